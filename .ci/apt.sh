@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# The ways in which the build uses Debian's archive. Sourced by the scripts beside it.
+
+export LC_ALL=C
+package_list=$(dirname "${BASH_SOURCE[0]}")/packages.list
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# listed PLACE GROUP...: the packages of those groups that belong on the host, or in the guest.
+listed() {
+	awk -v place="$1" -v groups=" ${*:2} " '
+		{ sub(/#.*/, "") }
+		index(groups, " " $1 " ") && $2 == place { for (i = 3; i <= NF; i++) print $i }
+	' "$package_list" | sort -u
+}
+
+# Copies package names from standard input, less those that are installed.
+not_installed() {
+	grep -vxFf <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p') ||
+		true
+}
+
+apt_as_root() {
+	local sudo=()
+
+	if ((EUID)); then
+		command -v sudo >/dev/null || die "sudo is missing; run this as root: apt-get $*"
+		sudo=(sudo)
+	fi
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+		apt-get -q -o DPkg::Lock::Timeout=600 "$@" </dev/null
+}
+
+# Runs a command, and once more after "apt-get update" if the package lists were absent or stale.
+with_fresh_lists() {
+	"$@" 2>/dev/null && return
+	echo "Updating the package lists" >&2
+	apt_as_root update >&2 || true
+	"$@"
+}
+
+# download DIRECTORY PACKAGE...
+download() (
+	cd "$1" && with_fresh_lists apt-get -q -o APT::Sandbox::User="$(id -un)" download "${@:2}"
+)
+
+# unpack DIRECTORY PACKAGE...: their files, with a merged /usr. No maintainer script runs.
+unpack() {
+	local folder deb
+
+	for folder in bin lib sbin; do
+		mkdir -p "$1/usr/$folder"
+		ln -s "usr/$folder" "$1/$folder"
+	done
+	download "$@"
+	for deb in "$1"/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$1"
+		rm "$deb"
+	done
+	rm "$1"/{bin,lib,sbin}
+}

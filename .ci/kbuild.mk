@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Builds MODULES in one run of Kbuild, so that they can use each other's symbols. Linux 6.12
+# writes its output beside the sources, hence the tree of links.
+
+KDIR ?= $(CACHE)/kernel/headers
+KERNEL_RELEASE = $(shell cut -d'"' -f2 '$(KDIR)/include/generated/utsrelease.h')
+MODULE_DIR ?= /usr/lib/modules/$(KERNEL_RELEASE)/updates
+
+MODULE_FOLDERS := $(sort $(dir $(MODULES)))
+MODULE_FILES := $(if $(MODULES),$(shell find $(MODULE_FOLDERS) -type f -not -name '.*'))
+
+# $(call kbuild,TREE,ARGUMENTS). Variables on our own command line must not reach Kbuild.
+kbuild = MAKEFLAGS='$(filter -j% --jobserver% --no-print-directory,$(MAKEFLAGS))' \
+	$(MAKE) $(if $(V),V=1) -C '$(KDIR)' M='$(abspath $1)' $(KBUILD_ARGS) $2
+
+# $(call link-sources,TREE)
+define link-sources
+@mkdir -p $1 && find $1 -xtype l -delete
+@cp -rsf $(foreach folder,$(MODULE_FOLDERS),'$(abspath $(folder))') $1
+@echo 'obj-m := $(MODULE_FOLDERS)' >$1/Kbuild
+endef
+
+# Rewritten only when the headers or the set of source files change.
+$(KBUILD)/configuration: FORCE
+	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || .ci/cached kernel .ci/fetch-kernel >/dev/null
+	@[ -f '$(KDIR)/Module.symvers' ] || { echo 'KDIR: no kernel headers in $(KDIR)' >&2; false; }
+	@mkdir -p $(@D)
+	@{ echo '$(CURDIR) $(KDIR) $(MODULE_FILES)'; cat '$(KDIR)/include/generated/utsrelease.h'; } \
+		>$@.$$$$; if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
+
+$(KBUILD)/built: $(KBUILD)/configuration $(MODULE_FILES) $(KBUILD_INPUTS)
+	$(call link-sources,$(KBUILD))
+	+$(Q)$(call kbuild,$(KBUILD),modules)
+	@touch $@
+
+.PHONY: modules install-modules
+modules: $(if $(MODULES),$(KBUILD)/built)
+
+install-modules: modules
+	$(Q)install -D -m 644 -t '$(DESTDIR)$(MODULE_DIR)' $(addprefix $(KBUILD)/,$(MODULES))
+ifeq ($(DESTDIR),)
+	$(Q)depmod $(KERNEL_RELEASE)
+endif
+
+TARGETS += modules
+INSTALLS += $(if $(MODULES),install-modules)

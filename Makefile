@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# One non-recursive build. `make help` lists the targets. Everything made goes under $(B), at the
+# path of its source: lib/key.c gives $(B)/lib/key.o. Each folder's build.mk appends to:
+#
+#   TARGETS        what `make` builds
+#   TEST_TARGETS   programs that only tests use; built before a suite runs or a guest boots
+#   C_SOURCES      user-space C files: this gives them header dependencies and clang-tidy
+#   INSTALLS       phony targets that copy files below $(DESTDIR), after `all`
+#   HELP           'target: what it does', quoted, for `make help`
+#
+# and sets its flags on a pattern, so that the compiler and the linter see the same ones:
+#
+#   TOOL_SOURCES := $(wildcard tool/*.c)
+#   C_SOURCES += $(TOOL_SOURCES)
+#   TARGETS += $(B)/tool/tool
+#   $(B)/tool/%: private FLAGS += -Ilib/include $(call pkg-cflags,gnutls)
+#   $(B)/tool/tool: private LIBS += $(call pkg-libs,gnutls)
+#   $(B)/tool/tool: $(call objects,$(TOOL_SOURCES)) $(LIBNCR)
+#   	$(LINK)
+#
+# $(LINK) links the rule's .o, .a and .so prerequisites; a library adds -shared to its LIBS.
+# Folders are read in the order of FOLDERS, so each may use the variables of those before it.
+# Kernel modules are declared as ncr/build.mk describes, and test suites as tests/build.mk does.
+# Shell, Python and kernel sources are found by the linters without being listed.
+
+B := build
+
+PREFIX ?= /usr
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib/$(shell $(CC) -print-multiarch)
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+P11_MODULE_DIR ?= $(LIBDIR)/pkcs11
+P11_CONFIG_DIR ?= $(DATADIR)/p11-kit/modules
+
+VERSION := 0.1.0
+PYTHON := /usr/bin/python3
+CACHE := $(shell .ci/cached)
+
+# CFLAGS, CPPFLAGS and LDFLAGS are the user's. FLAGS and LIBS are the project's.
+CFLAGS ?= -O2 -g
+FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -Incr/include/uapi -fPIC \
+	-Wall -Wextra -Werror -Wformat=2 -Wshadow -Wvla -Wmissing-prototypes -Wstrict-prototypes \
+	-fstack-protector-strong -fstack-clash-protection -fcf-protection
+LIBS :=
+HARDENED_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack,-z,defs,--as-needed
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+
+Q := $(if $(V),,@)
+say = @printf '  %-8s %s\n' '$1' '$(or $2,$@)'
+objects = $(patsubst %.c,$(B)/%.o,$1)
+pkg-cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $1))
+pkg-libs = $(shell pkg-config --libs $1)
+
+define COMPILE
+$(call say,CC)
+@mkdir -p $(@D)
+$(Q)$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+endef
+
+define LINK
+$(call say,LD)
+@mkdir -p $(@D)
+$(Q)$(CC) $(CFLAGS) $(HARDENED_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a %.so,$^) \
+	$(foreach file,$^,$(if $(findstring .so.,$(file)),$(file))) $(LIBS)
+endef
+
+KBUILD := $(B)/kbuild
+MODULES :=
+KBUILD_INPUTS :=
+KBUILD_ARGS :=
+TARGETS :=
+TEST_TARGETS :=
+C_SOURCES :=
+INSTALLS :=
+HELP := 'all: build the modules, libraries and tools (V=1 shows the commands)' \
+	'install: install them (DESTDIR, PREFIX; KDIR names the kernel headers)' \
+	'clean: remove $(B)/'
+
+# The folders' files call the compiler and pkg-config as they are read, so those come first.
+ifneq ($(filter-out clean help,$(or $(MAKECMDGOALS),all)),)
+$(shell .ci/install-packages build >&2)
+ifneq ($(.SHELLSTATUS),0)
+$(error the packages that the build needs are missing)
+endif
+else
+pkg-cflags :=
+pkg-libs :=
+endif
+
+FOLDERS := ncr ncr/backend lib pkcs11-provider userspace tests/*
+include $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
+include $(wildcard .ci/kbuild.mk tests/build.mk .ci/lint.mk)
+-include $(patsubst %.c,$(B)/%.d,$(C_SOURCES))
+
+.PHONY: all install clean help FORCE $(INSTALLS)
+
+all: $(TARGETS)
+
+$(B)/%.o: %.c Makefile
+	$(COMPILE)
+
+# Depend on packages-GROUP to get a group of .ci/packages.list.
+packages-%: FORCE
+	@.ci/install-packages $*
+
+$(INSTALLS): all
+install: $(INSTALLS)
+ifeq ($(DESTDIR),)
+	$(Q)ldconfig
+endif
+
+clean:
+	rm -rf $(B)
+
+help:
+	@printf '%s\n' $(HELP) | awk -F': ' '{ printf "make %-14s %s\n", $$1, $$2 }'

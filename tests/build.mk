@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# A suite is a folder tests/NAME whose build.mk adds NAME to the places where it runs:
+#
+#   GUEST_SUITES   pytest runs in one boot of the guest
+#   HOST_SUITES    pytest runs on the host; its tests may start guests of their own
+#   ICOUNT_SUITES  the tests marked `icount` run in one boot on the instruction clock
+#
+# In a suite that has several places, the marks `host` and `guest` keep a test to one of them.
+
+SUITE_RUNS := $(GUEST_SUITES:%=%:guest) $(HOST_SUITES:%=%:host) $(ICOUNT_SUITES:%=%:icount)
+SUITE_TARGETS := $(sort $(addprefix test-,$(GUEST_SUITES) $(HOST_SUITES) $(ICOUNT_SUITES)))
+
+HELP += 'test: run the tests' \
+	'test-full: run them together with the slow ones' \
+	'test-SUITE: run one suite (PYTEST_ARGS="-k name", FULL=1)'
+
+.PHONY: test test-full test-programs $(SUITE_TARGETS)
+
+test-programs: all $(TEST_TARGETS)
+
+run-suites = @$(PYTHON) -B tests/suites.py $(if $(FULL),--full) $1 -- $(PYTEST_ARGS)
+
+test-full: FULL := 1
+test-full: packages-full
+test test-full: test-programs packages-test
+	$(call run-suites,$(SUITE_RUNS))
+
+$(SUITE_TARGETS): test-%: test-programs packages-test $(if $(FULL),packages-full)
+	$(call run-suites,$(filter $*:%,$(SUITE_RUNS)))
