@@ -1,0 +1,455 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The interface of /dev/ncr: keys that programs can use and cannot read.
+ *
+ * Every ioctl but NCRIO_VERSION and NCRIO_CLONE takes a struct ncr_call with
+ * netlink attributes after it. It returns a handle, the number of bytes that
+ * it wrote to NCR_ATTR_OUTPUT, or zero. The layout is the same for 32-bit
+ * callers, and no number in this file ever changes its meaning.
+ *
+ * Errors in the request:
+ *   EFAULT           a pointer is bad
+ *   EPROTO           the request, or an attribute in it, is cut short
+ *   E2BIG            the request, an attribute or a buffer is too large
+ *   EOPNOTSUPP       an attribute, flag, purpose or gate is unknown or has no use here
+ *   ENODATA          a required attribute is missing
+ *   EINVAL           an attribute is malformed or repeated, or flags do not go together
+ *   ESTALE           a handle is not open in this file
+ *   ERANGE           the output buffer is too small; nothing was done
+ * Refusals:
+ *   EACCES           the key or session is another user's
+ *   EPERM            the key's flags forbid this, or it is for the administrator
+ *   EDQUOT           the user's limit of keys, sessions or buffered input is reached
+ *   ENOPROTOOPT      the algorithm is a legacy one, and those are off
+ *   ENOPKG           the algorithm, hash, key type or key size is not supported
+ *   EMEDIUMTYPE      the key's type or class does not suit the algorithm
+ *   EFBIG            the key is stronger than the key that would wrap it
+ * Errors in the data:
+ *   EMSGSIZE         the input's length does not suit the algorithm
+ *   EDOM             a key is inconsistent, or a number or point is out of range
+ *   EKEYREJECTED     the signature or MAC is wrong
+ *   EBADMSG          a ciphertext, wrapped key or sealed key is damaged
+ *   EPROTONOSUPPORT  a wrapped or sealed key is in a newer format
+ * Master keys:
+ *   ENOKEY           no master key is loaded
+ *   EXDEV            the key was sealed under a master key that is not loaded
+ *   EEXIST           another master key is loaded, and this call would drop it
+ * Others:
+ *   EIO              a private-key result failed its check, and was withheld
+ *   ENOMEM, EINTR    as usual; only a fatal signal interrupts a call
+ *
+ * The administrator is a task with CAP_SYS_ADMIN in the first user namespace.
+ */
+#ifndef _UAPI_LINUX_NCR_H
+#define _UAPI_LINUX_NCR_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/* Grows by one whenever something is added to this file. */
+#define NCR_ABI_VERSION		1
+
+#define NCR_MAX_CALL		16384		/* a request, a reply, a sealed or wrapped key */
+#define NCR_MAX_BUFFER		(1 << 30)	/* input to one call */
+#define NCR_MAX_VALUE		1024		/* a key component, an IV or a signature */
+#define NCR_MAX_CONTEXT		4096		/* NCR_ATTR_LABEL, _SALT and _INFO */
+#define NCR_REASON_SIZE		128
+#define NCR_MASTER_KEY_SIZE	32
+#define NCR_MASTER_ID_SIZE	16
+#define NCR_MAX_MASTER_KEYS	32
+
+/*
+ * Check the request, do nothing, and return how much room the output needs.
+ * For the NCRIO_SESSION_UPDATE, _FINAL and _ONCE calls. Input is not read.
+ */
+#define NCR_CALL_MEASURE	(1U << 0)
+
+/**
+ * struct ncr_call - the head of a request
+ * @size: bytes in this header and the attributes that follow it
+ * @flags: NCR_CALL_* bits
+ * @reason: zero, or the address of NCR_REASON_SIZE bytes. A call that fails may
+ *	    put the cause there as an English string. Show it; do not parse it.
+ */
+struct ncr_call {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 reason;
+};
+
+/**
+ * struct ncr_buffer - the payload of an attribute that points at bulk data
+ * @addr: its address
+ * @len: its length, or for output the room in it
+ */
+struct ncr_buffer {
+	__aligned_u64 addr;
+	__aligned_u64 len;
+};
+
+/*
+ * Attributes. A u32 is in host order. A number is big-endian bytes: leading
+ * zeros are ignored on the way in, and pad it to its full width on the way out
+ * (but for NCR_ATTR_RSA_E). Readers of a reply skip what they do not know.
+ */
+enum ncr_attr {
+	NCR_ATTR_UNSPEC = 0,
+	NCR_ATTR_KEY = 1,		/* u32: a key handle, never zero */
+	NCR_ATTR_SESSION = 2,		/* u32: a session handle, never zero */
+	NCR_ATTR_INPUT = 3,		/* buffer; empty if absent */
+	NCR_ATTR_OUTPUT = 4,		/* buffer; may be the input, but not overlap it otherwise */
+	NCR_ATTR_INPUT_KEY = 5,		/* u32: a hashable key, to digest in place of the input */
+	NCR_ATTR_WRAPPING_KEY = 6,	/* u32: a key handle */
+
+	/* What a key is. All are u32. */
+	NCR_ATTR_TYPE = 7,		/* enum ncr_type */
+	NCR_ATTR_CLASS = 8,		/* enum ncr_class; in replies only */
+	NCR_ATTR_BITS = 9,		/* size of a secret, modulus or field */
+	NCR_ATTR_FLAGS = 10,		/* NCR_KEY_* */
+	NCR_ATTR_PURPOSE = 11,		/* enum ncr_purpose */
+	NCR_ATTR_GATE = 12,		/* enum ncr_gate */
+	NCR_ATTR_OWNER = 13,		/* uid */
+	NCR_ATTR_GROUP = 14,		/* gid */
+	NCR_ATTR_ORIGIN = 15,		/* enum ncr_origin; in replies only */
+
+	/* A key's components: see enum ncr_type. */
+	NCR_ATTR_SECRET = 16,
+	NCR_ATTR_PUBLIC = 17,
+	NCR_ATTR_RSA_N = 18,
+	NCR_ATTR_RSA_E = 19,
+	NCR_ATTR_RSA_D = 20,
+	NCR_ATTR_RSA_P = 21,
+	NCR_ATTR_RSA_Q = 22,
+	NCR_ATTR_RSA_DP = 23,
+	NCR_ATTR_RSA_DQ = 24,
+	NCR_ATTR_RSA_QINV = 25,
+	NCR_ATTR_DOMAIN_P = 26,
+	NCR_ATTR_DOMAIN_Q = 27,
+	NCR_ATTR_DOMAIN_G = 28,
+
+	/* An operation and its parameters: see enum ncr_algorithm. */
+	NCR_ATTR_OPERATION = 29,	/* u32: enum ncr_operation */
+	NCR_ATTR_ALGORITHM = 30,	/* u32: enum ncr_algorithm */
+	NCR_ATTR_HASH = 31,		/* u32: enum ncr_hash */
+	NCR_ATTR_MGF_HASH = 32,		/* u32: MGF1's hash; NCR_ATTR_HASH if absent */
+	NCR_ATTR_PREHASHED = 33,	/* u32: 1 if the input is the digest, 0 if the message */
+	NCR_ATTR_SALT_LEN = 34,		/* u32: bytes; the digest's length if absent */
+	NCR_ATTR_TAG_LEN = 35,		/* u32: bytes; the whole tag if absent */
+	NCR_ATTR_COUNTER_BITS = 36,	/* u32: the IV's low bits that count, and may not wrap */
+	NCR_ATTR_IV = 37,		/* bytes */
+	NCR_ATTR_AAD = 38,		/* buffer */
+	NCR_ATTR_LABEL = 39,		/* bytes */
+	NCR_ATTR_SALT = 40,		/* bytes */
+	NCR_ATTR_INFO = 41,		/* bytes */
+	NCR_ATTR_PEER = 42,		/* as NCR_ATTR_PUBLIC for the key's type */
+	NCR_ATTR_SIGNATURE = 43,	/* bytes: the signature or MAC to verify */
+
+	/* The module's state. */
+	NCR_ATTR_MASTER_KEYS = 44,	/* master keys, end to end; the first one seals */
+	NCR_ATTR_MASTER_IDS = 45,	/* their ids likewise; absent if none is loaded */
+	NCR_ATTR_LEGACY = 46,		/* u32: 1 if legacy algorithms are on */
+	NCR_ATTR_MAX_KEYS = 47,		/* u32: key handles per user */
+	NCR_ATTR_MAX_SESSIONS = 48,	/* u32: sessions per user */
+	NCR_ATTR_MAX_INPUT = 49,	/* u32: bytes for an algorithm that holds its whole input */
+	NCR_ATTR_MAX_BUFFERED = 50,	/* u32: bytes of such input per user */
+	NCR_ATTR_USED_KEYS = 51,	/* u32: this user's key handles */
+	NCR_ATTR_USED_SESSIONS = 52,	/* u32: this user's sessions */
+
+	__NCR_ATTR_END
+};
+
+#define NCR_ATTR_MAX (__NCR_ATTR_END - 1)
+
+/* Key types, with their sizes in bits and their components. */
+enum ncr_type {
+	/* SECRET is the key's bytes. */
+	NCR_TYPE_GENERIC = 1,		/* for HMAC and HKDF: 128 to 8192, or less if imported */
+	NCR_TYPE_AES = 2,		/* 128, 192, 256 */
+	NCR_TYPE_CHACHA20 = 3,		/* 256 */
+	NCR_TYPE_DES3 = 4,		/* legacy: 192 */
+	NCR_TYPE_CAMELLIA = 5,		/* legacy: 128, 192, 256 */
+	NCR_TYPE_RC4 = 6,		/* legacy: 128 to 2048, or from 40 if imported */
+
+	/*
+	 * 2048, 3072 or 4096, with primes of half that. RSA_N and RSA_E are
+	 * public. A private key needs RSA_E, RSA_D, RSA_P and RSA_Q.
+	 */
+	NCR_TYPE_RSA = 7,
+
+	/* SECRET is a number. PUBLIC is an uncompressed point: 4, x, y. */
+	NCR_TYPE_EC_P256 = 8,
+	NCR_TYPE_EC_P384 = 9,
+	NCR_TYPE_EC_P521 = 10,
+
+	/* SECRET and PUBLIC are 32 bytes each, as in RFC 8032 and RFC 7748. */
+	NCR_TYPE_ED25519 = 11,
+	NCR_TYPE_X25519 = 12,
+
+	/*
+	 * Legacy: 1024, 2048 or 3072, with a DOMAIN_Q of 160, 224 or 256 bits.
+	 * SECRET and PUBLIC are numbers. The caller always supplies DOMAIN_P,
+	 * DOMAIN_Q and DOMAIN_G.
+	 */
+	NCR_TYPE_DSA = 13,
+
+	/*
+	 * The groups of RFC 7919 and RFC 3526. SECRET and PUBLIC are numbers,
+	 * and replies carry DOMAIN_P and DOMAIN_G. In a request, NCR_TYPE_DH
+	 * stands for whichever group has that DOMAIN_P.
+	 */
+	NCR_TYPE_DH = 14,
+	NCR_TYPE_DH_FFDHE2048 = 15,
+	NCR_TYPE_DH_FFDHE3072 = 16,
+	NCR_TYPE_DH_FFDHE4096 = 17,
+	NCR_TYPE_DH_MODP2048 = 18,
+	NCR_TYPE_DH_MODP3072 = 19,
+	NCR_TYPE_DH_MODP4096 = 20,
+};
+
+enum ncr_class {
+	NCR_CLASS_SECRET = 1,
+	NCR_CLASS_PRIVATE = 2,		/* holds its public half too */
+	NCR_CLASS_PUBLIC = 3,
+};
+
+/* Sessions and NCRIO_KEY_DERIVE take general keys only. */
+enum ncr_purpose {
+	NCR_PURPOSE_GENERAL = 0,
+	NCR_PURPOSE_WRAPPING = 1,	/* the administrator's; AES or RSA; never exportable */
+	NCR_PURPOSE_HOST = 2,		/* reserved */
+	NCR_PURPOSE_DIRECTORY = 3,	/* reserved */
+	NCR_PURPOSE_NETAUTH = 4,	/* reserved */
+};
+
+enum ncr_gate {
+	NCR_GATE_NONE = 0,
+	NCR_GATE_TOKEN = 1,		/* reserved */
+};
+
+enum ncr_origin {
+	NCR_ORIGIN_GENERATED = 1,
+	NCR_ORIGIN_IMPORTED = 2,
+	NCR_ORIGIN_UNWRAPPED = 3,
+	NCR_ORIGIN_DERIVED = 4,
+};
+
+/*
+ * Operation flags. A key has flags from at most one of these four groups, and
+ * only those that its type and class can serve. A key has the purpose wrapping
+ * if and only if it has a flag from the last group.
+ */
+#define NCR_KEY_ENCRYPT		(1U << 0)
+#define NCR_KEY_DECRYPT		(1U << 1)
+
+#define NCR_KEY_SIGN		(1U << 2)
+#define NCR_KEY_VERIFY		(1U << 3)
+
+#define NCR_KEY_DERIVE		(1U << 4)
+
+#define NCR_KEY_WRAP		(1U << 5)
+#define NCR_KEY_UNWRAP		(1U << 6)
+
+/* Policy flags. */
+#define NCR_KEY_EXPORTABLE	(1U << 8)
+#define NCR_KEY_WRAPPABLE	(1U << 9)
+/* General secret keys only; not with DERIVE, nor above 512 bits with SIGN or VERIFY. */
+#define NCR_KEY_HASHABLE	(1U << 10)
+#define NCR_KEY_GROUP		(1U << 11)	/* the key's group may use it too */
+
+/* History flags. The kernel adds them, and nothing takes them away. */
+#define NCR_KEY_EXTERNAL	(1U << 16)	/* its value came from outside */
+#define NCR_KEY_WAS_EXPORTABLE	(1U << 17)	/* it came from a key that was */
+#define NCR_KEY_WAS_WRAPPABLE	(1U << 18)
+
+enum ncr_operation {
+	NCR_OP_ENCRYPT = 1,
+	NCR_OP_DECRYPT = 2,
+	NCR_OP_SIGN = 3,		/* signatures and MACs */
+	NCR_OP_VERIFY = 4,
+	NCR_OP_DIGEST = 5,		/* takes no key */
+};
+
+enum ncr_hash {
+	NCR_HASH_MD5 = 1,		/* legacy */
+	NCR_HASH_SHA1 = 2,		/* legacy in signatures */
+	NCR_HASH_SHA224 = 3,
+	NCR_HASH_SHA256 = 4,
+	NCR_HASH_SHA384 = 5,
+	NCR_HASH_SHA512 = 6,
+	NCR_HASH_SHA3_224 = 7,
+	NCR_HASH_SHA3_256 = 8,
+	NCR_HASH_SHA3_384 = 9,
+	NCR_HASH_SHA3_512 = 10,
+};
+
+/* Algorithms, with the attributes that each takes; those in brackets are optional. */
+enum ncr_algorithm {
+	NCR_ALG_DIGEST = 1,		/* HASH */
+	NCR_ALG_HMAC = 2,		/* HASH [TAG_LEN, from 8] */
+	NCR_ALG_AES_CMAC = 3,		/* [TAG_LEN, from 8] */
+
+	/*
+	 * ECB and CBC give out whole blocks, and CTR and RC4 all that they get.
+	 * CBC_PAD is PKCS#7: decryption holds back its last block until the
+	 * final call, and needs room there for all of it but one byte.
+	 */
+	NCR_ALG_AES_ECB = 4,
+	NCR_ALG_AES_CBC = 5,		/* IV */
+	NCR_ALG_AES_CBC_PAD = 6,	/* IV */
+	NCR_ALG_AES_CTR = 7,		/* IV [COUNTER_BITS] */
+	NCR_ALG_DES3_ECB = 8,
+	NCR_ALG_DES3_CBC = 9,
+	NCR_ALG_DES3_CBC_PAD = 10,
+	NCR_ALG_DES3_CTR = 11,
+	NCR_ALG_CAMELLIA_ECB = 12,
+	NCR_ALG_CAMELLIA_CBC = 13,
+	NCR_ALG_CAMELLIA_CBC_PAD = 14,
+	NCR_ALG_CAMELLIA_CTR = 15,
+	NCR_ALG_RC4 = 16,
+
+	/*
+	 * The tag follows the ciphertext. Encryption streams. Decryption holds
+	 * its whole input, and gives out nothing until the tag is checked.
+	 */
+	NCR_ALG_AES_GCM = 17,		/* IV [AAD] [TAG_LEN, from 12] */
+	NCR_ALG_CHACHA20_POLY1305 = 18,	/* IV of 12 bytes [AAD] */
+
+	/*
+	 * Without HASH the input is signed as it is: a DigestInfo for PKCS#1, a
+	 * digest for ECDSA and DSA. Those two give r and s at full width.
+	 */
+	NCR_ALG_RSA_PKCS1 = 19,		/* [HASH [PREHASHED]] */
+	NCR_ALG_RSA_PSS = 20,		/* HASH [PREHASHED] [MGF_HASH] [SALT_LEN] */
+	NCR_ALG_ECDSA = 21,		/* [HASH [PREHASHED]] */
+	NCR_ALG_DSA = 22,		/* [HASH [PREHASHED]] */
+	NCR_ALG_ED25519 = 23,		/* holds its whole input */
+
+	/*
+	 * Decryption needs room for the longest message. With bad padding,
+	 * PKCS#1 v1.5 succeeds and gives a pseudo-random message.
+	 */
+	NCR_ALG_RSA_PKCS1_CRYPT = 24,
+	NCR_ALG_RSA_OAEP = 25,		/* HASH [MGF_HASH] [LABEL]; wraps too */
+
+	/* For NCRIO_KEY_DERIVE. */
+	NCR_ALG_DH = 26,		/* PEER */
+	NCR_ALG_ECDH = 27,		/* PEER */
+	NCR_ALG_X25519 = 28,		/* PEER */
+	NCR_ALG_HKDF = 29,		/* HASH [SALT] [INFO] */
+	NCR_ALG_HKDF_EXTRACT = 30,	/* HASH [SALT] */
+	NCR_ALG_HKDF_EXPAND = 31,	/* HASH [INFO] */
+
+	/* For NCRIO_KEY_WRAP and NCRIO_KEY_UNWRAP. */
+	NCR_ALG_AES_KW = 32,		/* RFC 3394 */
+	NCR_ALG_AES_KWP = 33,		/* RFC 5649 */
+};
+
+#define NCR_IOC_MAGIC		0xb9
+#define NCR_IOC(nr)		_IOW(NCR_IOC_MAGIC, nr, struct ncr_call)
+
+/* No argument. Returns the module's NCR_ABI_VERSION. */
+#define NCRIO_VERSION		_IO(NCR_IOC_MAGIC, 0x80)
+
+/*
+ * No argument. Returns a new close-on-exec descriptor that has this one's keys
+ * under the same handles, and none of its sessions. A child calls this after
+ * fork() so that what it opens and closes is its own.
+ */
+#define NCRIO_CLONE		_IO(NCR_IOC_MAGIC, 0x81)
+
+/* OUTPUT. Writes the attributes from NCR_ATTR_MASTER_IDS to NCR_ATTR_USED_SESSIONS. */
+#define NCRIO_STATUS		NCR_IOC(0x82)
+
+/*
+ * MASTER_KEYS. For the administrator. Replaces the loaded master keys, whose
+ * first must be somewhere in the new list. The others only open older blobs.
+ */
+#define NCRIO_MASTER_KEY_SET	NCR_IOC(0x83)
+
+/*
+ * The calls that make a key return its handle, and take a policy:
+ *   FLAGS [PURPOSE] [GATE] [OWNER] [GROUP]
+ * The owner and group are the caller's effective ids if absent. Only the
+ * administrator names another owner, or a group that is not the caller's.
+ */
+
+/* policy, TYPE [BITS]. Makes a secret key; BITS is the type's usual size if absent. */
+#define NCRIO_KEY_GENERATE	NCR_IOC(0x84)
+
+/* policy, TYPE [BITS] [RSA_E] [DOMAIN_*]. Makes a private key. */
+#define NCRIO_KEY_GENERATE_PAIR	NCR_IOC(0x85)
+
+/*
+ * policy, TYPE, components. The key is public if it has no secret component.
+ * Whatever follows from the secret ones is computed again, and compared if given.
+ */
+#define NCRIO_KEY_IMPORT	NCR_IOC(0x86)
+
+/*
+ * KEY [any of the policy]. What is absent stays as it is. Flags can only be
+ * dropped, but the administrator may change OWNER, GROUP and NCR_KEY_GROUP.
+ */
+#define NCRIO_KEY_COPY		NCR_IOC(0x87)
+
+/*
+ * policy, KEY, ALGORITHM and its attributes, TYPE [BITS]. Makes a secret key of
+ * at least 128 bits; an agreement keeps the last BITS of its result. If BITS is
+ * absent, a generic key is as long as that result or as one HKDF block.
+ *
+ * Unless HKDF's parent is exportable, the new key is not exportable, and is
+ * wrappable or for the group only if the parent is. It then either comes from
+ * NCR_ALG_HKDF_EXTRACT and only derives, or does not derive.
+ */
+#define NCRIO_KEY_DERIVE	NCR_IOC(0x88)
+
+/* KEY. The key is wiped when its last handle and session are gone. */
+#define NCRIO_KEY_CLOSE		NCR_IOC(0x89)
+
+/* KEY, OUTPUT. Writes the attributes from TYPE to ORIGIN, and the public components. */
+#define NCRIO_KEY_INFO		NCR_IOC(0x8a)
+
+/* KEY, OUTPUT. Writes the secret components too, if the key is exportable. */
+#define NCRIO_KEY_EXPORT	NCR_IOC(0x8b)
+
+/*
+ * KEY, WRAPPING_KEY, ALGORITHM and its attributes, OUTPUT. For the
+ * administrator. Encrypts a wrappable key together with its type and flags.
+ */
+#define NCRIO_KEY_WRAP		NCR_IOC(0x8c)
+
+/*
+ * INPUT, WRAPPING_KEY, ALGORITHM and its attributes [TYPE] [any of the policy].
+ * For the administrator. A key from NCRIO_KEY_WRAP has the flags that it had,
+ * or fewer; TYPE must match if given, and PURPOSE always. A bare secret from
+ * elsewhere needs TYPE and FLAGS, and is external and never exportable.
+ */
+#define NCRIO_KEY_UNWRAP	NCR_IOC(0x8d)
+
+/* KEY, OUTPUT. Seals the key, with all that is known of it, under the master key. */
+#define NCRIO_KEY_STORAGE_WRAP	NCR_IOC(0x8e)
+
+/* INPUT. Opens a sealed key that the caller may use, and returns its handle. */
+#define NCRIO_KEY_STORAGE_UNWRAP NCR_IOC(0x8f)
+
+/* INPUT, OUTPUT. Seals a sealed key again, unchanged, under the first master key. */
+#define NCRIO_KEY_STORAGE_REWRAP NCR_IOC(0x90)
+
+/* OPERATION, ALGORITHM and its attributes [KEY]. Returns a session handle. */
+#define NCRIO_SESSION_INIT	NCR_IOC(0x91)
+
+/*
+ * SESSION [INPUT or INPUT_KEY] [OUTPUT]. The session lives on after ERANGE,
+ * EACCES or an error in the request's form. Any other error ends it.
+ */
+#define NCRIO_SESSION_UPDATE	NCR_IOC(0x92)
+
+/* SESSION [INPUT or INPUT_KEY] [OUTPUT] [SIGNATURE]. Ends it, but for those errors. */
+#define NCRIO_SESSION_FINAL	NCR_IOC(0x93)
+
+/* The attributes of NCRIO_SESSION_INIT and NCRIO_SESSION_FINAL: both in one call. */
+#define NCRIO_SESSION_ONCE	NCR_IOC(0x94)
+
+/* SESSION. Ends it with no result. */
+#define NCRIO_SESSION_ABORT	NCR_IOC(0x95)
+
+#endif /* _UAPI_LINUX_NCR_H */
