@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Builds what the guest boots from: the kernel, the layer of packages and the initramfs."""
+
+import fcntl
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from .options import Options, RunError
+
+VM = Path(__file__).resolve().parents[1]
+ROOT = VM.parents[1]
+BUILD = ROOT / "build"
+
+# The guest has its own kernel and layout, whatever a calling make was told.
+MAKE_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "KDIR", "PREFIX", "MODULE_DIR"}
+
+
+@dataclass(frozen=True)
+class Image:
+    vmlinux: Path
+    packages: Path
+    initramfs: IO[bytes]
+
+
+def call(*command: str | Path, stdout: int | IO[str] = sys.stderr) -> bytes:
+    environment = {k: v for k, v in os.environ.items() if k not in MAKE_VARIABLES}
+    environment["PATH"] = environment.get("PATH", os.defpath) + ":/usr/sbin"
+    result = subprocess.run(
+        command, stdin=subprocess.DEVNULL, stdout=stdout, env=environment, umask=0o022, check=False
+    )
+    if result.returncode:
+        raise RunError(f"failed: {shlex.join(map(str, command))}")
+    return result.stdout
+
+
+def cached(name: str, recipe: bytes, *command: str | Path) -> Path:
+    """The cache entry that `command` fills. It is made anew whenever `recipe` changes."""
+    if recipe:
+        name += "-" + hashlib.sha256(recipe).hexdigest()[:12]
+    printed = call(ROOT / ".ci/cached", name, *command, stdout=subprocess.PIPE)
+    return Path(os.fsdecode(printed.removesuffix(b"\n")))
+
+
+def guest_kernel() -> Path:
+    kernel = cached("kernel", b"", ROOT / ".ci/fetch-kernel")
+    script = VM / "prepare-kernel"
+    recipe = (kernel / "release").read_bytes() + script.read_bytes()
+    return cached("guest-kernel", recipe, script, kernel)
+
+
+def guest_packages() -> Path:
+    script = VM / "prepare-packages"
+    lines = (ROOT / ".ci/packages.list").read_bytes().splitlines()
+    recipe = [line for line in lines if line.split()[1:2] == [b"guest"]]
+    recipe += [script.read_bytes(), (VM / "guest/configure").read_bytes()]
+    return cached("guest-packages", b"\n".join(recipe), script) / "root"
+
+
+def install_product(product: Path) -> None:
+    product.mkdir()
+    with open(BUILD / "lock", "wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        goals = ["packages-test", "test-programs", "install"]
+        call("make", "--silent", "-C", ROOT, *goals, f"DESTDIR={product}")
+
+
+def index_modules(product: Path, kernel: Path) -> list[str]:
+    """Lets modprobe find the kernel's modules and the product's. Returns the latter's names."""
+    (stock,) = (kernel / "lib/modules").iterdir()
+    modules = product / "usr/lib/modules" / stock.name
+    modules.mkdir(parents=True, exist_ok=True)
+    ours = sorted(module.stem for module in modules.rglob("*.ko"))
+    for name in ("kernel", "modules.order", "modules.builtin", "modules.builtin.modinfo"):
+        (modules / name).symlink_to(stock / name)
+    call("depmod", "-b", product / "usr", stock.name)
+    return ours
+
+
+def settings(options: Options, modules: list[str]) -> bytes:
+    """The shell text that tells the guest's scripts what to do."""
+    variables = {
+        "CHECKOUT": ROOT,
+        "WORKDIR": Path.cwd(),
+        "OUT": options.out or "",
+        "MODULES": " ".join(modules),
+    }
+    lines = [f"{name}={shlex.quote(str(value))}\n" for name, value in variables.items()]
+    return os.fsencode("".join(lines) + f"set -- {shlex.join(options.command)}\n")
+
+
+def archive(tree: Path, initramfs: IO[bytes]) -> None:
+    names = b"\0".join(bytes(path.relative_to(tree)) for path in sorted(tree.rglob("*")))
+    cpio = ["cpio", "--create", "--null", "--format=newc", "--owner=0:0", "--quiet"]
+    if subprocess.run(cpio, input=names, stdout=initramfs, cwd=tree, check=False).returncode:
+        raise RunError("cannot write the initramfs")
+
+
+def build(options: Options, initramfs: IO[bytes]) -> Image:
+    BUILD.mkdir(exist_ok=True)
+    with TemporaryDirectory(prefix="initramfs-", dir=BUILD) as name:
+        tree = Path(name)
+        install_product(tree / "product")
+        kernel = guest_kernel()
+        modules = index_modules(tree / "product", kernel)
+        shutil.copytree(kernel / "initramfs", tree, dirs_exist_ok=True)
+        shutil.copy(VM / "guest/init", tree)
+        (tree / "guest").mkdir()
+        shutil.copy(VM / "guest/setup", tree / "guest")
+        shutil.copy(BUILD / "tests/vm/guest/agent", tree / "guest")
+        (tree / "guest/settings").write_bytes(settings(options, modules))
+        archive(tree, initramfs)
+    return Image(kernel / "vmlinux", guest_packages(), initramfs)

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The command line."""
+
+import argparse
+import math
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+TIMED_OUT = 124
+FAILED = 125
+
+DESCRIPTION = """\
+Builds what is stale, boots the test guest, and runs COMMAND there as root in the current
+directory. The guest sees the host's files, with the product installed; its writes are dropped."""
+
+EPILOG = f"""\
+The exit status is COMMAND's, or {TIMED_OUT} after the timeout, or {FAILED} if the guest could not
+run it or the guest's kernel reported a fault. NCR_KVM=1 uses KVM instead of emulation."""
+
+
+class RunError(Exception):
+    """The guest cannot be started. The text says why."""
+
+
+@dataclass(frozen=True)
+class Options:
+    command: list[str]
+    icount: bool
+    ram_file: Path | None
+    out: Path | None
+    tpm: bool
+    timeout: float
+    kvm: bool
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        self.exit(FAILED, f"{self.prog}: {message}\n")
+
+
+def seconds(text: str) -> float:
+    value = float(text)
+    if not (math.isfinite(value) and 0 < value < 2**31):
+        raise ValueError(text)
+    return value
+
+
+def path(text: str) -> Path:
+    if not text:
+        raise ValueError(text)
+    return Path(text).resolve()
+
+
+def parse() -> Options:
+    parser = Parser(
+        prog="tests/vm/run",
+        usage="%(prog)s [OPTION...] COMMAND [ARG...]",
+        description=DESCRIPTION,
+        epilog=EPILOG,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--icount", action="store_true", help="one CPU, and the clock counts instructions")
+    add("--ram-file", type=path, metavar="FILE", help="the guest's memory is FILE (overwritten)")
+    add("--out", type=path, metavar="DIR", help="DIR is writable, and kept")
+    add("--tpm", action="store_true", help="the guest has a TPM 2.0")
+    add("--timeout", type=seconds, default=3600, metavar="SECONDS", help="default: an hour")
+    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+
+    arguments = parser.parse_args()
+    if arguments.command[:1] == ["--"]:
+        del arguments.command[0]
+    if not arguments.command:
+        parser.error("name a command to run in the guest")
+    kvm = os.environ.get("NCR_KVM") == "1" and not arguments.icount
+    return Options(**vars(arguments), kvm=kvm)
