@@ -19,7 +19,8 @@ HELP += 'test: run the tests' \
 
 test-programs: all $(TEST_TARGETS)
 
-run-suites = @$(PYTHON) -B tests/suites.py $(if $(FULL),--full) $1 -- $(PYTEST_ARGS)
+TEST_JOBS ?= 2
+run-suites = @$(PYTHON) -B tests/suites.py --jobs $(TEST_JOBS) $(if $(FULL),--full) $1
 
 test-full: FULL := 1
 test-full: packages-full

@@ -91,6 +91,7 @@ def settings(options: Options, modules: list[str]) -> bytes:
         "WORKDIR": Path.cwd(),
         "OUT": options.out or "",
         "MODULES": " ".join(modules),
+        "ICOUNT": "1" if options.icount else "",
     }
     lines = [f"{name}={shlex.quote(str(value))}\n" for name, value in variables.items()]
     return os.fsencode("".join(lines) + f"set -- {shlex.join(options.command)}\n")

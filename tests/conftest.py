@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Selects the tests that belong to this run. Being here also makes `support` importable."""
+
+import os
+import sys
+
+import pytest
+
+IN_GUEST = "NCR_GUEST" in os.environ
+ON_INSTRUCTION_CLOCK = "NCR_ICOUNT" in os.environ
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--full", action="store_true", help="also run the tests marked `full`")
+
+
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    """Forgets another suite's test file of the same name."""
+    if isinstance(collector, pytest.Module):
+        sys.modules.pop(collector.path.stem, None)
+
+
+def belongs(item: pytest.Item) -> bool:
+    marks = {mark.name for mark in item.iter_markers()}
+    return (
+        ("icount" in marks) == ON_INSTRUCTION_CLOCK
+        and ("host" if IN_GUEST else "guest") not in marks
+        and ("full" not in marks or item.config.getoption("full"))
+    )
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
+    items[:] = filter(belongs, items)
