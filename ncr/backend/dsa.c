@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* DSA, after FIPS 186-4 section 4. */
+#include <linux/errno.h>
+#include <linux/math.h>
+#include <linux/slab.h>
+
+#include "backend.h"
+#include "prime.h"
+#include "section.h"
+
+#define MAX_Q_SIZE 32
+/* Numbers mod q have the narrowest width that there is, and room for a result. */
+#define Q_RESULT_WORDS 32
+
+/*
+ * A composite that was made to deceive passes a round one time in four at most.
+ * Rounds on p are dear, and a composite p harms only a key that was chosen so.
+ */
+#define Q_ROUNDS 64
+#define P_ROUNDS 8
+
+/* A group that is sound gives r = 0 or s = 0 with a chance of 2^-159. */
+#define SIGN_ATTEMPTS 8
+
+struct work {
+	const struct ncr_dsa_group *group;
+	struct ncr_modulus p, q;
+	ulong g[NCR_MAX_WORDS], a[NCR_RESULT_WORDS], b[NCR_RESULT_WORDS];
+	ulong x[Q_RESULT_WORDS], k[Q_RESULT_WORDS], z[Q_RESULT_WORDS];
+	ulong r[Q_RESULT_WORDS], s[Q_RESULT_WORDS];
+};
+
+/* Tells whether 1 < element < p. */
+static bool load_element(const struct work *w, ulong *element, const u8 *bytes)
+{
+	ncr_num_load(element, w->p.words, bytes, w->group->size);
+	return ncr_num_in_range(element, w->p.m, w->p.words) && !ncr_num_is(element, 1, w->p.words);
+}
+
+static bool load_scalar(const struct work *w, ulong *scalar, const u8 *bytes)
+{
+	ncr_num_load(scalar, w->q.words, bytes, w->group->q_size);
+	return ncr_num_in_range(scalar, w->q.m, w->q.words);
+}
+
+static void load_digest(struct work *w, const u8 *digest, size_t len)
+{
+	ncr_num_load_digest(w->z, 8 * w->group->q_size, digest, len);
+	ncr_num_trim(w->z, w->q.m, w->q.words);
+}
+
+static int power(const struct work *w, ulong *r, const ulong *element, const ulong *scalar)
+{
+	return ncr_mod_power(&w->p, r, element, scalar, DIV_ROUND_UP(w->group->q_size, 8));
+}
+
+/* Sets @r to w->a mod q, destroying w->a. */
+static void reduce_element(struct work *w, ulong *r)
+{
+	ncr_num_divide(w->a, w->p.words, r, w->q.m, MAX_Q_SIZE / sizeof(ulong));
+}
+
+/* Whatever this returns, finish() must follow. */
+static int start(struct work **work, const struct ncr_dsa_group *group)
+{
+	struct work *w = kzalloc(sizeof(*w), GFP_KERNEL);
+
+	*work = w;
+	if (!w)
+		return -ENOMEM;
+	w->group = group;
+	if (group->q_size > MAX_Q_SIZE || group->size <= group->q_size)
+		return -EDOM;
+	return ncr_mod_init(&w->p, group->p, group->size) ?:
+	       ncr_mod_init(&w->q, group->q, group->q_size) ?:
+	       load_element(w, w->g, group->g) ? 0 : -EDOM;
+}
+
+static __always_inline int finish(struct work *w, int err)
+{
+	kfree_sensitive(w);
+	return ncr_wipe_stack(err);
+}
+
+static int check_order(struct work *w, const u8 *element)
+{
+	if (!load_element(w, w->a, element))
+		return -EDOM;
+	return power(w, w->a, w->a, w->q.m) ?: ncr_num_is(w->a, 1, w->p.words) ? 0 : -EDOM;
+}
+
+int ncr_dsa_check(const struct ncr_dsa_group *group, const u8 *y)
+{
+	struct work *w;
+	int err = start(&w, group) ?: check_order(w, group->g);
+
+	if (!err && y)
+		err = check_order(w, y);
+	err = err ?: ncr_prime_test(&w->q, Q_ROUNDS) ?: ncr_prime_test(&w->p, P_ROUNDS);
+	return finish(w, err);
+}
+
+static int find_public(struct work *w, const u8 *x, u8 *y)
+{
+	int err = load_scalar(w, w->x, x) ? power(w, w->a, w->g, w->x) : -EDOM;
+
+	if (!err)
+		ncr_num_store(y, w->group->size, w->a);
+	return err;
+}
+
+int ncr_dsa_public(const struct ncr_dsa_group *group, const u8 *x, u8 *y)
+{
+	struct work *w;
+	int err = start(&w, group) ?: find_public(w, x, y);
+
+	return finish(w, err);
+}
+
+int ncr_dsa_generate(const struct ncr_dsa_group *group, u8 *x, u8 *y)
+{
+	struct work *w;
+	int err = start(&w, group);
+
+	if (!err) {
+		ncr_num_random(w->x, w->q.m, w->q.words);
+		ncr_num_store(x, group->q_size, w->x);
+		err = find_public(w, x, y);
+	}
+	return finish(w, err);
+}
+
+/* r is g^k mod p mod q, and s is (z + x * r) / k. -EDOM if either is zero. */
+static int sign_once(struct work *w)
+{
+	const struct ncr_modulus *q = &w->q;
+	int err;
+
+	ncr_num_random(w->k, q->m, q->words);
+	err = power(w, w->a, w->g, w->k) ?: ncr_mod_invert(q, w->k, w->k);
+	if (err)
+		return err;
+	reduce_element(w, w->r);
+	ncr_mod_mul(q, w->s, w->x, w->r);
+	ncr_num_add_mod(w->s, w->s, w->z, q->m, q->words);
+	ncr_mod_mul(q, w->s, w->s, w->k);
+	return ncr_num_is(w->r, 0, q->words) || ncr_num_is(w->s, 0, q->words) ? -EDOM : 0;
+}
+
+static int sign(struct work *w, const u8 *x, const u8 *digest, size_t len, u8 *sig)
+{
+	size_t size = w->group->q_size;
+	int err = -EDOM;
+
+	if (!load_scalar(w, w->x, x))
+		return -EDOM;
+	load_digest(w, digest, len);
+	for (int i = 0; i < SIGN_ATTEMPTS && err == -EDOM; i++)
+		err = sign_once(w);
+	if (err)
+		return err;
+	ncr_num_store(sig, size, w->r);
+	ncr_num_store(sig + size, size, w->s);
+	return 0;
+}
+
+int ncr_dsa_sign(const struct ncr_dsa_group *group, const u8 *x, const u8 *digest,
+		 size_t digest_len, u8 *sig)
+{
+	struct work *w;
+	int err = start(&w, group) ?: sign(w, x, digest, digest_len, sig);
+
+	return finish(w, err);
+}
+
+/* Valid if r is g^(z / s) * y^(r / s) mod p mod q. */
+static int verify(struct work *w, const u8 *y, const u8 *digest, size_t len, const u8 *sig)
+{
+	const struct ncr_modulus *q = &w->q;
+	int err;
+
+	if (!load_element(w, w->b, y) || !load_scalar(w, w->r, sig) ||
+	    !load_scalar(w, w->s, sig + w->group->q_size))
+		return -EKEYREJECTED;
+	load_digest(w, digest, len);
+
+	err = ncr_mod_invert(q, w->s, w->s);
+	if (err)
+		return err;
+	ncr_mod_mul(q, w->z, w->z, w->s);
+	ncr_mod_mul(q, w->s, w->r, w->s);
+	err = power(w, w->a, w->g, w->z) ?: power(w, w->b, w->b, w->s);
+	if (err)
+		return err;
+	ncr_mod_mul(&w->p, w->a, w->a, w->b);
+	reduce_element(w, w->x);
+	return ncr_num_equal(w->x, w->r, q->words) ? 0 : -EKEYREJECTED;
+}
+
+int ncr_dsa_verify(const struct ncr_dsa_group *group, const u8 *y, const u8 *digest,
+		   size_t digest_len, const u8 *sig)
+{
+	struct work *w;
+	int err = start(&w, group) ?: verify(w, y, digest, digest_len, sig);
+
+	return finish(w, err);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Probable primes. Each function gives -EINTR on a fatal signal. */
+#ifndef _NCR_PRIME_H
+#define _NCR_PRIME_H
+
+#include "modular.h"
+
+/*
+ * Miller and Rabin's test, with random bases. -EDOM if the modulus is composite.
+ * For a prime, the time shows how often 2 divides m - 1.
+ */
+int ncr_prime_test(const struct ncr_modulus *mod, unsigned int rounds);
+
+/* Draws a prime of @size bytes, 128 or more, whose top two and bottom two bits are set. */
+int ncr_prime_generate(u8 *prime, size_t size);
+
+#endif /* _NCR_PRIME_H */

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The conditions in which wolfCrypt runs, and the cleaning up after it.
+ *
+ * Within a section it may use vector registers and ncr_section_alloc(), and
+ * nothing may sleep. Sections do not nest. Ending one wipes both.
+ */
+#ifndef _NCR_SECTION_H
+#define _NCR_SECTION_H
+
+#include "wolf/wolf.h"
+
+/* Which of wolfCrypt's routines this machine can run. */
+extern enum ncr_wolf_cpu ncr_wolf_cpu;
+
+int ncr_section_init(void);
+void ncr_section_exit(void);
+
+void ncr_section_begin(void);
+void ncr_section_end(void);
+/* Ends the section, lets other tasks run, and begins another. */
+void ncr_section_yield(void);
+
+/*
+ * Wipes what the caller's callees left on the stack and in scratch registers,
+ * and returns @err. It cannot wipe the caller's own frame, so a function that
+ * handles a secret is noinline and is called as ncr_wipe_stack(function()).
+ */
+int ncr_wipe_stack(int err);
+
+#endif /* _NCR_SECTION_H */
