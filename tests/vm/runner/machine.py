@@ -23,6 +23,8 @@ KERNEL_ARGUMENTS = [
     "panic=-1 oops=panic sysctl.kernel.hung_task_panic=1",
     # A busy host upsets the kernel's checks of its timers.
     "no_timer_check tsc=reliable",
+    # QEMU translates a library anew for each address that it is loaded at.
+    "norandmaps",
     # Self-tests and probes that take seconds under emulation.
     "cryptomgr.notests=1 i8042.nokbd i8042.noaux",
 ]
