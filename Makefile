@@ -75,6 +75,7 @@ endef
 
 KBUILD := $(B)/kbuild
 MODULES :=
+TEST_MODULES :=
 KBUILD_INPUTS :=
 KBUILD_ARGS :=
 TARGETS :=
@@ -98,7 +99,7 @@ endif
 
 FOLDERS := ncr ncr/backend lib pkcs11-provider userspace tests/*
 include $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
-include $(wildcard .ci/kbuild.mk tests/build.mk .ci/lint.mk)
+include .ci/kbuild.mk tests/build.mk .ci/lint.mk
 -include $(patsubst %.c,$(B)/%.d,$(C_SOURCES))
 
 .PHONY: all install clean help FORCE $(INSTALLS)

@@ -1,25 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# Builds MODULES in one run of Kbuild, so that they can use each other's symbols. Linux 6.12
-# writes its output beside the sources, hence the tree of links.
+# Builds MODULES, and TEST_MODULES, which are never installed, in one run of Kbuild, so that they
+# can use each other's symbols. Linux 6.12 writes beside the sources, hence the tree of links.
 
 KDIR ?= $(CACHE)/kernel/headers
 KERNEL_RELEASE = $(shell cut -d'"' -f2 '$(KDIR)/include/generated/utsrelease.h')
 MODULE_DIR ?= /usr/lib/modules/$(KERNEL_RELEASE)/updates
 
-MODULE_FOLDERS := $(sort $(dir $(MODULES)))
-MODULE_FILES := $(if $(MODULES),$(shell find $(MODULE_FOLDERS) -type f -not -name '.*'))
+MODULE_FOLDERS := $(sort $(dir $(MODULES) $(TEST_MODULES)))
+MODULE_FILES := $(if $(MODULE_FOLDERS),$(shell find $(MODULE_FOLDERS) -type f -not -name '.*'))
 
 # $(call kbuild,TREE,ARGUMENTS). Variables on our own command line must not reach Kbuild.
 kbuild = MAKEFLAGS='$(filter -j% --jobserver% --no-print-directory,$(MAKEFLAGS))' \
 	$(MAKE) $(if $(V),V=1) -C '$(KDIR)' M='$(abspath $1)' $(KBUILD_ARGS) $2
-
-# $(call link-sources,TREE)
-define link-sources
-@mkdir -p $1 && find $1 -xtype l -delete
-@cp -rsf $(foreach folder,$(MODULE_FOLDERS),'$(abspath $(folder))') $1
-@echo 'obj-m := $(MODULE_FOLDERS)' >$1/Kbuild
-endef
 
 # Rewritten only when the headers or the set of source files change.
 $(KBUILD)/configuration: FORCE
@@ -30,12 +23,16 @@ $(KBUILD)/configuration: FORCE
 		>$@.$$$$; if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
 $(KBUILD)/built: $(KBUILD)/configuration $(MODULE_FILES) $(KBUILD_INPUTS)
-	$(call link-sources,$(KBUILD))
-	+$(Q)$(call kbuild,$(KBUILD),modules)
+	@find $(@D) -xtype l -delete
+	@$(foreach folder,$(MODULE_FOLDERS), \
+		mkdir -p $(@D)/$(folder) && cp -rsfT '$(abspath $(folder))' $(@D)/$(folder) &&) true
+	@echo 'obj-m := $(MODULE_FOLDERS)' >$(@D)/Kbuild
+	+$(Q)$(call kbuild,$(@D),modules) 2>$(@D)/warnings; \
+		status=$$?; cat $(@D)/warnings >&2; exit $$status
 	@touch $@
 
 .PHONY: modules install-modules
-modules: $(if $(MODULES),$(KBUILD)/built)
+modules: $(if $(MODULE_FOLDERS),$(KBUILD)/built)
 
 install-modules: modules
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(MODULE_DIR)' $(addprefix $(KBUILD)/,$(MODULES))

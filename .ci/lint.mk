@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# A stamp under $(B) records each file that has passed, so a second run looks only at changes.
+
+RUFF_VERSION := 0.17.8
+LINT := $(B)/lint
+
+find-sources = $(sort $(patsubst ./%,%,$(shell find . -mindepth 1 -type d \
+	\( -path ./$(B) -o -name '.*' -not -name .ci \) -prune -o -type f \( $1 \) -print)))
+scripts = $(shell awk 'FNR == 1 && /^#!.*$1/ { print FILENAME } { nextfile }' \
+	$(call find-sources,-not -name '*.*') </dev/null)
+
+KERNEL_FILES := $(filter %.c %.h,$(MODULE_FILES))
+UNLISTED_C = $(filter-out $(C_SOURCES) $(KERNEL_FILES),$(call find-sources,-name '*.c'))
+SHELL_FILES = $(call find-sources,-name '*.sh') $(call scripts,sh$$) tests/vm/guest/setup
+PYTHON_FILES = $(call find-sources,-name '*.py') $(call scripts,python)
+TYPED_FILES = $(foreach file,$(PYTHON_FILES), \
+	$(if $(filter test_%.py conftest.py,$(notdir $(file))),,$(file)))
+
+HELP += 'lint: run every linter; lint-kernel, lint-c, lint-shell and lint-python are its parts'
+
+.PHONY: lint lint-kernel lint-kbuild lint-c lint-shell lint-python lint-ruff lint-mypy
+
+lint: lint-shell lint-python lint-kernel lint-c
+lint-kernel: lint-kbuild $(KERNEL_FILES:%=$(LINT)/%.checkpatch)
+lint-python: lint-ruff lint-mypy
+
+# W=1 and sparse get a copy of the tree of links, and compile only objects whose source is ours.
+# objtool and modpost have already spoken, when the modules were linked.
+lint-kbuild: modules | packages-lint
+	@! grep -E 'objtool:|modpost:' $(KBUILD)/warnings
+	@mkdir -p $(LINT)/kbuild && find $(LINT)/kbuild -type l -delete
+	@cd $(KBUILD) && find . \( -type l -o -name Kbuild -o -name '*.[chS]' \) \
+		-exec cp -a --parents -t '$(abspath $(LINT))/kbuild' {} +
+	+$(Q)$(call kbuild,$(LINT)/kbuild,W=1 KCFLAGS=-Werror C=1 CHECK='$(CURDIR)/.ci/sparse' \
+		$(if $(findstring k,$(firstword -$(MAKEFLAGS))),-k) \
+		$$(cd $(KBUILD) && ls $(patsubst %.c,%.o,$(filter %.c,$(KERNEL_FILES))) 2>/dev/null))
+
+$(LINT)/%.checkpatch: % .checkpatch.conf | packages-lint
+	$(call say,CHECKP,$<)
+	$(Q)tools=$$(.ci/cached checkpatch .ci/fetch-checkpatch) && "$$tools/checkpatch.pl" --file $<
+	@mkdir -p $(@D) && touch $@
+
+lint-c: $(C_SOURCES:%.c=$(B)/%.tidy)
+	$(if $(UNLISTED_C),$(error no build.mk adds these to C_SOURCES: $(UNLISTED_C)))
+
+# Compiling the object is gcc's check, and brings in the file's headers as prerequisites.
+$(B)/%.tidy: %.c $(B)/%.o .clang-tidy | packages-lint
+	$(call say,TIDY,$<)
+	$(Q)clang-tidy --quiet $< -- $(FLAGS) $(CPPFLAGS) -U_FORTIFY_SOURCE \
+		-Wno-unknown-warning-option >$@ 2>&1 || { cat $@; false; }
+
+lint-shell: | packages-lint
+	$(call say,SHELL,$(words $(SHELL_FILES)) files)
+	$(Q)shellcheck --external-sources $(SHELL_FILES)
+
+lint-ruff: | packages-lint
+	$(call say,RUFF,$(words $(PYTHON_FILES)) files)
+	$(Q)venv=$$(.ci/cached ruff-$(RUFF_VERSION) .ci/fetch-ruff $(RUFF_VERSION)) && \
+		"$$venv/bin/ruff" check --quiet --cache-dir $(LINT)/ruff $(PYTHON_FILES)
+
+lint-mypy: | packages-lint
+	$(call say,MYPY,$(words $(TYPED_FILES)) files)
+	$(Q)$(PYTHON) -B .ci/typecheck.py $(LINT)/mypy $(TYPED_FILES)
