@@ -3,6 +3,7 @@
 
 import signal
 import sys
+from contextlib import closing
 from types import FrameType
 
 from . import channel, image
@@ -38,20 +39,19 @@ def judge(outcome: channel.Outcome, console: str) -> int:
     return outcome.status
 
 
-def run(options: Options) -> int:
-    with Machine() as machine:
-        connection = machine.start(options, image.build(options, machine.new_file()))
-        signal.setitimer(signal.ITIMER_REAL, options.timeout)
-        try:
-            outcome = channel.relay(connection)
-            signal.setitimer(signal.ITIMER_REAL, 0)
-        except SignalledError as error:
-            if error.number != signal.SIGALRM:
-                raise
-            message = f"timed out after {options.timeout:g} s; the guest's console is above"
-            report(message, machine.read_console())
-            return TIMED_OUT
-        return judge(outcome, machine.read_console())
+def run(options: Options, machine: Machine) -> int:
+    connection = machine.start(options, image.build(options, machine.new_file()))
+    signal.setitimer(signal.ITIMER_REAL, options.timeout)
+    try:
+        outcome = channel.relay(connection)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    except SignalledError as error:
+        if error.number != signal.SIGALRM:
+            raise
+        message = f"timed out after {options.timeout:g} s; the guest's console is above"
+        report(message, machine.read_console())
+        return TIMED_OUT
+    return judge(outcome, machine.read_console())
 
 
 def main() -> int:
@@ -61,7 +61,8 @@ def main() -> int:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, raise_signalled)
     try:
-        return run(options)
+        with closing(Machine()) as machine:
+            return run(options, machine)
     except SignalledError as error:
         # Dying of the signal itself tells a calling shell to stop as well.
         signal.signal(error.number, signal.SIG_DFL)

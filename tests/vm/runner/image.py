@@ -25,7 +25,7 @@ MAKE_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "KDIR", "PREFIX", "MODULE_
 
 @dataclass(frozen=True)
 class Image:
-    vmlinux: Path
+    kernel: Path  # The folder that prepare-kernel fills.
     packages: Path
     initramfs: IO[bytes]
 
@@ -118,4 +118,4 @@ def build(options: Options, initramfs: IO[bytes]) -> Image:
         shutil.copy(BUILD / "tests/vm/guest/agent", tree / "guest")
         (tree / "guest/settings").write_bytes(settings(options, modules))
         archive(tree, initramfs)
-    return Image(kernel / "vmlinux", guest_packages(), initramfs)
+    return Image(kernel, guest_packages(), initramfs)

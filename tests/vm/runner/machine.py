@@ -58,7 +58,7 @@ def memory(file: Path | None) -> list[str]:
 
 
 class Machine(ExitStack):
-    """Leaving the context, or this process's death by any signal, ends the machine."""
+    """Closing it, or this process's death by any signal, ends the machine."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -88,6 +88,12 @@ class Machine(ExitStack):
         self.enter_context(process)
         self.callback(process.kill)
 
+    def kernel(self, options: Options, image: Image) -> list[str]:
+        # With vmlinux, QEMU loads the initramfs over the ACPI tables once a TPM's log joins them.
+        kernel = image.kernel / ("vmlinuz" if options.tpm else "vmlinux")
+        initramfs = f"/proc/self/fd/{self.hand_over(image.initramfs)}"
+        return ["-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(KERNEL_ARGUMENTS)]
+
     def port(self, end: socket.socket) -> list[str]:
         return [
             *("-chardev", f"socket,id=agent,fd={self.hand_over(end)}"),
@@ -108,7 +114,7 @@ class Machine(ExitStack):
         with theirs:
             control = f"type=unixio,clientfd={theirs.fileno()}"
             swtpm = ["swtpm", "socket", "--tpm2", "--tpmstate", f"dir={state}", "--ctrl", control]
-            self.spawn(swtpm, [theirs.fileno()])
+            self.spawn([*swtpm, "--log", f"file={state}/log"], [theirs.fileno()])
         return [
             *("-chardev", f"socket,id=swtpm,fd={self.hand_over(self.enter_context(ours))}"),
             *("-tpmdev", "emulator,id=tpm,chardev=swtpm"),
@@ -124,8 +130,7 @@ class Machine(ExitStack):
             *("-display", "none", "-machine", "q35,sata=off,smbus=off"),
             *processor(options),
             *memory(options.ram_file),
-            *("-kernel", str(image.vmlinux), "-append", " ".join(KERNEL_ARGUMENTS)),
-            *("-initrd", f"/proc/self/fd/{self.hand_over(image.initramfs)}"),
+            *self.kernel(options, image),
             *("-serial", f"file:/proc/self/fd/{self.hand_over(self.console)}"),
             *self.port(theirs),  # The first virtio device, which gives the port its name.
             *self.disk(),

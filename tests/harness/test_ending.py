@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Runs that end early: bad usage, the timeout and signals."""
+
+import os
+import select
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+
+def await_qemu(runner):
+    """A descriptor that becomes readable when the runner's QEMU has exited."""
+    while runner.poll() is None:
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                pid, name, _state, parent, *_ = stat.read_text().split()
+                if name.startswith("(qemu") and parent == str(runner.pid):
+                    return os.pidfd_open(int(pid))
+        time.sleep(0.05)
+    pytest.fail(f"QEMU never started: {runner.stderr.read()}")
+
+
+def exits(process, within):
+    return bool(select.select([process], [], [], within)[0])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], b"name a command"),
+        (["--fast", "true"], b"unrecognized arguments: --fast"),
+        (["--timeout", "0", "true"], b"invalid seconds value"),
+        (["--out", "/dev/null", "true"], b"File exists: '/dev/null'"),
+    ],
+)
+def test_bad_usage_is_named(start, arguments, message):
+    runner = start(*arguments)
+    stdout, stderr = runner.communicate()
+    assert (runner.returncode, stdout) == (125, b"")
+    assert message in stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_signal_leaves_no_qemu(start, number):
+    runner = start("sleep", "1000", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    qemu = await_qemu(runner)
+    assert not exits(qemu, within=0)
+    runner.send_signal(number)
+    assert runner.wait() == -number
+    assert exits(qemu, within=60)
+
+
+def test_timeout_ends_the_guest(start):
+    runner = start("--timeout", "1", "sleep", "1000")
+    assert b"timed out after 1 s" in runner.communicate()[1]
+    assert runner.returncode == 124
+
+
+@pytest.mark.full
+def test_timeout_shows_the_console(start):
+    runner = start("--timeout", "60", "sh", "-c", "echo last words >/dev/kmsg; sleep 1000")
+    assert b"last words" in runner.communicate()[1]
+    assert runner.returncode == 124
