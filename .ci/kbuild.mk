@@ -16,6 +16,8 @@ kbuild = MAKEFLAGS='$(filter -j% --jobserver% --no-print-directory,$(MAKEFLAGS))
 
 # Rewritten only when the headers or the set of source files change.
 $(KBUILD)/configuration: FORCE
+	$(if $(word 2,$(subst :, ,$(CURDIR)$(KDIR))), \
+		$(error Kbuild allows no space or colon in a path; move $(CURDIR) or $(KDIR)))
 	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || .ci/cached kernel .ci/fetch-kernel >/dev/null
 	@[ -f '$(KDIR)/Module.symvers' ] || { echo 'KDIR: no kernel headers in $(KDIR)' >&2; false; }
 	@mkdir -p $(@D)

@@ -33,12 +33,16 @@ class Image:
 def call(*command: str | Path, stdout: int | IO[str] = sys.stderr) -> bytes:
     environment = {k: v for k, v in os.environ.items() if k not in MAKE_VARIABLES}
     environment["PATH"] = environment.get("PATH", os.defpath) + ":/usr/sbin"
-    result = subprocess.run(
-        command, stdin=subprocess.DEVNULL, stdout=stdout, env=environment, umask=0o022, check=False
-    )
-    if result.returncode:
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=stdout, env=environment, umask=0o022
+    ) as process:
+        try:
+            printed, _ = process.communicate()
+        finally:
+            process.terminate()  # After a signal: unlike SIGKILL, this lets make clean up.
+    if process.returncode:
         raise RunError(f"failed: {shlex.join(map(str, command))}")
-    return result.stdout
+    return printed
 
 
 def cached(name: str, recipe: bytes, *command: str | Path) -> Path:

@@ -28,6 +28,9 @@ KERNEL_ARGUMENTS = [
     # Self-tests and probes that take seconds under emulation.
     "cryptomgr.notests=1 i8042.nokbd i8042.noaux",
 ]
+# An idle instruction clock runs a thousand times faster than the host's, so that a task which waits
+# a moment for the host would count as hung.
+ICOUNT_ARGUMENTS = ["sysctl.kernel.hung_task_timeout_secs=86400"]
 
 
 def escape(path: Path) -> str:
@@ -92,7 +95,8 @@ class Machine(ExitStack):
         # With vmlinux, QEMU loads the initramfs over the ACPI tables once a TPM's log joins them.
         kernel = image.kernel / ("vmlinuz" if options.tpm else "vmlinux")
         initramfs = f"/proc/self/fd/{self.hand_over(image.initramfs)}"
-        return ["-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(KERNEL_ARGUMENTS)]
+        arguments = KERNEL_ARGUMENTS + (ICOUNT_ARGUMENTS if options.icount else [])
+        return ["-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(arguments)]
 
     def port(self, end: socket.socket) -> list[str]:
         return [
