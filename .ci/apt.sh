@@ -19,10 +19,10 @@ listed() {
 	' "$package_list" | sort -u
 }
 
-# Copies package names from standard input, less those that are installed.
+# Copies package names from standard input, less those that an installed package is or provides.
 not_installed() {
-	grep -vxFf <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p') ||
-		true
+	grep -vxFf <(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
+		sed -n 's/^installed //p' | tr -s ', ' '\n') || true
 }
 
 apt_as_root() {
