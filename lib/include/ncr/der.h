@@ -2,8 +2,9 @@
 /*
  * Between DER and the components that the kernel takes. A key is a set that
  * holds NCR_ATTR_TYPE and components. Encoders return the length of the buffer
- * that they allocate. Decoders give -EBADMSG for what is not the structure, and
- * -ENOPKG for an algorithm or curve that NCR lacks.
+ * that they allocate. Decoders give -EBADMSG for what is not the structure,
+ * -ENOPKG for an algorithm or curve that NCR lacks, and -EDOM for a number or
+ * point that does not fit its curve.
  */
 #ifndef NCR_DER_H
 #define NCR_DER_H
@@ -14,7 +15,7 @@
 extern "C" {
 #endif
 
-/* SubjectPublicKeyInfo. The encoder ignores secret components. */
+/* SubjectPublicKeyInfo. The encoder ignores secret components. The decoder reads PKCS#1 too. */
 ssize_t ncr_der_encode_public(const struct ncr_params *key, uint8_t **der);
 int ncr_der_decode_public(const void *der, size_t len, struct ncr_params **key);
 
@@ -22,9 +23,15 @@ int ncr_der_decode_public(const void *der, size_t len, struct ncr_params **key);
 ssize_t ncr_der_encode_private(const struct ncr_params *key, uint8_t **der);
 int ncr_der_decode_private(const void *der, size_t len, struct ncr_params **key);
 
-/* A curve's OID, as in CKA_EC_PARAMS. The decoder returns its enum ncr_type. */
+/*
+ * A curve's OID, as in CKA_EC_PARAMS. The decoder also reads a PrintableString
+ * such as "edwards25519" and explicit parameters, and returns an enum ncr_type.
+ */
 ssize_t ncr_der_encode_curve(enum ncr_type type, uint8_t **der);
 int ncr_der_decode_curve(const void *der, size_t len);
+
+/* Turns a point on a NIST curve, compressed or not and with no DER around it, into 4, x, y. */
+ssize_t ncr_der_decode_point(enum ncr_type type, const void *data, size_t len, uint8_t **point);
 
 /* Between r and s at full width, @sig_len bytes together, and their SEQUENCE. */
 ssize_t ncr_der_encode_signature(const void *sig, size_t sig_len, uint8_t **der);
