@@ -119,7 +119,7 @@ packages-%: FORCE
 $(INSTALLS): all
 install: $(INSTALLS)
 ifeq ($(DESTDIR),)
-	$(Q)ldconfig
+	$(Q)/sbin/ldconfig
 endif
 
 clean:

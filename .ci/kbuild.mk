@@ -39,7 +39,7 @@ modules: $(if $(MODULE_FOLDERS),$(KBUILD)/built)
 install-modules: modules
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(MODULE_DIR)' $(addprefix $(KBUILD)/,$(MODULES))
 ifeq ($(DESTDIR),)
-	$(Q)depmod $(KERNEL_RELEASE)
+	$(Q)/sbin/depmod $(KERNEL_RELEASE)
 endif
 
 TARGETS += modules

@@ -32,7 +32,6 @@ class Image:
 
 def call(*command: str | Path, stdout: int | IO[str] = sys.stderr) -> bytes:
     environment = {k: v for k, v in os.environ.items() if k not in MAKE_VARIABLES}
-    environment["PATH"] = environment.get("PATH", os.defpath) + ":/usr/sbin"
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=stdout, env=environment, umask=0o022
     ) as process:
@@ -84,7 +83,7 @@ def index_modules(product: Path, kernel: Path) -> list[str]:
     ours = sorted(module.stem for module in modules.rglob("*.ko"))
     for name in ("kernel", "modules.order", "modules.builtin", "modules.builtin.modinfo"):
         (modules / name).symlink_to(stock / name)
-    call("depmod", "-b", product / "usr", stock.name)
+    call(kernel / "depmod", "-b", product / "usr", stock.name)
     return ours
 
 
