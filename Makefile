@@ -101,7 +101,8 @@ pkg-libs :=
 endif
 
 FOLDERS := ncr ncr/backend lib pkcs11-provider userspace tests/*
-include $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
+FOLDER_FILES := $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
+include $(FOLDER_FILES)
 include .ci/kbuild.mk tests/build.mk .ci/lint.mk
 -include $(patsubst %.c,$(B)/%.d,$(C_SOURCES))
 
@@ -111,6 +112,10 @@ all: $(TARGETS)
 
 $(B)/%.o: %.c Makefile
 	$(COMPILE)
+
+# An object's flags are in its folder's build.mk.
+$(foreach file,$(FOLDER_FILES), \
+	$(eval $(call objects,$(filter $(dir $(file))%,$(C_SOURCES))): $(file)))
 
 # Depend on packages-GROUP to get a group of .ci/packages.list.
 packages-%: FORCE
