@@ -58,6 +58,9 @@
 #define NCR_MASTER_ID_SIZE	16
 #define NCR_MAX_MASTER_KEYS	32
 
+/* For NCR_ATTR_SALT_LEN, when verifying: whatever length the signature has. */
+#define NCR_SALT_LEN_ANY	0xffffffffU
+
 /*
  * Check the request, do nothing, and return how much room the output needs.
  * For the NCRIO_SESSION_UPDATE, _FINAL and _ONCE calls. Input is not read.
@@ -97,7 +100,7 @@ enum ncr_attr {
 	NCR_ATTR_KEY = 1,		/* u32: a key handle, never zero */
 	NCR_ATTR_SESSION = 2,		/* u32: a session handle, never zero */
 	NCR_ATTR_INPUT = 3,		/* buffer; empty if absent */
-	NCR_ATTR_OUTPUT = 4,		/* buffer; may be the input, but not overlap it otherwise */
+	NCR_ATTR_OUTPUT = 4,		/* buffer; may overlap the input if it starts no later */
 	NCR_ATTR_INPUT_KEY = 5,		/* u32: a hashable key, to digest in place of the input */
 	NCR_ATTR_WRAPPING_KEY = 6,	/* u32: a key handle */
 

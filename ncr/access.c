@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who may do what. Every load and every use of a key passes through ncr_access_key(). */
+
+#include <linux/capability.h>
+#include <linux/cred.h>
+
+#include "access.h"
+#include "key.h"
+#include "request.h"
+#include "settings.h"
+
+#define GENERAL		BIT(NCR_PURPOSE_GENERAL)
+#define WRAPPING	BIT(NCR_PURPOSE_WRAPPING)
+
+/* A use is the flag that allows it. A new purpose allows nothing until it is listed here. */
+static const struct use {
+	u32 flag;
+	u32 purposes;
+	const char *refusal;
+} uses[] = {
+	{ NCR_KEY_SIGN,		GENERAL,		"may not sign" },
+	{ NCR_KEY_VERIFY,	GENERAL,		"may not verify" },
+	{ NCR_KEY_ENCRYPT,	GENERAL,		"may not encrypt" },
+	{ NCR_KEY_DECRYPT,	GENERAL,		"may not decrypt" },
+	{ NCR_KEY_DERIVE,	GENERAL,		"may not derive" },
+	{ NCR_KEY_HASHABLE,	GENERAL,		"is not hashable" },
+	{ NCR_KEY_EXPORTABLE,	GENERAL,		"is not exportable" },
+	{ NCR_KEY_WRAPPABLE,	GENERAL | WRAPPING,	"is not wrappable" },
+	{ NCR_KEY_WRAP,		WRAPPING,		"may not wrap" },
+	{ NCR_KEY_UNWRAP,	WRAPPING,		"may not unwrap" },
+};
+
+static bool caller_may_hold(const struct ncr_policy *policy)
+{
+	if (uid_eq(current_euid(), policy->owner))
+		return true;
+	if ((policy->flags & NCR_KEY_GROUP) && in_egroup_p(policy->group))
+		return true;
+	return policy->gate == NCR_GATE_NONE && (BIT(policy->purpose) & (GENERAL | WRAPPING)) &&
+	       capable(CAP_SYS_ADMIN);
+}
+
+/* @use is NCR_USE_HOLD or one flag. The flags bind the administrator like anyone else. */
+int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
+{
+	const struct ncr_policy *policy = &key->policy;
+	const struct use *row;
+
+	if (!caller_may_hold(policy))
+		return ncr_fail(req, -EACCES, "the key belongs to another user, uid %u",
+				from_kuid_munged(current_user_ns(), policy->owner));
+	if (use == NCR_USE_HOLD)
+		return 0;
+
+	for (row = uses; row < uses + ARRAY_SIZE(uses); row++) {
+		if (row->flag != use)
+			continue;
+		if ((policy->flags & use) && (row->purposes & BIT(policy->purpose)))
+			return 0;
+		return ncr_fail(req, -EPERM, "the key %s", row->refusal);
+	}
+	WARN_ON_ONCE(1);
+	return -EPERM;
+}
+
+int ncr_access_admin(struct ncr_request *req, const char *action)
+{
+	if (!capable(CAP_SYS_ADMIN))
+		return ncr_fail(req, -EPERM, "only the administrator may %s", action);
+	return 0;
+}
+
+int ncr_access_legacy(struct ncr_request *req, const char *name)
+{
+	if (!READ_ONCE(ncr_settings.legacy))
+		return ncr_fail(req, -ENOPROTOOPT, "%s is a legacy algorithm, and those are off",
+				name);
+	return 0;
+}
+
+/* Whether keys of this type may be made and used. One that exists can always be stored. */
+int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type)
+{
+	return type->legacy ? ncr_access_legacy(req, type->name) : 0;
+}

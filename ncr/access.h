@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NCR_ACCESS_H
+#define _NCR_ACCESS_H
+
+#include <linux/types.h>
+
+struct ncr_key;
+struct ncr_key_type;
+struct ncr_request;
+
+/* For @use: hold the key, see its public half, copy it or seal it. */
+#define NCR_USE_HOLD 0
+
+int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use);
+int ncr_access_admin(struct ncr_request *req, const char *action);
+int ncr_access_legacy(struct ncr_request *req, const char *name);
+int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type);
+
+#endif /* _NCR_ACCESS_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NCR_DERIVE_H
+#define _NCR_DERIVE_H
+
+#include <linux/types.h>
+
+struct ncr_key;
+struct ncr_policy;
+struct ncr_request;
+
+struct ncr_deriver {
+	/*
+	 * Writes at most NCR_MAX_VALUE bytes to @out and returns their number.
+	 * @wanted is a length that it should aim for, or zero.
+	 */
+	ssize_t (*derive)(struct ncr_request *req, struct ncr_key *parent, size_t wanted, u8 *out);
+	/* Optional: holds the new key's policy to what its parent allows. */
+	int (*confine)(struct ncr_request *req, const struct ncr_key *parent,
+		       struct ncr_policy *policy, size_t len);
+};
+
+extern const struct ncr_deriver ncr_dh_deriver, ncr_ecdh_deriver, ncr_x25519_deriver,
+	ncr_hkdf_deriver, ncr_hkdf_extract_deriver, ncr_hkdf_expand_deriver;
+
+long ncr_call_derive(struct ncr_request *req);
+
+#endif /* _NCR_DERIVE_H */

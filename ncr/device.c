@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /dev/ncr, and the module's life. */
+
+#include <linux/cred.h>
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/random.h>
+
+#include "backend/backend.h"
+#include "commands.h"
+#include "file.h"
+#include "hash.h"
+#include "master.h"
+
+static int ncr_open(struct inode *inode, struct file *filp)
+{
+	filp->private_data = ncr_file_new(filp->f_cred);
+	return filp->private_data ? nonseekable_open(inode, filp) : -ENOMEM;
+}
+
+static int ncr_release(struct inode *inode, struct file *filp)
+{
+	ncr_file_free(filp->private_data);
+	return 0;
+}
+
+/* No path is looked up, so this works in a child that has entered a chroot. */
+static int clone_file(struct file *parent)
+{
+	struct file *filp = dentry_open(&parent->f_path, O_RDWR, current_cred());
+	int fd;
+
+	if (IS_ERR(filp))
+		return PTR_ERR(filp);
+	fd = filp->f_op != parent->f_op ? -ENODEV :
+	     ncr_file_inherit_keys(filp->private_data, parent->private_data) ?:
+	     get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0)
+		fput(filp);
+	else
+		fd_install(fd, filp);
+	return fd;
+}
+
+static long ncr_ioctl(struct file *filp, unsigned int number, unsigned long arg)
+{
+	switch (number) {
+	case NCRIO_VERSION:
+		return NCR_ABI_VERSION;
+	case NCRIO_CLONE:
+		return clone_file(filp);
+	default:
+		return ncr_command_run(filp->private_data, number, (void __user *)arg);
+	}
+}
+
+static const struct file_operations ncr_fops = {
+	.owner = THIS_MODULE,
+	.open = ncr_open,
+	.release = ncr_release,
+	.unlocked_ioctl = ncr_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+static struct miscdevice ncr_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "ncr",
+	.fops = &ncr_fops,
+	.mode = 0666,
+};
+
+static int __init ncr_init(void)
+{
+	int err;
+
+	/* Every signature and every key needs good random numbers, so wait once, here. */
+	err = wait_for_random_bytes() ?: ncr_backend_init();
+	if (err)
+		return err;
+	err = misc_register(&ncr_device);
+	if (err)
+		ncr_backend_exit();
+	return err;
+}
+
+static void __exit ncr_exit(void)
+{
+	misc_deregister(&ncr_device);
+	ncr_master_exit();
+	ncr_hash_exit();
+	ncr_backend_exit();
+}
+
+module_init(ncr_init);
+module_exit(ncr_exit);
+
+MODULE_DESCRIPTION("Keys that programs can use and cannot read");
+MODULE_LICENSE("GPL");
+/* Without AES-NI, aes_ti outranks the table-based cipher, whose timing leaks its key. */
+MODULE_SOFTDEP("pre: aesni_intel aes_ti ghash_clmulni_intel sha256_ssse3 sha512_ssse3");
+MODULE_SOFTDEP("pre: sha512_generic");

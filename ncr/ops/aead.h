@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NCR_OPS_AEAD_H
+#define _NCR_OPS_AEAD_H
+
+#include <crypto/hash.h>
+
+#include "cipher.h"
+
+#define NCR_AEAD_TAG_SIZE	16
+#define NCR_AEAD_NONCE_SIZE	12
+
+/*
+ * GCM and ChaCha20-Poly1305 have one shape: a stream cipher, and a MAC over the
+ * associated data, the ciphertext and their lengths. The crypto API's own AEADs
+ * take a message only whole, so we join the two halves ourselves.
+ */
+struct ncr_aead {
+	struct ncr_cipher cipher;
+	struct ahash_request *mac;
+	u64 aad_len;
+	u64 text_len;
+	u32 tag_len;
+	u8 tag[NCR_AEAD_TAG_SIZE];
+	u8 scratch[NCR_MAX_BLOCK_SIZE] __aligned(sizeof(u64));
+};
+
+int ncr_aead_start_mac(struct ncr_aead *aead, struct crypto_ahash *tfm);
+int ncr_aead_absorb(struct ncr_aead *aead, const void *data, size_t len);
+int ncr_aead_pad(struct ncr_aead *aead, u64 len);
+int ncr_aead_end_mac(struct ncr_aead *aead, u8 *value);
+
+static inline struct ncr_aead *to_aead(struct ncr_cipher *cipher)
+{
+	return container_of(cipher, struct ncr_aead, cipher);
+}
+
+#endif /* _NCR_OPS_AEAD_H */

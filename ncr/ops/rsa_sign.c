@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* RSA signatures: PKCS#1 v1.5 and PSS, as in RFC 8017. A modulus is always whole bytes. */
+
+#include <linux/asn1.h>
+#include <linux/cleanup.h>
+#include <linux/random.h>
+#include <linux/slab.h>
+
+#include "backend/backend.h"
+#include "key.h"
+#include "mgf1.h"
+#include "ops.h"
+#include "rsa_crypt.h"
+#include "signature.h"
+
+#define DER_SEQUENCE	(ASN1_CONS_BIT | ASN1_SEQ)
+#define PSS_TRAILER	0xbc
+
+/* Recovers the encoded message. */
+static int open_signature(const struct ncr_signature *sig, const u8 *value, u8 *encoded)
+{
+	int err = ncr_rsa_public(sig->key->rsa, value, encoded);
+
+	return err == -EDOM ? -EKEYREJECTED : err;
+}
+
+static int pkcs1_setup(struct ncr_signature *sig, struct ncr_request *req)
+{
+	sig->len = ncr_key_size(sig->key);
+	sig->max_input = sig->len - NCR_PKCS1_OVERHEAD;
+	return 0;
+}
+
+static u8 *prepend(u8 *start, const u8 *data, size_t len)
+{
+	return memcpy(start - len, data, len);
+}
+
+/* Turns the digest at @start into a DigestInfo, and returns where that starts. */
+static u8 *prepend_digest_info(u8 *start, const struct ncr_hash_type *hash)
+{
+	const u8 after_oid[] = { ASN1_NULL, 0, ASN1_OTS, hash->size };
+	const u8 before_oid[] = {
+		DER_SEQUENCE, hash->oid_len + 8 + hash->size,
+		DER_SEQUENCE, hash->oid_len + 4,
+		ASN1_OID, hash->oid_len
+	};
+
+	start = prepend(start, after_oid, sizeof(after_oid));
+	start = prepend(start, hash->oid, hash->oid_len);
+	return prepend(start, before_oid, sizeof(before_oid));
+}
+
+static void pkcs1_encode(const struct ncr_signature *sig, struct ncr_bytes text, u8 *encoded)
+{
+	u8 *start;
+
+	memset(encoded, 0xff, sig->len);
+	encoded[0] = 0;
+	encoded[1] = 1;
+	start = prepend(encoded + sig->len, text.data, text.len);
+	if (sig->hash)
+		start = prepend_digest_info(start, sig->hash);
+	start[-1] = 0;
+}
+
+static int pkcs1_sign(const struct ncr_signature *sig, struct ncr_bytes text, u8 *value)
+{
+	pkcs1_encode(sig, text, value);
+	return ncr_rsa_private(sig->key->rsa, value, value);
+}
+
+/* Encodes and compares. Parsing the padding is how forgeries get through. */
+static int pkcs1_verify(const struct ncr_signature *sig, struct ncr_bytes text, const u8 *value)
+{
+	u8 *found __free(kfree) = kmalloc_array(2, sig->len, GFP_KERNEL);
+	int err;
+
+	if (!found)
+		return -ENOMEM;
+	err = open_signature(sig, value, found);
+	if (err)
+		return err;
+	pkcs1_encode(sig, text, found + sig->len);
+	return memcmp(found, found + sig->len, sig->len) ? -EKEYREJECTED : 0;
+}
+
+const struct ncr_signer ncr_pkcs1_signer = { pkcs1_setup, pkcs1_sign, pkcs1_verify };
+
+/* An encoded message is the masked block (zeros, a one, the salt), a hash and the trailer. */
+static size_t pss_block_len(const struct ncr_signature *sig)
+{
+	return sig->len - sig->hash->size - 1;
+}
+
+static int pss_setup(struct ncr_signature *sig, struct ncr_request *req)
+{
+	sig->len = ncr_key_size(sig->key);
+	sig->mgf_hash = ncr_hash_find(req, NCR_ATTR_MGF_HASH);
+	if (IS_ERR(sig->mgf_hash))
+		return PTR_ERR(sig->mgf_hash);
+
+	sig->salt_len = ncr_attr_u32(&req->attrs, NCR_ATTR_SALT_LEN, sig->hash->size);
+	if (sig->salt_len == NCR_SALT_LEN_ANY &&
+	    ncr_attr_u32(&req->attrs, NCR_ATTR_OPERATION, 0) == NCR_OP_VERIFY)
+		return 0;
+	if (sig->salt_len >= pss_block_len(sig))
+		return ncr_fail(req, -EINVAL, "with this key and hash a salt has at most %zu bytes",
+				pss_block_len(sig) - 1);
+	return 0;
+}
+
+static int pss_hash(const struct ncr_signature *sig, struct ncr_bytes text, struct ncr_bytes salt,
+		    u8 *digest)
+{
+	static const u8 zeros[8];
+	const struct ncr_bytes pieces[] = { { zeros, sizeof(zeros) }, text, salt };
+
+	return ncr_hash_pieces(ncr_hash_tfm(sig->hash), pieces, ARRAY_SIZE(pieces), digest);
+}
+
+static int pss_mask(const struct ncr_signature *sig, u8 *encoded)
+{
+	struct ncr_bytes seed = { encoded + pss_block_len(sig), sig->hash->size };
+	int err = ncr_mgf1_xor(sig->mgf_hash, seed, encoded, pss_block_len(sig));
+
+	encoded[0] &= 0x7f;
+	return err;
+}
+
+static int pss_sign(const struct ncr_signature *sig, struct ncr_bytes text, u8 *value)
+{
+	u8 *digest = value + pss_block_len(sig), *salt = digest - sig->salt_len;
+
+	memset(value, 0, salt - value);
+	salt[-1] = 1;
+	get_random_bytes(salt, sig->salt_len);
+	value[sig->len - 1] = PSS_TRAILER;
+
+	return pss_hash(sig, text, (struct ncr_bytes){ salt, sig->salt_len }, digest) ?:
+	       pss_mask(sig, value) ?:
+	       ncr_rsa_private(sig->key->rsa, value, value);
+}
+
+static int pss_verify(const struct ncr_signature *sig, struct ncr_bytes text, const u8 *value)
+{
+	u8 *encoded __free(kfree) = kmalloc(sig->len, GFP_KERNEL);
+	size_t block_len = pss_block_len(sig);
+	u8 digest[NCR_MAX_DIGEST_SIZE];
+	struct ncr_bytes salt;
+	const u8 *one;
+	int err;
+
+	if (!encoded)
+		return -ENOMEM;
+	err = open_signature(sig, value, encoded);
+	if (err)
+		return err;
+	if ((encoded[0] & 0x80) || encoded[sig->len - 1] != PSS_TRAILER)
+		return -EKEYREJECTED;
+	err = pss_mask(sig, encoded);
+	if (err)
+		return err;
+
+	one = memchr_inv(encoded, 0, block_len);
+	if (!one || *one != 1)
+		return -EKEYREJECTED;
+	salt = (struct ncr_bytes){ one + 1, encoded + block_len - (one + 1) };
+	if (sig->salt_len != NCR_SALT_LEN_ANY && sig->salt_len != salt.len)
+		return -EKEYREJECTED;
+
+	return pss_hash(sig, text, salt, digest) ?:
+	       (memcmp(digest, encoded + block_len, sig->hash->size) ? -EKEYREJECTED : 0);
+}
+
+const struct ncr_signer ncr_pss_signer = { pss_setup, pss_sign, pss_verify };

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NCR_PAGES_H
+#define _NCR_PAGES_H
+
+#include <linux/scatterlist.h>
+#include <linux/sizes.h>
+
+#include "request.h"
+
+/* Up to this much, a copy is cheaper than pinning. */
+#define NCR_COPY_SIZE	SZ_2K
+#define NCR_WINDOW_SIZE	SZ_32K
+#define NCR_WINDOW_PAGES (NCR_WINDOW_SIZE / PAGE_SIZE + 1)
+
+/*
+ * Some of the caller's memory, pinned. The caller can still change it, so only
+ * ciphers and hashes, which read each byte once, may work on it.
+ */
+struct ncr_window {
+	struct page *pages[NCR_WINDOW_PAGES];
+	struct scatterlist sg[NCR_WINDOW_PAGES];
+	unsigned int count;
+	bool write;
+};
+
+bool ncr_window_pin(struct ncr_window *window, const void __user *addr, size_t len, bool write);
+void ncr_window_unpin(struct ncr_window *window);
+
+typedef int (*ncr_sink_fn)(void *arg, struct scatterlist *sg, size_t len);
+
+int ncr_pages_read(struct ncr_span span, ncr_sink_fn sink, void *arg);
+int ncr_pages_yield(void);
+
+#endif /* _NCR_PAGES_H */

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which policies a key can be given, and by whom. */
+
+#include <linux/cred.h>
+
+#include "access.h"
+#include "key.h"
+#include "policy.h"
+#include "request.h"
+
+#define KNOWN_FLAGS	(NCR_KEY_OPERATIONS | NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE | \
+			 NCR_KEY_HASHABLE | NCR_KEY_GROUP | NCR_KEY_HISTORY)
+#define PUBLIC_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP)
+
+void ncr_policy_init(struct ncr_policy *policy)
+{
+	*policy = (struct ncr_policy){ .owner = current_euid(), .group = current_egid() };
+}
+
+/* Overwrites what @attrs name, taking ids as @ns numbers them. Checks no permission. */
+int ncr_policy_read(struct ncr_request *req, struct ncr_policy *policy,
+		    const struct ncr_attrs *attrs, struct user_namespace *ns)
+{
+	u32 flags = ncr_attr_u32(attrs, NCR_ATTR_FLAGS, policy->flags);
+	u32 purpose = ncr_attr_u32(attrs, NCR_ATTR_PURPOSE, policy->purpose);
+	u32 gate = ncr_attr_u32(attrs, NCR_ATTR_GATE, policy->gate);
+
+	if (flags & ~KNOWN_FLAGS)
+		return ncr_fail(req, -EOPNOTSUPP, "key flags %#x are unknown",
+				flags & ~KNOWN_FLAGS);
+	if (purpose != NCR_PURPOSE_GENERAL && purpose != NCR_PURPOSE_WRAPPING)
+		return ncr_fail(req, -EOPNOTSUPP, "this module has no keys of purpose %u", purpose);
+	if (gate != NCR_GATE_NONE)
+		return ncr_fail(req, -EOPNOTSUPP, "this module has no token-gated keys");
+
+	policy->flags = flags;
+	policy->purpose = purpose;
+	policy->gate = gate;
+	if (attrs->present & ATTR(OWNER))
+		policy->owner = make_kuid(ns, ncr_attr_u32(attrs, NCR_ATTR_OWNER, 0));
+	if (attrs->present & ATTR(GROUP))
+		policy->group = make_kgid(ns, ncr_attr_u32(attrs, NCR_ATTR_GROUP, 0));
+	if (!uid_valid(policy->owner) || !gid_valid(policy->group))
+		return ncr_fail(req, -EINVAL, "the owner or the group is not a valid id");
+	return 0;
+}
+
+/* The policy that the request asks for a new key. */
+int ncr_policy_new(struct ncr_request *req, struct ncr_policy *policy)
+{
+	int err;
+
+	ncr_policy_init(policy);
+	err = ncr_policy_read(req, policy, &req->attrs, current_user_ns());
+	if (err)
+		return err;
+
+	if (policy->purpose == NCR_PURPOSE_WRAPPING)
+		return ncr_access_admin(req, "make a wrapping key");
+	if (!uid_eq(policy->owner, current_euid()) || !in_egroup_p(policy->group))
+		return ncr_access_admin(req, "make a key for another user or group");
+	return 0;
+}
+
+void ncr_policy_inherit_history(struct ncr_policy *policy, u32 parent_flags)
+{
+	u32 dropped = parent_flags & ~policy->flags;
+
+	policy->flags |= parent_flags & NCR_KEY_HISTORY;
+	if (dropped & NCR_KEY_EXPORTABLE)
+		policy->flags |= NCR_KEY_WAS_EXPORTABLE;
+	if (dropped & NCR_KEY_WRAPPABLE)
+		policy->flags |= NCR_KEY_WAS_WRAPPABLE;
+}
+
+/* Applies the request to an existing key's policy. Nobody can widen what a key does. */
+int ncr_policy_narrow(struct ncr_request *req, struct ncr_policy *policy)
+{
+	const struct ncr_policy old = *policy;
+	u32 gained;
+	int err;
+
+	err = ncr_policy_read(req, policy, &req->attrs, current_user_ns());
+	if (err)
+		return err;
+
+	gained = policy->flags & ~old.flags & ~NCR_KEY_HISTORY;
+	if (gained & ~NCR_KEY_GROUP)
+		return ncr_fail(req, -EPERM, "a key can lose flags but never gain them (%#x)",
+				gained & ~NCR_KEY_GROUP);
+	if (policy->purpose != old.purpose || policy->gate != old.gate)
+		return ncr_fail(req, -EPERM, "a key's purpose and gate never change");
+
+	ncr_policy_inherit_history(policy, old.flags);
+	if (gained || !uid_eq(policy->owner, old.owner) || !gid_eq(policy->group, old.group))
+		return ncr_access_admin(req, "change who can use a key");
+	return 0;
+}
+
+static const char *hashing_conflict(const struct ncr_key *key)
+{
+	u32 flags = key->policy.flags;
+
+	if (key->class != NCR_CLASS_SECRET || key->policy.purpose != NCR_PURPOSE_GENERAL)
+		return "only a general secret key can be hashable";
+	/* HKDF's first step is made of two hashes of the key. */
+	if (flags & NCR_KEY_DERIVE)
+		return "a key that derives cannot be hashable";
+	if ((flags & NCR_KEY_SIGNS) && key->bits > NCR_HMAC_UNHASHED_BITS)
+		return "HMAC would replace so long a key by its hash, so it cannot be hashable";
+	return NULL;
+}
+
+static const char *conflict(const struct ncr_key *key)
+{
+	u32 flags = key->policy.flags, operations = flags & NCR_KEY_OPERATIONS;
+	bool wrapping = key->policy.purpose == NCR_PURPOSE_WRAPPING;
+
+	if (operations & ~key->type->operations)
+		return "this type of key cannot serve the operations asked for";
+	if (key->class == NCR_CLASS_PUBLIC && (operations & ~PUBLIC_FLAGS))
+		return "a public key can only encrypt, verify or wrap";
+	if (!!(flags & NCR_KEY_CRYPTS) + !!(flags & NCR_KEY_SIGNS) + !!(flags & NCR_KEY_DERIVE) +
+	    !!(flags & NCR_KEY_WRAPS) > 1)
+		return "a key does only one of encrypting, signing, deriving and wrapping";
+	if (wrapping != !!(flags & NCR_KEY_WRAPS))
+		return "the wrapping flags and the wrapping purpose go together";
+	if (wrapping && (flags & NCR_KEY_EXPORTABLE) && key->class != NCR_CLASS_PUBLIC)
+		return "a wrapping key cannot be exportable";
+	return flags & NCR_KEY_HASHABLE ? hashing_conflict(key) : NULL;
+}
+
+/* Refuses flags that, together or on this key, would open a way to its value. */
+int ncr_policy_check(struct ncr_request *req, const struct ncr_key *key)
+{
+	const char *reason = conflict(key);
+
+	return reason ? ncr_fail(req, -EINVAL, "%s", reason) : 0;
+}

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the administrator can set. */
+
+#include <linux/cache.h>
+#include <linux/moduleparam.h>
+#include <linux/ncr.h>
+#include <linux/sizes.h>
+
+#include "settings.h"
+
+struct ncr_settings ncr_settings __read_mostly = {
+	.max_keys = 16384,
+	.max_sessions = 4096,
+	.max_input = SZ_64M,
+	.max_buffered = SZ_256M,
+};
+
+static int set_limit(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 0, NCR_MAX_BUFFER);
+}
+
+static const struct kernel_param_ops limit_ops = {
+	.set = set_limit,
+	.get = param_get_uint,
+};
+
+module_param_cb(max_keys, &limit_ops, &ncr_settings.max_keys, 0644);
+MODULE_PARM_DESC(max_keys, "Open key handles per user");
+
+module_param_cb(max_sessions, &limit_ops, &ncr_settings.max_sessions, 0644);
+MODULE_PARM_DESC(max_sessions, "Open sessions per user");
+
+module_param_cb(max_input, &limit_ops, &ncr_settings.max_input, 0644);
+MODULE_PARM_DESC(max_input, "Bytes of input to Ed25519 or to AEAD decryption");
+
+module_param_cb(max_buffered, &limit_ops, &ncr_settings.max_buffered, 0644);
+MODULE_PARM_DESC(max_buffered, "Bytes of such input held at once per user");
+
+module_param_named(legacy, ncr_settings.legacy, bool, 0644);
+MODULE_PARM_DESC(legacy, "Allow DSA, 3DES, Camellia, RC4, MD5 and SHA-1 signatures");
