@@ -98,6 +98,8 @@ module_exit(ncr_exit);
 
 MODULE_DESCRIPTION("Keys that programs can use and cannot read");
 MODULE_LICENSE("GPL");
-/* Without AES-NI, aes_ti outranks the table-based cipher, whose timing leaks its key. */
-MODULE_SOFTDEP("pre: aesni_intel aes_ti ghash_clmulni_intel sha256_ssse3 sha512_ssse3");
-MODULE_SOFTDEP("pre: sha512_generic");
+/*
+ * Without AES-NI, aes_ti outranks the table-based cipher, whose timing leaks
+ * its key. Keep these on one line: modprobe reads only one.
+ */
+MODULE_SOFTDEP("pre: aes_ti aesni_intel ghash_clmulni_intel sha256_ssse3 sha512_generic sha512_ssse3");
