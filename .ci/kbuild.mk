@@ -36,8 +36,10 @@ $(KBUILD)/built: $(KBUILD)/configuration $(MODULE_FILES) $(KBUILD_INPUTS)
 .PHONY: modules install-modules
 modules: $(if $(MODULE_FOLDERS),$(KBUILD)/built)
 
+# Symbols and BTF are kept. The rest of the debugging data is ten times the module's size.
 install-modules: modules
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(MODULE_DIR)' $(addprefix $(KBUILD)/,$(MODULES))
+	$(Q)cd '$(DESTDIR)$(MODULE_DIR)' && strip --strip-debug $(notdir $(MODULES))
 ifeq ($(DESTDIR),)
 	$(Q)/sbin/depmod $(KERNEL_RELEASE)
 endif

@@ -25,7 +25,7 @@ lint: lint-shell lint-python lint-kernel lint-c
 lint-kernel: lint-kbuild $(KERNEL_FILES:%=$(LINT)/%.checkpatch)
 lint-python: lint-ruff lint-mypy
 
-# W=1 and sparse get a copy of the tree of links, and compile only objects whose source is ours.
+# W=1 and sparse get a copy of the tree of links, so that the ordinary build stays up to date.
 # objtool and modpost have already spoken, when the modules were linked.
 lint-kbuild: modules | packages-lint
 	@! grep -E 'objtool:|modpost:' $(KBUILD)/warnings
@@ -34,7 +34,7 @@ lint-kbuild: modules | packages-lint
 		-exec cp -a --parents -t '$(abspath $(LINT))/kbuild' {} +
 	+$(Q)$(call kbuild,$(LINT)/kbuild,W=1 KCFLAGS=-Werror C=1 CHECK='$(CURDIR)/.ci/sparse' \
 		$(if $(findstring k,$(firstword -$(MAKEFLAGS))),-k) \
-		$$(cd $(KBUILD) && ls $(patsubst %.c,%.o,$(filter %.c,$(KERNEL_FILES))) 2>/dev/null))
+		$(patsubst %.ko,%.o,$(MODULES) $(TEST_MODULES)))
 
 $(LINT)/%.checkpatch: % .checkpatch.conf | packages-lint
 	$(call say,CHECKP,$<)

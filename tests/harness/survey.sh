@@ -41,6 +41,10 @@ module_on_demand() {
 	grep -c '^squashfs ' /proc/modules
 }
 
+reload_product() {
+	rmmod ncr && ! test -e /dev/ncr && modprobe ncr && stat -c %A /dev/ncr
+}
+
 note arguments printf '%s\0' "$@"
 note directory pwd
 note user id -u
@@ -58,6 +62,7 @@ note acl acl
 note new-user new_user
 note web web_server
 note on-demand module_on_demand
+note reload reload_product
 insmod "$fault" kind=none
 note fault grep -c '^fault ' /proc/modules
 marker="a marker made in the guest"
