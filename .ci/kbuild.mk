@@ -36,7 +36,7 @@ $(KBUILD)/built: $(KBUILD)/configuration $(MODULE_FILES) $(KBUILD_INPUTS)
 .PHONY: modules install-modules
 modules: $(if $(MODULE_FOLDERS),$(KBUILD)/built)
 
-# Symbols and BTF are kept. The rest of the debugging data is ten times the module's size.
+# Symbols and BTF are kept. The rest of the debugging data is most of the file.
 install-modules: modules
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(MODULE_DIR)' $(addprefix $(KBUILD)/,$(MODULES))
 	$(Q)cd '$(DESTDIR)$(MODULE_DIR)' && strip --strip-debug $(notdir $(MODULES))
