@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Text as editors save it. */
+#ifndef NCRTOOL_KEYFILE_TEXT_H
+#define NCRTOOL_KEYFILE_TEXT_H
+
+#include "bytes.h"
+
+/* Makes a string of UTF-8, UTF-16 or UTF-32, without byte-order marks. NULL if out of memory. */
+char *text_decode(struct pool *pool, struct bytes raw);
+
+/*
+ * Reads pairs of hexadecimal digits, with any blanks and colons between them, into
+ * strlen(@text) / 2 bytes at @out. Returns false if there is anything else.
+ */
+bool text_from_hex(const char *text, uint8_t *out, size_t *len);
+
+#endif /* NCRTOOL_KEYFILE_TEXT_H */
