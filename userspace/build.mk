@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+SYSTEMD_UNIT_DIR ?= $(PREFIX)/lib/systemd/system
+
+KEYFILE_SOURCES := $(wildcard userspace/ncrtool/keyfile/*.c)
+KEYFILE_LIBS := $(call pkg-libs,nettle libsodium libtomcrypt gmp) -lunistring
+NCRTOOL_SOURCES := $(wildcard userspace/ncrtool/*.c) $(KEYFILE_SOURCES)
+NCRTOOL := $(B)/userspace/ncrtool/ncrtool
+
+C_SOURCES += $(NCRTOOL_SOURCES)
+TARGETS += $(NCRTOOL)
+INSTALLS += install-ncrtool
+
+$(B)/userspace/ncrtool/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' \
+	$(call pkg-cflags,gnutls nettle libsodium libtomcrypt gmp)
+$(NCRTOOL): private LIBS += $(call pkg-libs,gnutls) $(KEYFILE_LIBS)
+$(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES)) $(LIBNCR)
+	$(LINK)
+
+install-ncrtool:
+	$(Q)install -D -m 755 $(NCRTOOL) $(DESTDIR)$(BINDIR)/ncrtool
+	$(Q)sed 's|@BINDIR@|$(BINDIR)|' userspace/ncr.service | \
+		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_UNIT_DIR)/ncr.service

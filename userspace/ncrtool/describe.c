@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+
+#include "describe.h"
+#include "escape.h"
+#include "json.h"
+#include "memory.h"
+#include "policy.h"
+
+static const char *const origins[] = {
+	[NCR_ORIGIN_GENERATED] = "generated",
+	[NCR_ORIGIN_IMPORTED] = "imported",
+	[NCR_ORIGIN_UNWRAPPED] = "unwrapped",
+	[NCR_ORIGIN_DERIVED] = "derived",
+};
+
+static const char *const purposes[] = {
+	[NCR_PURPOSE_GENERAL] = "general",
+	[NCR_PURPOSE_WRAPPING] = "wrapping",
+	[NCR_PURPOSE_HOST] = "host",
+	[NCR_PURPOSE_DIRECTORY] = "directory",
+	[NCR_PURPOSE_NETAUTH] = "netauth",
+};
+
+static const char *const gates[] = {
+	[NCR_GATE_NONE] = "none",
+	[NCR_GATE_TOKEN] = "token",
+};
+
+#define word_for(table, info, attr) \
+	look_up(table, ARRAY_SIZE(table), ncr_params_get_u32(info, attr))
+
+static const char *look_up(const char *const *words, size_t count, uint32_t value)
+{
+	return value < count && words[value] ? words[value] : "unknown";
+}
+
+static const struct entry *main_entry(const struct name *name)
+{
+	if (name->key.object)
+		return &name->key;
+	return name->public.object ? &name->public : &name->cert;
+}
+
+const struct ncr_params *describe_info(const struct name *name)
+{
+	return ncr_object_info(main_entry(name)->object);
+}
+
+struct bytes describe_label(const struct name *name)
+{
+	return object_field(main_entry(name)->object, NCR_FIELD_LABEL);
+}
+
+const char *describe_type(const struct name *name)
+{
+	return describe_info(name) ? type_describe(describe_info(name)) : "certificate";
+}
+
+const char *describe_origin(const struct name *name)
+{
+	return describe_info(name) ? word_for(origins, describe_info(name), NCR_ATTR_ORIGIN) : NULL;
+}
+
+/* In the words of RFC 7512. */
+static const char *class_of(const struct name *name)
+{
+	if (name->key.object)
+		return type_of(describe_info(name))->is_pair ? "private" : "secret-key";
+	if (name->unreadable.error == EACCES)
+		return "private";
+	return name->public.object ? "public" : "cert";
+}
+
+const char *describe_uri(const struct name *name)
+{
+	const struct ncr_params *info = name_info(name);
+	enum ncr_type type = info ? type_of(info)->id : 0;
+	bool is_25519 = type == NCR_TYPE_ED25519 || type == NCR_TYPE_X25519;
+	const char *class = class_of(name);
+
+	if (option(OPT_PUBLIC))
+		class = "public";
+	else if (option(OPT_CERTIFICATE))
+		class = "cert";
+	return xformat("pkcs11:token=%s%s%s;object=%s;type=%s", is_25519 ? "NCR-25519" : "NCR",
+		       name->id.len ? ";id=" : "", as_uri(name->id, true),
+		       as_uri(describe_label(name), false), class);
+}
+
+static void json_flags(const char *key, uint32_t flags)
+{
+	json_open(key, '[');
+	for (const char **flag = flag_names(flags); *flag; flag++)
+		json_string(NULL, *flag);
+	json_close(']');
+}
+
+static void json_key(const struct name *name, const struct ncr_params *info)
+{
+	uint32_t flags = ncr_params_get_u32(info, NCR_ATTR_FLAGS);
+	uid_t owner = ncr_params_get_u32(info, NCR_ATTR_OWNER);
+	gid_t group = ncr_params_get_u32(info, NCR_ATTR_GROUP);
+
+	json_number("bits", ncr_params_get_u32(info, NCR_ATTR_BITS));
+	json_flags("usage", flags & USAGE_FLAGS);
+	json_flags("flags", flags & ~USAGE_FLAGS);
+	json_string("purpose", word_for(purposes, info, NCR_ATTR_PURPOSE));
+	json_string("gate", word_for(gates, info, NCR_ATTR_GATE));
+	json_string("origin", describe_origin(name));
+	json_string("owner", user_name(owner));
+	json_number("uid", owner);
+	json_string("group", group_name(group));
+	json_number("gid", group);
+}
+
+void describe_json(const struct name *name)
+{
+	json_open(NULL, '{');
+	json_bytes("name", describe_label(name));
+	json_string("name_hex", as_hex(describe_label(name)));
+	json_string("id", as_hex(name->id));
+	json_string("class", class_of(name));
+	json_string("type", describe_type(name));
+	if (describe_info(name))
+		json_key(name, describe_info(name));
+	json_bool("certificate", name->cert.object);
+	json_string("uri", describe_uri(name));
+	json_string("store", ncr_store_path(main_entry(name)->store));
+	json_string("file", ncr_object_path(main_entry(name)->object));
+	json_close('}');
+}
+
+void describe_new(const char *label)
+{
+	struct name name;
+
+	if (!option(OPT_JSON))
+		return;
+	name = name_find(label, OPT_NONE);
+	describe_json(&name);
+}

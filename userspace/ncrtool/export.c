@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The commands that print a key or its address: public, uri and export. */
+#include <errno.h>
+#include <ncr/der.h>
+
+#include "commands.h"
+#include "describe.h"
+#include "escape.h"
+#include "kernel.h"
+#include "memory.h"
+#include "output.h"
+#include "report.h"
+#include "ssh.h"
+#include "type.h"
+
+static void write_binary(struct bytes data)
+{
+	output_expect_binary();
+	output_write(data);
+}
+
+void cmd_public(void)
+{
+	enum format format = option_format(FORMAT_PEM | FORMAT_DER | FORMAT_SSH, FORMAT_PEM);
+	struct name name = name_find(operand(0), OPT_ID);
+	const struct ncr_params *info = name_public_info(&name);
+
+	if (format == FORMAT_PEM) {
+		output_result(name.label, "pem", as_pem("PUBLIC KEY", public_der(info)));
+	} else if (format == FORMAT_SSH) {
+		output_result(name.label, "ssh", ssh_public_line(info, name.label));
+	} else {
+		options_check("the format der", OPT(JSON), 0);
+		write_binary(public_der(info));
+	}
+}
+
+void cmd_uri(void)
+{
+	struct name name = name_find(operand(0), OPT_ID);
+
+	if (option(OPT_PUBLIC))
+		options_check("--public", OPT(CERTIFICATE), 0);
+	if (option(OPT_PUBLIC) && !name.public.object)
+		die(STATUS_NOT_FOUND, "'%s' has no public key; leave out --public", name.label);
+	if (option(OPT_CERTIFICATE))
+		name_expect_cert(&name);
+	output_result(name.label, "uri", describe_uri(&name));
+}
+
+/* A secret key's bytes, or a private key's PKCS#8. */
+static struct bytes export_key(const struct name *name, int key, bool is_pair)
+{
+	struct ncr_params *components;
+	int err = ncr_key_export(kernel(), key, &components);
+	uint8_t *data = NULL;
+	ssize_t len;
+
+	if (err == -EPERM)
+		die(STATUS_REFUSED, "export refused: '%s' is not exportable; %s", name->label,
+		    "only a key made with --exportable can be read, even by root");
+	must(err, "cannot export '%s'", name->label);
+	if (!is_pair) {
+		struct bytes secret = attribute(components, NCR_ATTR_SECRET);
+
+		secret.data = memcpy(xalloc(secret.len), secret.data, secret.len);
+		ncr_params_free(components);
+		return secret;
+	}
+	len = ncr_der_encode_private(components, &data);
+	ncr_params_free(components);
+	return adopt(data, must(len, "cannot encode '%s'", name->label));
+}
+
+void cmd_export(void)
+{
+	struct name name = name_find(operand(0), OPT_ID);
+	int key = name_load(&name);
+	bool is_pair = type_of(kernel_key_info(key))->is_pair;
+	enum format format = is_pair ? option_format(FORMAT_PEM | FORMAT_DER, FORMAT_PEM) :
+				       option_format(FORMAT_RAW | FORMAT_HEX, FORMAT_RAW);
+	struct bytes data = export_key(&name, key, is_pair);
+
+	if (format == FORMAT_PEM)
+		output_write(bytes_of_string(as_pem("PRIVATE KEY", data)));
+	else if (format == FORMAT_HEX)
+		output_write(bytes_of_string(xformat("%s\n", as_hex(data))));
+	else
+		write_binary(data);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads key files, with their passwords. */
+#ifndef NCRTOOL_LOAD_H
+#define NCRTOOL_LOAD_H
+
+#include "keyfile/keyfile.h"
+
+/* Once in a run: the result is wiped at exit. */
+const struct keyfile *load_keyfile(const char *path);
+/* The one public key in a file, or in its certificate. */
+const struct ncr_params *load_public_key(const char *path);
+
+#endif /* NCRTOOL_LOAD_H */

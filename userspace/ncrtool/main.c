@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The table of subcommands, and their help. */
+#include <gnutls/gnutls.h>
+#include <stdio.h>
+
+#include "algorithm.h"
+#include "commands.h"
+#include "memory.h"
+#include "output.h"
+#include "policy.h"
+#include "report.h"
+
+/* Few commands need GnuTLS, and setting it up costs more than the rest of the start. */
+int _gnutls_global_init_skip(void);
+GNUTLS_SKIP_GLOBAL_INIT
+
+#define COMMON_OPTIONS	(OPT(STORE) | OPT(HELP))
+#define HELP_WIDTH	80
+
+static const struct command {
+	const char *name;
+	const char *operands;	/* those in brackets are optional */
+	void (*run)(void);
+	const char *summary;
+	const char *details;
+	const char *examples;
+	uint64_t options;	/* besides the required ones and those of the job's algorithms */
+	uint64_t required;
+	enum job job;
+} commands[] = {
+	{
+		"init", "", cmd_init,
+		"load the master key, making it first if there is none",
+		"For root, once after each boot. It never overwrites a master key. The\n"
+		"systemd credential 'ncr-master' is used in place of the file if it is there.\n",
+		"  ncrtool init\n",
+		.options = OPT(MASTER_FILE) | OPT(FORCE),
+	}, {
+		"generate", "NAME", cmd_generate,
+		"make a key inside the kernel",
+		"Pairs:   rsa:2048, rsa:3072, rsa:4096, ec:p256, ec:p384, ec:p521, ed25519,\n"
+		"         x25519, dh:ffdhe2048 to dh:ffdhe4096, dh:modp2048 to dh:modp4096\n"
+		"Secrets: aes:128, aes:192, aes:256, chacha20, generic:BITS (HMAC and HKDF)\n"
+		"Legacy:  dsa:BITS, des3, camellia:BITS, rc4:BITS\n"
+		"Without --usage, ciphers encrypt, x25519 and dh derive, and the others sign.\n",
+		"  ncrtool generate web --type ec:p256 --owner www-data\n"
+		"  ncrtool generate inbox --type rsa:3072 --usage encrypt,decrypt\n",
+		.options = POLICY_OPTIONS | OPT(JSON), .required = OPT(TYPE),
+	}, {
+		"store", "NAME FILE", cmd_store,
+		"take in an existing private key or certificate",
+		"FILE is PKCS#1, SEC1, PKCS#8, PKCS#12 or OpenSSH, as PEM or DER, encrypted or\n"
+		"not, with any certificates; or certificates alone; '-' is standard input. A\n"
+		"certificate joins the key of that name, or renews its certificate. With a\n"
+		"secret key's --type, FILE is that key in the format raw or hex.\n",
+		"  ncrtool store web key.pem --owner www-data\n"
+		"  ncrtool store web fullchain.pem\n"
+		"  ncrtool store web site.p12 --password-file password.txt\n"
+		"  ncrtool store data key.hex --type aes:256 --format hex\n"
+		"  ncrtool store host2 host2.pem --public --wrapping\n",
+		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(FORMAT) | OPT(PASSWORD_FILE) |
+			   OPT(PUBLIC) | OPT(REPLACE) | OPT(ID) | OPT(JSON),
+	}, {
+		"list", "[NAME]", cmd_list,
+		"show the stored keys and certificates",
+		"Other users' secret keys are left out, and only the public half of their\n"
+		"pairs is shown.\n",
+		"  ncrtool list\n"
+		"  ncrtool list web --json\n",
+		.options = OPT(JSON),
+	}, {
+		"public", "NAME", cmd_public,
+		"print a public key",
+		"The formats are pem (the default), der and ssh.\n",
+		"  ncrtool public web >web.pub\n"
+		"  ncrtool public login --format ssh >>~/.ssh/authorized_keys\n",
+		.options = OPT(FORMAT) | OPT(ID) | OPT(JSON),
+	}, {
+		"cert", "NAME", cmd_cert,
+		"make, store and print a self-signed certificate",
+		"It replaces an earlier self-signed one. Without --san, a common name that looks\n"
+		"like a host's is its alternative name. With neither --subject nor --san, this\n"
+		"prints the stored certificate and its chain.\n",
+		"  ncrtool cert web --subject CN=localhost >web.crt\n"
+		"  ncrtool cert web --subject /O=Example/CN=Intranet --san intranet,10.0.0.7\n"
+		"  ncrtool cert web >fullchain.pem\n",
+		.options = OPT(SUBJECT) | OPT(SAN) | OPT(DAYS) | OPT(CA) | OPT(REPLACE) | OPT(ID) |
+			   OPT(JSON),
+	}, {
+		"csr", "NAME", cmd_csr,
+		"print a certificate request",
+		"Give --subject, --san or both. Store the CA's answer with 'ncrtool store'.\n",
+		"  ncrtool csr web --subject CN=example.org --san example.org,www.example.org\n",
+		.options = OPT(SUBJECT) | OPT(SAN) | OPT(ID) | OPT(JSON),
+	}, {
+		"uri", "NAME", cmd_uri,
+		"print a key's pkcs11: URI",
+		"It holds no PIN and no character that a configuration file would misread.\n",
+		"  openssl req -new -engine pkcs11 -keyform engine -key \"$(ncrtool uri web)\"\n",
+		.options = OPT(PUBLIC) | OPT(CERTIFICATE) | OPT(ID) | OPT(JSON),
+	}, {
+		"sign", "NAME [FILE]", cmd_sign,
+		"sign or MAC standard input, or a file",
+		"By default: PKCS#1 v1.5, ECDSA, DSA or HMAC over SHA-256, pure Ed25519, or\n"
+		"AES-CMAC. ECDSA and DSA have the formats der (the default) and raw.\n",
+		"  ncrtool sign release <app.tar >app.sig\n"
+		"  ncrtool sign release app.tar --algorithm rsa-pss --hash sha384 >app.sig\n",
+		.options = OPT(ID), .job = JOB_SIGN,
+	}, {
+		"verify", "NAME SIGNATURE [FILE]", cmd_verify,
+		"check a signature or MAC of standard input, or of a file",
+		"It takes the options that 'sign' was given, and exits with 1 if the signature\n"
+		"is wrong. ECDSA and DSA have the formats der (the default) and raw.\n",
+		"  ncrtool verify release app.sig <app.tar\n",
+		.options = OPT(ID), .job = JOB_SIGN,
+	}, {
+		"encrypt", "NAME [FILE]", cmd_encrypt,
+		"encrypt standard input, or a file",
+		"By default an AES or ChaCha20 key makes an authenticated file of any size, and\n"
+		"an RSA key uses OAEP with SHA-256. With --algorithm the output is that\n"
+		"standard's bytes alone, and never using an IV twice is up to you.\n",
+		"  ncrtool encrypt data <dump.sql >dump.ncr\n"
+		"  ncrtool encrypt data msg --algorithm aes-gcm --iv \"$nonce\" --aad text:v1 >out\n",
+		.options = OPT(ID), .job = JOB_CRYPT,
+	}, {
+		"decrypt", "NAME [FILE]", cmd_decrypt,
+		"decrypt standard input, or a file",
+		"It takes the options that 'encrypt' was given. Check its exit status: a pipe\n"
+		"may have received the start of a file whose end is damaged.\n",
+		"  ncrtool decrypt data <dump.ncr >dump.sql\n",
+		.options = OPT(ID), .job = JOB_CRYPT,
+	}, {
+		"derive", "NAME", cmd_derive,
+		"make a secret key by key agreement or HKDF",
+		"KEY must have the usage derive. The new key's type is generic unless given.\n",
+		"  ncrtool derive shared --from mine --peer theirs.pem --usage derive\n"
+		"  ncrtool derive data --from shared --info text:backups --type aes:256\n",
+		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(ID) | OPT(JSON), .required = OPT(FROM),
+		.job = JOB_DERIVE,
+	}, {
+		"export", "NAME", cmd_export,
+		"print a key that was made exportable",
+		"A private key is PKCS#8 in the format pem (the default) or der. A secret key's\n"
+		"format is raw (the default) or hex.\n",
+		"  ncrtool export test >test.key\n",
+		.options = OPT(FORMAT) | OPT(ID),
+	}, {
+		"wrap", "NAME", cmd_wrap,
+		"encrypt a wrappable key for a backup or another host",
+		"For root. KEY is a wrapping key at least as strong as NAME; RSA of 3072 bits or\n"
+		"more wraps anything.\n",
+		"  ncrtool wrap web --with host2 >web.wrapped\n",
+		.options = OPT(ID) | OPT(WITH_ID), .required = OPT(WITH), .job = JOB_WRAP,
+	}, {
+		"unwrap", "NAME FILE", cmd_unwrap,
+		"take in a wrapped key",
+		"For root. A key from 'ncrtool wrap' keeps its type and flags. A bare secret that\n"
+		"something else wrapped needs --type.\n",
+		"  ncrtool unwrap web web.wrapped --with transport --owner www-data\n"
+		"  ncrtool unwrap data hsm.bin --with transport --type aes\n",
+		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(WITH_ID) | OPT(JSON),
+		.required = OPT(WITH), .job = JOB_WRAP,
+	}, {
+		"chown", "NAME OWNER", cmd_chown,
+		"give a key to another user, or share it with a group",
+		"For root. OWNER is USER, USER:GROUP or :GROUP; 'USER:' also ends the sharing.\n"
+		"A copy of the key's file that was made before still opens for the old owner.\n",
+		"  ncrtool chown web www-data\n"
+		"  ncrtool chown web :ssl-cert\n",
+		.options = OPT(ID),
+	}, {
+		"delete", "NAME", cmd_delete,
+		"remove a key with its public half and certificates",
+		"This cannot be undone. Damaged files are removed too. A program that has the\n"
+		"key open can go on using it.\n",
+		"  ncrtool delete web\n",
+		.options = OPT(CERTIFICATE) | OPT(ID),
+	}, {
+		"status", "", cmd_status,
+		"show the module, the master keys, the limits and the stores",
+		"It exits with 7 if the module or the master key is not loaded.\n",
+		"  ncrtool status --json\n",
+		.options = OPT(JSON),
+	}, {
+		"rotate-master", "[DIR...]", cmd_rotate_master,
+		"make a new master key and seal every stored key under it",
+		"For root. It reseals the system's store, every user's, and each DIR. If it is\n"
+		"interrupted, every key still works: run it again. Old master keys go on\n"
+		"opening backups until --retire.\n",
+		"  ncrtool rotate-master\n"
+		"  ncrtool rotate-master --retire\n",
+		.options = OPT(MASTER_FILE) | OPT(RETIRE),
+	},
+};
+
+static const struct command *find_command(const char *name)
+{
+	for_each_row(command, commands)
+		if (!strcmp(command->name, name))
+			return command;
+	die(STATUS_USAGE, "'%s' is not a command; 'ncrtool --help' lists them", name);
+}
+
+static uint64_t options_of(const struct command *command)
+{
+	return COMMON_OPTIONS | command->options | command->required |
+	       algorithm_options(command->job);
+}
+
+static void print_overview(void)
+{
+	printf("Usage: ncrtool COMMAND [OPERAND...] [OPTION...]\n\n"
+	       "Keeps keys in the kernel, where programs can use them and cannot read them.\n\n"
+	       "Commands:\n");
+	for_each_row(command, commands)
+		printf("  %-14s %s\n", command->name, command->summary);
+	printf("\nOptions:\n");
+	options_print_help(COMMON_OPTIONS | OPT(VERSION));
+	printf("\nExamples:\n"
+	       "  ncrtool generate web --type ec:p256 --owner www-data\n"
+	       "  ncrtool cert web --subject CN=localhost >web.crt\n"
+	       "  ncrtool uri web\n"
+	       "  ncrtool store --help\n\n"
+	       "Exit status:\n"
+	       "  0 success                        5 refused by the key's owner or flags\n"
+	       "  1 wrong signature or ciphertext  6 bad input, or a wrong password\n"
+	       "  2 wrong command line             7 the module or master key is missing\n"
+	       "  3 no such name or file           8 any other failure, such as a full disk\n"
+	       "  4 the name exists or is ambiguous\n");
+}
+
+static void print_wrapped(const char *text)
+{
+	char *rest = xformat("%s", text), *word;
+	int column = 0;
+
+	while ((word = strtok_r(rest, " ", &rest))) {
+		if (!column || column + strlen(word) >= HELP_WIDTH)
+			column = printf("\n ");
+		column += printf(" %s", word);
+	}
+	putchar('\n');
+}
+
+static void print_help(const struct command *command)
+{
+	printf("Usage: ncrtool %s %s%s%s[OPTION...]\n\nTo %s.\n\n%s\nOptions:\n", command->name,
+	       command->operands, *command->operands ? " " : "",
+	       options_synopsis(command->required), command->summary, command->details);
+	options_print_help(options_of(command));
+	if (command->job) {
+		printf("\nAlgorithms:");
+		print_wrapped(algorithm_names(command->job, 0));
+	}
+	printf("\nExamples:\n%s", command->examples);
+}
+
+static void check_operands(const struct command *command)
+{
+	char *rest = xformat("%s", command->operands), *word;
+	size_t count = 0;
+
+	while ((word = strtok_r(rest, " ", &rest))) {
+		if (strstr(word, "..."))
+			return;
+		if (!operand(count++) && *word != '[')
+			die(STATUS_USAGE, "%s is missing; write 'ncrtool %s %s'", word,
+			    command->name, command->operands);
+	}
+	if (operand(count))
+		die(STATUS_USAGE, "'%s' is one operand too many; see 'ncrtool %s --help'",
+		    operand(count), command->name);
+}
+
+static void run(const struct command *command)
+{
+	options_check(command->name, ~options_of(command), command->required);
+	check_operands(command);
+	command->run();
+}
+
+int main(int argc, char **argv)
+{
+	const char *word;
+
+	output_init();
+	memory_protect();
+	word = options_parse(argc, argv);
+
+	if (option(OPT_VERSION))
+		printf("ncrtool %s\n", VERSION);
+	else if (word && !strcmp(word, "help") && operand(0))
+		print_help(find_command(operand(0)));
+	else if (word ? !strcmp(word, "help") : !!option(OPT_HELP))
+		print_overview();
+	else if (!word)
+		die(STATUS_USAGE, "no command is given; 'ncrtool --help' lists them");
+	else if (option(OPT_HELP))
+		print_help(find_command(word));
+	else
+		run(find_command(word));
+	output_finish();
+	return STATUS_OK;
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The commands that change what is stored: chown and delete. */
+#include <errno.h>
+
+#include "commands.h"
+#include "kernel.h"
+#include "memory.h"
+#include "policy.h"
+#include "report.h"
+#include "save.h"
+
+static struct ncr_params *parse_owner(const char *text, uint32_t flags)
+{
+	struct ncr_params *params = ncr_params_new();
+	char *group = xformat("%s", text), *user = strsep(&group, ":");
+
+	if (!*user && !group)
+		die(STATUS_USAGE, "the owner is empty; write USER, USER:GROUP or :GROUP");
+	if (*user)
+		ncr_params_set_u32(params, NCR_ATTR_OWNER, user_parse(user));
+	if (group && *group)
+		ncr_params_set_u32(params, NCR_ATTR_GROUP, group_parse(group));
+	if (group)
+		ncr_params_set_u32(params, NCR_ATTR_FLAGS,
+				   *group ? flags | NCR_KEY_GROUP : flags & ~NCR_KEY_GROUP);
+	return params;
+}
+
+static void replace_key(const struct name *name, const struct entry *entry, int key)
+{
+	if (!entry->object)
+		return;
+	must(ncr_object_set_key(entry->object, kernel(), key), "cannot seal '%s'", name->label);
+	must(ncr_store_update(entry->store, entry->object), "cannot store '%s'", name->label);
+}
+
+void cmd_chown(void)
+{
+	struct name name = name_find(operand(0), OPT_ID);
+	int key = name_load(&name);
+	uint32_t flags = ncr_params_get_u32(kernel_key_info(key), NCR_ATTR_FLAGS);
+
+	key = (int)must(ncr_key_copy(kernel(), key, parse_owner(operand(1), flags)),
+			"cannot change the owner of '%s'", name.label);
+	replace_key(&name, &name.key, key);
+	replace_key(&name, &name.public, key);
+}
+
+static void remove_entry(const struct name *name, const struct entry *entry)
+{
+	must(ncr_store_remove(entry->store, entry->object), "cannot delete '%s'", name->label);
+}
+
+static bool has_other_cert(const struct name *name)
+{
+	return stores_find(NCR_KIND_CERT, name->label, bytes_of(NULL, 0)).count;
+}
+
+/* A name is deleted from one store: the first that has it. */
+void cmd_delete(void)
+{
+	struct name name = name_search(operand(0), OPT_ID);
+	struct ncr_store *store = name.all.count ? name.all.at->store : NULL;
+
+	if (!store || option(OPT_ID) || option(OPT_CERTIFICATE))
+		name = name_find(name.label, OPT_ID);
+
+	if (option(OPT_CERTIFICATE)) {
+		name_expect_cert(&name);
+		remove_entry(&name, &name.cert);
+	} else if (option(OPT_ID)) {
+		for_each_entry(entry, name.all)
+			if (entry->object && entry->store == store)
+				remove_entry(&name, entry);
+	} else {
+		must(ncr_store_remove_label(store, name.label, strlen(name.label)),
+		     "cannot delete '%s'", name.label);
+	}
+	if (!has_other_cert(&name))
+		remove_issuers(&name, 1);
+}

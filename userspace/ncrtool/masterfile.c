@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <nettle/sha2.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "escape.h"
+#include "input.h"
+#include "keyfile/text.h"
+#include "masterfile.h"
+#include "memory.h"
+#include "output.h"
+#include "report.h"
+
+#define MAGIC		"ncr-master-keys"
+#define FORMAT_VERSION	"1"
+#define BLANKS		" \t\r\n"
+#define CHECK_SIZE	8
+
+/* Against a slip of the hand or the disk. Whoever can change the file can change this too. */
+static const char *checksum(const struct masters *masters)
+{
+	uint8_t digest[CHECK_SIZE];
+	struct sha256_ctx hash;
+
+	sha256_init(&hash);
+	sha256_update(&hash, strlen(MAGIC), (const uint8_t *)MAGIC);
+	for (size_t i = 0; i < masters->count; i++)
+		sha256_update(&hash, NCR_MASTER_KEY_SIZE, masters->keys[i]);
+	sha256_digest(&hash, sizeof(digest), digest);
+	explicit_bzero(&hash, sizeof(hash));
+	return as_hex(bytes_of(digest, sizeof(digest)));
+}
+
+static const char *take_word(char **text)
+{
+	return strtok_r(*text, BLANKS, text) ?: "";
+}
+
+static bool add_key(struct masters *masters, const char *hex)
+{
+	size_t len;
+
+	return masters->count < NCR_MAX_MASTER_KEYS && strlen(hex) == 2UL * NCR_MASTER_KEY_SIZE &&
+	       text_from_hex(hex, masters->keys[masters->count++], &len) &&
+	       len == NCR_MASTER_KEY_SIZE;
+}
+
+static struct masters *parse(char *text, const char *path)
+{
+	struct masters *masters = xalloc(sizeof(*masters));
+	const char *word;
+
+	if (strcmp(take_word(&text), MAGIC) != 0)
+		die(STATUS_BAD_INPUT, "'%s' is not a master key file; restore it from its backup",
+		    path);
+	if (strcmp(take_word(&text), FORMAT_VERSION) != 0)
+		die(STATUS_BAD_INPUT, "'%s' is in a newer format; use a newer ncrtool", path);
+	do
+		word = take_word(&text);
+	while (!strcmp(word, "key") && add_key(masters, take_word(&text)));
+	masters->rotating = !strcmp(word, "rotating");
+	if (masters->rotating)
+		word = take_word(&text);
+	if (!masters->count || strcmp(word, "check") != 0 ||
+	    strcasecmp(take_word(&text), checksum(masters)) != 0 || *take_word(&text))
+		die(STATUS_BAD_INPUT, "'%s' is damaged; restore it from its backup", path);
+	return masters;
+}
+
+struct masters *masterfile_read(const char *path, bool trusted)
+{
+	struct stat st;
+
+	if (stat(path, &st)) {
+		if (errno != ENOENT || !lstat(path, &st))
+			die_errno("cannot read the master key file '%s'", path);
+		return NULL;
+	}
+	if (!trusted && S_ISREG(st.st_mode) && (st.st_uid || st.st_mode & (S_IRWXG | S_IRWXO)))
+		die(STATUS_REFUSED,
+		    "others than root can reach '%s'; give it to root with mode 600, %s", path,
+		    "and rotate the master key if anyone may have read it");
+	return parse(xtext(input_slurp(path, "a master key file")), path);
+}
+
+static struct bytes encode(const struct masters *masters)
+{
+	const char *text = MAGIC " " FORMAT_VERSION "\n";
+
+	for (size_t i = 0; i < masters->count; i++)
+		text = xformat("%skey %s\n", text,
+			       as_hex(bytes_of(masters->keys[i], NCR_MASTER_KEY_SIZE)));
+	return bytes_of_string(xformat("%s%scheck %s\n", text, masters->rotating ? "rotating\n" : "",
+				       checksum(masters)));
+}
+
+static const char *directory_of(const char *path)
+{
+	return dirname(xformat("%s", path));
+}
+
+static void sync_directory_of(const char *path)
+{
+	int fd = open(directory_of(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0 || fsync(fd) || close(fd))
+		die_errno("cannot flush the directory of '%s'", path);
+}
+
+static void install(const char *path, const struct masters *masters, bool replace)
+{
+	const char *draft = xformat("%s.new", path);
+	int fd, error;
+
+	unlink(draft);
+	fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd >= 0 && write_all(fd, encode(masters)) && !fsync(fd) && !close(fd) &&
+	    !(replace ? rename(draft, path) : link(draft, path)))
+		error = 0;
+	else
+		error = errno;
+	unlink(draft);
+	errno = error;
+	if (error)
+		die_errno("cannot write '%s', which is unchanged", path);
+	sync_directory_of(path);
+}
+
+void masterfile_create(const char *path, const struct masters *masters)
+{
+	const char *directory = directory_of(path);
+
+	/* Whatever the umask: by default the system's key store is in here too. */
+	if (!mkdir(directory, 0755) && !chmod(directory, 0755))
+		sync_directory_of(directory);
+	install(path, masters, false);
+}
+
+void masterfile_replace(const char *path, const struct masters *masters)
+{
+	char *target = xalloc(PATH_MAX);
+
+	if (!realpath(path, target))
+		die_errno("cannot write '%s', which is unchanged", path);
+	install(target, masters, true);
+}

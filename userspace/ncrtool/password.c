@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <termios.h>
+#include <unistd.h>
+#include <unistr.h>
+
+#include "escape.h"
+#include "input.h"
+#include "memory.h"
+#include "output.h"
+#include "password.h"
+#include "report.h"
+
+#define MAX_PASSWORD	1024
+#define MAX_INPUT_LINE	4096
+#define MAX_GUESSES	4
+
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+
+static int terminal;
+static struct termios saved_mode;
+
+static void add_guess(const char **guesses, const void *text, size_t len)
+{
+	char *guess = memcpy(xalloc(len), text, len);
+
+	if (len > MAX_PASSWORD)
+		return;
+	for (; *guesses; guesses++)
+		if (!strcmp(*guesses, guess))
+			return;
+	*guesses = guess;
+}
+
+static const char *latin1_to_utf8(const char *text, size_t len)
+{
+	uint8_t *utf8 = xalloc(2 * len), *out = utf8;
+
+	for (size_t i = 0; i < len; i++)
+		out += u8_uctomb(out, (uint8_t)text[i], 2);
+	return (char *)utf8;
+}
+
+const char **password_from_file(const char *path)
+{
+	const char **guesses = xalloc((MAX_GUESSES + 1) * sizeof(*guesses));
+	struct bytes raw = input_slurp(path, "a password file");
+	const char *text = xtext(raw), *start = text + strspn(text, " \t\r\n");
+	size_t len = strcspn(text, "\r\n"), trimmed = strcspn(start, "\r\n");
+
+	if (len > MAX_PASSWORD)
+		die(STATUS_BAD_INPUT, "the first line of %s is too long for a password; check the path",
+		    input_name(path));
+	add_guess(guesses, text, len);
+
+	while (trimmed && strchr(" \t", start[trimmed - 1]))
+		trimmed--;
+	add_guess(guesses, start, trimmed);
+
+	/* Given this same file, OpenSSL took the byte-order mark and the CR for part of it. */
+	add_guess(guesses, raw.data, strcspn((const char *)raw.data, "\n"));
+
+	if (u8_check((const uint8_t *)text, len)) {
+		text = latin1_to_utf8(text, len);
+		add_guess(guesses, text, strlen(text));
+	}
+	return guesses;
+}
+
+static void restore_terminal(void)
+{
+	tcsetattr(terminal, TCSANOW, &saved_mode);
+}
+
+static void restore_and_die(int number)
+{
+	restore_terminal();
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static bool open_terminal(void)
+{
+	if (isatty(STDIN_FILENO))
+		terminal = STDIN_FILENO;
+	else if (isatty(STDERR_FILENO))
+		terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+	else
+		return false;
+	return terminal >= 0 && !tcgetattr(terminal, &saved_mode);
+}
+
+static void hide_typing(void)
+{
+	struct termios mode = saved_mode;
+
+	for_each_row(number, fatal_signals)
+		if (signal(*number, restore_and_die) == SIG_IGN)
+			signal(*number, SIG_IGN);
+	mode.c_lflag &= ~ECHO;
+	mode.c_lflag |= ECHONL | ICANON;
+	if (tcsetattr(terminal, TCSANOW, &mode))
+		die_errno("cannot hide the password on this terminal");
+}
+
+const char **password_from_terminal(const char *source)
+{
+	const char *prompt = xformat("Password for %s: ", as_text(bytes_of_string(source)));
+	const char **guesses = xalloc(2 * sizeof(*guesses));
+	char *line = xalloc(MAX_INPUT_LINE);
+	ssize_t len;
+
+	if (!open_terminal())
+		die(STATUS_BAD_INPUT,
+		    "%s is encrypted, and there is no terminal to ask for its password; %s", source,
+		    "give it with --password-file");
+	hide_typing();
+	if (!write_all(terminal, bytes_of_string(prompt)))
+		write_all(STDERR_FILENO, bytes_of_string(prompt));
+	len = read(terminal, line, MAX_INPUT_LINE);
+	restore_terminal();
+	if (len <= 0)
+		die(STATUS_BAD_INPUT, "no password was typed for %s", source);
+	add_guess(guesses, line, strcspn(line, "\r\n"));
+	return guesses;
+}

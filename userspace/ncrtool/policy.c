@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <grp.h>
+#include <pwd.h>
+
+#include "memory.h"
+#include "policy.h"
+#include "report.h"
+
+#define PUBLIC_USAGE (NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP)
+
+static const struct flag {
+	const char *name;
+	uint32_t bit;
+	uint32_t public_half;	/* what anyone with the public key could do anyway */
+	enum option option;	/* that asks for it */
+} flags[] = {
+	{ "sign", NCR_KEY_SIGN, NCR_KEY_VERIFY, OPT_USAGE },
+	{ "verify", NCR_KEY_VERIFY, 0, OPT_USAGE },
+	{ "encrypt", NCR_KEY_ENCRYPT, 0, OPT_USAGE },
+	{ "decrypt", NCR_KEY_DECRYPT, NCR_KEY_ENCRYPT, OPT_USAGE },
+	{ "derive", NCR_KEY_DERIVE, 0, OPT_USAGE },
+	{ "wrap", NCR_KEY_WRAP, 0, OPT_USAGE },
+	{ "unwrap", NCR_KEY_UNWRAP, NCR_KEY_WRAP, OPT_USAGE },
+	{ "exportable", NCR_KEY_EXPORTABLE, 0, OPT_EXPORTABLE },
+	{ "wrappable", NCR_KEY_WRAPPABLE, 0, OPT_WRAPPABLE },
+	{ "hashable", NCR_KEY_HASHABLE, 0, OPT_HASHABLE },
+	{ "group", NCR_KEY_GROUP, 0, OPT_GROUP },
+	{ "external", NCR_KEY_EXTERNAL, 0, OPT_NONE },
+	{ "was-exportable", NCR_KEY_WAS_EXPORTABLE, 0, OPT_NONE },
+	{ "was-wrappable", NCR_KEY_WAS_WRAPPABLE, 0, OPT_NONE },
+};
+
+const char **flag_names(uint32_t bits)
+{
+	const char **names = xalloc((ARRAY_SIZE(flags) + 1) * sizeof(*names)), **next = names;
+
+	for_each_row(flag, flags)
+		if (bits & flag->bit)
+			*next++ = flag->name;
+	return names;
+}
+
+static const struct flag *find_usage(const char *word)
+{
+	for_each_row(flag, flags)
+		if (flag->option == OPT_USAGE && !strcasecmp(flag->name, word))
+			return flag;
+	die(STATUS_USAGE, "'%s' is no usage; choose from %s", word,
+	    "sign, verify, encrypt, decrypt, derive, wrap and unwrap");
+}
+
+static uint32_t parse_usage(const char *list, bool is_pair)
+{
+	char *rest = xformat("%s", list), *word;
+	uint32_t usage = 0;
+
+	while ((word = strtok_r(rest, ", ", &rest))) {
+		const struct flag *flag = find_usage(word);
+
+		usage |= flag->bit | (is_pair ? flag->public_half : 0);
+	}
+	if (!usage)
+		die(STATUS_USAGE, "--usage is empty; say what the key is for, such as sign");
+	if (!option(OPT_WRAPPING) != !(usage & (NCR_KEY_WRAP | NCR_KEY_UNWRAP)))
+		die(STATUS_USAGE, "--wrapping and the usages wrap and unwrap only go together");
+	return usage;
+}
+
+void policy_set_flags(struct ncr_params *params, const struct key_type *type, bool public_only)
+{
+	uint32_t bits = option(OPT_WRAPPING) ? NCR_KEY_WRAP | NCR_KEY_UNWRAP : type->usage;
+
+	if (option(OPT_USAGE))
+		bits = parse_usage(option(OPT_USAGE), type->is_pair);
+	if (public_only)
+		bits &= PUBLIC_USAGE;
+	for_each_row(flag, flags)
+		if (flag->option != OPT_USAGE && option(flag->option))
+			bits |= flag->bit;
+	ncr_params_set_u32(params, NCR_ATTR_FLAGS, bits);
+}
+
+void policy_set_holder(struct ncr_params *params)
+{
+	if (option(OPT_WRAPPING))
+		ncr_params_set_u32(params, NCR_ATTR_PURPOSE, NCR_PURPOSE_WRAPPING);
+	if (option(OPT_TOKEN))
+		ncr_params_set_u32(params, NCR_ATTR_GATE, NCR_GATE_TOKEN);
+	if (option(OPT_OWNER))
+		ncr_params_set_u32(params, NCR_ATTR_OWNER, user_parse(option(OPT_OWNER)));
+	if (option(OPT_GROUP))
+		ncr_params_set_u32(params, NCR_ATTR_GROUP, group_parse(option(OPT_GROUP)));
+}
+
+static uint32_t parse_id(const char *what, const char *text)
+{
+	uint32_t id;
+
+	if (!parse_number(text, &id))
+		die(STATUS_USAGE, "there is no %s '%s'; give an existing name or a number", what,
+		    text);
+	return id;
+}
+
+uid_t user_parse(const char *text)
+{
+	const struct passwd *user = getpwnam(text);
+
+	return user ? user->pw_uid : parse_id("user", text);
+}
+
+gid_t group_parse(const char *text)
+{
+	const struct group *group = getgrnam(text);
+
+	return group ? group->gr_gid : parse_id("group", text);
+}
+
+/* These two remember their last answer: a long list has few owners. */
+const char *user_name(uid_t uid)
+{
+	static const char *name;
+	static uid_t known;
+
+	if (!name || known != uid) {
+		const struct passwd *user = getpwuid(uid);
+
+		name = user ? xformat("%s", user->pw_name) : xformat("%u", uid);
+		known = uid;
+	}
+	return name;
+}
+
+const char *group_name(gid_t gid)
+{
+	static const char *name;
+	static gid_t known;
+
+	if (!name || known != gid) {
+		const struct group *group = getgrgid(gid);
+
+		name = group ? xformat("%s", group->gr_name) : xformat("%u", gid);
+		known = gid;
+	}
+	return name;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Who may use a key, and for what. */
+#ifndef NCRTOOL_POLICY_H
+#define NCRTOOL_POLICY_H
+
+#include "options.h"
+#include "type.h"
+
+#define POLICY_OPTIONS	(OPT(USAGE) | OPT(OWNER) | OPT(GROUP) | OPT(EXPORTABLE) | \
+			 OPT(WRAPPABLE) | OPT(HASHABLE) | OPT(WRAPPING) | OPT(TOKEN))
+
+#define USAGE_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_DECRYPT | NCR_KEY_SIGN | NCR_KEY_VERIFY | \
+			 NCR_KEY_DERIVE | NCR_KEY_WRAP | NCR_KEY_UNWRAP)
+
+/* These add to @params what the options ask for. First the purpose, gate, owner and group. */
+void policy_set_holder(struct ncr_params *params);
+/* Then the flags of a new key of @type, or of its public half alone. */
+void policy_set_flags(struct ncr_params *params, const struct key_type *type, bool public_only);
+
+/* The names of @flags, and then NULL. */
+const char **flag_names(uint32_t flags);
+
+/* Each takes a name or a number. */
+uid_t user_parse(const char *text);
+gid_t group_parse(const char *text);
+/* The number, if there is no name. */
+const char *user_name(uid_t uid);
+const char *group_name(gid_t gid);
+
+#endif /* NCRTOOL_POLICY_H */

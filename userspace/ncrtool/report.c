@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <ncr/ncr.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "escape.h"
+#include "output.h"
+#include "report.h"
+
+#define MAX_MESSAGE 8192
+
+static const struct {
+	int error;
+	enum status status;
+} statuses[] = {
+	{ EKEYREJECTED, STATUS_NOT_AUTHENTIC },
+	{ EINVAL, STATUS_USAGE },
+	{ ENODATA, STATUS_USAGE },
+	{ ENOENT, STATUS_NOT_FOUND },
+	{ EEXIST, STATUS_CONFLICT },
+	{ ESTALE, STATUS_CONFLICT },
+	{ EACCES, STATUS_REFUSED },
+	{ EPERM, STATUS_REFUSED },
+	{ EFBIG, STATUS_REFUSED },
+	{ EMEDIUMTYPE, STATUS_REFUSED },
+	{ ENOPROTOOPT, STATUS_REFUSED },
+	{ EOPNOTSUPP, STATUS_REFUSED },
+	{ E2BIG, STATUS_BAD_INPUT },
+	{ EBADMSG, STATUS_BAD_INPUT },
+	{ EDOM, STATUS_BAD_INPUT },
+	{ EISDIR, STATUS_BAD_INPUT },
+	{ EMSGSIZE, STATUS_BAD_INPUT },
+	{ ENOPKG, STATUS_BAD_INPUT },
+	{ EPROTONOSUPPORT, STATUS_BAD_INPUT },
+	{ ENOKEY, STATUS_NOT_READY },
+	{ EXDEV, STATUS_NOT_READY },
+};
+
+enum status status_of(int error)
+{
+	for_each_row(row, statuses)
+		if (row->error == error)
+			return row->status;
+	return STATUS_SYSTEM;
+}
+
+/* Allocates nothing, so that it can report a lack of memory. */
+__printf(2, 0) static void report(const char *cause, const char *fmt, va_list args)
+{
+	static char message[MAX_MESSAGE], safe[ESCAPED_SIZE(MAX_MESSAGE)];
+	size_t len;
+
+	vsnprintf(message, sizeof(message), fmt, args);
+	len = strlen(message);
+	if (cause)
+		snprintf(message + len, sizeof(message) - len, ": %s", cause);
+	escape_text(safe, bytes_of_string(message));
+	fprintf(stderr, "ncrtool: %s\n", safe);
+}
+
+__printf(3, 0) static noreturn void fail(enum status status, const char *cause, const char *fmt,
+					 va_list args)
+{
+	output_retract();
+	report(cause, fmt, args);
+	exit(status);
+}
+
+void note(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	report(NULL, fmt, args);
+	va_end(args);
+}
+
+void die(enum status status, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	fail(status, NULL, fmt, args);
+}
+
+void die_errno(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	fail(errno == EFBIG ? STATUS_SYSTEM : status_of(errno), strerror(errno), fmt, args);
+}
+
+ssize_t must(ssize_t result, const char *fmt, ...)
+{
+	va_list args;
+
+	if (result >= 0)
+		return result;
+	va_start(args, fmt);
+	fail(status_of((int)-result), ncr_error(), fmt, args);
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <stdlib.h>
+
+#include "memory.h"
+#include "options.h"
+#include "report.h"
+#include "stores.h"
+
+struct search {
+	struct ncr_store *store;
+	struct entries found;
+	size_t room;
+};
+
+const char *stores_override(void)
+{
+	const char *path = option(OPT_STORE) ?: secure_getenv("NCR_STORE");
+
+	if (option(OPT_STORE) && !*path)
+		die(STATUS_USAGE, "--store is empty; give it a directory");
+	return path && *path ? path : NULL;
+}
+
+struct ncr_store **stores(void)
+{
+	static struct ncr_store *all[NCR_MAX_STORES + 1];
+
+	if (!all[0])
+		must(ncr_store_open_default(stores_override(), all), "cannot open the key store");
+	return all;
+}
+
+static void make_room(struct search *search)
+{
+	const struct entry *old = search->found.at;
+
+	search->room = 2 * search->room + 8;
+	search->found.at = xalloc(search->room * sizeof(*old));
+	if (old)
+		memcpy(search->found.at, old, search->found.count * sizeof(*old));
+}
+
+static int collect(void *arg, struct ncr_object *object, const char *path, int error)
+{
+	struct search *search = arg;
+	struct entry entry = { search->store, object, -error, NULL };
+
+	(void)path;
+	if (!object)
+		entry.problem = xformat("%s", ncr_error());
+	if (search->found.count == search->room)
+		make_room(search);
+	search->found.at[search->found.count++] = entry;
+	return 0;
+}
+
+struct entries stores_find(enum ncr_kind kind, const char *label, struct bytes id)
+{
+	struct search search = { 0 };
+
+	make_room(&search);
+	for (struct ncr_store **store = stores(); *store; store++) {
+		search.store = *store;
+		must(ncr_store_find(*store, kind, label, label ? strlen(label) : 0, id.data, id.len,
+				    collect, &search), "cannot search the key store");
+	}
+	return search.found;
+}
+
+struct bytes object_field(const struct ncr_object *object, enum ncr_field field)
+{
+	struct bytes value;
+
+	value.data = ncr_object_get(object, field, &value.len);
+	return value;
+}
+
+void object_set(struct ncr_object *object, enum ncr_field field, struct bytes value)
+{
+	must(ncr_object_set(object, field, value.data, value.len), "cannot prepare the object");
+}
+
+struct ncr_object *object_new(enum ncr_kind kind, const char *label)
+{
+	struct ncr_object *object = allocated(ncr_object_new(kind));
+
+	object_set(object, NCR_FIELD_LABEL, bytes_of_string(label));
+	return object;
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <gnutls/abstract.h>
+#include <gnutls/x509.h>
+
+#include "kernel.h"
+#include "memory.h"
+#include "report.h"
+#include "sign.h"
+#include "subject.h"
+#include "type.h"
+#include "x509.h"
+
+#define SERIAL_SIZE	16
+#define SECONDS_PER_DAY	86400L
+/* So that a client whose clock is a little behind accepts a new certificate. */
+#define BACKDATING	3600
+
+static const struct scheme {
+	enum ncr_type type;
+	enum ncr_algorithm algorithm;
+	gnutls_pk_algorithm_t pk;
+	gnutls_digest_algorithm_t digest;
+} schemes[] = {
+	{ NCR_TYPE_RSA, NCR_ALG_RSA_PKCS1, GNUTLS_PK_RSA, GNUTLS_DIG_SHA256 },
+	{ NCR_TYPE_EC_P256, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA256 },
+	{ NCR_TYPE_EC_P384, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA384 },
+	{ NCR_TYPE_EC_P521, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA512 },
+	{ NCR_TYPE_ED25519, NCR_ALG_ED25519, GNUTLS_PK_EDDSA_ED25519, GNUTLS_DIG_SHA512 },
+	{ NCR_TYPE_DSA, NCR_ALG_DSA, GNUTLS_PK_DSA, GNUTLS_DIG_SHA256 },
+};
+
+struct signer {
+	int key;
+	const char *label;
+	const struct scheme *scheme;
+	uint32_t bits;
+	gnutls_privkey_t private;
+	gnutls_pubkey_t public;
+};
+
+static void check(int result)
+{
+	if (result < 0)
+		die(STATUS_SYSTEM, "GnuTLS failed: %s", gnutls_strerror(result));
+}
+
+static void check_name(int result, const char *name)
+{
+	if (result < 0)
+		die(STATUS_USAGE, "a certificate cannot hold the name '%s': %s", name,
+		    gnutls_strerror(result));
+}
+
+static gnutls_datum_t datum_of(struct bytes bytes)
+{
+	return (gnutls_datum_t){ (unsigned char *)bytes.data, bytes.len };
+}
+
+static struct bytes take_datum(gnutls_datum_t datum)
+{
+	struct bytes copy = { memcpy(xalloc(datum.size), datum.data, datum.size), datum.size };
+
+	gnutls_free(datum.data);
+	return copy;
+}
+
+static gnutls_x509_crt_t import_cert(struct bytes der)
+{
+	gnutls_datum_t datum = datum_of(der);
+	gnutls_x509_crt_t cert;
+	int err;
+
+	check(gnutls_global_init());
+	check(gnutls_x509_crt_init(&cert));
+	err = gnutls_x509_crt_import(cert, &datum, GNUTLS_X509_FMT_DER);
+	if (err < 0)
+		die(STATUS_BAD_INPUT, "a certificate is damaged, so get a fresh copy: %s",
+		    gnutls_strerror(err));
+	return cert;
+}
+
+time_t x509_expiry(struct bytes der)
+{
+	gnutls_x509_crt_t cert = import_cert(der);
+	time_t expiry = gnutls_x509_crt_get_expiration_time(cert);
+
+	gnutls_x509_crt_deinit(cert);
+	return expiry;
+}
+
+const char *x509_summary(struct bytes der)
+{
+	gnutls_x509_crt_t cert = import_cert(der);
+	time_t expiry = gnutls_x509_crt_get_expiration_time(cert);
+	const char *subject = "no subject";
+	char day[sizeof("9999-12-31")] = "";
+	gnutls_datum_t dn;
+	struct tm tm;
+
+	if (gnutls_x509_crt_get_dn3(cert, &dn, 0) >= 0)
+		subject = (const char *)take_datum(dn).data;
+	if (gmtime_r(&expiry, &tm))
+		strftime(day, sizeof(day), "%F", &tm);
+	gnutls_x509_crt_deinit(cert);
+	return xformat("%s, %s %s", subject, expiry < time(NULL) ? "expired" : "until", day);
+}
+
+/* GnuTLS hands over a DigestInfo, a digest or for Ed25519 the message: each is signed as it is. */
+static int sign(gnutls_privkey_t private, gnutls_sign_algorithm_t algorithm, void *arg,
+		unsigned int flags, const gnutls_datum_t *data, gnutls_datum_t *result)
+{
+	const struct signer *signer = arg;
+	struct ncr_params *params = ncr_params_new();
+	uint8_t *buffer = xalloc(NCR_MAX_VALUE);
+	struct bytes signature = { buffer, 0 };
+
+	(void)private, (void)algorithm, (void)flags;
+	ncr_params_set_u32(params, NCR_ATTR_ALGORITHM, signer->scheme->algorithm);
+	signature.len = must(ncr_once(kernel(), NCR_OP_SIGN, signer->key, params, data->data,
+				      data->size, buffer, NCR_MAX_VALUE),
+			     "cannot sign with '%s'", signer->label);
+	ncr_params_free(params);
+	if (signer->scheme->pk == GNUTLS_PK_ECDSA || signer->scheme->pk == GNUTLS_PK_DSA)
+		signature = signature_der(signature);
+	result->data = memcpy(allocated(gnutls_malloc(signature.len)), signature.data,
+			      signature.len);
+	result->size = signature.len;
+	return 0;
+}
+
+static int describe_signer(gnutls_privkey_t private, unsigned int flags, void *arg)
+{
+	const struct signer *signer = arg;
+
+	(void)private;
+	if (flags & GNUTLS_PRIVKEY_INFO_PK_ALGO)
+		return signer->scheme->pk;
+	if (flags & GNUTLS_PRIVKEY_INFO_PK_ALGO_BITS)
+		return (int)signer->bits;
+	return flags & GNUTLS_PRIVKEY_INFO_HAVE_SIGN_ALGO ? 1 : -1;
+}
+
+static const struct signer *signer_new(int key, const char *label)
+{
+	const struct ncr_params *info = kernel_key_info(key);
+	struct signer *signer = xalloc(sizeof(*signer));
+	gnutls_datum_t spki;
+
+	for_each_row(scheme, schemes)
+		if (scheme->type == type_of(info)->id)
+			signer->scheme = scheme;
+	if (!signer->scheme)
+		die(STATUS_REFUSED, "'%s' is of type %s; a certificate needs RSA, EC or Ed25519",
+		    label, type_describe(info));
+	signer->key = key;
+	signer->label = label;
+	signer->bits = ncr_params_get_u32(info, NCR_ATTR_BITS);
+	spki = datum_of(public_der(info));
+
+	check(gnutls_global_init());
+	check(gnutls_pubkey_init(&signer->public));
+	check(gnutls_pubkey_import(signer->public, &spki, GNUTLS_X509_FMT_DER));
+	check(gnutls_privkey_init(&signer->private));
+	check(gnutls_privkey_import_ext4(signer->private, signer, sign, sign, NULL, NULL,
+					 describe_signer, 0));
+	return signer;
+}
+
+static gnutls_x509_crq_t request_new(const struct signer *signer, const struct subject *subject)
+{
+	gnutls_x509_crq_t request;
+
+	check(gnutls_x509_crq_init(&request));
+	check(gnutls_x509_crq_set_version(request, 1));
+	check(gnutls_x509_crq_set_pubkey(request, signer->public));
+	for (size_t i = 0; i < subject->part_count; i++) {
+		const struct subject_part *part = &subject->parts[i];
+
+		check_name(gnutls_x509_crq_set_dn_by_oid(request, part->oid, 0, part->value,
+							 strlen(part->value)), part->value);
+	}
+	for (size_t i = 0; i < subject->alt_count; i++) {
+		const struct alt_name *name = &subject->alt_names[i];
+
+		check_name(gnutls_x509_crq_set_subject_alt_name(request, name->type,
+								name->value.data, name->value.len,
+								GNUTLS_FSAN_APPEND), name->text);
+	}
+	check(gnutls_x509_crq_privkey_sign(request, signer->private, signer->scheme->digest, 0));
+	return request;
+}
+
+struct bytes x509_request(int key, const char *label, const struct subject *subject)
+{
+	gnutls_x509_crq_t request = request_new(signer_new(key, label), subject);
+	gnutls_datum_t der;
+
+	check(gnutls_x509_crq_export2(request, GNUTLS_X509_FMT_DER, &der));
+	gnutls_x509_crq_deinit(request);
+	return take_datum(der);
+}
+
+static void set_serial(gnutls_x509_crt_t cert)
+{
+	uint8_t serial[SERIAL_SIZE];
+
+	random_fill(serial, sizeof(serial));
+	/* Positive, and with no leading zero. */
+	serial[0] = (serial[0] & 0x3f) | 0x40;
+	check(gnutls_x509_crt_set_serial(cert, serial, sizeof(serial)));
+}
+
+static void set_extensions(gnutls_x509_crt_t cert, bool is_ca)
+{
+	unsigned int usage = is_ca ? GNUTLS_KEY_KEY_CERT_SIGN | GNUTLS_KEY_CRL_SIGN : 0;
+	uint8_t id[NCR_MAX_VALUE];
+	size_t len = sizeof(id);
+
+	check(gnutls_x509_crt_set_basic_constraints(cert, is_ca, -1));
+	check(gnutls_x509_crt_set_key_usage(cert, usage | GNUTLS_KEY_DIGITAL_SIGNATURE));
+	check(gnutls_x509_crt_get_key_id(cert, 0, id, &len));
+	check(gnutls_x509_crt_set_subject_key_id(cert, id, len));
+	check(gnutls_x509_crt_set_authority_key_id(cert, id, len));
+}
+
+/* It goes by way of a request, so that the names are set in one place. */
+struct bytes x509_self_sign(int key, const char *label, const struct subject *subject,
+			    uint32_t days, bool is_ca)
+{
+	const struct signer *signer = signer_new(key, label);
+	gnutls_x509_crq_t request = request_new(signer, subject);
+	time_t now = time(NULL);
+	gnutls_x509_crt_t cert;
+	gnutls_datum_t der;
+
+	check(gnutls_x509_crt_init(&cert));
+	check(gnutls_x509_crt_set_version(cert, 3));
+	check(gnutls_x509_crt_set_crq(cert, request));
+	if (subject->alt_count)
+		check(gnutls_x509_crt_set_crq_extension_by_oid(cert, request,
+							       GNUTLS_X509EXT_OID_SAN, 0));
+	check(gnutls_x509_crt_set_activation_time(cert, now - BACKDATING));
+	check(gnutls_x509_crt_set_expiration_time(cert, now + days * SECONDS_PER_DAY));
+	set_serial(cert);
+	set_extensions(cert, is_ca);
+	check(gnutls_x509_crt_privkey_sign(cert, cert, signer->private, signer->scheme->digest, 0));
+	check(gnutls_x509_crt_export2(cert, GNUTLS_X509_FMT_DER, &der));
+	gnutls_x509_crt_deinit(cert);
+	gnutls_x509_crq_deinit(request);
+	return take_datum(der);
+}
