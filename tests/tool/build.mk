@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+GUEST_SUITES += tool
+HOST_SUITES += tool
+
+# ncrtool's key-file parser on its own, with the sanitizers. It needs no kernel.
+KEYFILE_DUMP := $(B)/tests/tool/keyfile-dump
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+C_SOURCES += tests/tool/keyfile-dump.c
+TEST_TARGETS += $(KEYFILE_DUMP)
+
+$(B)/tests/tool/%: private FLAGS += -Ilib/include -iquote userspace/ncrtool
+$(KEYFILE_DUMP): tests/tool/keyfile-dump.c $(wildcard userspace/ncrtool/keyfile/*) $(LIBNCR)
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(FLAGS) -O1 -g $(SANITIZERS) -o $@ $(filter %.c,$^) $(LIBNCR) $(KEYFILE_LIBS) \
+		-Wl,-rpath,$(abspath $(dir $(LIBNCR)))
