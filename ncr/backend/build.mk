@@ -15,7 +15,7 @@ $(WOLFSSL).changed: FORCE
 	@[ -e $@ ] && [ "$$(readlink $(WOLFSSL).origin)" = '$(WOLFSSL_ORIGIN)' ] || \
 		{ ln -sfn '$(WOLFSSL_ORIGIN)' $(WOLFSSL).origin && touch $@; }
 
-$(WOLFSSL)/prepared: $(WOLFSSL).changed ncr/backend/wolf/prepare ncr/backend/wolf/mend.awk
+$(WOLFSSL)/prepared: $(WOLFSSL).changed ncr/backend/wolf/prepare $(wildcard ncr/backend/wolf/mend-*)
 	$(call say,GEN,$(@D))
 	$(Q)ncr/backend/wolf/prepare '$(WOLFSSL_ORIGIN)' $(@D)
 	@touch $@

@@ -18,11 +18,9 @@ static size_t curve_size(const struct ncr_wolf_curve *curve)
 
 static const struct ncr_wolf_curve *find_curve(size_t size)
 {
-	const struct ncr_wolf_curve *curves = ncr_wolf_curves[ncr_wolf_cpu];
-
 	for (int i = 0; i < NCR_WOLF_CURVES; i++) {
-		if (curve_size(&curves[i]) == size)
-			return &curves[i];
+		if (curve_size(ncr_wolf_curves[i]) == size)
+			return ncr_wolf_curves[i];
 	}
 	return NULL;
 }
@@ -62,11 +60,14 @@ static bool load_point(const struct ncr_wolf_curve *curve, struct ncr_ec_point *
  * wolfCrypt's windows are signed. For a few k just below the order, its last
  * addition would be of a point to itself, which it does not provide for. So it
  * gets the smaller of k and -k, and the result is negated to match.
+ *
+ * A random projective coordinate keeps whoever chose @p from also choosing the
+ * numbers that arise, and so from probing k through a rare fault in a carry.
  */
 static int multiply(const struct ncr_wolf_curve *curve, struct ncr_ec_point *r, const ulong *k,
 		    const struct ncr_ec_point *p)
 {
-	ulong small[NCR_EC_MAX_WORDS], other[NCR_EC_MAX_WORDS];
+	ulong small[NCR_EC_MAX_WORDS], other[NCR_EC_MAX_WORDS], z[NCR_EC_MAX_WORDS];
 	size_t words = curve->words;
 	bool negate;
 	int err;
@@ -75,9 +76,11 @@ static int multiply(const struct ncr_wolf_curve *curve, struct ncr_ec_point *r, 
 	ncr_num_sub(other, curve->order, k, words);
 	negate = ncr_num_less(other, small, words);
 	ncr_num_swap(small, other, negate, words);
+	if (p)
+		ncr_num_random(z, curve->prime, words);
 
 	ncr_section_begin();
-	err = curve->multiply(r, small, p);
+	err = curve->multiply(r, small, p, z);
 	ncr_section_end();
 	if (err)
 		return -ENOMEM;

@@ -30,7 +30,7 @@ int ncr_mod_self_test(void)
 	ulong *table[1 << MAX_WINDOW];
 
 	for (int i = 0; i < NCR_WOLF_WIDTHS; i++) {
-		const struct ncr_wolf_width *ops = &ncr_wolf_widths[ncr_wolf_cpu][i];
+		const struct ncr_wolf_width *ops = ncr_wolf_widths[i];
 		int last = (1 << ops->window) - 1;
 
 		for (int j = 0; j < 1 << MAX_WINDOW; j++)
@@ -56,11 +56,9 @@ ulong ncr_mod_word_inverse(ulong odd)
 
 static const struct ncr_wolf_width *find_width(size_t size)
 {
-	const struct ncr_wolf_width *widths = ncr_wolf_widths[ncr_wolf_cpu];
-
 	for (int i = 0; i < NCR_WOLF_WIDTHS; i++) {
-		if (size <= widths[i].words * sizeof(ulong))
-			return &widths[i];
+		if (size <= ncr_wolf_widths[i]->words * sizeof(ulong))
+			return ncr_wolf_widths[i];
 	}
 	return NULL;
 }

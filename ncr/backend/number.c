@@ -182,8 +182,9 @@ void ncr_num_shift(ulong *r, unsigned int bits, size_t words)
 /* Reduces r < 2 * m, whose top bit is @carry, and tells whether that changed it. */
 static bool trim(ulong *r, bool carry, const ulong *m, size_t words)
 {
-	bool too_large = carry | !ncr_num_less(r, m, words);
+	bool too_large = !ncr_num_less(r, m, words);
 
+	too_large |= carry;
 	ncr_num_sub_if(r, m, too_large, words);
 	return too_large;
 }

@@ -23,15 +23,14 @@ struct arena {
 
 static struct arena __percpu *arenas __ro_after_init;
 
-enum ncr_wolf_cpu ncr_wolf_cpu __ro_after_init;
+int ncr_wolf_avx2 __ro_after_init;
 
 int ncr_section_init(void)
 {
-	bool avx2 = boot_cpu_has(X86_FEATURE_AVX2) && boot_cpu_has(X86_FEATURE_BMI2) &&
-		    boot_cpu_has(X86_FEATURE_ADX) &&
-		    cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
-
-	ncr_wolf_cpu = avx2 ? NCR_WOLF_AVX2 : NCR_WOLF_PLAIN;
+	/* wolfCrypt's own test overlooks whether the kernel has enabled the registers. */
+	ncr_wolf_avx2 = boot_cpu_has(X86_FEATURE_AVX2) && boot_cpu_has(X86_FEATURE_BMI2) &&
+			boot_cpu_has(X86_FEATURE_ADX) &&
+			cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
 	arenas = alloc_percpu(struct arena);
 	return arenas ? 0 : -ENOMEM;
 }
@@ -59,7 +58,7 @@ void ncr_section_begin(void)
 
 static void wipe_vector_registers(void)
 {
-	if (ncr_wolf_cpu == NCR_WOLF_AVX2)
+	if (ncr_wolf_avx2)
 		asm volatile("vzeroall");
 	else
 		asm volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
@@ -93,9 +92,9 @@ void ncr_section_yield(void)
  */
 noinline int ncr_wipe_stack(int err)
 {
-	unsigned long *top = (unsigned long *)current_stack_pointer;
-	unsigned long *bottom = max(top - STACK_WIPE_SIZE / sizeof(*top), end_of_stack(current) + 1);
-	unsigned long words = top - bottom;
+	ulong *top = (ulong *)current_stack_pointer;
+	ulong *bottom = max(top - STACK_WIPE_SIZE / sizeof(*top), end_of_stack(current) + 1);
+	ulong words = top - bottom;
 
 	asm volatile(".irp r, edx, esi, r8d, r9d, r10d, r11d\n"
 		     "xor %%\\r, %%\\r\n"

@@ -10,9 +10,6 @@
 
 #include "wolf/wolf.h"
 
-/* Which of wolfCrypt's routines this machine can run. */
-extern enum ncr_wolf_cpu ncr_wolf_cpu;
-
 int ncr_section_init(void);
 void ncr_section_exit(void);
 

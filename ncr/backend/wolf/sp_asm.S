@@ -1,3 +1,3 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* wolfCrypt's assembly, as mend.awk left it. */
+/* wolfCrypt's assembly, as mend-asm.awk left it. */
 #include <wolfcrypt/src/sp_x86_64_asm.S>

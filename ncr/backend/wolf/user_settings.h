@@ -34,17 +34,18 @@
 #define WC_RSA_BLINDING
 #define WOLFSSL_SMALL_STACK
 
-#ifndef __ASSEMBLY__
+#ifndef __ASSEMBLER__
 #include <stddef.h>
 
 #include "wolf.h"
 
 #define XMALLOC_OVERRIDE
-#define XMALLOC(size, heap, type) ncr_section_alloc(size)
-#define XFREE(pointer, heap, type) ((void)(pointer))
+#define XMALLOC(size, ...) ncr_section_alloc(size)
+#define XFREE(pointer, ...) ((void)(pointer))
 
 #define STRING_USER
 #define XMEMCPY __builtin_memcpy
+#define XMEMMOVE __builtin_memmove
 #define XMEMSET __builtin_memset
 #define XMEMCMP __builtin_memcmp
 #endif

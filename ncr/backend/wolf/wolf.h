@@ -12,8 +12,8 @@
 /* Gives memory that lasts until the section ends, or NULL. */
 void *ncr_section_alloc(unsigned long size);
 
-/* Each table below comes twice: for any x86-64, and for one with AVX2, BMI2 and ADX. */
-enum ncr_wolf_cpu { NCR_WOLF_PLAIN, NCR_WOLF_AVX2, NCR_WOLF_CPUS };
+/* Nonzero if AVX2, BMI2 and ADX may all be used. */
+extern int ncr_wolf_avx2;
 
 /**
  * struct ncr_wolf_width - Montgomery arithmetic on numbers of one width
@@ -41,7 +41,7 @@ struct ncr_wolf_width {
 };
 
 #define NCR_WOLF_WIDTHS 5
-extern const struct ncr_wolf_width ncr_wolf_widths[NCR_WOLF_CPUS][NCR_WOLF_WIDTHS];
+extern const struct ncr_wolf_width *const ncr_wolf_widths[NCR_WOLF_WIDTHS];
 
 #define NCR_EC_MAX_WORDS 9
 
@@ -57,7 +57,8 @@ struct ncr_ec_point {
  * @prime: the size of the field
  * @order: the number of points, called n
  * @contains: tells whether @p is on the curve
- * @multiply: sets @r to k * p in constant time. 0 < k < n / 2, and NULL is the base point.
+ * @multiply: sets @r to k * p in constant time. 0 < k < n / 2. @p is the base
+ *	point if NULL, and otherwise enters with the projective coordinate @z.
  * @add: sets @r to p + q, which must not be the point at infinity
  * @order_mul: sets @r to a * b / R mod n
  * @order_invert: sets @r to R * R / a mod n
@@ -69,9 +70,9 @@ struct ncr_ec_point {
 struct ncr_wolf_curve {
 	unsigned int bits, words;
 	const unsigned long *prime, *order;
-	_Bool (*contains)(const struct ncr_ec_point *p);
+	int (*contains)(const struct ncr_ec_point *p);
 	int (*multiply)(struct ncr_ec_point *r, const unsigned long *k,
-			const struct ncr_ec_point *p);
+			const struct ncr_ec_point *p, const unsigned long *z);
 	int (*add)(struct ncr_ec_point *r, const struct ncr_ec_point *p,
 		   const struct ncr_ec_point *q);
 	void (*order_mul)(unsigned long *r, const unsigned long *a, const unsigned long *b);
@@ -79,7 +80,7 @@ struct ncr_wolf_curve {
 };
 
 #define NCR_WOLF_CURVES 3
-extern const struct ncr_wolf_curve ncr_wolf_curves[NCR_WOLF_CPUS][NCR_WOLF_CURVES];
+extern const struct ncr_wolf_curve *const ncr_wolf_curves[NCR_WOLF_CURVES];
 
 /* Edwards25519. Points and scalars are 32 bytes, as RFC 8032 encodes them. */
 

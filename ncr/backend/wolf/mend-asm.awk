@@ -7,7 +7,7 @@
 # zone, leaves %rsp alone instead: in the kernel an interrupt would overwrite that data.
 
 function fail(why) {
-	printf "%s:%d: %s%s; this version of wolfSSL needs new rules in mend.awk\n",
+	printf "%s:%d: %s%s; this version of wolfSSL needs new rules in mend-asm.awk\n",
 		FILENAME, FNR, name ? name ": " : "", why >"/dev/stderr"
 	failed = 1
 	exit 1
