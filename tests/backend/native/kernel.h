@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The few kernel interfaces that ncr/backend/ uses, for building it as a library of the host.
+ * Every kernel header that it names is made a link to this one.
+ */
+#ifndef NATIVE_KERNEL_H
+#define NATIVE_KERNEL_H
+
+#ifdef __ASSEMBLER__
+
+#define SYM_FUNC_START(name) .globl name; .hidden name; .type name, @function; name:
+#define SYM_FUNC_END(name) .size name, . - name
+#define RET ret
+
+#else
+
+#include <asm-generic/errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/types.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint64_t u64;
+typedef unsigned __int128 u128;
+
+#define noinline __attribute__((noinline))
+#define ____cacheline_aligned __attribute__((aligned(64)))
+#define __percpu
+#define __ro_after_init
+#define OPTIMIZER_HIDE_VAR(x) asm("" : "+r" (x))
+
+#define SZ_1K 1024
+#define SZ_64K 65536
+#define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
+#define ALIGN(n, d) (DIV_ROUND_UP(n, d) * (d))
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+#define swap(a, b) ({ typeof(a) old = (a); (a) = (b); (b) = old; })
+#define struct_size(p, member, n) (sizeof(*(p)) + (n) * sizeof(*(p)->member))
+#define fls64(x) ((x) ? 64 - __builtin_clzl(x) : 0)
+#define xchg(p, value) __atomic_exchange_n(p, value, __ATOMIC_ACQ_REL)
+#define memzero_explicit explicit_bzero
+
+#define ERR_PTR(err) ((void *)(long)(err))
+#define PTR_ERR(p) ((long)(p))
+#define IS_ERR(p) ((ulong)(p) >= -4095UL)
+#define PTR_ERR_OR_ZERO(p) (IS_ERR(p) ? PTR_ERR(p) : 0)
+
+bool native_warn(bool condition, const char *what);
+#define WARN_ON(condition) native_warn(condition, #condition)
+#define WARN_ON_ONCE WARN_ON
+
+static inline u64 get_unaligned_be64(const void *p)
+{
+	u64 value;
+
+	memcpy(&value, p, sizeof(value));
+	return __builtin_bswap64(value);
+}
+
+static inline void put_unaligned_be64(u64 value, void *p)
+{
+	value = __builtin_bswap64(value);
+	memcpy(p, &value, sizeof(value));
+}
+
+enum { GFP_KERNEL, GFP_KERNEL_ACCOUNT };
+void *kmalloc(size_t size, int flags);
+void *kzalloc(size_t size, int flags);
+void kfree(void *p);
+void kfree_sensitive(void *p);
+void kvfree_sensitive(void *p, size_t size);
+#define kcalloc(n, size, flags) kzalloc((n) * (size), flags)
+#define kvmalloc kmalloc
+
+/* Threads take turns on these, as tasks do on real ones. */
+#define nr_cpu_ids 4
+unsigned int raw_smp_processor_id(void);
+#define alloc_percpu(type) ((type *)native_alloc_percpu(sizeof(type)))
+#define this_cpu_ptr(p) ((p) + raw_smp_processor_id())
+void *native_alloc_percpu(size_t size);
+void free_percpu(void *p);
+
+#define THREAD_SIZE 16384
+#define current NULL
+#define end_of_stack(task) ((ulong *)NULL)
+#define current_stack_pointer ({ ulong sp; asm volatile("mov %%rsp, %0" : "=r" (sp)); sp; })
+#define ASM_CALL_CONSTRAINT "=m" (*(char *)__builtin_frame_address(0))
+void cond_resched(void);
+bool fatal_signal_pending(void *task);
+
+enum { X86_FEATURE_AVX2 = 1, X86_FEATURE_BMI2 = 2, X86_FEATURE_ADX = 4, XFEATURE_MASK_YMM = 8 };
+#define XFEATURE_MASK_SSE 0
+#define cpu_has_xfeatures(mask, name) boot_cpu_has(mask)
+bool boot_cpu_has(int feature);
+void kernel_fpu_begin(void);
+void kernel_fpu_end(void);
+
+#define wait_for_random_bytes() 0
+void get_random_bytes(void *buffer, size_t size);
+
+#define SHA512_DIGEST_SIZE 64
+#define SHASH_DESC_ON_STACK(name, tfm) struct shash_desc name[1]
+
+struct shash_desc {
+	struct crypto_shash *tfm;
+	u64 state[32];
+};
+
+#define crypto_alloc_shash(name, type, mask) NULL
+#define crypto_free_shash(tfm) ((void)(tfm))
+int crypto_shash_init(struct shash_desc *desc);
+int crypto_shash_update(struct shash_desc *desc, const u8 *data, unsigned int size);
+int crypto_shash_finup(struct shash_desc *desc, const u8 *data, unsigned int size, u8 *out);
+int crypto_shash_tfm_digest(struct crypto_shash *tfm, const u8 *data, unsigned int size, u8 *out);
+
+#endif /* __ASSEMBLER__ */
+#endif /* NATIVE_KERNEL_H */

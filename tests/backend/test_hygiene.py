@@ -1,0 +1,159 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What every operation owes the kernel: no secret left, a small stack, clean failure."""
+
+import ctypes
+import hashlib
+import itertools
+from errno import ENOMEM
+
+import pytest
+
+import backend
+from backend import DsaGroup, kernel, library
+from samples import CURVES, dsa_numbers, modp_prime, nist_rsa_key
+
+pytestmark = pytest.mark.usefixtures("cpu")
+
+STACK_SIZE = 64 * 1024
+# What ncr_wipe_stack() covers, less room for an interrupt and a preemption.
+STACK_LIMIT = 6 * 1024 - 1024
+UNUSED = b"\xee"
+
+
+# Each of these runs some operations and returns their secrets.
+
+
+def rsa_secrets(key):
+    return [key.d, key.p, key.q, key.dp, key.dq, key.qinv]
+
+
+def use_rsa(size):
+    key = backend.rsa_complete(nist_rsa_key(size))
+    plain = pow(3, 10**6, key.n)
+    with backend.Rsa(key) as loaded:
+        assert loaded.private(loaded.public(plain)) == plain
+    return [*rsa_secrets(key), plain]
+
+
+def use_curve(curve):
+    scalar, point = backend.ec_generate(curve.size)
+    r, s = backend.ecdsa_sign(curve.size, scalar, b"\1")
+    backend.ecdsa_verify(curve.size, point, b"\1", (r, s))
+    nonce = (1 + r * scalar) * pow(s, -1, curve.order) % curve.order
+    shared = backend.ecdh(curve.size, scalar, curve.times_base(5))
+    return [scalar, nonce, curve.order - scalar, curve.order - nonce, shared]
+
+
+def use_ed25519():
+    seed = hashlib.sha256(b"seed").digest()
+    public, expanded = backend.ed25519_public(seed), hashlib.sha512(seed).digest()
+    backend.ed25519_verify(public, b"", backend.ed25519_sign(seed, public, b""))
+    return [int.from_bytes(secret, "big") for secret in (seed, expanded)]
+
+
+def use_dh():
+    p = modp_prime(512)
+    exponent = pow(3, 1000, 2**512)
+    return [exponent, backend.dh_power(p, 7, exponent, 64)]
+
+
+def use_dsa():
+    p, q, g, _, _ = dsa_numbers(1024, 160)
+    group = DsaGroup.of(p, q, g)
+    x, y = backend.dsa_generate(group)
+    backend.dsa_check(group, y)
+    r, s = backend.dsa_sign(group, x, b"\1")
+    backend.dsa_verify(group, y, b"\1", (r, s))
+    return [x, (1 + r * x) * pow(s, -1, q) % q]
+
+
+USES = {
+    "RSA generation": lambda: rsa_secrets(backend.rsa_generate(256)),
+    **{f"RSA-{8 * size}": lambda size=size: use_rsa(size) for size in (256, 384, 512)},
+    **{curve.name: lambda curve=curve: use_curve(curve) for curve in CURVES},
+    "Ed25519": use_ed25519,
+    "DH": use_dh,
+    "DSA": use_dsa,
+}
+
+
+def leftovers(use):
+    """The secrets, and the stack, per-CPU memory and freed memory after each call."""
+    freed, stacks, memory = backend.buffer(32 << 20), [], []
+    kernel.freed, kernel.freed_room = ctypes.addressof(freed), len(freed)
+
+    def watcher(probe):
+        stack = backend.buffer(UNUSED * STACK_SIZE, STACK_SIZE)
+        library.probe_on_stack(ctypes.byref(probe), stack, ctypes.c_size_t(STACK_SIZE))
+        stacks.append(stack.raw.lstrip(UNUSED))
+        memory.append(ctypes.string_at(kernel.percpu, kernel.percpu_size))
+
+    try:
+        with backend.watched(watcher):
+            secrets = use()
+    finally:
+        kernel.freed = None
+    return secrets, stacks, b"".join([*memory, freed[: kernel.freed_size]])
+
+
+def found(secrets, memory):
+    """The secrets of which any eight bytes are there, in either order."""
+    memory = memory.replace(bytes(64), b"")
+
+    def present(secret):
+        data = backend.pack(backend.width(secret), secret)
+        pieces = (data[i : i + 8] for i in range(len(data) - 7))
+        return any(piece in memory or piece[::-1] in memory for piece in pieces)
+
+    return [secret for secret in secrets if present(secret)]
+
+
+@pytest.mark.parametrize("name", USES)
+def test_no_secret_is_left_behind(name):
+    secrets, stacks, memory = leftovers(USES[name])
+    assert not found(secrets, b"".join([*stacks, memory]))
+    for stack in stacks:
+        if len(stack) > STACK_LIMIT:
+            assert stack.startswith(bytes(1024)), "a call went too deep to be wiped safely"
+
+
+def test_search_finds_a_secret_on_the_stack_or_in_freed_memory():
+    secret = hashlib.sha256(b"control").digest()
+
+    def leak():
+        backend.call("fault_leaves_on_stack", secret, len(secret))
+        pointer = backend.call_for_word("kmalloc", len(secret), 0)
+        ctypes.memmove(pointer, secret, len(secret))
+        backend.call_for_word("kfree", pointer)
+        return [int.from_bytes(secret, "little")]
+
+    secrets, stacks, memory = leftovers(leak)
+    assert found(secrets, stacks[0]) == found(secrets, memory) == secrets
+
+
+def test_a_section_that_leaves_a_vector_register_set_is_noticed():
+    backend.call("fault_leaves_in_vector_register")
+    assert kernel.warnings == 1
+    kernel.warnings = 0
+
+
+@pytest.mark.parametrize("name", ["RSA generation", "RSA-2048", "DH", "DSA"])
+def test_each_allocation_may_fail(name):
+    for nth in itertools.count(1):
+        kernel.failing_allocation, kernel.random_state = nth, 1
+        result = backend.errno_of(USES[name])
+        assert kernel.allocations == 0
+        if kernel.failing_allocation:
+            break
+        assert result == ENOMEM
+    assert (result, nth > 1) == (0, True)
+
+
+@pytest.mark.parametrize("feature", backend.FEATURES)
+def test_plain_code_is_chosen_if_any_feature_is_missing(feature, cpu):
+    chosen = ctypes.c_int.in_dll(library, "ncr_wolf_avx2")
+    assert chosen.value == ["plain", "avx2"].index(cpu)
+    backend.call_for_word("ncr_backend_exit")
+    kernel.hidden_features |= backend.FEATURES[feature]
+    backend.call("ncr_backend_init")
+    assert chosen.value == 0
