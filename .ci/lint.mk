@@ -3,6 +3,7 @@
 # A stamp under $(B) records each file that has passed, so a second run looks only at changes.
 
 RUFF_VERSION := 0.17.8
+CHECKPATCH_FLAGS := --strict --no-tree --root=. --quiet --terse --show-types --no-summary
 LINT := $(B)/lint
 
 find-sources = $(sort $(patsubst ./%,%,$(shell find . -mindepth 1 -type d \
@@ -36,9 +37,14 @@ lint-kbuild: modules | packages-lint
 		$(if $(findstring k,$(firstword -$(MAKEFLAGS))),-k) \
 		$(patsubst %.ko,%.o,$(MODULES) $(TEST_MODULES)))
 
-$(LINT)/%.checkpatch: % .checkpatch.conf | packages-lint
+# checkpatch writes a list of the names in ROOT/include to its current directory. It asks for BIT(),
+# which user space lacks, in any uAPI header outside the kernel's own tree.
+$(LINT)/%.checkpatch: % | packages-lint
 	$(call say,CHECKP,$<)
-	$(Q)tools=$$(.ci/cached checkpatch .ci/fetch-checkpatch) && "$$tools/checkpatch.pl" --file $<
+	@mkdir -p $(LINT)/include
+	$(Q)tools=$$(.ci/cached checkpatch .ci/fetch-checkpatch) && cd $(LINT) && \
+		"$$tools/checkpatch.pl" $(CHECKPATCH_FLAGS) --file $(abspath $<) \
+		$(if $(findstring /uapi/,$<),--ignore BIT_MACRO)
 	@mkdir -p $(@D) && touch $@
 
 lint-c: $(C_SOURCES:%.c=$(B)/%.tidy)

@@ -11,7 +11,7 @@ from support.paths import ROOT
 pytestmark = pytest.mark.full
 
 MACHINERY = ["Makefile", "tests/build.mk", "tests/vm/guest/setup", "ncr/build.mk"]
-CONFIGURATION = [".checkpatch.conf", ".clang-tidy", ".mypy.ini", ".ruff.toml"]
+CONFIGURATION = [".clang-tidy", ".mypy.ini", ".ruff.toml"]
 SOURCES = {
     "ncr/Kbuild": "obj-m := ncr.o\nncr-y := main.o\n",
     "ncr/main.c": """\
