@@ -162,6 +162,15 @@ def test_status_is_what_a_shell_would_give(start, command, status):
 
 
 @pytest.mark.full
+def test_cpu_model_and_kernel_parameters_are_the_ones_asked_for(start):
+    options = ["--cpu", "Nehalem", "--append", "noxsave", "--append", "nopti"]
+    result = finish(start(*options, "cat", "/proc/cpuinfo", "/proc/cmdline"))
+    assert result.status == 0, result.stderr
+    assert b"Nehalem" in result.stdout
+    assert result.stdout.endswith(b" noxsave nopti\n")
+
+
+@pytest.mark.full
 def test_output_and_input_flow_while_the_command_runs(start):
     process = start("sh", "-c", 'echo ready; read -r word; echo "got $word"')
     assert process.stdout.readline() == b"ready\n"

@@ -45,11 +45,11 @@ def share(tag: str, path: Path, *flags: str) -> list[str]:
 
 def processor(options: Options) -> list[str]:
     if options.kvm:
-        return ["-accel", "kvm", "-cpu", "host", "-smp", "2"]
+        return ["-accel", "kvm", "-smp", "2"]
     if options.icount:
         clock = ["-icount", "shift=0,sleep=off", "-rtc", "clock=vm"]
-        return ["-accel", "tcg", "-cpu", "max", "-smp", "1", *clock]
-    return ["-accel", "tcg,thread=multi", "-cpu", "max", "-smp", "2"]
+        return ["-accel", "tcg", "-smp", "1", *clock]
+    return ["-accel", "tcg,thread=multi", "-smp", "2"]
 
 
 def memory(file: Path | None) -> list[str]:
@@ -95,7 +95,7 @@ class Machine(ExitStack):
         # With vmlinux, QEMU loads the initramfs over the ACPI tables once a TPM's log joins them.
         kernel = image.kernel / ("vmlinuz" if options.tpm else "vmlinux")
         initramfs = f"/proc/self/fd/{self.hand_over(image.initramfs)}"
-        arguments = KERNEL_ARGUMENTS + (ICOUNT_ARGUMENTS if options.icount else [])
+        arguments = KERNEL_ARGUMENTS + (ICOUNT_ARGUMENTS if options.icount else []) + options.append
         return ["-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(arguments)]
 
     def port(self, end: socket.socket) -> list[str]:
@@ -132,7 +132,7 @@ class Machine(ExitStack):
         command = [
             *("qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
             *("-display", "none", "-machine", "q35,sata=off,smbus=off"),
-            *processor(options),
+            *("-cpu", options.cpu, *processor(options)),
             *memory(options.ram_file),
             *self.kernel(options, image),
             *("-serial", f"file:/proc/self/fd/{self.hand_over(self.console)}"),

@@ -33,6 +33,8 @@ class Options:
     out: Path | None
     tpm: bool
     timeout: float
+    cpu: str
+    append: list[str]
     kvm: bool
 
 
@@ -69,6 +71,8 @@ def parse() -> Options:
     add("--out", type=path, metavar="DIR", help="DIR is writable, and kept")
     add("--tpm", action="store_true", help="the guest has a TPM 2.0")
     add("--timeout", type=seconds, default=3600, metavar="SECONDS", help="default: an hour")
+    add("--cpu", default="max", metavar="MODEL", help="QEMU's CPU model; default: max")
+    add("--append", action="append", default=[], metavar="ARG", help="a kernel parameter")
     add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
 
     arguments = parser.parse_args()
