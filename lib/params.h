@@ -18,7 +18,7 @@ struct ncr_params {
 };
 
 #define params_for_each(pos, params) \
-	for (const struct param *pos = (params)->first; pos; pos = pos->next)
+	for (const struct param *(pos) = (params)->first; (pos); (pos) = (pos)->next)
 
 /* Fails if making or changing the set did. */
 int params_check(const struct ncr_params *params);

@@ -17,16 +17,16 @@
 
 enum { N, A, B, M, R, X, Y, NUMBERS };
 
-/* Each of these uses up its first operand. */
-static mp_err multiply(mp_int *a, mp_int *b_too, mp_int *product)
+/* Uses up @a and @b. */
+static mp_err multiply(mp_int *a, mp_int *b, mp_int *product)
 {
 	mp_err err = MP_OKAY;
 
 	mp_zero(product);
 	while (!err && !mp_iszero(a)) {
 		if (mp_isodd(a))
-			err = mp_add(product, b_too, product);
-		err = err ?: mp_div_2(a, a) ?: mp_mul_2(b_too, b_too);
+			err = mp_add(product, b, product);
+		err = err ?: mp_div_2(a, a) ?: mp_mul_2(b, b);
 	}
 	return err;
 }

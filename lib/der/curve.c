@@ -31,7 +31,7 @@ static const struct curve curves[] = {
 };
 
 #define for_each_curve(pos) \
-	for (const struct curve *pos = curves; pos < curves + ARRAY_SIZE(curves); pos++)
+	for (const struct curve *(pos) = curves; (pos) < curves + ARRAY_SIZE(curves); (pos)++)
 
 const struct curve *curve_by_type(uint32_t type)
 {

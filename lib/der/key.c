@@ -29,8 +29,8 @@ static const struct algorithm {
 };
 
 #define for_each_algorithm(row) \
-	for (const struct algorithm *row = algorithms; \
-	     row < algorithms + ARRAY_SIZE(algorithms); row++)
+	for (const struct algorithm *(row) = algorithms; \
+	     (row) < algorithms + ARRAY_SIZE(algorithms); (row)++)
 
 static int read_algorithm(struct asn1 *in, struct ncr_params *key, const struct family **family)
 {
@@ -122,20 +122,20 @@ static int read_sec1(struct asn1 in, struct ncr_params *key)
  */
 static const struct shape {
 	const char *tags;
-	bool more;		/* other elements may follow */
 	const char *name;
+	bool more;		/* other elements may follow */
 	enum ncr_class class;
 	int (*read)(struct asn1 in, struct ncr_params *key);
 } shapes[] = {
-	{ "\x02\x30\x04", true, "a private key", NCR_CLASS_PRIVATE, read_pkcs8 },
-	{ "\x02\x04", true, "a private key", NCR_CLASS_PRIVATE, read_sec1 },
-	{ "\x02\x02\x02\x02\x02\x02", false, "a private key", NCR_CLASS_PRIVATE, read_dsa_private },
-	{ "\x02\x02\x02\x02\x02\x02", true, "a private key", NCR_CLASS_PRIVATE, read_rsa_private },
-	{ "\x30\x03", false, "a public key", NCR_CLASS_PUBLIC, read_key_info },
-	{ "\x02\x02", false, "a public key", NCR_CLASS_PUBLIC, read_rsa_public },
-	{ "\x30\x04", false, "an encrypted private key", 0, NULL },
-	{ "\x30\x30\x03", false, "a certificate or a request for one", 0, NULL },
-	{ "\x02\x30", true, "a PKCS#12 file", 0, NULL },
+	{ "\x02\x30\x04", "a private key", true, NCR_CLASS_PRIVATE, read_pkcs8 },
+	{ "\x02\x04", "a private key", true, NCR_CLASS_PRIVATE, read_sec1 },
+	{ "\x02\x02\x02\x02\x02\x02", "a private key", false, NCR_CLASS_PRIVATE, read_dsa_private },
+	{ "\x02\x02\x02\x02\x02\x02", "a private key", true, NCR_CLASS_PRIVATE, read_rsa_private },
+	{ "\x30\x03", "a public key", false, NCR_CLASS_PUBLIC, read_key_info },
+	{ "\x02\x02", "a public key", false, NCR_CLASS_PUBLIC, read_rsa_public },
+	{ "\x30\x04", "an encrypted private key", false, 0, NULL },
+	{ "\x30\x30\x03", "a certificate or a request for one", false, 0, NULL },
+	{ "\x02\x30", "a PKCS#12 file", true, 0, NULL },
 };
 
 static bool has_shape(struct asn1 in, const struct shape *shape)

@@ -99,7 +99,7 @@ bool asn1_read_oid(struct asn1 *in, char dotted[OID_TEXT_SIZE])
 	    len != (size_t)(in->data - start))
 		return false;
 	for (size_t i = 0; i < count; i++)
-		used += snprintf(dotted + used, OID_TEXT_SIZE - used, "%s%lu", i ? "." : "", arcs[i]);
+		used += snprintf(dotted + used, OID_TEXT_SIZE - used, i ? ".%lu" : "%lu", arcs[i]);
 	return true;
 }
 

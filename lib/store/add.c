@@ -142,8 +142,10 @@ static void undo(struct batch *batch)
 
 	(void)snprintf(message, sizeof(message), "%s", ncr_error());
 	for (size_t i = 0; i < batch->count && batch->stored[i].path; i++) {
-		if (!file_remove(&batch->view, &batch->stored[i].place))
-			index_remove(&batch->view, batch->objects[i], &batch->stored[i].place, NULL);
+		const struct place *place = &batch->stored[i].place;
+
+		if (!file_remove(&batch->view, place))
+			index_remove(&batch->view, batch->objects[i], place, NULL);
 	}
 	pending_undo(&batch->view);
 	error_set("%s", message);

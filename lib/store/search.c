@@ -41,7 +41,8 @@ static bool was_seen(struct search *search, uint64_t serial, const struct place 
 	struct stat st;
 
 	for (struct seen *seen = found ? *found : NULL; seen; seen = seen->copy) {
-		if (!strcmp(seen->dir, place->dir) || !place_set(&earlier, seen->dir, place->file) ||
+		if (!strcmp(seen->dir, place->dir) ||
+		    !place_set(&earlier, seen->dir, place->file) ||
 		    file_stat(search->view, &earlier, &st))
 			return true;
 	}

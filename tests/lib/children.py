@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Running a function in a forked child: as another user, or one system call at a time."""
+
+import ctypes
+import os
+import pickle
+import signal
+from collections.abc import Callable, Sequence
+from typing import Any
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.ptrace.argtypes = [ctypes.c_long] * 4
+_libc.ptrace.restype = ctypes.c_long
+TRACEME, PEEKUSER, POKEUSER, DETACH, SYSCALL = 0, 3, 6, 17, 24
+RAX, ORIG_RAX = 10 * 8, 15 * 8
+SYS_GETPPID = 110
+
+
+class Child:
+    """Starts at once. Its result, or its exception, comes back through a pipe."""
+
+    def __init__(self, function: Callable[[], Any]) -> None:
+        reading, writing = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                try:
+                    outcome = (function(), None)
+                except BaseException as error:
+                    outcome = (None, error)
+                with open(writing, "wb") as pipe:
+                    pickle.dump(outcome, pipe)
+            finally:
+                os._exit(0)
+        os.close(writing)
+        self._reading = reading
+
+    def result(self) -> Any:
+        with open(self._reading, "rb") as pipe:
+            data = pipe.read()
+        assert os.waitpid(self.pid, 0)[1] == 0
+        value, error = pickle.loads(data)
+        if error:
+            raise error
+        return value
+
+    def kill(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        os.close(self._reading)
+
+
+def as_user(uid: int, function: Callable[[], Any], groups: Sequence[int] = ()) -> Any:
+    def run() -> Any:
+        os.setgroups(groups)
+        os.setgid(uid)
+        os.setuid(uid)
+        return function()
+
+    return Child(run).result()
+
+
+class Stepped(Child):
+    """Stands before the function's first system call, whose number is `call`."""
+
+    def __init__(self, function: Callable[[], Any]) -> None:
+        def run() -> Any:
+            assert _libc.ptrace(TRACEME, 0, 0, 0) == 0
+            os.kill(os.getpid(), signal.SIGSTOP)
+            try:
+                return function()
+            finally:
+                os.getppid()
+
+        super().__init__(run)
+        assert os.WIFSTOPPED(os.waitpid(self.pid, 0)[1]), "ptrace() is not allowed here"
+        self._resume()
+
+    def _resume(self) -> None:
+        assert _libc.ptrace(SYSCALL, self.pid, 0, 0) == 0
+        assert os.WSTOPSIG(os.waitpid(self.pid, 0)[1]) == signal.SIGTRAP
+        self.call: int = _libc.ptrace(PEEKUSER, self.pid, ORIG_RAX, 0)
+
+    @property
+    def done(self) -> bool:
+        return self.call == SYS_GETPPID
+
+    def step(self, count: int = 1) -> "Stepped":
+        while count and not self.done:
+            self._resume()
+            self._resume()
+            count -= 1
+        return self
+
+    def fail(self, error: int) -> None:
+        """Skips the coming system call, which then returns ERROR."""
+        _libc.ptrace(POKEUSER, self.pid, ORIG_RAX, -1)
+        self._resume()
+        _libc.ptrace(POKEUSER, self.pid, RAX, -error)
+        self._resume()
+
+    def result(self) -> Any:
+        _libc.ptrace(DETACH, self.pid, 0, 0)
+        return super().result()
+
+
+def system_calls(function: Callable[[], Any]) -> list[int]:
+    child = Stepped(function)
+    calls = []
+    while not child.done:
+        calls.append(child.call)
+        child.step()
+    child.result()
+    return calls
