@@ -23,6 +23,7 @@ class Child:
         reading, writing = os.pipe()
         self.pid = os.fork()
         if self.pid == 0:
+            outcome: tuple[Any, BaseException | None]
             try:
                 try:
                     outcome = (function(), None)

@@ -10,9 +10,10 @@ import signal
 import subprocess
 from pathlib import Path
 
+import cryptography_vectors
 import pytest
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import dsa, ec, ed25519, padding, rsa
+from cryptography.hazmat.primitives.asymmetric import dsa, ec, ed25519, padding
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from children import as_user, system_calls
@@ -26,12 +27,15 @@ SIGN = C["KEY_SIGN"] | C["KEY_VERIFY"]
 EXPORTABLE = C["KEY_EXPORTABLE"]
 SHA256 = {"HASH": C["HASH_SHA256"]}
 PARAMETERS = Path("/sys/module/ncr/parameters")
+IMPORT_KEY = BUILD / "tests/lib/import-key"
 PKCS8 = serialization.Encoding.DER, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
 
 
 @pytest.fixture(scope="module")
 def rsa_key():
-    return rsa.generate_private_key(65537, 2048)
+    path = "asymmetric/PKCS8/rsa_pss_2048.pem"
+    with cryptography_vectors.open_vector_file(path, "rb") as file:
+        return serialization.load_pem_private_key(file.read(), None)
 
 
 @pytest.fixture
@@ -172,7 +176,8 @@ def test_a_stored_pair_signs_and_verifies(ncr, store):
 def test_a_certificate_gets_its_keys_id(ncr, rsa_key, tmp_path):
     (tmp_path / "key").write_bytes(der := rsa_key.private_bytes(*PKCS8))
     command = "openssl req -x509 -key key -subj /CN=a -outform der"
-    cert = Object.new("CERT", LABEL=b"a", VALUE=subprocess.check_output(command.split(), cwd=tmp_path))
+    cert = Object.new("CERT", LABEL=b"a")
+    cert["VALUE"] = subprocess.check_output(command.split(), cwd=tmp_path)
     call("object_set_default_id", cert)
     key = ncr.make("import", FLAGS=SIGN, **decode("private", der))
     assert cert["ID"] == Object.of_key("KEY", ncr, key, LABEL=b"a")["ID"]
@@ -241,7 +246,7 @@ def test_no_piece_of_a_key_stays_in_the_process(kind, rsa_key, tmp_path):
     (tmp_path / "key").write_bytes(der)
 
     def found(mode):
-        memory = b"".join(memory_at_each_stop(BUILD / "tests/lib/import-key", tmp_path / "key", mode))
+        memory = b"".join(memory_at_each_stop(IMPORT_KEY, tmp_path / "key", mode))
         return any(trace in memory for secret in secrets for trace in traces(secret))
 
     assert found("keep")

@@ -134,7 +134,8 @@ def test_traditional_forms_give_the_same_key(algorithm, command):
 
 
 def test_a_pkcs1_public_key_gives_the_same_key():
-    assert encode("public", decode("public", convert("RSA", "rsa -RSAPublicKey_out"))) == spki("RSA")
+    der = convert("RSA", "rsa -RSAPublicKey_out")
+    assert encode("public", decode("public", der)) == spki("RSA")
 
 
 @pytest.mark.parametrize("curve", CURVES)
@@ -170,8 +171,9 @@ def test_explicit_parameters_must_all_be_the_named_curves():
 @pytest.mark.parametrize("options", ["", "-pkeyopt rsa_pss_keygen_md:sha256"])
 def test_an_rsa_pss_key_is_an_rsa_key(options):
     algorithm = f"RSA-PSS {options}"
-    assert decode("private", pkcs8(algorithm))["TYPE"] == C["TYPE_RSA"]
-    assert decode("public", spki(algorithm))["RSA_N"] == decode("private", pkcs8(algorithm))["RSA_N"]
+    private = decode("private", pkcs8(algorithm))
+    assert private["TYPE"] == C["TYPE_RSA"]
+    assert decode("public", spki(algorithm))["RSA_N"] == private["RSA_N"]
 
 
 def test_pkcs8_version_2_with_attributes():

@@ -69,7 +69,8 @@ def add_owned_keys(store, ncr):
     shared = generate(ncr, C["KEY_GROUP"], OWNER=ALICE, GROUP=STAFF)
     store.add(Object.of_key("KEY", ncr, own, LABEL=b"own", ID=b"id"), item("DATA", b"own"))
     store.add(Object.of_key("KEY", ncr, shared, LABEL=b"shared", ID=b"id"), item("CERT", b"shared"))
-    store.add(*(Object.of_key(k, ncr, generate(ncr), LABEL=b"root", ID=b"id") for k in ("KEY", "PUBLIC")))
+    for kind in ("KEY", "PUBLIC"):
+        store.add(Object.of_key(kind, ncr, generate(ncr), LABEL=b"root", ID=b"id"))
     public = ["root.public", "shared.cert"]
     assert readable(store, ALICE) == ["own.key", *public, "shared.key"]
     assert readable(store, BOB, [STAFF]) == [*public, "shared.key"]
@@ -85,7 +86,7 @@ def test_a_key_is_read_by_its_users_and_changed_by_root_alone(store, top, ncr, u
     with refused(errno.EACCES):
         as_user(ALICE, lambda: store.remove_label(b"own"))
     with refused(errno.EACCES):
-        as_user(ALICE, lambda: open(top / ".lock"))
+        as_user(ALICE, (top / ".lock").read_bytes)
 
 
 def test_an_update_hands_the_file_to_the_keys_new_owner(store, ncr):

@@ -8,8 +8,10 @@
  * ncr_free(), or with the _free() function of its type.
  *
  * Threads may share a connection and any object that none of them changes.
- * After fork() the child's connection has the parent's keys under the same
- * handles and none of its sessions, and neither process affects the other.
+ * After fork(), the child's first call gives it a connection of its own, with the
+ * keys that the parent has then, under the same handles, and none of its sessions.
+ * Nothing that the child does affects the parent. A handle that is lost gives
+ * -ESTALE, and never names another key.
  */
 #ifndef NCR_NCR_H
 #define NCR_NCR_H
@@ -44,7 +46,7 @@ void ncr_params_free(struct ncr_params *params);
 void ncr_params_set(struct ncr_params *params, enum ncr_attr attr, const void *data, size_t len);
 void ncr_params_set_u32(struct ncr_params *params, enum ncr_attr attr, uint32_t value);
 void ncr_params_unset(struct ncr_params *params, enum ncr_attr attr);
-/* NULL if absent. @len may be NULL. */
+/* NULL if absent. The value stays until that attribute changes. @len may be NULL. */
 const uint8_t *ncr_params_get(const struct ncr_params *params, enum ncr_attr attr, size_t *len);
 /* Zero if absent. */
 uint32_t ncr_params_get_u32(const struct ncr_params *params, enum ncr_attr attr);
@@ -63,7 +65,8 @@ int ncr_master_keys_set(struct ncr *ncr, const uint8_t *keys, size_t count);
  * Each of these returns a key handle, which is above zero. ncr_key_generate()
  * makes a secret key or a pair, as the type says, and makes DSA's domain
  * parameters from NCR_ATTR_BITS if they are absent. ncr_key_import() accepts
- * what ncr_key_info() and ncr_key_export() give, less what only replies carry.
+ * what ncr_key_info() and ncr_key_export() give, ignoring what only replies
+ * carry, and finds an RSA key's primes if it has only n, e and d.
  */
 int ncr_key_generate(struct ncr *ncr, const struct ncr_params *params);
 int ncr_key_import(struct ncr *ncr, const struct ncr_params *params);

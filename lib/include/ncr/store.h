@@ -94,6 +94,7 @@ int ncr_store_open_default(const char *override, struct ncr_store *stores[NCR_MA
  * Called for each object found, which it now owns. For a file that cannot be
  * read or is damaged, @object is NULL, @error is the negative errno and
  * ncr_error() describes it. Anything but zero stops the search and is its result.
+ * No lock is held, so it may change the store.
  */
 typedef int (*ncr_store_visit)(void *arg, struct ncr_object *object, const char *path, int error);
 
@@ -101,7 +102,7 @@ typedef int (*ncr_store_visit)(void *arg, struct ncr_object *object, const char 
 int ncr_store_find(struct ncr_store *store, enum ncr_kind kind, const void *label, size_t label_len,
 		   const void *id, size_t id_len, ncr_store_visit visit, void *arg);
 
-/* Fail with -EEXIST if a key or public key already has the label of one being added. */
+/* Fail with -EEXIST if a key or public key being added has the label of a stored one. */
 #define NCR_STORE_EXCLUSIVE (1U << 0)
 
 /* Adds all the objects or none. Nothing is ever overwritten. */
