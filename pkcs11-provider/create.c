@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The steps by which every new object comes to be, and C_CreateObject(). */
+#include <ncr/der.h>
+
+#include "create.h"
+#include "handle.h"
+#include "module.h"
+#include "policy.h"
+#include "record.h"
+#include "stores.h"
+
+CK_RV create_check(const struct session *session, const struct template *template,
+		   enum template_purpose purpose, CK_OBJECT_CLASS class, enum ncr_type type)
+{
+	if (template_bool(template, CKA_TOKEN, false) && !session->writable)
+		return CKR_SESSION_READ_ONLY;
+	return template_check_new(template, purpose, class, type);
+}
+
+/* Seals @key into the record. It is loaded again at its first use, as any stored key is. */
+static CK_RV prepare_for_store(const struct session *session, struct ncr_object *record, int key,
+			       struct ncr_store **store)
+{
+	struct ncr_store *stores[NCR_MAX_STORES];
+	CK_RV rv = error_code(stores_get(stores), IN_STORE);
+
+	*store = stores[0];
+	if (!rv && key)
+		rv = error_code(ncr_object_set_key(record, module_ncr(), key), IN_LOAD);
+	if (!rv && session->slot != SLOT_MAIN)
+		rv = record_set_numbers(record, RECORD_SLOT, &session->slot, 1);
+	return rv;
+}
+
+CK_RV create_from_record(const struct session *session, bool token, struct ncr_object *record,
+			 int key, struct object **object)
+{
+	struct ncr_store *store;
+	CK_RV rv;
+
+	if (token) {
+		rv = prepare_for_store(session, record, key, &store);
+		if (key)
+			ncr_key_close(module_ncr(), key);
+		if (!rv)
+			return object_from_store(store, record, object);
+		ncr_object_free(record);
+		return rv;
+	}
+	rv = object_new(record, key, object);
+	if (!rv) {
+		(*object)->session = session->handle;
+		(*object)->slot = session->slot;
+	}
+	return rv;
+}
+
+/* The kernel guards nothing in a public key, so the record alone says what it has given up. */
+CK_RV create_drop_uses(const struct template *template, struct ncr_object *record)
+{
+	CK_ULONG dropped = record_get_number(record, RECORD_DROPPED) | policy_denied(template);
+
+	return dropped ? record_set_numbers(record, RECORD_DROPPED, &dropped, 1) : CKR_OK;
+}
+
+static CK_RV fill_record(const struct template *template, CK_OBJECT_CLASS class,
+			 enum ncr_type type, int key, struct ncr_object *record)
+{
+	CK_RV rv = record ? template_to_record(template, class, type, record) : CKR_HOST_MEMORY;
+
+	if (rv || class != CKO_PUBLIC_KEY)
+		return rv;
+	return error_code(ncr_object_set_key(record, module_ncr(), key), IN_LOAD) ?:
+	       create_drop_uses(template, record);
+}
+
+CK_RV create_object(const struct session *session, const struct template *template,
+		    CK_OBJECT_CLASS class, enum ncr_type type, int key, struct object **object)
+{
+	struct ncr_object *record = ncr_object_new(object_kind(class));
+	CK_RV rv = fill_record(template, class, type, key, record);
+	int taken = class == CKO_PUBLIC_KEY ? 0 : key;
+
+	if (rv) {
+		ncr_object_free(record);
+		if (taken)
+			ncr_key_close(module_ncr(), taken);
+		return rv;
+	}
+	return create_from_record(session, template_bool(template, CKA_TOKEN, false), record,
+				  taken, object) ?:
+	       template_check_made(template, *object);
+}
+
+static void withdraw(struct object *const *objects, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		handle_remove(objects[i]->handle);
+		if (objects[i]->store)
+			ncr_store_remove(objects[i]->store, objects[i]->record);
+	}
+}
+
+CK_RV create_publish(struct object *const *objects, size_t count, CK_OBJECT_HANDLE *handles)
+{
+	struct ncr_object *records[MAX_CREATED];
+	struct ncr_store *store = NULL;
+	size_t stored = 0;
+	CK_RV rv = CKR_OK;
+
+	for (size_t i = 0; i < count; i++) {
+		if (objects[i]->store) {
+			store = objects[i]->store;
+			records[stored++] = objects[i]->record;
+		}
+	}
+	if (store)
+		rv = error_code(ncr_store_add(store, records, stored, 0), IN_STORE);
+	if (rv)
+		return rv == CKR_OBJECT_HANDLE_INVALID ? CKR_DEVICE_ERROR : rv;
+
+	for (size_t i = 0; i < count && !rv; i++)
+		rv = handle_add(objects[i], &handles[i]);
+	if (rv)
+		withdraw(objects, count);
+	return rv;
+}
+
+CK_RV create_one(const struct session *session, const struct template *template,
+		 CK_OBJECT_CLASS class, enum ncr_type type, int key, CK_OBJECT_HANDLE *handle)
+{
+	struct object *object scoped_object = NULL;
+
+	return create_object(session, template, class, type, key, &object) ?:
+	       create_publish(&object, 1, handle);
+}
+
+static uint32_t import_flags(const struct template *template, CK_OBJECT_CLASS class,
+			     const struct key_type *type)
+{
+	uint32_t asked = policy_asked(template), denied = policy_denied(template);
+
+	if (class == CKO_SECRET_KEY)
+		return policy_for_secret(template, type,
+					 template_find(template, CKA_VALUE)->ulValueLen * 8, 0);
+	if (class == CKO_PUBLIC_KEY)
+		return policy_uses(type, asked & USE_PUBLIC, denied | ~USE_PUBLIC);
+	return policy_uses(type, asked, denied | USE_PUBLIC) | policy_exposure(template, 0);
+}
+
+static CK_RV import_key(const struct session *session, const struct template *template,
+			CK_OBJECT_CLASS class, CK_OBJECT_HANDLE *handle)
+{
+	struct ncr_params *params scoped_params = ncr_params_new();
+	const struct key_type *type;
+	CK_RV rv;
+	int key;
+
+	rv = params ? template_key_type(template, NULL, &type) : CKR_HOST_MEMORY;
+	if (rv)
+		return rv;
+	if ((class == CKO_SECRET_KEY) != !!(type->types & TYPES_SECRET))
+		return CKR_TEMPLATE_INCONSISTENT;
+	rv = create_check(session, template, FOR_CREATE, class, key_type_first(type)) ?:
+	     template_to_components(template, class, key_type_first(type), params);
+	if (rv)
+		return rv;
+
+	policy_set(params, import_flags(template, class, type));
+	key = ncr_key_import(module_ncr(), params);
+	if (key < 0) {
+		rv = error_code(key, IN_MAKE);
+		/* Here it is the key's type that is off: the call has no mechanism. */
+		return rv == CKR_MECHANISM_INVALID ? CKR_ATTRIBUTE_VALUE_INVALID : rv;
+	}
+	rv = create_one(session, template, class, key_type_first(type), key, handle);
+	if (class == CKO_PUBLIC_KEY)
+		ncr_key_close(module_ncr(), key);
+	return rv;
+}
+
+static bool is_x509(const struct template *template)
+{
+	const CK_ATTRIBUTE *der = template_find(template, CKA_VALUE);
+	CK_CERTIFICATE_TYPE type = CKC_X_509;
+	const uint8_t *start;
+
+	template_number(template, CKA_CERTIFICATE_TYPE, &type);
+	return type == CKC_X_509 && der->ulValueLen &&
+	       ncr_der_cert_field(der->pValue, der->ulValueLen, NCR_CERT_PUBLIC_KEY, &start) >= 0;
+}
+
+static CK_RV create(struct session *session, const struct template *template,
+		    CK_OBJECT_HANDLE *handle)
+{
+	CK_OBJECT_CLASS class;
+	CK_RV rv;
+
+	if (!handle)
+		return CKR_ARGUMENTS_BAD;
+	rv = template_readable(template) ?: template_number(template, CKA_CLASS, &class);
+	if (rv)
+		return rv;
+	if (!object_kind(class))
+		return CKR_ATTRIBUTE_VALUE_INVALID;
+	if (class != CKO_DATA && class != CKO_CERTIFICATE)
+		return import_key(session, template, class, handle);
+
+	rv = create_check(session, template, FOR_CREATE, class, 0);
+	if (rv)
+		return rv;
+	if (class == CKO_CERTIFICATE && !is_x509(template))
+		return CKR_ATTRIBUTE_VALUE_INVALID;
+	return create_one(session, template, class, 0, 0, handle);
+}
+
+CK_RV C_CreateObject(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *attrs, CK_ULONG count,
+		     CK_OBJECT_HANDLE *object)
+{
+	return session_call(handle, create, TEMPLATE(attrs, count), object);
+}

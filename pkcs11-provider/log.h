@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef NCR_PKCS11_LOG_H
+#define NCR_PKCS11_LOG_H
+
+/*
+ * Tells the operator what a PKCS#11 code cannot, in syslog and on standard error.
+ * The same message is not repeated within ten minutes. Takes no lock of ours.
+ */
+void log_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif /* NCR_PKCS11_LOG_H */

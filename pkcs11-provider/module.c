@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The module's life: initialization, its lock, and what fork() does to both. */
+#include <pthread.h>
+#include <string.h>
+
+#include "handle.h"
+#include "log.h"
+#include "module.h"
+#include "session.h"
+#include "stores.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+
+/* Under the lock. */
+static enum {
+	STOPPED,
+	RUNNING,
+	INHERITED,	/* running in a child, which may still call C_Initialize() */
+	STOPPING,	/* waiting for other threads to leave their sessions */
+} state;
+static struct ncr *ncr;
+
+void module_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void module_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+void module_wait(void)
+{
+	pthread_cond_wait(&changed, &lock);
+}
+
+void module_wake(void)
+{
+	pthread_cond_broadcast(&changed);
+}
+
+CK_RV module_enter(void)
+{
+	module_lock();
+	if (state == RUNNING || state == INHERITED)
+		return CKR_OK;
+	module_unlock();
+	return CKR_CRYPTOKI_NOT_INITIALIZED;
+}
+
+bool module_connect(void)
+{
+	struct ncr *opened;
+
+	if (ncr)
+		return true;
+	if (ncr_open(&opened)) {
+		log_message("%s", ncr_error());
+		return false;
+	}
+	ncr = opened;
+	return true;
+}
+
+struct ncr *module_ncr(void)
+{
+	return ncr;
+}
+
+void module_text(CK_UTF8CHAR *field, size_t size, const char *text)
+{
+	memset(field, ' ', size);
+	memcpy(field, text, strnlen(text, size));
+}
+
+static void enter_child(void)
+{
+	pthread_cond_init(&changed, NULL);
+	session_inherit_all();
+	if (state != STOPPED)
+		state = INHERITED;
+	module_unlock();
+}
+
+static int fork_watch_error;
+
+/* The C library forgets these handlers when the module is unloaded. */
+static void watch_forks(void)
+{
+	fork_watch_error = pthread_atfork(module_lock, module_unlock, enter_child);
+}
+
+/* We use our own lock whatever the caller offers, so the arguments only need to be well formed. */
+static bool arguments_valid(const CK_C_INITIALIZE_ARGS *args)
+{
+	int given;
+
+	if (!args)
+		return true;
+	given = !!args->CreateMutex + !!args->DestroyMutex + !!args->LockMutex +
+		!!args->UnlockMutex;
+	return !args->pReserved && (given == 0 || given == 4);
+}
+
+static CK_RV start(void)
+{
+	CK_RV rv;
+
+	while (state == STOPPING)
+		module_wait();
+	if (state == RUNNING)
+		return CKR_CRYPTOKI_ALREADY_INITIALIZED;
+	rv = stores_init();
+	if (rv)
+		return rv;
+
+	/* A child that starts afresh is a new application, without its parent's sessions. */
+	state = STOPPING;
+	session_close_all();
+	state = RUNNING;
+	module_wake();
+	return CKR_OK;
+}
+
+CK_RV C_Initialize(void *args)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	CK_RV rv;
+
+	if (!arguments_valid(args))
+		return CKR_ARGUMENTS_BAD;
+	pthread_once(&once, watch_forks);
+	if (fork_watch_error)
+		return CKR_HOST_MEMORY;
+
+	module_lock();
+	rv = start();
+	module_unlock();
+	return rv;
+}
+
+CK_RV C_Finalize(void *reserved)
+{
+	CK_RV rv = reserved ? CKR_ARGUMENTS_BAD : module_enter();
+
+	if (rv)
+		return rv;
+	state = STOPPING;
+	session_close_all();
+	handle_drop_all();
+	stores_close();
+	ncr_close(ncr);
+	ncr = NULL;
+	state = STOPPED;
+	module_wake();
+	module_unlock();
+	return CKR_OK;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef NCR_PKCS11_POLICY_H
+#define NCR_PKCS11_POLICY_H
+
+#include "template.h"
+
+/* The flags whose attributes the template sets to true, or to false. */
+uint32_t policy_asked(const struct template *template);
+uint32_t policy_denied(const struct template *template);
+
+/*
+ * The one group of operations that a new key gets: its type's first that has a flag
+ * in @asked, or failing that the first that is not denied. Wrapping must be asked for.
+ */
+uint32_t policy_uses(const struct key_type *type, uint32_t asked, uint32_t denied);
+
+/* NCR_KEY_EXPORTABLE and NCR_KEY_WRAPPABLE as the template has them, or else as @absent has. */
+uint32_t policy_exposure(const struct template *template, uint32_t absent);
+
+/* All the flags of a new secret key of @bits. @exposure is the default. */
+uint32_t policy_for_secret(const struct template *template, const struct key_type *type,
+			   CK_ULONG bits, uint32_t exposure);
+
+/* Sets the flags, and the purpose that goes with them. */
+void policy_set(struct ncr_params *params, uint32_t flags);
+
+/*
+ * Makes a kernel key like @key, without what the template denies, and returns its
+ * handle or a negative errno. It keeps its owner, its group and its purpose.
+ */
+int policy_narrow(int key, uint32_t flags, const struct template *template);
+/* What would be left of @flags. */
+uint32_t policy_narrowed(uint32_t flags, const struct template *template);
+
+#endif /* NCR_PKCS11_POLICY_H */

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "handle.h"
+#include "module.h"
+#include "session.h"
+
+/* All under the module's lock. A handle is not used again, even after C_Finalize(). */
+struct token session_tokens[SLOT_COUNT];
+static LIST_HEAD(, session) sessions;
+static void *by_handle;
+static CK_SESSION_HANDLE last_handle;
+
+/* Waits until no thread is in the session. NULL if it does not exist, or no longer does. */
+static struct session *await(CK_SESSION_HANDLE handle)
+{
+	for (;;) {
+		struct session **node = tfind(&handle, &by_handle, handle_compare);
+
+		if (!node)
+			return NULL;
+		if (!(*node)->busy)
+			return *node;
+		module_wait();
+	}
+}
+
+CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session)
+{
+	CK_RV rv = module_enter();
+
+	if (rv)
+		return rv;
+	*session = await(handle);
+	if (*session)
+		(*session)->busy = true;
+	module_unlock();
+	return *session ? CKR_OK : CKR_SESSION_HANDLE_INVALID;
+}
+
+CK_RV session_leave(struct session *session, CK_RV rv)
+{
+	module_lock();
+	session->busy = false;
+	module_wake();
+	module_unlock();
+	return rv;
+}
+
+static CK_RV open_session(CK_SLOT_ID slot, CK_FLAGS flags, CK_SESSION_HANDLE *handle)
+{
+	struct token *token = &session_tokens[slot];
+	bool writable = flags & CKF_RW_SESSION;
+	struct session *session;
+
+	if (!handle)
+		return CKR_ARGUMENTS_BAD;
+	if (!(flags & CKF_SERIAL_SESSION))
+		return CKR_SESSION_PARALLEL_NOT_SUPPORTED;
+	if (!writable && token->logged_in && token->user == CKU_SO)
+		return CKR_SESSION_READ_WRITE_SO_EXISTS;
+
+	session = malloc(sizeof(*session));
+	if (!session)
+		return CKR_HOST_MEMORY;
+	*session = (struct session){ .handle = ++last_handle, .slot = slot, .writable = writable };
+	if (!tsearch(session, &by_handle, handle_compare)) {
+		free(session);
+		return CKR_HOST_MEMORY;
+	}
+	LIST_INSERT_HEAD(&sessions, session, link);
+	token->sessions++;
+	token->writable += writable;
+	*handle = session->handle;
+	return CKR_OK;
+}
+
+CK_RV C_OpenSession(CK_SLOT_ID slot, CK_FLAGS flags, void *application __attribute__((unused)),
+		    CK_NOTIFY notify __attribute__((unused)), CK_SESSION_HANDLE *handle)
+{
+	CK_RV rv = slot_enter(slot);
+
+	if (rv)
+		return rv;
+	rv = open_session(slot, flags, handle);
+	module_unlock();
+	return rv;
+}
+
+/* @flags name operations as they do in a mechanism's description. */
+static CK_RV cancel(struct session *session, CK_FLAGS flags)
+{
+	operation_cancel(session, flags);
+	if (flags & CKF_FIND_OBJECTS)
+		find_end(&session->search);
+	return CKR_OK;
+}
+
+CK_RV C_SessionCancel(CK_SESSION_HANDLE handle, CK_FLAGS flags)
+{
+	return session_call(handle, cancel, flags);
+}
+
+static CK_RV close_session(CK_SESSION_HANDLE handle)
+{
+	struct session *session = await(handle);
+	struct token *token;
+
+	if (!session)
+		return CKR_SESSION_HANDLE_INVALID;
+	token = &session_tokens[session->slot];
+	token->writable -= session->writable;
+	if (--token->sessions == 0)
+		token->logged_in = false;
+
+	tdelete(session, &by_handle, handle_compare);
+	LIST_REMOVE(session, link);
+	cancel(session, ~0UL);
+	handle_drop_session(handle);
+	free(session);
+	return CKR_OK;
+}
+
+CK_RV C_CloseSession(CK_SESSION_HANDLE handle)
+{
+	CK_RV rv = module_enter();
+
+	if (rv)
+		return rv;
+	rv = close_session(handle);
+	module_unlock();
+	return rv;
+}
+
+static CK_SESSION_HANDLE first_in_slot(CK_SLOT_ID slot)
+{
+	const struct session *session;
+
+	LIST_FOREACH(session, &sessions, link) {
+		if (session->slot == slot)
+			return session->handle;
+	}
+	return CK_INVALID_HANDLE;
+}
+
+/* Closing may drop the lock, so each turn looks at the list anew. */
+static void close_slot(CK_SLOT_ID slot)
+{
+	while (session_tokens[slot].sessions)
+		close_session(first_in_slot(slot));
+}
+
+CK_RV C_CloseAllSessions(CK_SLOT_ID slot)
+{
+	CK_RV rv = slot_enter(slot);
+
+	if (rv)
+		return rv;
+	close_slot(slot);
+	module_unlock();
+	return CKR_OK;
+}
+
+void session_close_all(void)
+{
+	for (CK_SLOT_ID slot = 0; slot < SLOT_COUNT; slot++)
+		close_slot(slot);
+}
+
+void session_inherit_all(void)
+{
+	struct session *session;
+
+	LIST_FOREACH(session, &sessions, link) {
+		if (session->busy) {
+			/* Its thread stopped at an unknown point: leaking is all that is safe. */
+			memset(session->operations, 0, sizeof(session->operations));
+			memset(&session->search, 0, sizeof(session->search));
+			session->busy = false;
+		}
+		operation_inherit(session);
+	}
+}
+
+static CK_RV describe(struct session *session, CK_SESSION_INFO *info)
+{
+	struct token token;
+
+	if (!info)
+		return CKR_ARGUMENTS_BAD;
+	module_lock();
+	token = session_tokens[session->slot];
+	module_unlock();
+
+	*info = (CK_SESSION_INFO){
+		.slotID = session->slot,
+		.flags = CKF_SERIAL_SESSION | (session->writable ? CKF_RW_SESSION : 0),
+	};
+	if (!token.logged_in)
+		info->state = session->writable ? CKS_RW_PUBLIC_SESSION : CKS_RO_PUBLIC_SESSION;
+	else if (token.user == CKU_USER)
+		info->state = session->writable ? CKS_RW_USER_FUNCTIONS : CKS_RO_USER_FUNCTIONS;
+	else
+		info->state = CKS_RW_SO_FUNCTIONS;
+	return CKR_OK;
+}
+
+CK_RV C_GetSessionInfo(CK_SESSION_HANDLE handle, CK_SESSION_INFO *info)
+{
+	return session_call(handle, describe, info);
+}

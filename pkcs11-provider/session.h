@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef NCR_PKCS11_SESSION_H
+#define NCR_PKCS11_SESSION_H
+
+#include <sys/queue.h>
+
+#include "find.h"
+#include "operation.h"
+#include "slot.h"
+
+struct session {
+	CK_SESSION_HANDLE handle;	/* first, so that a handle's address is a search key */
+	CK_SLOT_ID slot;
+	bool writable;
+
+	/* Under the module's lock. */
+	LIST_ENTRY(session) link;
+	bool busy;			/* some thread is between enter and leave */
+
+	/* These belong to that thread. */
+	struct operation operations[OPERATION_COUNT];
+	struct search search;
+};
+
+/* What the sessions of one token share. Under the module's lock. */
+struct token {
+	CK_ULONG sessions;
+	CK_ULONG writable;
+	bool logged_in;
+	CK_USER_TYPE user;
+};
+
+extern struct token session_tokens[SLOT_COUNT];
+
+/*
+ * Gives the calling thread the session to itself, without the module's lock.
+ * Whoever else wants the session, even to close it, waits for session_leave().
+ */
+CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session);
+/* Returns @rv. */
+CK_RV session_leave(struct session *session, CK_RV rv);
+
+/* Calls @function with the session and the other arguments, between those two. */
+#define session_call(handle, function, ...) ({						\
+	struct session *entered;							\
+											\
+	session_enter(handle, &entered) ?:						\
+		session_leave(entered, function(entered, ##__VA_ARGS__));		\
+})
+
+/* The caller of these two holds the module's lock. */
+void session_close_all(void);
+/* In the child of fork(), gives up what the parent's other threads and the kernel were doing. */
+void session_inherit_all(void);
+
+#endif /* NCR_PKCS11_SESSION_H */

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Wrapping and unwrapping, which the kernel allows only to the administrator. */
+#include "create.h"
+#include "handle.h"
+#include "module.h"
+#include "output.h"
+#include "policy.h"
+
+static CK_RV check_wrappable(struct object *object, struct object *wrapper)
+{
+	if (!object_has_secret(object))
+		return CKR_KEY_NOT_WRAPPABLE;
+	if (!attribute_is_true(object, CKA_EXTRACTABLE))
+		return CKR_KEY_UNEXTRACTABLE;
+	if (!(object->flags & NCR_KEY_WRAPPABLE))
+		return CKR_KEY_NOT_WRAPPABLE;
+	if (attribute_is_true(object, CKA_WRAP_WITH_TRUSTED) &&
+	    !attribute_is_true(wrapper, CKA_TRUSTED))
+		return CKR_KEY_NOT_WRAPPABLE;
+	return CKR_OK;
+}
+
+static CK_RV wrap(struct session *session __attribute__((unused)), const CK_MECHANISM *mechanism,
+		  CK_OBJECT_HANDLE wrapper, CK_OBJECT_HANDLE handle, CK_BYTE *out, CK_ULONG *room)
+{
+	struct request request scoped_request = {};
+	struct object *object scoped_object = NULL;
+	uint8_t *wrapped = NULL;
+	ssize_t len;
+	CK_RV rv;
+	int key;
+
+	if (!room)
+		return CKR_ARGUMENTS_BAD;
+	rv = request_prepare(&request, CKF_WRAP, mechanism, wrapper) ?:
+	     handle_get_key(handle, CKR_KEY_HANDLE_INVALID, &object) ?:
+	     check_wrappable(object, request.object) ?: object_key(object, &key);
+	if (rv)
+		return rv;
+
+	len = ncr_key_wrap(module_ncr(), key, request.key, request.params, &wrapped);
+	rv = error_code(len, IN_WRAP) ?: output_array(out, room, wrapped, len, 1);
+	ncr_free(wrapped);
+	return rv;
+}
+
+CK_RV C_WrapKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE wrapping_key,
+		CK_OBJECT_HANDLE key, CK_BYTE *out, CK_ULONG *room)
+{
+	return session_call(handle, wrap, mechanism, wrapping_key, key, out, room);
+}
+
+/*
+ * Whether a key with @flags is, or can be narrowed to, what the template describes.
+ * Of several groups of uses, it is enough that the key has one, as when generating.
+ */
+static bool can_honour(const struct template *template, uint32_t flags,
+		       const struct key_type *type)
+{
+	uint32_t asked = policy_asked(template);
+	uint32_t wanted = asked & (policy_uses(type, flags, 0) | NCR_KEY_HASHABLE);
+	uint32_t exposure = policy_exposure(template, flags);
+
+	if ((asked & USE_ANY) && !(wanted & USE_ANY))
+		return false;
+	wanted |= exposure & NCR_KEY_EXPORTABLE ? NCR_KEY_EXPORTABLE : exposure;
+	return !(wanted & ~flags);
+}
+
+/* Takes the key that came out of one of the kernel's own wrappings, and returns one that fits. */
+static CK_RV fit_to_template(const struct template *template, const struct key_type *type, int *key)
+{
+	struct ncr_params *info scoped_params = NULL;
+	CK_RV rv = error_code(ncr_key_info(module_ncr(), *key, &info), IN_LOAD);
+	int unwrapped = *key;
+
+	if (!rv) {
+		uint32_t flags = ncr_params_get_u32(info, NCR_ATTR_FLAGS);
+
+		if (!(type->types & BIT(ncr_params_get_u32(info, NCR_ATTR_TYPE))) ||
+		    !can_honour(template, flags, type)) {
+			rv = CKR_TEMPLATE_INCONSISTENT;
+		} else {
+			*key = policy_narrow(unwrapped, flags, template);
+			rv = error_code(*key, IN_MAKE);
+		}
+	}
+	ncr_key_close(module_ncr(), unwrapped);
+	return rv;
+}
+
+static CK_RV unwrap_key(const struct request *request, const struct template *template,
+			const struct key_type *type, struct io io, int *key)
+{
+	uint32_t flags = policy_for_secret(template, type, 0, 0);
+
+	/* First as the kernel's own format, which brings the key's type and flags. */
+	policy_set(request->params, flags);
+	ncr_params_unset(request->params, NCR_ATTR_FLAGS);
+	*key = ncr_key_unwrap(module_ncr(), request->key, request->params, io.in, io.len);
+	if (*key > 0)
+		return fit_to_template(template, type, key);
+	if (*key != -ENODATA)
+		return error_code(*key, IN_UNWRAP);
+
+	/* A bare payload. The kernel parses no PKCS#8, so it can only be a secret key. */
+	if (!(type->types & TYPES_SECRET))
+		return CKR_WRAPPED_KEY_INVALID;
+	policy_set(request->params, flags);
+	ncr_params_set_u32(request->params, NCR_ATTR_TYPE, key_type_first(type));
+	*key = ncr_key_unwrap(module_ncr(), request->key, request->params, io.in, io.len);
+	return error_code(*key, IN_UNWRAP);
+}
+
+static CK_RV unwrap(struct session *session, const CK_MECHANISM *mechanism,
+		    CK_OBJECT_HANDLE wrapper, struct io io, const struct template *template,
+		    CK_OBJECT_HANDLE *handle)
+{
+	struct request request scoped_request = {};
+	const struct key_type *type;
+	CK_OBJECT_CLASS class;
+	CK_RV rv;
+	int key;
+
+	if (!handle || !io.in)
+		return CKR_ARGUMENTS_BAD;
+	rv = request_prepare(&request, CKF_UNWRAP, mechanism, wrapper) ?:
+	     template_readable(template) ?: template_key_type(template, NULL, &type);
+	if (rv)
+		return rv;
+	class = type->types & TYPES_SECRET ? CKO_SECRET_KEY : CKO_PRIVATE_KEY;
+	return create_check(session, template, FOR_MAKE, class, key_type_first(type)) ?:
+	       unwrap_key(&request, template, type, io, &key) ?:
+	       create_one(session, template, class, key_type_first(type), key, handle);
+}
+
+CK_RV C_UnwrapKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism,
+		  CK_OBJECT_HANDLE unwrapping_key, CK_BYTE *in, CK_ULONG len, CK_ATTRIBUTE *attrs,
+		  CK_ULONG count, CK_OBJECT_HANDLE *key)
+{
+	const struct io io = { .in = in, .len = len };
+
+	return session_call(handle, unwrap, mechanism, unwrapping_key, io, TEMPLATE(attrs, count),
+			    key);
+}
