@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 import backend
-from samples import CURVES
+from published import CURVES
 
 
 @pytest.fixture(params=["avx2", "plain"])

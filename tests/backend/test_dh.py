@@ -4,7 +4,7 @@ from errno import EDOM
 import pytest
 
 from backend import dh_power, errno_of
-from samples import modp_prime
+from published import modp_prime
 
 pytestmark = pytest.mark.usefixtures("cpu")
 every_size = pytest.mark.parametrize("size", [256, 384, 512])

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric import dsa, utils
 
 import backend
 from backend import DsaGroup, dsa_check, dsa_public, dsa_sign, dsa_verify, errno_of
-from samples import dsa_group, dsa_numbers, records
+from published import dsa_group, dsa_numbers, records
 
 pytestmark = pytest.mark.usefixtures("cpu")
 

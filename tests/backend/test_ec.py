@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 import backend
 from backend import ec_check_point, ec_public, ecdh, ecdsa_sign, ecdsa_verify, errno_of
-from samples import records
+from published import records
 
 pytestmark = pytest.mark.usefixtures("cpu")
 

@@ -5,7 +5,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from backend import ed25519_public, ed25519_sign, ed25519_verify, errno_of
-from samples import VECTORS
+from published import VECTORS
 
 pytestmark = pytest.mark.usefixtures("cpu")
 

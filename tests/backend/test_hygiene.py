@@ -10,7 +10,7 @@ import pytest
 
 import backend
 from backend import DsaGroup, kernel, library
-from samples import CURVES, dsa_numbers, modp_prime, nist_rsa_key
+from published import CURVES, dsa_numbers, modp_prime, nist_rsa_key
 
 pytestmark = pytest.mark.usefixtures("cpu")
 

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 import backend
 from backend import Rsa, RsaKey, errno_of, kernel, rsa_complete, rsa_generate
-from samples import nist_rsa_key, rsa_key, rsa_signatures
+from published import nist_rsa_key, rsa_key, rsa_signatures
 
 pytestmark = pytest.mark.usefixtures("cpu")
 every_size = pytest.mark.parametrize("size", [256, 384, 512])

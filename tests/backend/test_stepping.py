@@ -11,7 +11,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 import backend
-from samples import CURVES, modp_prime
+from published import CURVES, modp_prime
 
 pytestmark = pytest.mark.usefixtures("cpu")
 P256 = CURVES[0]

@@ -54,8 +54,8 @@ static int OWN(contains)(const struct ncr_ec_point *p)
 	OWN(field_mul)(term, x, x);
 	OWN(field_mul)(term, term, x);
 	SP(mont_sub)(sum, sum, term, CONSTANT(mod));
-	SP(mont_tpl)(term, x, CONSTANT(mod));
-	SP(mont_add)(sum, sum, term, CONSTANT(mod));
+	for (int i = 0; i < 3; i++)
+		SP(mont_add)(sum, sum, x, CONSTANT(mod));
 	OWN(field_mul)(sum, sum, one);
 	return !SP(cmp)(sum, CONSTANT(b));
 }

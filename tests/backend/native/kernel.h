@@ -8,7 +8,7 @@
 
 #ifdef __ASSEMBLER__
 
-#define SYM_FUNC_START(name) .globl name; .hidden name; .type name, @function; name:
+#define SYM_FUNC_START(name) .globl name; .type name, @function; name:
 #define SYM_FUNC_END(name) .size name, . - name
 #define RET ret
 
