@@ -41,6 +41,11 @@ module_on_demand() {
 	grep -c '^squashfs ' /proc/modules
 }
 
+use_product() {
+	ncrtool generate survey --type ec:p256 >/dev/null 2>&1 && ls /var/lib/ncr/master.key &&
+		p11-kit list-modules | grep -o 'ncr-pkcs11\.so'
+}
+
 reload_product() {
 	rmmod ncr && ! test -e /dev/ncr && modprobe ncr && stat -c %A /dev/ncr
 }
@@ -62,6 +67,7 @@ note acl acl
 note new-user new_user
 note web web_server
 note on-demand module_on_demand
+note product use_product
 note reload reload_product
 insmod "$fault" kind=none
 note fault grep -c '^fault ' /proc/modules

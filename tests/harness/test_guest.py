@@ -100,6 +100,7 @@ def test_host_files_are_writable_and_writes_are_dropped(guests):
         ("new-user", "newcomer\n"),
         ("web", "200"),
         ("on-demand", "0\n1\n"),
+        ("product", "/var/lib/ncr/master.key\nncr-pkcs11.so\n"),
         ("reload", "crw-rw-rw-\n"),
     ],
 )
