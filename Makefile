@@ -90,8 +90,10 @@ HELP := 'all: build the modules, libraries and tools (V=1 shows the commands)' \
 	'clean: remove $(B)/'
 
 # The folders' files call the compiler and pkg-config as they are read, so those come first.
-ifneq ($(filter-out clean help,$(or $(MAKECMDGOALS),all)),)
-$(shell .ci/install-packages build >&2)
+# Goals beyond the product compile the tests' programs too.
+GOALS := $(filter-out clean help,$(or $(MAKECMDGOALS),all))
+ifneq ($(GOALS),)
+$(shell .ci/install-packages build $(if $(filter-out all modules install,$(GOALS)),test) >&2)
 ifneq ($(.SHELLSTATUS),0)
 $(error the packages that the build needs are missing)
 endif

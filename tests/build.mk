@@ -24,8 +24,8 @@ run-suites = @$(PYTHON) -B tests/suites.py --jobs $(TEST_JOBS) $(if $(FULL),--fu
 
 test-full: FULL := 1
 test-full: packages-full
-test test-full: test-programs packages-test
+test test-full: test-programs
 	$(call run-suites,$(SUITE_RUNS))
 
-$(SUITE_TARGETS): test-%: test-programs packages-test $(if $(FULL),packages-full)
+$(SUITE_TARGETS): test-%: test-programs $(if $(FULL),packages-full)
 	$(call run-suites,$(filter $*:%,$(SUITE_RUNS)))

@@ -71,8 +71,9 @@ def install_product(product: Path) -> None:
     product.mkdir()
     with open(BUILD / "lock", "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        goals = ["packages-test", "test-programs", "install"]
-        call("make", "--silent", "-C", ROOT, *goals, f"DESTDIR={product}")
+        make = ["make", "--silent", "-C", str(ROOT)]
+        call(*make, "test-programs")
+        call(*make, "install", f"DESTDIR={product}", stdout=subprocess.DEVNULL)
 
 
 def index_modules(product: Path, kernel: Path) -> list[str]:
