@@ -167,7 +167,7 @@ static CK_RV import_key(const struct session *session, const struct template *te
 		return rv;
 
 	policy_set(params, import_flags(template, class, type));
-	key = ncr_key_import(module_ncr(), params);
+	key = handle_with_room(ncr_key_import(module_ncr(), params));
 	if (key < 0) {
 		rv = error_code(key, IN_MAKE);
 		/* Here it is the key's type that is off: the call has no mechanism. */

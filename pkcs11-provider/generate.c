@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Keys whose value the kernel makes: at random, or by derivation from another. */
 #include "create.h"
+#include "handle.h"
 #include "module.h"
 #include "policy.h"
 #include "record.h"
@@ -72,7 +73,7 @@ static CK_RV generate_key(struct session *session, const CK_MECHANISM *mechanism
 	policy_set(request.params,
 		   policy_for_secret(template, type,
 				     ncr_params_get_u32(request.params, NCR_ATTR_BITS), 0));
-	key = ncr_key_generate(module_ncr(), request.params);
+	key = handle_with_room(ncr_key_generate(module_ncr(), request.params));
 
 	/* The mechanism may be all that says which kind of generic secret this is. */
 	return generation_code(key, request.params) ?:
@@ -159,7 +160,7 @@ static CK_RV generate_pair(struct session *session, const CK_MECHANISM *mechanis
 		return rv;
 
 	policy_set(request.params, pair_flags(public, private, type));
-	key = ncr_key_generate(module_ncr(), request.params);
+	key = handle_with_room(ncr_key_generate(module_ncr(), request.params));
 	rv = generation_code(key, request.params) ?:
 	     create_pair(session, public, private, key_type_first(type), key, handles);
 	if (!rv) {
@@ -230,7 +231,7 @@ static CK_RV derive_key(struct session *session, const CK_MECHANISM *mechanism,
 		return rv;
 
 	policy_set(request.params, derived_flags(template, &request, type));
-	key = ncr_key_derive(module_ncr(), request.key, request.params);
+	key = handle_with_room(ncr_key_derive(module_ncr(), request.key, request.params));
 	return object_error(request.object, key, IN_DERIVE) ?:
 	       create_one(session, template, CKO_SECRET_KEY, key_type_first(type), key, handle);
 }

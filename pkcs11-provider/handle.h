@@ -30,6 +30,13 @@ void handle_sweep(void);
 /* Closes the kernel's handle of each stored key that is not in use. False if there was none. */
 bool handle_unload_idle(void);
 
+/* Evaluates a call that opens a key in the kernel; again, if idle keys were using up the quota. */
+#define handle_with_room(call) ({						\
+	int opened = (call);							\
+										\
+	opened == -EDQUOT && handle_unload_idle() ? (call) : opened;		\
+})
+
 /* The caller of these two holds the module's lock. */
 void handle_drop_session(CK_SESSION_HANDLE session);
 void handle_drop_all(void);

@@ -21,6 +21,9 @@ static enum {
 } state;
 static struct ncr *ncr;
 
+/* Changes only while the process has one thread. */
+static unsigned int forks;
+
 void module_lock(void)
 {
 	pthread_mutex_lock(&lock);
@@ -69,6 +72,11 @@ struct ncr *module_ncr(void)
 	return ncr;
 }
 
+unsigned int module_forks(void)
+{
+	return forks;
+}
+
 void module_text(CK_UTF8CHAR *field, size_t size, const char *text)
 {
 	memset(field, ' ', size);
@@ -78,6 +86,7 @@ void module_text(CK_UTF8CHAR *field, size_t size, const char *text)
 static void enter_child(void)
 {
 	pthread_cond_init(&changed, NULL);
+	forks++;
 	session_inherit_all();
 	if (state != STOPPED)
 		state = INHERITED;

@@ -23,6 +23,9 @@ bool module_connect(void);
 /* The connection, which stays open for as long as any session does. */
 struct ncr *module_ncr(void);
 
+/* How many calls of fork() lie between this process and the one that loaded the module. */
+unsigned int module_forks(void);
+
 /* Fills one of the standard's blank-padded text fields. */
 void module_text(CK_UTF8CHAR *field, size_t size, const char *text);
 

@@ -118,23 +118,34 @@ void object_put(struct object *object)
 	free(object);
 }
 
-void object_forget_key(struct object *object)
+/* Lets the next use load the key again, if it has a record to come from. */
+static void forget_key(struct object *object)
 {
 	if (!object->own_info)
 		object->key = 0;
+}
+
+/* A child loses a key if its parent closes it too soon, or if it closes every descriptor. */
+static void check_inherited_key(struct object *object)
+{
+	struct ncr_params *info scoped_params = NULL;
+
+	if (object->key && ncr_key_info(module_ncr(), object->key, &info) == -ESTALE)
+		forget_key(object);
+	object->forks = module_forks();
 }
 
 CK_RV object_key(struct object *object, int *key)
 {
 	int loaded;
 
+	if (object->forks != module_forks())
+		check_inherited_key(object);
 	*key = object->key;
 	if (*key)
 		return CKR_OK;
 
-	loaded = ncr_object_load(object->record, module_ncr());
-	if (loaded == -EDQUOT && handle_unload_idle())
-		loaded = ncr_object_load(object->record, module_ncr());
+	loaded = handle_with_room(ncr_object_load(object->record, module_ncr()));
 	if (loaded < 0)
 		return object_error(object, loaded, IN_LOAD);
 
@@ -151,7 +162,7 @@ CK_RV object_error(struct object *object, long result, enum error_context contex
 	CK_RV rv = error_code(result, context);
 
 	if (result == -ESTALE && object)
-		object_forget_key(object);
+		forget_key(object);
 	if (result == -EACCES && object) {
 		size_t len;
 		const uint8_t *label = ncr_object_get(object->record, NCR_FIELD_LABEL, &len);

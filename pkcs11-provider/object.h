@@ -30,6 +30,7 @@ struct object {
 	enum ncr_type type;
 	uint32_t flags;			/* NCR_KEY_*, as far as they apply to the class */
 	atomic_int key;			/* the kernel's handle, or zero until the first use */
+	atomic_uint forks;		/* module_forks() when @key was last known to be open */
 	atomic_uint loader;		/* the uid that loaded @key from the record */
 };
 
@@ -66,9 +67,6 @@ static inline bool object_has_secret(const struct object *object)
 CK_RV object_key(struct object *object, int *key);
 /* Closes the kernel's handle. Nobody else may be using the object. */
 void object_unload(struct object *object);
-
-/* For a handle that was lost with libncr's descriptor. The next use loads the key, if it can. */
-void object_forget_key(struct object *object);
 
 /* As error_code(), for a call that used @object's key, if there is an object. */
 CK_RV object_error(struct object *object, long result, enum error_context context);

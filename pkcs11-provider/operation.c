@@ -119,23 +119,6 @@ static CK_RV prepare(struct operation *op, enum step step, const void *in, CK_UL
 	return code(op, kernel);
 }
 
-/* A daemon may close every descriptor after loading its key, and then must still sign. */
-static ssize_t call_once(struct operation *op, const struct io *io, void *out, size_t room)
-{
-	struct request *request = &op->request;
-	ssize_t result = -ESTALE;
-
-	for (int tries = 0; tries < 2 && result == -ESTALE; tries++) {
-		if (tries && request->object) {
-			object_forget_key(request->object);
-			object_key(request->object, &request->key);
-		}
-		result = ncr_once(module_ncr(), op->kind, request->key, request->params, io->in,
-				  io->len, out, room);
-	}
-	return result;
-}
-
 /* With a NULL @out, does nothing and returns the room that the kernel wants. */
 static ssize_t call(struct operation *op, enum step step, const struct io *io, void *out,
 		    size_t room)
@@ -146,7 +129,8 @@ static ssize_t call(struct operation *op, enum step step, const struct io *io, v
 	if (!out && op->kind == NCR_OP_SIGN)
 		return (ssize_t)parameter_signature_size(request->params, request->object);
 	if (step == STEP_ONCE)
-		return call_once(op, io, out, room);
+		return ncr_once(module_ncr(), op->kind, request->key, request->params, io->in,
+				io->len, out, room);
 	if (step == STEP_UPDATE)
 		return ncr_session_update(module_ncr(), op->kernel, io->in, io->len, out, room);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From a template's booleans to the kernel's flags. */
+#include "handle.h"
 #include "module.h"
 #include "policy.h"
 
@@ -99,5 +100,5 @@ int policy_narrow(int key, uint32_t flags, const struct template *template)
 	struct ncr_params *params scoped_params = ncr_params_new();
 
 	ncr_params_set_u32(params, NCR_ATTR_FLAGS, policy_narrowed(flags, template) & ~HISTORY);
-	return ncr_key_copy(module_ncr(), key, params);
+	return handle_with_room(ncr_key_copy(module_ncr(), key, params));
 }

@@ -6,6 +6,8 @@
 #include "output.h"
 #include "policy.h"
 
+#define SEMIBLOCK 8
+
 static CK_RV check_wrappable(struct object *object, struct object *wrapper)
 {
 	if (!object_has_secret(object))
@@ -89,15 +91,33 @@ static CK_RV fit_to_template(const struct template *template, const struct key_t
 	return rv;
 }
 
+static int call_unwrap(const struct request *request, struct io io)
+{
+	return handle_with_room(ncr_key_unwrap(module_ncr(), request->key, request->params, io.in,
+					       io.len));
+}
+
+/* To the kernel, a length that no wrapping can have is just more damage. */
+static bool has_wrapped_length(const struct object *wrapper, size_t len)
+{
+	size_t least = wrapper->type == NCR_TYPE_RSA ?
+		       ncr_params_get_u32(wrapper->info, NCR_ATTR_BITS) / 8 : 2 * SEMIBLOCK;
+
+	return len >= least && len % SEMIBLOCK == 0;
+}
+
 static CK_RV unwrap_key(const struct request *request, const struct template *template,
 			const struct key_type *type, struct io io, int *key)
 {
 	uint32_t flags = policy_for_secret(template, type, 0, 0);
 
+	if (!has_wrapped_length(request->object, io.len))
+		return CKR_WRAPPED_KEY_LEN_RANGE;
+
 	/* First as the kernel's own format, which brings the key's type and flags. */
 	policy_set(request->params, flags);
 	ncr_params_unset(request->params, NCR_ATTR_FLAGS);
-	*key = ncr_key_unwrap(module_ncr(), request->key, request->params, io.in, io.len);
+	*key = call_unwrap(request, io);
 	if (*key > 0)
 		return fit_to_template(template, type, key);
 	if (*key != -ENODATA)
@@ -108,7 +128,7 @@ static CK_RV unwrap_key(const struct request *request, const struct template *te
 		return CKR_WRAPPED_KEY_INVALID;
 	policy_set(request->params, flags);
 	ncr_params_set_u32(request->params, NCR_ATTR_TYPE, key_type_first(type));
-	*key = ncr_key_unwrap(module_ncr(), request->key, request->params, io.in, io.len);
+	*key = call_unwrap(request, io);
 	return error_code(*key, IN_UNWRAP);
 }
 
