@@ -41,12 +41,12 @@ static int check_unused(struct batch *batch)
 	return ret;
 }
 
+/* Raises @order to the highest in @dir. */
 static int last_order(const struct view *view, const char *dir, unsigned long *order)
 {
 	struct file_name name;
 	struct listing files;
 
-	*order = 0;
 	if (dir_list_at(view->top, dir, &files))
 		return fail_errno("cannot write to %s/%s", view->store->path, dir);
 	for (int i = 0; i < files.count; i++) {
@@ -57,17 +57,24 @@ static int last_order(const struct view *view, const char *dir, unsigned long *o
 	return 0;
 }
 
-/* Names the file of object @i, after the one that @name describes if they share a label. */
+/*
+ * Names the file of object @i, after the one that @name describes if they share a
+ * label. Only a certificate must also follow what is stored: reading the directory
+ * for a key would be slow where thousands have the empty label.
+ */
 static int choose_place(struct batch *batch, size_t i, struct file_name *name)
 {
+	enum ncr_kind kind = batch->objects[i]->kind;
 	struct stored *stored = &batch->stored[i];
 	int ret = 0;
 
 	name_label(object_field(batch->objects[i], NCR_FIELD_LABEL), stored->place.dir);
 	if (!i || strcmp(stored->place.dir, stored[-1].place.dir) != 0)
+		*name = (struct file_name){ };
+	if (kind == NCR_KIND_CERT && name->kind != NCR_KIND_CERT)
 		ret = last_order(&batch->view, stored->place.dir, &name->order);
 	name->order++;
-	name->kind = batch->objects[i]->kind;
+	name->kind = kind;
 	for (name->serial = 0; !ret && !name->serial;)
 		ret = secret_random(&name->serial, sizeof(name->serial));
 	if (ret)

@@ -90,8 +90,8 @@ def test_certificates_come_back_in_the_order_added(store):
     chain = [b"%d" % number for number in range(12)]
     store.add(*(item("CERT", b"a", value=value) for value in chain[:5]))
     for value in chain[5:]:
-        store.add(item("CERT", b"a", value=value))
-    assert values(store.find(b"a")) == values(store.find(key_id=b"id")) == chain
+        store.add(item("DATA", b"a", b"other"), item("CERT", b"a", value=value))
+    assert values(store.find(b"a", kind="CERT")) == values(store.find(key_id=b"id")) == chain
 
 
 def test_labels_repeat_unless_exclusive(store):
