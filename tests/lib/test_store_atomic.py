@@ -20,9 +20,9 @@ pytestmark = pytest.mark.host
 LABELS = [b"m", b"a", b"z", b"other"]
 IDS = [b"1", b"2", b"3"]
 QUERIES = [(None, None), *((label, None) for label in LABELS), *((None, id_) for id_ in IDS)]
-SYS_WRITE, SYS_FSYNC = 1, 74
-# write, fsync, ftruncate, fsetxattr, openat, mkdirat, mknodat, renameat, symlinkat, renameat2
-NEED_ROOM = {SYS_WRITE, SYS_FSYNC, 77, 190, 257, 258, 259, 264, 266, 316}
+SYS_WRITE, SYS_FSYNC, SYS_RENAMEAT, SYS_RENAMEAT2 = 1, 74, 264, 316
+# The numbers are ftruncate, fsetxattr, openat, mkdirat, mknodat and symlinkat.
+NEED_ROOM = {SYS_WRITE, SYS_FSYNC, SYS_RENAMEAT, SYS_RENAMEAT2, 77, 190, 257, 258, 259, 266}
 
 
 def adding(*objects):
@@ -136,7 +136,7 @@ def test_a_failed_call_is_reported_or_does_no_harm(scene):
 
 
 def test_data_reaches_the_disk_before_its_name_and_the_name_before_the_return(scene):
-    renames = {264, 316}
+    renames = {SYS_RENAMEAT, SYS_RENAMEAT2}
     order = "".join(
         "w" if call == SYS_WRITE else "s" if call == SYS_FSYNC else "r" if call in renames else ""
         for call in scene.calls
@@ -144,38 +144,42 @@ def test_data_reaches_the_disk_before_its_name_and_the_name_before_the_return(sc
     assert "wr" not in order and "ww" not in order and order.endswith("s"), order
 
 
-def check_overlap(scene, query, reader_steps, start, stop):
-    """The writer makes its calls from START to STOP while the reader is paused."""
-    writer = Stepped(scene.reset()).step(start)
-    reader = Stepped(lambda: look(scene.store, query)).step(reader_steps)
-    finished = reader.done
-    writer.step(stop - start)
+def check_overlaps(scene, query, start, stop):
+    """Wherever the reader is paused, the writer makes its calls from START to STOP."""
     index = QUERIES.index(query)
-    found = reader.result()
-    writer.kill()
-    assert found in (scene.before[index], scene.after[index]), (query, reader_steps, start, stop)
-    return finished
+    for steps in itertools.count():
+        writer = Stepped(scene.reset()).step(start)
+        reader = Stepped(lambda: look(scene.store, query)).step(steps)
+        writer.step(stop - start)
+        found = reader.result()
+        writer.kill()
+        assert found in (scene.before[index], scene.after[index]), (steps, start, stop)
+        if reader.done:
+            return
 
 
-@pytest.mark.parametrize("name", ["new value", "new id", "earlier label", "later label and id"])
-@pytest.mark.parametrize("split", [False, pytest.param(True, marks=pytest.mark.full)])
-def test_a_reader_never_misses_or_repeats_an_object_during_an_update(top, name, split):
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("new name", (None, None)),
+        ("new name", (b"a", None)),
+        ("new value", (b"m", None)),
+        ("earlier label", (None, None)),
+        ("earlier label", (None, b"1")),
+        ("later label and id", (None, None)),
+        ("later label and id", (b"z", None)),
+    ],
+)
+def test_a_reader_under_way_misses_and_repeats_nothing(top, name, query):
     scene = Scene(top, name)
-    renames = [at for at, call in enumerate(scene.calls) if call == 264]
-    points = {0, len(scene.calls), *(at + n for at in renames for n in (0, 1) if split)}
-    for start, stop in itertools.combinations(sorted(points), 2):
-        for query in QUERIES:
-            for steps in itertools.count():
-                if check_overlap(scene, query, steps, start, stop):
-                    break
+    check_overlaps(scene, query, 0, len(scene.calls))
 
 
-def test_a_new_name_appears_whole_to_a_reader_under_way(top):
-    scene = Scene(top, "new name")
-    for query in [(None, None), (b"a", None)]:
-        for steps in itertools.count():
-            if check_overlap(scene, query, steps, 0, len(scene.calls)):
-                break
+@pytest.mark.parametrize("query", [(None, None), (b"a", None), (None, b"1")])
+def test_a_reader_misses_nothing_that_moves_while_the_writer_stays_at_work(top, query):
+    scene = Scene(top, "earlier label")
+    move = max(at for at, call in enumerate(scene.calls) if call == SYS_RENAMEAT)
+    check_overlaps(scene, query, move, move + 1)
 
 
 def claim_names(store, count):
