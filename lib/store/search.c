@@ -33,7 +33,7 @@ static void free_seen(void *node)
 	}
 }
 
-/* A file that is no longer where it was seen has moved here. Otherwise this is a copy. */
+/* One serial in two places is a file that moved, unless both are there: then it is a copy. */
 static bool was_seen(struct search *search, uint64_t serial, const struct place *place)
 {
 	struct seen **found = tfind(&serial, &search->seen, compare_seen);
@@ -43,7 +43,7 @@ static bool was_seen(struct search *search, uint64_t serial, const struct place 
 	for (struct seen *seen = found ? *found : NULL; seen; seen = seen->copy) {
 		if (!strcmp(seen->dir, place->dir) ||
 		    !place_set(&earlier, seen->dir, place->file) ||
-		    file_stat(search->view, &earlier, &st))
+		    file_stat(search->view, &earlier, &st) || file_stat(search->view, place, &st))
 			return true;
 	}
 	return false;
@@ -90,8 +90,10 @@ static int consider(struct search *search, const struct place *place)
 		return error;
 	if (error == -ENOENT || (error && search->quiet))
 		return 0;
-	if (object && !(matches(search->label, object, NCR_FIELD_LABEL) &&
-			matches(search->id, object, NCR_FIELD_ID))) {
+	/* It may have moved here since the first look. */
+	if (was_seen(search, name.serial, place) ||
+	    (object && !(matches(search->label, object, NCR_FIELD_LABEL) &&
+			 matches(search->id, object, NCR_FIELD_ID)))) {
 		ncr_object_free(object);
 		return 0;
 	}
