@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/random.h>
-
 #include "backend.h"
 #include "ed25519.h"
 #include "modular.h"
@@ -8,7 +6,7 @@
 
 int ncr_backend_init(void)
 {
-	int err = wait_for_random_bytes() ?: ncr_section_init();
+	int err = ncr_section_init();
 
 	if (err)
 		return err;

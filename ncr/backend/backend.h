@@ -15,6 +15,7 @@
 
 #include <linux/types.h>
 
+/* The random number generator must be ready. */
 int ncr_backend_init(void);
 void ncr_backend_exit(void);
 
@@ -100,7 +101,10 @@ struct ncr_dsa_group {
 	const u8 *p, *q, *g;
 };
 
-/* -EDOM unless p and q are full-width primes, and g, and @y unless NULL, have order q. */
+/*
+ * -EDOM unless p and q are full-width primes, and g, and @y unless NULL, have
+ * order q. Slow: -EINTR on a fatal signal.
+ */
 int ncr_dsa_check(const struct ncr_dsa_group *group, const u8 *y);
 int ncr_dsa_generate(const struct ncr_dsa_group *group, u8 *x, u8 *y);
 /* -EDOM unless 0 < x < q. */

@@ -39,3 +39,9 @@ $(call objects,$(NATIVE_SOURCES)): private FLAGS += -mno-red-zone -mgeneral-regs
 $(NATIVE)/backend.so: private LIBS += -shared -Wl,-Bsymbolic -lcrypto
 $(NATIVE)/backend.so: $(NATIVE_OBJECTS) $(call objects,$(NATIVE_SOURCES))
 	$(LINK)
+
+C_SOURCES += tests/backend/sign-loop.c
+TEST_TARGETS += $(B)/tests/backend/sign-loop
+$(B)/tests/backend/sign-loop.%: private FLAGS += -Ilib/include
+$(B)/tests/backend/sign-loop: %: %.o $(LIBNCR)
+	$(LINK)

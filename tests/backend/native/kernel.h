@@ -99,7 +99,6 @@ bool boot_cpu_has(int feature);
 void kernel_fpu_begin(void);
 void kernel_fpu_end(void);
 
-#define wait_for_random_bytes() 0
 void get_random_bytes(void *buffer, size_t size);
 
 #define SHA512_DIGEST_SIZE 64
