@@ -2,7 +2,6 @@
 /* Audit records. They hold what a key is and who asked, and never a secret or a user's text. */
 
 #include <linux/audit.h>
-#include <linux/cleanup.h>
 #include <linux/cred.h>
 #include <linux/jiffies.h>
 #include <linux/spinlock.h>
@@ -32,20 +31,19 @@ static bool admit(enum ncr_audit_kind kind, unsigned int *suppressed)
 {
 	uid_t uid = __kuid_val(ncr_account_uid(current_cred()));
 	struct limit *limit = &limits[uid ? 1 + uid % (BUCKETS - 1) : 0][kind];
+	bool admitted;
 
-	guard(spinlock)(&limits_lock);
+	spin_lock(&limits_lock);
 	if (!limit->logged || !time_in_range_open(jiffies, limit->start, limit->start + INTERVAL)) {
 		limit->start = jiffies;
 		limit->logged = 0;
 	}
-	if (limit->logged == BURST) {
-		limit->suppressed++;
-		return false;
-	}
-	limit->logged++;
+	admitted = limit->logged < BURST;
 	*suppressed = limit->suppressed;
-	limit->suppressed = 0;
-	return true;
+	limit->logged += admitted;
+	limit->suppressed = admitted ? 0 : limit->suppressed + 1;
+	spin_unlock(&limits_lock);
+	return admitted;
 }
 
 static bool is_refusal(long result)

@@ -22,7 +22,7 @@ static ssize_t wanted_len(struct ncr_request *req, const struct ncr_key_type *ty
 	if (bits < NCR_MIN_SECRET_BITS)
 		return ncr_fail(req, -ENOPKG, "a derived key has at least %u bits",
 				NCR_MIN_SECRET_BITS);
-	return ncr_key_type_check_bits(req, type, bits) ?: bits / 8;
+	return ncr_key_type_check_bits(req, type, bits) ?: (ssize_t)(bits / 8);
 }
 
 static int derive_value(struct ncr_request *req, const struct ncr_deriver *deriver,

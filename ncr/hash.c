@@ -10,24 +10,22 @@
 #include "pages.h"
 #include "tfm.h"
 
-#define HASH(_name, _driver, _size) \
-	.name = _name, .driver = _driver, .hmac_driver = "hmac(" _driver ")", .size = (_size)
 #define OID(...) .oid = { __VA_ARGS__ }, .oid_len = sizeof((u8[]){ __VA_ARGS__ })
 #define NIST_OID(arc) OID(0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x02, arc)
 
 static const struct ncr_hash_type hashes[] = {
-	[NCR_HASH_MD5] = { HASH("MD5", "md5", 16), .legacy = true, .collides = true,
+	[NCR_HASH_MD5] = { "MD5", "md5", "hmac(md5)", 16, .legacy = true, .collides = true,
 			   OID(0x2a, 0x86, 0x48, 0x86, 0xf7, 0x0d, 0x02, 0x05) },
-	[NCR_HASH_SHA1] = { HASH("SHA-1", "sha1", 20), .collides = true,
+	[NCR_HASH_SHA1] = { "SHA-1", "sha1", "hmac(sha1)", 20, .collides = true,
 			    OID(0x2b, 0x0e, 0x03, 0x02, 0x1a) },
-	[NCR_HASH_SHA224] = { HASH("SHA-224", "sha224", 28), NIST_OID(4) },
-	[NCR_HASH_SHA256] = { HASH("SHA-256", "sha256", 32), NIST_OID(1) },
-	[NCR_HASH_SHA384] = { HASH("SHA-384", "sha384", 48), NIST_OID(2) },
-	[NCR_HASH_SHA512] = { HASH("SHA-512", "sha512", 64), NIST_OID(3) },
-	[NCR_HASH_SHA3_224] = { HASH("SHA3-224", "sha3-224", 28), NIST_OID(7) },
-	[NCR_HASH_SHA3_256] = { HASH("SHA3-256", "sha3-256", 32), NIST_OID(8) },
-	[NCR_HASH_SHA3_384] = { HASH("SHA3-384", "sha3-384", 48), NIST_OID(9) },
-	[NCR_HASH_SHA3_512] = { HASH("SHA3-512", "sha3-512", 64), NIST_OID(10) },
+	[NCR_HASH_SHA224] = { "SHA-224", "sha224", "hmac(sha224)", 28, NIST_OID(4) },
+	[NCR_HASH_SHA256] = { "SHA-256", "sha256", "hmac(sha256)", 32, NIST_OID(1) },
+	[NCR_HASH_SHA384] = { "SHA-384", "sha384", "hmac(sha384)", 48, NIST_OID(2) },
+	[NCR_HASH_SHA512] = { "SHA-512", "sha512", "hmac(sha512)", 64, NIST_OID(3) },
+	[NCR_HASH_SHA3_224] = { "SHA3-224", "sha3-224", "hmac(sha3-224)", 28, NIST_OID(7) },
+	[NCR_HASH_SHA3_256] = { "SHA3-256", "sha3-256", "hmac(sha3-256)", 32, NIST_OID(8) },
+	[NCR_HASH_SHA3_384] = { "SHA3-384", "sha3-384", "hmac(sha3-384)", 48, NIST_OID(9) },
+	[NCR_HASH_SHA3_512] = { "SHA3-512", "sha3-512", "hmac(sha3-512)", 64, NIST_OID(10) },
 };
 
 static struct ncr_tfm_cache unkeyed;

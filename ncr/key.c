@@ -27,7 +27,7 @@ void ncr_key_put(struct ncr_key *key)
 {
 	int i;
 
-	if (!key || !refcount_dec_and_test(&key->ref))
+	if (IS_ERR_OR_NULL(key) || !refcount_dec_and_test(&key->ref))
 		return;
 	ncr_tfm_cache_clear(&key->tfms);
 	if (key->rsa)

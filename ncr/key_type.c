@@ -10,15 +10,14 @@
 
 #define SIZES(usual, min, max, by) \
 	.bits = (usual), .min_bits = (min), .max_bits = (max), .step = (by)
-#define SIZE(size) SIZES(size, size, size, 1)
 
 #define EC(_name, size, strength) {						\
 	_name, &ncr_ec_family, NCR_KEY_SIGNS | NCR_KEY_DERIVE,			\
-	SIZE(size), .max_strength = (strength) }
+	.bits = (size), .max_strength = (strength) }
 
 #define DH(_name, _prime, strength) {						\
 	_name, &ncr_dh_family, NCR_KEY_DERIVE,					\
-	SIZE(8 * sizeof(_prime)), .max_strength = (strength), .prime = (_prime) }
+	.bits = 8 * sizeof(_prime), .max_strength = (strength), .prime = (_prime) }
 
 static const struct ncr_key_type types[] = {
 	[NCR_TYPE_GENERIC] = {
@@ -29,10 +28,10 @@ static const struct ncr_key_type types[] = {
 		SIZES(256, 128, 256, 64), .max_strength = 256 },
 	[NCR_TYPE_CHACHA20] = {
 		"ChaCha20", &ncr_secret_family, NCR_KEY_CRYPTS,
-		SIZE(256), .max_strength = 256 },
+		.bits = 256, .max_strength = 256 },
 	[NCR_TYPE_DES3] = {
 		"3DES", &ncr_secret_family, NCR_KEY_CRYPTS,
-		SIZE(192), .max_strength = 112, .legacy = true },
+		.bits = 192, .max_strength = 112, .legacy = true },
 	[NCR_TYPE_CAMELLIA] = {
 		"Camellia", &ncr_secret_family, NCR_KEY_CRYPTS,
 		SIZES(256, 128, 256, 64), .max_strength = 256, .legacy = true },
@@ -47,10 +46,10 @@ static const struct ncr_key_type types[] = {
 	[NCR_TYPE_EC_P521] = EC("P-521", 521, 256),
 	[NCR_TYPE_ED25519] = {
 		"Ed25519", &ncr_ed25519_family, NCR_KEY_SIGNS,
-		SIZE(255), .max_strength = 128 },
+		.bits = 255, .max_strength = 128 },
 	[NCR_TYPE_X25519] = {
 		"X25519", &ncr_x25519_family, NCR_KEY_DERIVE,
-		SIZE(255), .max_strength = 128 },
+		.bits = 255, .max_strength = 128 },
 	[NCR_TYPE_DSA] = {
 		"DSA", &ncr_dsa_family, NCR_KEY_SIGNS,
 		SIZES(2048, 1024, 3072, 1024), .max_strength = 128, .legacy = true },
@@ -100,11 +99,13 @@ const struct ncr_key_type *ncr_key_type_find(struct ncr_request *req,
 
 int ncr_key_type_check_bits(struct ncr_request *req, const struct ncr_key_type *type, u32 bits)
 {
-	if (bits >= type->min_bits && bits <= type->max_bits && !(bits % type->step))
+	if (bits == type->bits)
 		return 0;
-	if (type->min_bits == type->max_bits)
+	if (!type->step)
 		return ncr_fail(req, -ENOPKG, "%s keys have %u bits, not %u", type->name,
 				type->bits, bits);
+	if (bits >= type->min_bits && bits <= type->max_bits && !(bits % type->step))
+		return 0;
 	return ncr_fail(req, -ENOPKG,
 			"%s keys of %u bits are not supported: use %u to %u, in steps of %u",
 			type->name, bits, type->min_bits, type->max_bits, type->step);
@@ -115,7 +116,7 @@ unsigned int ncr_key_type_strength(const struct ncr_key_type *type, u32 bits)
 {
 	if (!ncr_key_type_is_pair(type))
 		return min_t(u32, bits, type->max_strength);
-	if (bits == type->max_bits)
+	if (bits >= type->max_bits)
 		return type->max_strength;
 	return bits >= 3072 ? 128 : bits >= 2048 ? 112 : 80;
 }

@@ -75,7 +75,7 @@ static long seal(struct ncr_request *req, const struct ncr_key *key)
 	return ncr_request_write(req, stream->data, stream->len) ?: stream->len;
 }
 
-static int damaged(struct ncr_request *req)
+static int bad_blob(struct ncr_request *req)
 {
 	return ncr_fail(req, -EBADMSG, "the sealed key is damaged");
 }
@@ -88,12 +88,12 @@ static int check_header(struct ncr_request *req, const struct header *header, si
 		return ncr_fail(req, -EBADMSG, "this is not a sealed key, or it is damaged");
 	compute_check(header, check);
 	if (memcmp(check, header->check, sizeof(check)))
-		return damaged(req);
+		return bad_blob(req);
 	if (le32_to_cpu(header->version) != SEAL_VERSION)
 		return ncr_fail(req, -EPROTONOSUPPORT,
 				"the key is sealed in format %u, which needs a newer module",
 				le32_to_cpu(header->version));
-	return len < SEAL_OVERHEAD ? damaged(req) : 0;
+	return len < SEAL_OVERHEAD ? bad_blob(req) : 0;
 }
 
 static int decrypt(struct ncr_request *req, struct sealed *sealed, size_t len)
@@ -110,7 +110,7 @@ static int decrypt(struct ncr_request *req, struct sealed *sealed, size_t len)
 					 (u8 *)&sealed->header, sizeof(sealed->header),
 					 sealed->nonce, master.seal_key);
 	memzero_explicit(&master, sizeof(master));
-	return good ? 0 : damaged(req);
+	return good ? 0 : bad_blob(req);
 }
 
 /* Whoever has the master key can write these, so they get the checks that memory safety needs. */

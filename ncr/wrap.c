@@ -149,7 +149,8 @@ static int unwrapped_policy(struct ncr_request *req, const struct ncr_attrs *att
 
 	/* Or a file could plant a wrapping key on an administrator who expected another kind. */
 	if (policy->purpose != ncr_attr_u32(&req->attrs, NCR_ATTR_PURPOSE, NCR_PURPOSE_GENERAL))
-		return ncr_fail(req, -EPERM, "the wrapped key is %s wrapping key, against what was asked",
+		return ncr_fail(req, -EPERM,
+				"the wrapped key is %s wrapping key, against what was asked",
 				policy->purpose == NCR_PURPOSE_WRAPPING ? "a" : "no");
 	return ncr_policy_narrow(req, policy);
 }
@@ -206,7 +207,7 @@ long ncr_call_unwrap(struct ncr_request *req)
 	result = wrapper->unwrap(req, kek, data, req->in.len, &text) ?:
 		 ncr_payload_open(req, NCR_PAYLOAD_KEY, &text);
 	if (result == -EBADMSG)
-		ncr_request_explain(req, "the wrapped key is damaged, or was wrapped with another key");
+		ncr_request_explain(req, "the data is damaged, or was wrapped with another key");
 	else if (result > 0)
 		result = unwrap_native(req, text, wrapper->public);
 	else if (!result)

@@ -121,7 +121,7 @@ static int compute_tag(struct ncr_aead *aead)
 }
 
 /* Hands the held text to @sink. Memory from vmalloc() starts on a page, so no piece spans two. */
-static int for_each_page(struct ncr_aead *aead, u8 *text, ncr_sink_fn sink)
+static int walk_text(struct ncr_aead *aead, u8 *text, ncr_sink_fn sink)
 {
 	struct scatterlist sg;
 	size_t done, len;
@@ -151,12 +151,12 @@ static int decrypt_held(struct ncr_aead *aead, struct ncr_held *held, struct ncr
 	int err;
 
 	aead->text_len = held->len - aead->tag_len;
-	err = for_each_page(aead, held->data, absorb_list) ?: compute_tag(aead);
+	err = walk_text(aead, held->data, absorb_list) ?: compute_tag(aead);
 	if (err)
 		return err;
 	if (crypto_memneq(aead->tag, held->data + aead->text_len, aead->tag_len))
 		return ncr_fail(req, -EBADMSG, "the tag is bad: wrong key, or damaged data");
-	return for_each_page(aead, held->data, decrypt_list) ?:
+	return walk_text(aead, held->data, decrypt_list) ?:
 	       ncr_request_write(req, held->data, aead->text_len);
 }
 

@@ -217,7 +217,7 @@ static bool may_pin(const struct ncr_cipher *cipher, const struct ncr_request *r
 int ncr_cipher_check_input(struct ncr_cipher *cipher, struct ncr_request *req)
 {
 	if (req->in.len > cipher->budget)
-		return ncr_fail(req, -EMSGSIZE, "the message is so long that the counter would wrap");
+		return ncr_fail(req, -EMSGSIZE, "the counter would wrap within this message");
 	return 0;
 }
 

@@ -24,7 +24,8 @@ static ssize_t extract(struct ncr_request *req, struct ncr_key *parent, size_t w
 	return err ?: hash->size;
 }
 
-static_assert(NCR_MAX_VALUE <= U8_MAX * 16, "the block counter is one byte");
+/* The block counter is one byte, and the smallest hash has 16. */
+static_assert(NCR_MAX_VALUE / 16 <= U8_MAX);
 
 /* @out may hold @prk. */
 static ssize_t expand_from(struct ncr_request *req, struct ncr_bytes prk, size_t wanted, u8 *out)

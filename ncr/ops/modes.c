@@ -43,7 +43,7 @@ static u64 counter_budget(const u8 *iv, unsigned int size, unsigned int bits)
 
 	/* The counter's complement is the number of steps to its highest value. */
 	while (bits--) {
-		steps = steps << 1 | !(iv[size - 1 - bits / 8] & BIT(bits % 8));
+		steps = steps << 1 | (~iv[size - 1 - bits / 8] >> bits % 8 & 1);
 		if (steps >= U64_MAX / NCR_MAX_BLOCK_SIZE)
 			return U64_MAX;
 	}

@@ -13,7 +13,7 @@
 #include "wipe.h"
 #include "wrap.h"
 
-DEFINE_FREE(key, struct ncr_key *, if (!IS_ERR(_T)) ncr_key_put(_T))
+DEFINE_FREE(key, struct ncr_key *, ncr_key_put(_T))
 
 /* It never gets a handle. */
 static struct ncr_key *transport_key(struct ncr_request *req, struct ncr_bytes secret)
