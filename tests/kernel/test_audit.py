@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Audit records, read as auditd reads them."""
+
+import errno
+import os
+import re
+import socket
+import struct
+import time
+
+import pytest
+
+from support.ncr_ioctl import CRYPTS, SIGNS, WRAPPING, WRAPS, N, as_user, refused
+
+NETLINK_AUDIT, AUDIT_SET, AUDIT_STATUS_PID, AUDIT_KERNEL_OTHER = 9, 1001, 4, 1316
+BURST = 50
+
+
+class Log:
+    marker = 3000
+
+    def __init__(self):
+        self.socket = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_AUDIT)
+        self.socket.setsockopt(socket.SOL_SOCKET, 33, 1 << 22)  # SO_RCVBUFFORCE
+        self.socket.settimeout(120)
+        self.register(os.getpid())
+
+    def register(self, pid):
+        status = struct.pack("<8I", AUDIT_STATUS_PID, 0, 0, pid, 0, 0, 0, 0)
+        self.socket.send(struct.pack("<IHHII", 16 + len(status), AUDIT_SET, 1, 0, 0) + status)
+
+    def next(self):
+        """The next record of a module, as its fields and its whole text."""
+        while True:
+            message = self.socket.recv(9000)
+            if struct.unpack_from("<H", message, 4)[0] == AUDIT_KERNEL_OTHER:
+                text = message[16:].decode()
+                return dict(re.findall(r'(\w+)=("[^"]*"|\S+)', text)) | {"text": text}
+
+    def during(self, ncr, action):
+        """What `action` logs: a refusal before it and one after it mark the bounds."""
+        records = []
+        for run in (lambda: None, action):
+            run()
+            Log.marker += 1
+            with as_user(Log.marker), refused(errno.EPERM):
+                ncr.call("master_key_set", master_keys=bytes(32))
+            records = []
+            while (record := self.next())["euid"] != str(Log.marker):
+                records.append(record)
+        return records
+
+
+@pytest.fixture
+def log():
+    log = Log()
+    yield log
+    log.register(0)
+    log.socket.close()
+
+
+def until_logged(ncr, log, action):
+    """Repeats `action` until a new interval lets it through."""
+    for _ in range(600):
+        if records := log.during(ncr, action):
+            return records
+        time.sleep(0.5)
+    pytest.fail("nothing was logged")
+
+
+def test_what_is_logged(ncr, log):
+    secret = os.urandom(32)
+
+    def work():
+        kek = ncr.generate(N.TYPE_AES, WRAPS, **WRAPPING)
+        key = ncr.secret(
+            N.TYPE_ED25519, secret, SIGNS | N.KEY_WRAPPABLE | N.KEY_EXPORTABLE, owner=7
+        )
+        ncr.unwrap(ncr.wrap(key, kek), kek)
+        ncr.export(key)
+        safe = ncr.call("key_copy", key=key, flags=SIGNS)
+        ncr.derive(ncr.generate(N.TYPE_GENERIC, N.KEY_DERIVE), N.ALG_HKDF, 0, hash=N.HASH_SHA256)
+        with refused(errno.EPERM):
+            ncr.export(safe)
+        with as_user(1077), refused(errno.EACCES):
+            ncr.unseal(sealed)
+        # Ordinary use is not logged.
+        ncr.sign(ncr.unseal(ncr.seal(safe)), algorithm=N.ALG_ED25519)
+        ncr.load({"type": N.TYPE_ED25519, "public": ncr.info(key)["public"]}, N.KEY_VERIFY)
+
+    sealed = ncr.seal(ncr.generate(N.TYPE_AES, CRYPTS))
+    time.sleep(5.1)  # A fresh interval; a slower guest only makes it fresher.
+    records = log.during(ncr, work)
+    done = ["generate", "import", "wrap", "unwrap", "export", "copy", "generate", "derive"]
+    assert [r["op"] for r in records] == [*done, "export", "unseal"]
+    assert [r["res"] for r in records] == ["1"] * len(done) + ["0", "0"]
+    wrap, refusal, stranger = records[2], records[-2], records[-1]
+    public = ncr.info(ncr.secret(N.TYPE_ED25519, secret, 0))["public"]
+    assert (wrap["key_type"], wrap["ouid"], wrap["pid"]) == ("Ed25519", "7", str(os.getpid()))
+    assert (refusal["errno"], refusal["reason"]) == ("1", '"the key is not exportable"')
+    assert (stranger["euid"], stranger["ouid"]) == ("1077", "0")
+    assert public[:8].hex() in wrap["text"]
+    assert not any(secret[i : i + 4].hex() in r["text"].lower() for r in records for i in range(29))
+
+
+def test_a_flood_is_counted_and_hides_nothing_else(ncr, log):
+    def refuse(uid, times):
+        with as_user(uid):
+            for _ in range(times):
+                with refused(errno.EACCES):
+                    ncr.info(key)
+
+    def flood():
+        refuse(2001, 20 * BURST)
+        refuse(2002, 1)
+        with as_user(2001):
+            ncr.generate(N.TYPE_AES, CRYPTS)
+
+    key = ncr.generate(N.TYPE_AES, CRYPTS)
+    *flooded, other_user, other_kind = log.during(ncr, flood)
+    assert (other_user["euid"], other_kind["op"]) == ("2002", "generate")
+    assert BURST <= len(flooded) < 20 * BURST
+
+    attempts = [20 * BURST]
+    flooded += until_logged(ncr, log, lambda: (attempts.append(1), refuse(2001, 1)))
+    assert sum(1 + int(record["suppressed"]) for record in flooded) == sum(attempts)

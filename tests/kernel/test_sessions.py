@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""When a session ends, and what threads may do to it."""
+
+import errno
+import hashlib
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support.ncr_ioctl import CRYPTS, ECDSA, HMAC, SIGNS, N, refused
+from support.ncr_keys import rsa_parts
+
+DIGEST = {"algorithm": N.ALG_DIGEST, "hash": N.HASH_SHA256}
+ECB = {"algorithm": N.ALG_AES_ECB}
+
+
+def test_measuring_and_short_buffers_change_nothing(ncr):
+    key = ncr.generate(N.TYPE_AES, CRYPTS)
+    session = ncr.start(N.OP_ENCRYPT, key, **ECB)
+    assert ncr.call("session_update", N.CALL_MEASURE, session=session, input=bytes(5)) == 0
+    assert ncr.call("session_update", N.CALL_MEASURE, session=session, input=bytes(40)) == 32
+    with refused(errno.EMSGSIZE):
+        ncr.call("session_final", N.CALL_MEASURE, session=session, input=bytes(5))
+    with refused(errno.ERANGE):
+        ncr.read("session_final", 31, session=session, input=bytes(32))
+    with refused(errno.EOPNOTSUPP):
+        ncr.read("session_final", session=session, signature=b"x")
+    expected = ncr.once(N.OP_ENCRYPT, key, bytes(32), **ECB)
+    assert ncr.read("session_final", 32, session=session, input=bytes(32)) == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "number"), [(bytes(16), None), (bytes(5), errno.EMSGSIZE), ((8, 16), errno.EFAULT)]
+)
+def test_the_last_call_or_an_error_ends_a_session(ncr, data, number):
+    session = ncr.start(N.OP_ENCRYPT, ncr.generate(N.TYPE_AES, CRYPTS), **ECB)
+    if number:
+        with refused(number):
+            ncr.read("session_final", session=session, input=data)
+    else:
+        ncr.read("session_final", session=session, input=data)
+    with refused(errno.ESTALE):
+        ncr.read("session_final", session=session)
+
+
+def test_a_session_outlives_its_keys_handle(ncr):
+    key = ncr.generate(N.TYPE_GENERIC, SIGNS)
+    expected, session = ncr.sign(key, b"", **HMAC), ncr.start(N.OP_SIGN, key, **HMAC)
+    ncr.close(key)
+    assert ncr.read("session_final", session=session) == expected
+
+
+def test_sessions_that_cannot_start(ncr):
+    key = ncr.generate(N.TYPE_EC_P256, SIGNS)
+    for operation, handle, attrs, number in [
+        (9, key, ECDSA, errno.EOPNOTSUPP),
+        (N.OP_SIGN, None, ECDSA, errno.ENODATA),
+        (N.OP_DIGEST, key, DIGEST, errno.EOPNOTSUPP),
+        (N.OP_SIGN, key, {"algorithm": 99}, errno.ENOPKG),
+        (N.OP_SIGN, key, ECDSA | {"hash": 99}, errno.ENOPKG),
+        (N.OP_SIGN, key, ECB, errno.ENOPKG),
+        (N.OP_SIGN, key, {"algorithm": N.ALG_AES_KW}, errno.ENOPKG),
+        (N.OP_SIGN, key, {"algorithm": N.ALG_ED25519}, errno.EMEDIUMTYPE),
+        (N.OP_SIGN, key, ECDSA | {"iv": b"x"}, errno.EOPNOTSUPP),
+        (N.OP_SIGN, key, {"algorithm": N.ALG_ECDSA, "prehashed": 1}, errno.ENODATA),
+    ]:
+        with refused(number):
+            ncr.start(operation, handle, **attrs)
+    assert ncr.status()["used_sessions"] == 0
+
+
+def test_threads_sharing_a_session_take_turns(ncr):
+    session, part = ncr.start(N.OP_DIGEST, None, **DIGEST), bytes(range(256)) * 200
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: ncr.call("session_update", session=session, input=part), range(40)))
+    assert ncr.read("session_final", session=session) == hashlib.sha256(part * 40).digest()
+
+
+def test_closing_a_key_under_its_users(ncr, rounds):
+    def use(key):
+        results = set()
+        with refused(errno.ESTALE):
+            while True:
+                results.add(ncr.in_parts(N.OP_SIGN, key, [bytes(5000)], **HMAC))
+        return results
+
+    with ThreadPoolExecutor(3) as pool:
+        for _ in range(rounds):
+            key = ncr.generate(N.TYPE_GENERIC, SIGNS)
+            users = [pool.submit(use, key) for _ in range(3)]
+            expected = ncr.sign(key, bytes(5000), **HMAC)
+            ncr.close(key)
+            assert all(user.result() <= {expected} for user in users)
+
+
+def test_two_signers_are_inside_one_key_at_once(ncr):
+    """On one CPU with us, neither runs while we look: a lock would have one of them asleep."""
+
+    def signing(pid):
+        runnable = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "R"
+        stack = Path(f"/proc/{pid}/stack").read_text()
+        return runnable and "ncr_rsa_private" in stack and "lock" not in stack
+
+    key, cpus, children = ncr.load(rsa_parts(), SIGNS), os.sched_getaffinity(0), []
+    os.sched_setaffinity(0, {min(cpus)})
+    try:
+        for _ in "ab":
+            children.append(os.fork())
+            if not children[-1]:
+                try:
+                    while True:
+                        ncr.sign(key, b"digest", algorithm=N.ALG_RSA_PKCS1)
+                finally:
+                    os._exit(1)
+        assert any(all(map(signing, children)) or os.sched_yield() for _ in range(1000))
+    finally:
+        for child in children:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+        os.sched_setaffinity(0, cpus)
