@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <pthread.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,8 +16,24 @@
 /* At most this many different messages in each quiet period. */
 #define REMEMBERED	64
 
-/* Each holds a message's hash in its high half, and in its low half when that may be said again. */
-static _Atomic uint64_t said[REMEMBERED];
+/* Also keeps fork() from copying the C library's syslog lock while we hold it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Under the lock. */
+static struct remark {
+	uint32_t hash;
+	time_t quiet_until;
+} said[REMEMBERED];
+
+void log_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void log_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
 
 /* FNV-1a. A collision costs one line of the log. */
 static uint32_t hash_text(const char *text)
@@ -31,21 +47,19 @@ static uint32_t hash_text(const char *text)
 
 static bool is_news(const char *text)
 {
-	uint64_t hash = hash_text(text);
-	_Atomic uint64_t *spare = NULL;
+	uint32_t hash = hash_text(text);
+	struct remark *spare = NULL;
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	for (int i = 0; i < REMEMBERED; i++) {
-		uint64_t entry = said[i];
-
-		if ((uint32_t)entry <= (uint32_t)now.tv_sec)
+		if (said[i].quiet_until <= now.tv_sec)
 			spare = &said[i];
-		else if (entry >> 32 == hash)
+		else if (said[i].hash == hash)
 			return false;
 	}
 	if (spare)
-		*spare = hash << 32 | (uint32_t)(now.tv_sec + QUIET_SECONDS);
+		*spare = (struct remark){ hash, now.tv_sec + QUIET_SECONDS };
 	return spare;
 }
 
@@ -61,10 +75,12 @@ void log_message(const char *format, ...)
 		if ((unsigned char)*c < ' ' || *c == 0x7f)
 			*c = '?';
 	}
-	if (!is_news(text))
-		return;
 
-	/* No openlog(): the log's name and facility belong to the program. */
-	syslog(LOG_ERR, PREFIX "%s", text);
-	dprintf(STDERR_FILENO, PREFIX "%s\n", text);
+	log_lock();
+	if (is_news(text)) {
+		/* No openlog(): the log's name and facility belong to the program. */
+		syslog(LOG_ERR, PREFIX "%s", text);
+		dprintf(STDERR_FILENO, PREFIX "%s\n", text);
+	}
+	log_unlock();
 }

@@ -83,6 +83,18 @@ void module_text(CK_UTF8CHAR *field, size_t size, const char *text)
 	memcpy(field, text, strnlen(text, size));
 }
 
+static void before_fork(void)
+{
+	module_lock();
+	log_lock();
+}
+
+static void after_fork(void)
+{
+	log_unlock();
+	module_unlock();
+}
+
 static void enter_child(void)
 {
 	pthread_cond_init(&changed, NULL);
@@ -90,7 +102,7 @@ static void enter_child(void)
 	session_inherit_all();
 	if (state != STOPPED)
 		state = INHERITED;
-	module_unlock();
+	after_fork();
 }
 
 static int fork_watch_error;
@@ -98,7 +110,7 @@ static int fork_watch_error;
 /* The C library forgets these handlers when the module is unloaded. */
 static void watch_forks(void)
 {
-	fork_watch_error = pthread_atfork(module_lock, module_unlock, enter_child);
+	fork_watch_error = pthread_atfork(before_fork, after_fork, enter_child);
 }
 
 /* We use our own lock whatever the caller offers, so the arguments only need to be well formed. */

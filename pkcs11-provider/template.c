@@ -132,6 +132,11 @@ CK_RV template_check_new(const struct template *template, enum template_purpose 
 	return CKR_OK;
 }
 
+static const struct attribute *row_of(const struct object *object, const CK_ATTRIBUTE *attr)
+{
+	return attribute_find(attr->type, object->class, object->type);
+}
+
 /* Programs pass an empty value, or a length of zero, to mean that they do not know. */
 static bool says_nothing(const struct template *template, const CK_ATTRIBUTE *attr)
 {
@@ -145,7 +150,7 @@ static bool says_nothing(const struct template *template, const CK_ATTRIBUTE *at
 CK_RV template_check_made(const struct template *template, struct object *object)
 {
 	for_each_attr(attr, template) {
-		const struct attribute *row = attribute_find(attr->type, object->class, object->type);
+		const struct attribute *row = row_of(object, attr);
 
 		if (!row)
 			return CKR_TEMPLATE_INCONSISTENT;
@@ -175,7 +180,7 @@ CK_RV template_check_change(const struct template *template, enum template_purpo
 			    struct object *object)
 {
 	for_each_attr(attr, template) {
-		const struct attribute *row = attribute_find(attr->type, object->class, object->type);
+		const struct attribute *row = row_of(object, attr);
 		CK_RV rv = check_form(template, attr, row);
 
 		if (rv)
@@ -194,7 +199,7 @@ static CK_RV keep(const struct attribute *row, const CK_ATTRIBUTE *attr, struct 
 	if (!(row->rules & RULE_KEPT))
 		return CKR_OK;
 	if (row->format == FORMAT_BOOL)
-		return record_set(record, row->type, &(CK_BBOOL){ is_true(attr) }, sizeof(CK_BBOOL));
+		return record_set(record, row->type, &(CK_BBOOL){ is_true(attr) }, 1);
 	if (row->format == FORMAT_NUMBER || row->format == FORMAT_MECHANISMS)
 		return record_set_numbers(record, row->type, attr->pValue,
 					  attr->ulValueLen / sizeof(CK_ULONG));
@@ -241,6 +246,7 @@ CK_RV template_to_components(const struct template *template, CK_OBJECT_CLASS cl
 
 	if (rv)
 		return rv;
+	type = ncr_params_get_u32(params, NCR_ATTR_TYPE);
 	for_each_attr(attr, template) {
 		const struct attribute *row = attribute_find(attr->type, class, type);
 
@@ -250,8 +256,7 @@ CK_RV template_to_components(const struct template *template, CK_OBJECT_CLASS cl
 			return CKR_ATTRIBUTE_VALUE_INVALID;
 		if (row->type != CKA_EC_POINT)
 			ncr_params_set(params, row->arg, attr->pValue, attr->ulValueLen);
-		else if (!curve_set_point(params, row->arg, ncr_params_get_u32(params, NCR_ATTR_TYPE),
-					  attr->pValue, attr->ulValueLen))
+		else if (!curve_set_point(params, row->arg, type, attr->pValue, attr->ulValueLen))
 			return CKR_ATTRIBUTE_VALUE_INVALID;
 	}
 	return CKR_OK;

@@ -180,7 +180,7 @@ CK_RV value_secret(struct object *object, CK_ULONG arg, struct value *value)
 	CK_RV rv;
 	int key;
 
-	/* The kernel would refuse too, but it would take each question for an attack, and log it. */
+	/* The kernel would refuse too, and would put each question in the audit log. */
 	if (!(object->flags & NCR_KEY_EXPORTABLE))
 		return CKR_ATTRIBUTE_SENSITIVE;
 	rv = object_key(object, &key) ?:
