@@ -50,7 +50,7 @@ static const uint8_t *bare_point(const uint8_t *point, size_t len, size_t size)
 	uint8_t header[MAX_POINT_HEADER];
 	size_t skip = curve_point_header(header, size);
 
-	if (len == size)
+	if (!point || len == size)
 		return point;
 	return len == skip + size && memcmp(point, header, skip) == 0 ? point + skip : NULL;
 }

@@ -52,6 +52,14 @@ static bool classify(struct object *object)
 	return object->info && classify_key(object);
 }
 
+static void object_free(struct object *object)
+{
+	object_unload(object);
+	ncr_params_free(object->own_info);
+	ncr_object_free(object->record);
+	free(object);
+}
+
 CK_RV object_new(struct ncr_object *record, int key, struct object **made)
 {
 	struct object *object = record ? calloc(1, sizeof(*object)) : NULL;
@@ -72,7 +80,7 @@ CK_RV object_new(struct ncr_object *record, int key, struct object **made)
 	if (!rv && !classify(object))
 		rv = CKR_OBJECT_HANDLE_INVALID;
 	if (rv)
-		object_put(object);
+		object_free(object);
 	else
 		*made = object;
 	return rv;
@@ -110,12 +118,8 @@ void object_unload(struct object *object)
 
 void object_put(struct object *object)
 {
-	if (!object || --object->refs)
-		return;
-	object_unload(object);
-	ncr_params_free(object->own_info);
-	ncr_object_free(object->record);
-	free(object);
+	if (object && --object->refs == 0)
+		object_free(object);
 }
 
 /* Lets the next use load the key again, if it has a record to come from. */

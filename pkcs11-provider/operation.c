@@ -168,9 +168,13 @@ static ssize_t call_into_buffer(struct operation *op, enum step step, struct io 
 static CK_RV decrypt_aside(struct operation *op, enum step step, const struct io *io, size_t bound)
 {
 	uint8_t *plain = malloc(bound + 1);
-	ssize_t len = plain ? call(op, step, io, plain, bound) : -ENOMEM;
-	CK_RV rv = code(op, len) ?: output_array(io->out, io->room, plain, len, 1);
+	ssize_t len;
+	CK_RV rv;
 
+	if (!plain)
+		return CKR_HOST_MEMORY;
+	len = call(op, step, io, plain, bound);
+	rv = code(op, len) ?: output_array(io->out, io->room, plain, len, 1);
 	if (rv == CKR_BUFFER_TOO_SMALL && step == STEP_FINAL) {
 		op->held = plain;
 		op->held_len = len;

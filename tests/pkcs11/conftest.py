@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 import pytest
+
 from support.cryptoki import Module, Session
 from support.tokens import STORE, parameter
 

@@ -7,6 +7,7 @@ import subprocess
 from ctypes import byref, c_ulong, create_string_buffer
 
 import pytest
+
 from support.cryptoki import INSTALLED, SLOT_25519, C, Struct, mechanism
 from support.tokens import MESSAGE, fails, oaep, pair, rsa_private, rsa_public, secret
 

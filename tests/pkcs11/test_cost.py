@@ -4,6 +4,7 @@
 import subprocess
 
 import pytest
+
 from support import libncr
 from support.cryptoki import INSTALLED
 from support.paths import BUILD

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives import cmac, hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import dsa, ec, padding, utils, x25519
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF, HKDFExpand
+
 from support.cryptoki import C, Struct, mechanism, names
 from support.paths import ROOT
 from support.tokens import (
@@ -368,7 +369,10 @@ def test_legacy_mechanisms_follow_the_kernel(session):
 
 
 def test_no_raw_rsa(session):
-    for kind, key in (("Sign", rsa_private(session)), ("Decrypt", rsa_private(session, DECRYPT=True))):
+    for kind, key in (
+        ("Sign", rsa_private(session)),
+        ("Decrypt", rsa_private(session, DECRYPT=True)),
+    ):
         with fails("MECHANISM_INVALID"):
             session.init(kind, "RSA_X_509", key)
         session.init(kind, "RSA_PKCS", key)

@@ -8,6 +8,7 @@ from ctypes import byref, c_ulong
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
+
 from support.cryptoki import SLOT_25519, UNAVAILABLE, C, Struct, encode, template
 from support.tokens import (
     CURVES,
@@ -105,7 +106,10 @@ def test_reading_goes_on_after_an_attribute_that_fails(session):
 def test_only_a_readable_key_gives_its_value(session, token):
     for sensitive, extractable in ((True, True), (True, False), (False, False)):
         key = secret(session, "AES", KEY, TOKEN=token, SENSITIVE=sensitive, EXTRACTABLE=extractable)
-        assert (session.get(key, "SENSITIVE"), session.get(key, "EXTRACTABLE")) == (True, extractable)
+        assert (session.get(key, "SENSITIVE"), session.get(key, "EXTRACTABLE")) == (
+            True,
+            extractable,
+        )
         with fails("ATTRIBUTE_SENSITIVE"):
             session.get(key, "VALUE")
     assert session.find(VALUE=KEY) == []

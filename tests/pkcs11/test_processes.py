@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+
 from support.cryptoki import INSTALLED, C, Error, Module, encode
 from support.tokens import (
     MESSAGE,

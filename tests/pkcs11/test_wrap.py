@@ -4,6 +4,7 @@
 import pytest
 from cryptography.hazmat.primitives import hashes, keywrap
 from cryptography.hazmat.primitives.asymmetric import padding
+
 from support.cryptoki import C, Struct
 from support.tokens import (
     READABLE,
