@@ -112,23 +112,41 @@ def found(secrets, memory):
 def test_no_secret_is_left_behind(name):
     secrets, stacks, memory = leftovers(USES[name])
     assert not found(secrets, b"".join([*stacks, memory]))
-    for stack in stacks:
-        if len(stack) > STACK_LIMIT:
-            assert stack.startswith(bytes(1024)), "a call went too deep to be wiped safely"
 
 
-def test_search_finds_a_secret_on_the_stack_or_in_freed_memory():
+@pytest.fixture
+def unwiped_stack():
+    keep = ctypes.c_bool.in_dll(library, "native_keep_stack")
+    keep.value = True
+    yield
+    keep.value = False
+
+
+@pytest.mark.usefixtures("unwiped_stack")
+@pytest.mark.parametrize("name", USES)
+def test_stack_stays_within_what_is_wiped(name):
+    _, stacks, _ = leftovers(USES[name])
+    assert max(map(len, stacks)) < STACK_LIMIT
+
+
+@pytest.mark.usefixtures("unwiped_stack")
+@pytest.mark.parametrize("name", ["P-521", "Ed25519"])
+def test_search_finds_secrets_on_a_stack_that_is_not_wiped(name):
+    secrets, stacks, _ = leftovers(USES[name])
+    assert found(secrets, b"".join(stacks))
+
+
+def test_search_finds_a_secret_in_freed_memory():
     secret = hashlib.sha256(b"control").digest()
 
     def leak():
-        backend.call("fault_leaves_on_stack", secret, len(secret))
         pointer = backend.call_for_word("kmalloc", len(secret), 0)
         ctypes.memmove(pointer, secret, len(secret))
         backend.call_for_word("kfree", pointer)
         return [int.from_bytes(secret, "little")]
 
-    secrets, stacks, memory = leftovers(leak)
-    assert found(secrets, stacks[0]) == found(secrets, memory) == secrets
+    secrets, _, memory = leftovers(leak)
+    assert found(secrets, memory) == secrets
 
 
 def test_a_section_that_leaves_a_vector_register_set_is_noticed():

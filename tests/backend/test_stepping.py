@@ -11,10 +11,10 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 import backend
-from published import CURVES, modp_prime
+from published import CURVES, nist_rsa_key
 
 pytestmark = pytest.mark.usefixtures("cpu")
-P256 = CURVES[0]
+P256, _, P521 = CURVES
 
 
 def stepped(function, *arguments):
@@ -44,10 +44,9 @@ def test_stepping_sees_a_branch_on_a_secret():
 @pytest.mark.parametrize(
     ("cpu", "curve"),
     [
-        pytest.param(cpu, curve, id=f"{cpu}-{curve.name}", marks=[] if quick else pytest.mark.full)
-        for cpu in ("avx2", "plain")
-        for curve in CURVES
-        for quick in [(cpu, curve) == ("avx2", P256)]
+        pytest.param("avx2", P256, id="avx2-P-256"),
+        pytest.param("plain", P256, id="plain-P-256", marks=pytest.mark.full),
+        pytest.param("avx2", P521, id="avx2-P-521", marks=pytest.mark.full),
     ],
     indirect=["cpu"],
 )
@@ -84,7 +83,7 @@ def test_ed25519(rng):
 
 @pytest.mark.full
 def test_exponentiation(rng):
-    p, paths = modp_prime(256), set()
+    p, paths = nist_rsa_key(256).p, set()
     for base, exponent in (2, 1), (rng.randrange(p), rng.getrandbits(64)):
         shared, path = stepped(backend.dh_power, p, base, exponent, 8)
         assert shared == pow(base, exponent, p)

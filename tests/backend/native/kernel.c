@@ -28,6 +28,8 @@ struct {
 	size_t percpu_size;
 } native;
 
+bool native_keep_stack;
+
 struct allocation {
 	size_t size;
 	_Alignas(16) u8 memory[];

@@ -86,7 +86,9 @@ void free_percpu(void *p);
 
 #define THREAD_SIZE 16384
 #define current NULL
-#define end_of_stack(task) ((ulong *)NULL)
+/* Tests set this to see what is on the stack when ncr_wipe_stack() finds nothing to wipe. */
+extern bool native_keep_stack;
+#define end_of_stack(task) (native_keep_stack ? (ulong *)current_stack_pointer - 1 : NULL)
 #define current_stack_pointer ({ ulong sp; asm volatile("mov %%rsp, %0" : "=r" (sp)); sp; })
 #define ASM_CALL_CONSTRAINT "=m" (*(char *)__builtin_frame_address(0))
 void cond_resched(void);

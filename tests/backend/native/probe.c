@@ -80,15 +80,6 @@ long fault_branches(long secret)
 	return 0;
 }
 
-long fault_leaves_on_stack(const u8 *secret, size_t size)
-{
-	u8 copy[SZ_1K];
-
-	memcpy(copy, secret, min(size, sizeof(copy)));
-	asm volatile("" : : "r" (copy) : "memory");
-	return 0;
-}
-
 long fault_leaves_in_vector_register(void)
 {
 	kernel_fpu_begin();

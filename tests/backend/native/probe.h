@@ -26,7 +26,6 @@ void probe_stepping(struct probe *probe);
 /* Faults for the probes to find. The first returns its argument. */
 long fault_uses_red_zone(long value);
 long fault_branches(long secret);
-long fault_leaves_on_stack(const u8 *secret, size_t size);
 long fault_leaves_in_vector_register(void);
 
 #endif /* NATIVE_PROBE_H */
