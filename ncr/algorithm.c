@@ -31,9 +31,10 @@
 /* An algorithm is legacy if its key or its hash is. */
 static const struct ncr_algorithm_type algorithms[] = {
 	[NCR_ALG_DIGEST] = {
-		"a digest", 0, ATTR(HASH), .method = &ncr_digest_method },
+		"a digest", 0, ATTR(HASH), ATTR(INPUT_KEY), .method = &ncr_digest_method },
 	[NCR_ALG_HMAC] = {
-		"HMAC", TYPE(GENERIC), ATTR(HASH), ATTR(TAG_LEN), .method = &ncr_mac_method },
+		"HMAC", TYPE(GENERIC), ATTR(HASH), ATTR(TAG_LEN) | ATTR(INPUT_KEY),
+		.method = &ncr_mac_method },
 	[NCR_ALG_AES_CMAC] = {
 		"AES-CMAC", TYPE(AES), 0, ATTR(TAG_LEN), "cmac(aes)", .method = &ncr_mac_method },
 

@@ -12,7 +12,7 @@ struct ncr_algorithm_type {
 	const char *name;
 	u32 key_types;			/* a mask of enum ncr_type; zero if it takes no key */
 	u64 required;			/* its parameters */
-	u64 optional;
+	u64 optional;			/* NCR_ATTR_INPUT_KEY too, if it is a one-way hash */
 	const char *driver;		/* the crypto API's name for what does the work */
 
 	const struct ncr_method *method;

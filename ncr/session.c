@@ -15,14 +15,13 @@
 static const struct {
 	u32 use;
 	u64 init;
-	u64 step;
 	u64 final;
 } operations[] = {
 	[NCR_OP_ENCRYPT]	= { NCR_KEY_ENCRYPT, .init = ATTR(KEY) },
 	[NCR_OP_DECRYPT]	= { NCR_KEY_DECRYPT, .init = ATTR(KEY) },
 	[NCR_OP_SIGN]		= { NCR_KEY_SIGN, .init = ATTR(KEY) },
 	[NCR_OP_VERIFY]		= { NCR_KEY_VERIFY, .init = ATTR(KEY), .final = ATTR(SIGNATURE) },
-	[NCR_OP_DIGEST]		= { .step = ATTR(INPUT_KEY) },
+	[NCR_OP_DIGEST]		= {},
 };
 
 void ncr_session_put(struct ncr_session *session)
@@ -106,7 +105,7 @@ static int check_step_attrs(const struct ncr_session *session, struct ncr_reques
 		return ncr_fail(req, -EINVAL, "the input is either data or a key");
 	return ncr_attrs_expect(req, present & (ATTR(INPUT_KEY) | ATTR(SIGNATURE)),
 				final ? operations[session->op].final : 0,
-				operations[session->op].step);
+				session->alg->optional);
 }
 
 /* Feeds the session once. Sets @session->ended if nothing more can be done with it. */

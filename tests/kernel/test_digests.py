@@ -100,6 +100,9 @@ def test_hashing_a_key(ncr):
     secret = bytes(range(200))
     key = ncr.secret(N.TYPE_GENERIC, secret, N.KEY_HASHABLE)
     assert digest(key) == hashlib.sha256(b"before" + secret + b"after").digest()
+    mac_key = ncr.secret(N.TYPE_GENERIC, b"key", SIGNS)
+    mac = ncr.read("session_once", operation=N.OP_SIGN, key=mac_key, input_key=key, **HMAC)
+    assert mac == hmac.digest(b"key", secret, "sha256")
     with refused(errno.EPERM, "not hashable"):
         digest(ncr.secret(N.TYPE_GENERIC, secret, SIGNS))
     for name in ("MD5", "SHA1"):

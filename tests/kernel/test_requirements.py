@@ -9,7 +9,7 @@ import errno
 
 import pytest
 
-from support.ncr_ioctl import CRYPTS, HMAC, SIGNS, WRAPPING, WRAPS, Device, N, as_user, refused
+from support.ncr_ioctl import CRYPTS, SIGNS, WRAPPING, WRAPS, Device, N, as_user, refused
 from support.ncr_keys import rsa_parts, rsa_public_parts
 
 ALICE, BOB = 1001, 1002
@@ -215,12 +215,13 @@ def test_one_rsa_key_for_signing_and_decrypting(ncr):
         ncr.load(rsa_parts(), N.KEY_SIGN | N.KEY_DECRYPT)
 
 
-def test_a_key_as_the_input_of_anything_but_a_digest(ncr):
+def test_a_key_as_the_input_of_anything_but_a_hash(ncr):
     key = ncr.generate(N.TYPE_GENERIC, N.KEY_HASHABLE)
     known = ncr.secret(N.TYPE_AES, bytes(16), CRYPTS)
     once = {"command": "session_once", "input_key": key}
     assert ncr.read(**once, operation=N.OP_DIGEST, algorithm=N.ALG_DIGEST, hash=N.HASH_SHA256)
     with refused(errno.EOPNOTSUPP):
         ncr.read(**once, operation=N.OP_ENCRYPT, key=known, algorithm=N.ALG_AES_ECB)
+    cmac_key = ncr.secret(N.TYPE_AES, bytes(16), SIGNS)
     with refused(errno.EOPNOTSUPP):
-        ncr.read(**once, operation=N.OP_SIGN, key=ncr.generate(N.TYPE_GENERIC, SIGNS), **HMAC)
+        ncr.read(**once, operation=N.OP_SIGN, key=cmac_key, algorithm=N.ALG_AES_CMAC)

@@ -101,7 +101,7 @@ enum ncr_attr {
 	NCR_ATTR_SESSION = 2,		/* u32: a session handle, never zero */
 	NCR_ATTR_INPUT = 3,		/* buffer; empty if absent */
 	NCR_ATTR_OUTPUT = 4,		/* buffer; may overlap the input if it starts no later */
-	NCR_ATTR_INPUT_KEY = 5,		/* u32: a hashable key, to digest in place of the input */
+	NCR_ATTR_INPUT_KEY = 5,		/* u32: a hashable key, as the input of a digest or HMAC */
 	NCR_ATTR_WRAPPING_KEY = 6,	/* u32: a key handle */
 
 	/* What a key is. All are u32. */
