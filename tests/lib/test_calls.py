@@ -10,15 +10,16 @@ import signal
 import subprocess
 from pathlib import Path
 
-import cryptography_vectors
 import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import dsa, ec, ed25519, padding
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from children import as_user, system_calls
-from refusal import refused
+from support import ncr_keys
 from support.libncr import C, Ncr, Object, call, decode, encode, get_bytes, get_params, lib, params
+from support.ncr_ioctl import refused, setting
+from support.ncr_keys import to_bytes
 from support.paths import BUILD
 
 pytestmark = pytest.mark.guest
@@ -26,32 +27,25 @@ pytestmark = pytest.mark.guest
 SIGN = C["KEY_SIGN"] | C["KEY_VERIFY"]
 EXPORTABLE = C["KEY_EXPORTABLE"]
 SHA256 = {"HASH": C["HASH_SHA256"]}
-PARAMETERS = Path("/sys/module/ncr/parameters")
 IMPORT_KEY = BUILD / "tests/lib/import-key"
 PKCS8 = serialization.Encoding.DER, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
 
 
 @pytest.fixture(scope="module")
 def rsa_key():
-    path = "asymmetric/PKCS8/rsa_pss_2048.pem"
-    with cryptography_vectors.open_vector_file(path, "rb") as file:
-        return serialization.load_pem_private_key(file.read(), None)
+    return ncr_keys.rsa_key(2048)
 
 
 @pytest.fixture
 def legacy():
-    (PARAMETERS / "legacy").write_text("1")
-    yield
-    (PARAMETERS / "legacy").write_text("0")
-
-
-def number(value):
-    return value.to_bytes((value.bit_length() + 7) // 8)
+    with setting("legacy", 1):
+        yield
 
 
 def without_primes(key, d):
-    n, e = key.public_key().public_numbers().n, key.public_key().public_numbers().e
-    return {"TYPE": C["TYPE_RSA"], "RSA_N": number(n), "RSA_E": number(e), "RSA_D": number(d)}
+    public = key.public_key().public_numbers()
+    numbers = {"RSA_N": public.n, "RSA_E": public.e, "RSA_D": d}
+    return {"TYPE": C["TYPE_RSA"]} | {name: to_bytes(value) for name, value in numbers.items()}
 
 
 @pytest.mark.parametrize(
@@ -75,7 +69,7 @@ def test_a_generated_pair_goes_through_openssl_and_back(ncr, kind):
 def test_rsa_primes_are_recovered_from_d(ncr, rsa_key):
     own = rsa_key.private_numbers()
     wanted = rsa_key.sign(b"text", padding.PKCS1v15(), hashes.SHA256())
-    for d in (own.d, pow(65537, -1, (own.p - 1) * (own.q - 1))):
+    for d in (own.d, pow(own.public_numbers.e, -1, (own.p - 1) * (own.q - 1))):
         key = ncr.make("import", FLAGS=SIGN, **without_primes(rsa_key, d))
         assert ncr.once("SIGN", key, b"text", ALGORITHM=C["ALG_RSA_PKCS1"], **SHA256) == wanted
     for d in (own.d + 2, 0, 1, 2**8192 - 1):
@@ -188,7 +182,7 @@ def test_errors_say_what_to_do(ncr):
     with refused(errno.EACCES, "'ncrtool chown'"):
         as_user(1234, lambda: ncr.info(key))
     for kind in ("DSA", "DES3"):
-        with refused(errno.ENOPROTOOPT, f"write 1 to {PARAMETERS}/legacy"):
+        with refused(errno.ENOPROTOOPT, "write 1 to /sys/module/ncr/parameters/legacy"):
             ncr.make("generate", TYPE=C[f"TYPE_{kind}"], FLAGS=0)
     os.rename("/dev/ncr", "/dev/ncr.away")
     try:
@@ -212,7 +206,7 @@ def test_a_signature_is_one_system_call(ncr):
 
 def traces(secret):
     """Pieces of a number: in both byte orders, and as two of libtommath's digits."""
-    data = number(secret)
+    data = to_bytes(secret)
     for at in range(0, len(data) - 15, 8):
         yield from (data[at : at + 16], data[at : at + 16][::-1])
     for shift in range(0, secret.bit_length() - 120, 120):

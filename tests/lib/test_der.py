@@ -17,8 +17,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from refusal import refused
 from support.libncr import C, call, decode, encode, get_bytes, get_params
+from support.ncr_ioctl import refused
 
 pytestmark = pytest.mark.host
 

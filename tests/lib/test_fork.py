@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from children import Child
-from refusal import refused
 from support.libncr import C, Ncr, call, params
+from support.ncr_ioctl import refused
 
 pytestmark = pytest.mark.guest
 

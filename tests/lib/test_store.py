@@ -12,9 +12,9 @@ import pytest
 
 import storefile
 from children import system_calls
-from refusal import refused
 from storefile import ID, INFO, LABEL, VALUE, item, plant
 from support.libncr import C, Object, Store
+from support.ncr_ioctl import refused
 
 pytestmark = pytest.mark.host
 

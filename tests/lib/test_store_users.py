@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from children import Child, as_user
-from refusal import refused
 from storefile import item
 from support.libncr import C, Object, Store, call, lib
+from support.ncr_ioctl import refused
 
 pytestmark = pytest.mark.guest
 
