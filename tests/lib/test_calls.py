@@ -4,6 +4,7 @@
 import ctypes
 import errno
 import hashlib
+import math
 import os
 import re
 import signal
@@ -69,7 +70,8 @@ def test_a_generated_pair_goes_through_openssl_and_back(ncr, kind):
 def test_rsa_primes_are_recovered_from_d(ncr, rsa_key):
     own = rsa_key.private_numbers()
     wanted = rsa_key.sign(b"text", padding.PKCS1v15(), hashes.SHA256())
-    for d in (own.d, pow(own.public_numbers.e, -1, (own.p - 1) * (own.q - 1))):
+    for modulus in (math.lcm(own.p - 1, own.q - 1), (own.p - 1) * (own.q - 1)):
+        d = pow(own.public_numbers.e, -1, modulus)
         key = ncr.make("import", FLAGS=SIGN, **without_primes(rsa_key, d))
         assert ncr.once("SIGN", key, b"text", ALGORITHM=C["ALG_RSA_PKCS1"], **SHA256) == wanted
     for d in (own.d + 2, 0, 1, 2**8192 - 1):
