@@ -122,8 +122,8 @@ static enum ncr_hash parse_hash(const char *name)
 	for_each_row(hash, hashes)
 		if (same_name(name, hash->name))
 			return hash->id;
-	die(STATUS_USAGE, "the hash '%s' is not supported; use %s", name,
-	    "sha224, sha256, sha384, sha512 or sha3-224 to sha3-512");
+	die(STATUS_USAGE, "the hash '%s' is not supported; "
+	    "use sha224, sha256, sha384, sha512 or sha3-224 to sha3-512", name);
 }
 
 struct ncr_params *algorithm_params(const struct algorithm *algorithm)

@@ -59,9 +59,8 @@ static struct bytes find_leaf(const struct keyfile *file, struct bytes spki, con
 		if (spki.len ? !bytes_equal(key, spki) : issued_another(file, cert))
 			continue;
 		if (leaf.len && !bytes_equal(key, cert_public_der(leaf)))
-			die(STATUS_BAD_INPUT,
-			    "%s holds unrelated certificates; store the key first, or split the file",
-			    source);
+			die(STATUS_BAD_INPUT, "%s holds unrelated certificates; "
+			    "store the key first, or split the file", source);
 		if (!leaf.len || x509_expiry(cert) > x509_expiry(leaf))
 			leaf = cert;
 	}

@@ -9,6 +9,7 @@
 #include "memory.h"
 #include "name.h"
 #include "output.h"
+#include "policy.h"
 #include "report.h"
 
 /* More than a cipher adds to its input, or holds back from it. */
@@ -31,6 +32,7 @@ static size_t check(const struct crypting *job, ssize_t len)
 {
 	bool decrypts = job->op == NCR_OP_DECRYPT;
 
+	policy_explain(len, job->key, job->label, decrypts ? NCR_KEY_DECRYPT : NCR_KEY_ENCRYPT);
 	if (len == -EBADMSG)
 		die(STATUS_NOT_AUTHENTIC,
 		    "decryption failed: %s is damaged, or the key or options are not its own",
@@ -48,9 +50,8 @@ static size_t check(const struct crypting *job, ssize_t len)
 /* Returns the length of the output. */
 static uint64_t run_session(const struct crypting *job)
 {
-	int session = (int)must(ncr_session_init(kernel(), job->op, job->key,
-						 algorithm_params(job->algorithm)),
-				"cannot use '%s'", job->label);
+	int session = (int)check(job, ncr_session_init(kernel(), job->op, job->key,
+						       algorithm_params(job->algorithm)));
 	uint8_t *in = xalloc(INPUT_CHUNK), *out = xalloc(INPUT_CHUNK + SLACK);
 	uint64_t total = 0;
 	struct bytes chunk;
@@ -93,8 +94,8 @@ static void check_can_decrypt(const struct name *name)
 	uint32_t flags = ncr_params_get_u32(name_info(name), NCR_ATTR_FLAGS);
 
 	if (name->key.object && (flags & NCR_KEY_ENCRYPT) && !(flags & NCR_KEY_DECRYPT))
-		die(STATUS_REFUSED, "'%s' could not decrypt the result; %s", name->label,
-		    "use a key with --usage encrypt,decrypt, or name an --algorithm");
+		die(STATUS_REFUSED, "'%s' could not decrypt the result; "
+		    "use a key with --usage encrypt,decrypt, or name an --algorithm", name->label);
 }
 
 void cmd_encrypt(void)
@@ -107,7 +108,7 @@ void cmd_encrypt(void)
 		check_can_decrypt(&name);
 	if (uses_envelope(&job))
 		envelope_seal(job.input, job.key, job.algorithm->id, name.label);
-	else if (run_session(&job) > kernel_max_input() && is_aead(job.algorithm))
+	else if (run_session(&job) > kernel_max_input() + AEAD_TAG_SIZE && is_aead(job.algorithm))
 		note("to decrypt this with ncrtool, first raise the module's max_input above %u",
 		     kernel_max_input());
 }

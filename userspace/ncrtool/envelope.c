@@ -6,12 +6,13 @@
 #include "kernel.h"
 #include "memory.h"
 #include "output.h"
+#include "policy.h"
 #include "report.h"
 
 #define MAGIC		"NCRE"
 #define FORMAT_VERSION	1
 #define CHUNK_SIZE	65536
-#define TAG_SIZE	16
+#define SEALED_SIZE	(CHUNK_SIZE + AEAD_TAG_SIZE)
 #define NONCE_SIZE	12
 
 struct header {
@@ -32,22 +33,24 @@ struct stream {
 	struct header header;
 	uint64_t index;
 	int key;
+	const char *label;
 	struct ncr_params *params;
 	uint8_t *in, *out;
 };
 
-static struct stream stream_new(int key, enum ncr_algorithm algorithm)
+static struct stream stream_new(int key, enum ncr_algorithm algorithm, const char *label)
 {
 	struct stream stream = {
 		.key = key,
+		.label = label,
 		.params = ncr_params_new(),
-		.in = xalloc(CHUNK_SIZE + TAG_SIZE),
-		.out = xalloc(CHUNK_SIZE + TAG_SIZE),
+		.in = xalloc(SEALED_SIZE),
+		.out = xalloc(SEALED_SIZE),
 	};
 
-	if (kernel_max_input() < CHUNK_SIZE + TAG_SIZE)
+	if (kernel_max_input() < CHUNK_SIZE)
 		die(STATUS_REFUSED, "the module's max_input is too low for this; raise it to %d",
-		    CHUNK_SIZE + TAG_SIZE);
+		    CHUNK_SIZE);
 	ncr_params_set_u32(stream.params, NCR_ATTR_ALGORITHM, algorithm);
 	return stream;
 }
@@ -57,6 +60,7 @@ static ssize_t process(struct stream *stream, enum ncr_operation op, struct byte
 	struct position position = { .header = stream->header, .is_last = is_last };
 	uint64_t index = htobe64(stream->index++);
 	uint8_t nonce[NONCE_SIZE];
+	ssize_t len;
 
 	memcpy(position.index, &index, sizeof(index));
 	memcpy(nonce, stream->header.nonce, NONCE_SIZE);
@@ -64,14 +68,16 @@ static ssize_t process(struct stream *stream, enum ncr_operation op, struct byte
 		nonce[NONCE_SIZE - sizeof(index) + i] ^= position.index[i];
 	ncr_params_set(stream->params, NCR_ATTR_IV, nonce, NONCE_SIZE);
 	ncr_params_set(stream->params, NCR_ATTR_AAD, &position, sizeof(position));
-	return ncr_once(kernel(), op, stream->key, stream->params, in.data, in.len, stream->out,
-			CHUNK_SIZE + TAG_SIZE);
+	len = ncr_once(kernel(), op, stream->key, stream->params, in.data, in.len, stream->out,
+		       SEALED_SIZE);
+	return policy_explain(len, stream->key, stream->label,
+			      op == NCR_OP_ENCRYPT ? NCR_KEY_ENCRYPT : NCR_KEY_DECRYPT);
 }
 
 /* The last chunk is the one that is not full, so it may be empty. */
 void envelope_seal(struct input input, int key, enum ncr_algorithm algorithm, const char *label)
 {
-	struct stream stream = stream_new(key, algorithm);
+	struct stream stream = stream_new(key, algorithm, label);
 	bool is_last = false;
 
 	stream.header = (struct header){ MAGIC, FORMAT_VERSION, algorithm, { 0 } };
@@ -103,24 +109,24 @@ static void read_header(struct input input, struct header *header, enum ncr_algo
 		die(STATUS_BAD_INPUT, "%s is in version %u of the format; use a newer ncrtool",
 		    input.name, header->version);
 	if (header->algorithm != algorithm)
-		die(STATUS_NOT_AUTHENTIC, "%s was encrypted with another type of key; check the name",
-		    input.name);
+		die(STATUS_NOT_AUTHENTIC,
+		    "%s was encrypted with another type of key; check the name", input.name);
 }
 
 void envelope_open(struct input input, int key, enum ncr_algorithm algorithm, const char *label)
 {
-	struct stream stream = stream_new(key, algorithm);
+	struct stream stream = stream_new(key, algorithm, label);
 	bool is_last = false;
 
 	read_header(input, &stream.header, algorithm);
 	while (!is_last) {
-		struct bytes chunk = input_read(input, stream.in, CHUNK_SIZE + TAG_SIZE);
+		struct bytes chunk = input_read(input, stream.in, SEALED_SIZE);
 		ssize_t len = -EBADMSG;
 
-		is_last = chunk.len < CHUNK_SIZE + TAG_SIZE;
-		if (chunk.len >= TAG_SIZE)
+		is_last = chunk.len < SEALED_SIZE;
+		if (chunk.len >= AEAD_TAG_SIZE)
 			len = process(&stream, NCR_OP_DECRYPT, chunk, is_last);
-		if (len == -EBADMSG && stream.index <= 1 && chunk.len >= TAG_SIZE)
+		if (len == -EBADMSG && stream.index <= 1 && chunk.len >= AEAD_TAG_SIZE)
 			die(STATUS_NOT_AUTHENTIC,
 			    "decryption failed: %s is damaged, or '%s' is not its key", input.name,
 			    label);

@@ -10,6 +10,8 @@
 
 #include "input.h"
 
+#define AEAD_TAG_SIZE 16
+
 /* Each writes to standard output. @algorithm is an AEAD, and @label names @key. */
 void envelope_seal(struct input input, int key, enum ncr_algorithm algorithm, const char *label);
 void envelope_open(struct input input, int key, enum ncr_algorithm algorithm, const char *label);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The commands that print a key or its address: public, uri and export. */
-#include <errno.h>
 #include <ncr/der.h>
 
 #include "commands.h"
@@ -9,9 +8,9 @@
 #include "kernel.h"
 #include "memory.h"
 #include "output.h"
+#include "policy.h"
 #include "report.h"
 #include "ssh.h"
-#include "type.h"
 
 static void write_binary(struct bytes data)
 {
@@ -56,10 +55,8 @@ static struct bytes export_key(const struct name *name, int key, bool is_pair)
 	uint8_t *data = NULL;
 	ssize_t len;
 
-	if (err == -EPERM)
-		die(STATUS_REFUSED, "export refused: '%s' is not exportable; %s", name->label,
-		    "only a key made with --exportable can be read, even by root");
-	must(err, "cannot export '%s'", name->label);
+	must(policy_explain(err, key, name->label, NCR_KEY_EXPORTABLE), "cannot export '%s'",
+	     name->label);
 	if (!is_pair) {
 		struct bytes secret = attribute(components, NCR_ATTR_SECRET);
 

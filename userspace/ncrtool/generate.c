@@ -63,13 +63,15 @@ static void set_peer(struct ncr_params *params, const struct ncr_params *own)
 void cmd_derive(void)
 {
 	struct name name = name_claim(operand(0)), from = name_find(option(OPT_FROM), OPT_ID);
-	int parent = name_load(&from);
+	int key, parent = name_load(&from);
 	const struct ncr_params *info = kernel_key_info(parent);
-	struct ncr_params *params = algorithm_params(algorithm_choose(JOB_DERIVE, info, from.label));
+	const struct algorithm *algorithm = algorithm_choose(JOB_DERIVE, info, from.label);
+	struct ncr_params *params = algorithm_params(algorithm);
 
 	if (describe_key(params, option(OPT_TYPE) ?: "generic")->is_pair)
 		die(STATUS_USAGE, "a derived key is a secret one; give a --type such as aes:256");
 	if (option(OPT_PEER))
 		set_peer(params, info);
-	keep(&name, ncr_key_derive(kernel(), parent, params));
+	key = ncr_key_derive(kernel(), parent, params);
+	keep(&name, (int)policy_explain(key, parent, from.label, NCR_KEY_DERIVE));
 }

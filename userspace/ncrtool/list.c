@@ -85,15 +85,6 @@ static struct name take_name(struct entries *rest)
 	return name;
 }
 
-static const char *join(const char *const *words)
-{
-	const char *text = *words ?: "-";
-
-	while (*words && *++words)
-		text = xformat("%s,%s", text, *words);
-	return text;
-}
-
 static const char *parts_of(const struct name *name)
 {
 	if (name->key.object)
@@ -113,7 +104,7 @@ static struct row make_row(const struct name *name)
 		[COL_OWNER] = info ? user_name(ncr_params_get_u32(info, NCR_ATTR_OWNER)) : "-",
 		[COL_ORIGIN] = describe_origin(name) ?: "-",
 		[COL_HAS] = parts_of(name),
-		[COL_FLAGS] = join(flag_names(info ? ncr_params_get_u32(info, NCR_ATTR_FLAGS) : 0)),
+		[COL_FLAGS] = flag_list(info ? ncr_params_get_u32(info, NCR_ATTR_FLAGS) : 0),
 		[COL_ID] = as_hex(name->id),
 	} };
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "chain.h"
 #include "input.h"
+#include "keyfile/text.h"
 #include "load.h"
+#include "memory.h"
 #include "options.h"
 #include "password.h"
 #include "report.h"
@@ -74,4 +77,59 @@ const struct ncr_params *load_public_key(const char *path)
 	if (!key)
 		die(STATUS_BAD_INPUT, "%s holds no public key of a supported type", source);
 	return key;
+}
+
+/* Empty if @text is not in that format. */
+static struct bytes decode_secret(const char *text, enum format format)
+{
+	uint8_t *secret = xalloc(strlen(text));
+	size_t len;
+	bool good = (format == FORMAT_HEX ? text_from_hex : text_from_base64)(text, secret, &len);
+
+	return bytes_of(secret, good ? len : 0);
+}
+
+static bool is_text(const char *text)
+{
+	while (isprint((unsigned char)*text) || isspace((unsigned char)*text))
+		text++;
+	return !*text;
+}
+
+/* Text could be the key itself or an encoding of it. Only a size in --type tells them apart. */
+static struct bytes guess_secret(struct bytes raw, const char *text, uint32_t bits,
+				 const char *source)
+{
+	const struct bytes readings[] = {
+		raw, decode_secret(text, FORMAT_HEX), decode_secret(text, FORMAT_BASE64),
+	};
+	bool ends_line = raw.data[raw.len - 1] == '\n';
+
+	if (strstr(text, "-----BEGIN "))
+		die(STATUS_BAD_INPUT, "%s is a PEM file, not a bare secret; leave out --type",
+		    source);
+	if (!*text || !is_text(text) || (!ends_line && !readings[1].len && !readings[2].len))
+		return raw;
+	for_each_row(reading, readings)
+		if (bits && 8 * reading->len == bits && (reading->data != raw.data || !ends_line))
+			return *reading;
+	die(STATUS_BAD_INPUT, "%s is text; add --format hex or base64, "
+	    "or --format raw if its %zu bytes are the key as they are", source, raw.len);
+}
+
+struct bytes load_secret(const char *path, uint32_t bits)
+{
+	enum format format = option_format(FORMAT_RAW | FORMAT_HEX | FORMAT_BASE64, 0);
+	struct bytes secret = input_slurp(path, "a key file");
+
+	if (!secret.len)
+		die(STATUS_BAD_INPUT, "%s is empty; check the path", input_name(path));
+	if (!format)
+		return guess_secret(secret, xtext(secret), bits, input_name(path));
+	if (format != FORMAT_RAW)
+		secret = decode_secret(xtext(secret), format);
+	if (!secret.len)
+		die(STATUS_BAD_INPUT, "%s is not in the format %s; check the file",
+		    input_name(path), option(OPT_FORMAT));
+	return secret;
 }

@@ -9,5 +9,7 @@
 const struct keyfile *load_keyfile(const char *path);
 /* The one public key in a file, or in its certificate. */
 const struct ncr_params *load_public_key(const char *path);
+/* A bare secret key, in the --format given. Without one, @bits may tell, unless it is zero. */
+struct bytes load_secret(const char *path, uint32_t bits);
 
 #endif /* NCRTOOL_LOAD_H */

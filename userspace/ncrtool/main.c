@@ -52,14 +52,14 @@ static const struct command {
 		"FILE is PKCS#1, SEC1, PKCS#8, PKCS#12 or OpenSSH, as PEM or DER, encrypted or\n"
 		"not, with any certificates; or certificates alone; '-' is standard input. A\n"
 		"certificate joins the key of that name, or renews its certificate. With a\n"
-		"secret key's --type, FILE is that key in the format raw or hex.\n",
+		"secret key's --type, FILE is that key in the format raw, hex or base64.\n",
 		"  ncrtool store web key.pem --owner www-data\n"
 		"  ncrtool store web fullchain.pem\n"
 		"  ncrtool store web site.p12 --password-file password.txt\n"
 		"  ncrtool store data key.hex --type aes:256 --format hex\n"
 		"  ncrtool store host2 host2.pem --public --wrapping\n",
 		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(FORMAT) | OPT(PASSWORD_FILE) |
-			   OPT(PUBLIC) | OPT(REPLACE) | OPT(ID) | OPT(JSON),
+			   OPT(PUBLIC) | OPT(CERTIFICATE) | OPT(REPLACE) | OPT(ID) | OPT(JSON),
 	}, {
 		"list", "[NAME]", cmd_list,
 		"show the stored keys and certificates",
@@ -120,7 +120,7 @@ static const struct command {
 		"an RSA key uses OAEP with SHA-256. With --algorithm the output is that\n"
 		"standard's bytes alone, and never using an IV twice is up to you.\n",
 		"  ncrtool encrypt data <dump.sql >dump.ncr\n"
-		"  ncrtool encrypt data msg --algorithm aes-gcm --iv \"$nonce\" --aad text:v1 >out\n",
+		"  ncrtool encrypt data msg --algorithm aes-gcm --iv $nonce --aad text:v1 >out\n",
 		.options = OPT(ID), .job = JOB_CRYPT,
 	}, {
 		"decrypt", "NAME [FILE]", cmd_decrypt,

@@ -66,8 +66,8 @@ static void load(const struct masters *masters, const char *path)
 	int err = ncr_master_keys_set(kernel(), (const uint8_t *)masters->keys, masters->count);
 
 	if (err == -EEXIST)
-		die(STATUS_CONFLICT, "the kernel has a master key that is not in '%s'; %s", path,
-		    "use the file that it came from, or reload the module to change keys");
+		die(STATUS_CONFLICT, "the kernel has a master key that is not in '%s'; "
+		    "use the file that it came from, or reload the module to change keys", path);
 	must(err, "cannot load the master key");
 }
 
@@ -76,19 +76,19 @@ static void check_nothing_is_lost(const char *path)
 	const char *store;
 
 	if (attribute(kernel_status(), NCR_ATTR_MASTER_IDS).len)
-		die(STATUS_CONFLICT, "the kernel already has a master key, but '%s' is missing; %s",
-		    path, "restore it, or name the right one with --master-file");
+		die(STATUS_CONFLICT, "the kernel already has a master key, but '%s' is missing; "
+		    "restore it, or name the right one with --master-file", path);
 	store = option(OPT_FORCE) ? NULL : sealed_find_any();
 	if (store)
-		die(STATUS_NOT_READY, "'%s' is missing, and the keys in %s need it; %s", path, store,
-		    "restore it from its backup, or give those keys up with 'ncrtool init --force'");
+		die(STATUS_NOT_READY, "'%s' is missing, and the keys in %s need it; "
+		    "restore it from its backup, or give those keys up with --force", path, store);
 }
 
 static void prepend_new_key(struct masters *masters)
 {
 	if (masters->count == NCR_MAX_MASTER_KEYS)
-		die(STATUS_REFUSED, "there are %d master keys already; drop the old ones with %s",
-		    NCR_MAX_MASTER_KEYS, "'ncrtool rotate-master --retire'");
+		die(STATUS_REFUSED, "there are %d master keys already; "
+		    "drop the old ones with 'ncrtool rotate-master --retire'", NCR_MAX_MASTER_KEYS);
 	memmove(masters->keys + 1, masters->keys, masters->count++ * NCR_MASTER_KEY_SIZE);
 	random_fill(masters->keys[0], NCR_MASTER_KEY_SIZE);
 }
@@ -105,7 +105,8 @@ void cmd_init(void)
 		masters = xalloc(sizeof(*masters));
 		prepend_new_key(masters);
 		masterfile_create(path, masters);
-		note("made the master key '%s'; back it up, as no stored key opens without it", path);
+		note("made the master key '%s'; back it up, as no stored key opens without it",
+		     path);
 	}
 	load(masters, path);
 	if (masters->rotating)
@@ -115,10 +116,12 @@ void cmd_init(void)
 static void report(const struct tally *tally, const char *rerun)
 {
 	if (tally->failed)
-		die(STATUS_SYSTEM, "resealed %zu keys, but not those above, %s; mend that and run %s",
-		    tally->done, "so the old master keys stay", rerun);
+		die(STATUS_SYSTEM,
+		    "resealed %zu keys, but not those above, so the old master keys stay; "
+		    "mend that and run %s", tally->done, rerun);
 	if (tally->beyond_help)
-		note("left %zu files alone, which no master key here opens", tally->beyond_help);
+		note("left alone %zu of the files, which no master key here opens",
+		     tally->beyond_help);
 }
 
 static void rotate(struct masters *masters, const char *path)
@@ -172,8 +175,9 @@ void cmd_rotate_master(void)
 	lock();
 	masters = credential_path() ? NULL : masterfile_read(path, false);
 	if (!masters)
-		die(STATUS_NOT_READY, "there is no master key file '%s' to rotate; %s", path,
-		    "run 'ncrtool init', or name a copy of the credential with --master-file");
+		die(STATUS_NOT_READY, "there is no master key file '%s' to rotate; "
+		    "run 'ncrtool init', or name a copy of the credential with --master-file",
+		    path);
 	load(masters, path);
 	if (option(OPT_RETIRE))
 		retire(masters, path);

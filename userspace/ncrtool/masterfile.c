@@ -84,9 +84,9 @@ struct masters *masterfile_read(const char *path, bool trusted)
 		return NULL;
 	}
 	if (!trusted && S_ISREG(st.st_mode) && (st.st_uid || st.st_mode & (S_IRWXG | S_IRWXO)))
-		die(STATUS_REFUSED,
-		    "others than root can reach '%s'; give it to root with mode 600, %s", path,
-		    "and rotate the master key if anyone may have read it");
+		die(STATUS_REFUSED, "others than root can reach '%s'; "
+		    "give it to root with mode 600, and rotate the master key if anyone may have "
+		    "read it", path);
 	return parse(xtext(input_slurp(path, "a master key file")), path);
 }
 
@@ -97,8 +97,9 @@ static struct bytes encode(const struct masters *masters)
 	for (size_t i = 0; i < masters->count; i++)
 		text = xformat("%skey %s\n", text,
 			       as_hex(bytes_of(masters->keys[i], NCR_MASTER_KEY_SIZE)));
-	return bytes_of_string(xformat("%s%scheck %s\n", text, masters->rotating ? "rotating\n" : "",
-				       checksum(masters)));
+	if (masters->rotating)
+		text = xformat("%srotating\n", text);
+	return bytes_of_string(xformat("%scheck %s\n", text, checksum(masters)));
 }
 
 static const char *directory_of(const char *path)

@@ -128,8 +128,9 @@ struct name name_claim(const char *label)
 void name_expect_cert(const struct name *name)
 {
 	if (!name->cert.object)
-		die(STATUS_NOT_FOUND, "'%s' has no certificate; store one, or make one with %s",
-		    name->label, "'ncrtool cert NAME --subject CN=...'");
+		die(STATUS_NOT_FOUND, "'%s' has no certificate; "
+		    "store one, or make one with 'ncrtool cert NAME --subject CN=...'",
+		    name->label);
 }
 
 static int load(const struct name *name, const struct entry *entry)

@@ -10,7 +10,7 @@ struct name {
 	const char *label;
 	struct bytes id;			/* its data is NULL if nothing has the name */
 	struct entry key, public, cert;		/* an absent one has no object */
-	struct entry unreadable;		/* a file that has the label, if one has a problem */
+	struct entry unreadable;		/* a file of that label with a problem, if any */
 	struct entries all;			/* whatever has the label, and the id if given */
 };
 

@@ -9,18 +9,20 @@
 #include "options.h"
 #include "report.h"
 
+/* These may be repeated. */
+#define LIST_OPTIONS (OPT(SAN) | OPT(USAGE))
+
 static const struct {
 	const char *name;
 	const char *value;	/* NULL if it takes none */
 	const char *help;
-	bool is_list;
 } options[OPT_COUNT] = {
 	[OPT_TYPE] = { "type", "TYPE", "the key's type, as 'ncrtool generate --help' lists them" },
 	[OPT_WITH] = { "with", "KEY", "the wrapping key" },
 	[OPT_FROM] = { "from", "KEY", "the key to derive from" },
 	[OPT_PEER] = { "peer", "FILE", "the other party's public key or certificate" },
 	[OPT_SUBJECT] = { "subject", "NAME", "such as CN=example.org,O=Example or /CN=a/O=b" },
-	[OPT_SAN] = { "san", "LIST", "other names: hosts, addresses, e-mail, URIs", true },
+	[OPT_SAN] = { "san", "LIST", "other names: hosts, addresses, e-mail, URIs" },
 	[OPT_DAYS] = { "days", "N", "how long it is valid (365)" },
 	[OPT_CA] = { "ca", NULL, "let it sign other certificates" },
 	[OPT_REPLACE] = { "replace", NULL, "replace a CA's certificate with a lesser one" },
@@ -37,7 +39,7 @@ static const struct {
 	[OPT_LABEL] = { "label", "BYTES", "OAEP's label" },
 	[OPT_SALT] = { "salt", "BYTES", "HKDF's salt; BYTES is hexadecimal, or text:..." },
 	[OPT_INFO] = { "info", "BYTES", "HKDF's context" },
-	[OPT_USAGE] = { "usage", "LIST", "sign,verify or encrypt,decrypt or derive", true },
+	[OPT_USAGE] = { "usage", "LIST", "sign,verify or encrypt,decrypt or derive" },
 	[OPT_OWNER] = { "owner", "USER", "who may use the key (you); root may name another" },
 	[OPT_GROUP] = { "group", "GROUP", "let this group use it too" },
 	[OPT_EXPORTABLE] = { "exportable", NULL, "let its users read the key" },
@@ -62,6 +64,7 @@ static const struct {
 } formats[] = {
 	{ "pem", FORMAT_PEM }, { "der", FORMAT_DER }, { "ssh", FORMAT_SSH },
 	{ "openssh", FORMAT_SSH }, { "raw", FORMAT_RAW }, { "hex", FORMAT_HEX },
+	{ "base64", FORMAT_BASE64 },
 };
 
 static const char *values[OPT_NONE + 1];
@@ -97,7 +100,7 @@ static int parse_option(char **argv)
 	if (options[which].value && (!value || (!equals && !strncmp(value, "--", 2))))
 		die(STATUS_USAGE, "--%s needs a value: --%s %s", name, name, options[which].value);
 
-	if (values[which] && options[which].is_list)
+	if (values[which] && (LIST_OPTIONS >> which & 1))
 		value = xformat("%s,%s", values[which], value);
 	else if (values[which] && strcmp(values[which], value) != 0)
 		die(STATUS_USAGE, "--%s is given twice; give it once", name);

@@ -58,6 +58,7 @@ enum format {
 	FORMAT_SSH = 1 << 2,
 	FORMAT_RAW = 1 << 3,
 	FORMAT_HEX = 1 << 4,
+	FORMAT_BASE64 = 1 << 5,
 };
 
 /* Returns the first word that is not an option, or NULL. The others are the operands. */

@@ -51,7 +51,8 @@ const char **password_from_file(const char *path)
 	size_t len = strcspn(text, "\r\n"), trimmed = strcspn(start, "\r\n");
 
 	if (len > MAX_PASSWORD)
-		die(STATUS_BAD_INPUT, "the first line of %s is too long for a password; check the path",
+		die(STATUS_BAD_INPUT,
+		    "the first line of %s is too long for a password; check the path",
 		    input_name(path));
 	add_guess(guesses, text, len);
 
@@ -114,8 +115,8 @@ const char **password_from_terminal(const char *source)
 
 	if (!open_terminal())
 		die(STATUS_BAD_INPUT,
-		    "%s is encrypted, and there is no terminal to ask for its password; %s", source,
-		    "give it with --password-file");
+		    "%s is encrypted, and there is no terminal to ask for its password; "
+		    "give it with --password-file", source);
 	hide_typing();
 	if (!write_all(terminal, bytes_of_string(prompt)))
 		write_all(STDERR_FILENO, bytes_of_string(prompt));

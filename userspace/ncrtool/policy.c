@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
 #include <grp.h>
 #include <pwd.h>
 
+#include "kernel.h"
 #include "memory.h"
 #include "policy.h"
 #include "report.h"
@@ -40,13 +42,43 @@ const char **flag_names(uint32_t bits)
 	return names;
 }
 
+const char *flag_list(uint32_t bits)
+{
+	const char **names = flag_names(bits), *list = *names ?: "-";
+
+	while (*names && *++names)
+		list = xformat("%s,%s", list, *names);
+	return list;
+}
+
+ssize_t policy_explain(ssize_t result, int key, const char *label, uint32_t flag)
+{
+	const char *name;
+	uint32_t bits;
+
+	if (result != -EPERM)
+		return result;
+	bits = ncr_params_get_u32(kernel_key_info(key), NCR_ATTR_FLAGS);
+	if (bits & flag)
+		return result;
+	name = *flag_names(flag);
+	if (!(flag & USAGE_FLAGS))
+		die(STATUS_REFUSED, "%s refused: '%s' is not %s, even for root; "
+		    "only a key that was made with --%s is",
+		    flag == NCR_KEY_WRAPPABLE ? "wrapping" : "export", label, name, name);
+	die(STATUS_REFUSED, "'%s' may not %s, as its usage is %s; "
+	    "use a key that was made with that --usage", label, name,
+	    flag_list(bits & USAGE_FLAGS));
+}
+
 static const struct flag *find_usage(const char *word)
 {
 	for_each_row(flag, flags)
 		if (flag->option == OPT_USAGE && !strcasecmp(flag->name, word))
 			return flag;
-	die(STATUS_USAGE, "'%s' is no usage; choose from %s", word,
-	    "sign, verify, encrypt, decrypt, derive, wrap and unwrap");
+	die(STATUS_USAGE,
+	    "'%s' is no usage; choose from sign, verify, encrypt, decrypt, derive, wrap and "
+	    "unwrap", word);
 }
 
 static uint32_t parse_usage(const char *list, bool is_pair)

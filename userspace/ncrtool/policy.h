@@ -17,8 +17,16 @@ void policy_set_holder(struct ncr_params *params);
 /* Then the flags of a new key of @type, or of its public half alone. */
 void policy_set_flags(struct ncr_params *params, const struct key_type *type, bool public_only);
 
+/*
+ * Returns @result of a call on the kernel's @key, unless that was refused for lack of @flag.
+ * The kernel is always asked first, so that it can log the refusal.
+ */
+ssize_t policy_explain(ssize_t result, int key, const char *label, uint32_t flag);
+
 /* The names of @flags, and then NULL. */
 const char **flag_names(uint32_t flags);
+/* The same, joined by commas. */
+const char *flag_list(uint32_t flags);
 
 /* Each takes a name or a number. */
 uid_t user_parse(const char *text);

@@ -55,8 +55,8 @@ static void add_key(struct batch *batch, int key)
 	if (cert->object && (class == NCR_CLASS_SECRET ||
 			     !bytes_equal(public_der(info), cert_public_der(value_of(cert)))))
 		die(STATUS_CONFLICT,
-		    "'%s' already exists, as a certificate that does not match this key; %s",
-		    batch->name->label, "choose another name, or delete it first");
+		    "'%s' already exists, as a certificate that does not match this key; "
+		    "choose another name, or delete it first", batch->name->label);
 	if (class != NCR_CLASS_PUBLIC)
 		add_key_object(batch, NCR_KIND_KEY, key);
 	if (class != NCR_CLASS_SECRET)
@@ -76,10 +76,9 @@ static void check_replacement(const struct name *name, struct bytes old, struct 
 	if (option(OPT_REPLACE) || cert_issued_by(old, old))
 		return;
 	if (cert_issued_by(cert, cert) || x509_expiry(cert) < x509_expiry(old))
-		die(STATUS_CONFLICT,
-		    "'%s' has a certificate from a CA (%s), and the new one %s; %s", name->label,
-		    x509_summary(old), cert_issued_by(cert, cert) ? "is self-signed" : "ends sooner",
-		    "add --replace to replace it all the same");
+		die(STATUS_CONFLICT, "'%s' has a certificate from a CA (%s), and the new one %s; "
+		    "add --replace to replace it all the same", name->label, x509_summary(old),
+		    cert_issued_by(cert, cert) ? "is self-signed" : "ends sooner");
 }
 
 /* Returns what to tell the user once it is done, or NULL. */

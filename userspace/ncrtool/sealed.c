@@ -25,41 +25,59 @@ struct walk {
 	} *seen;
 };
 
-/* Accounts may share a home directory. */
-static bool first_visit(struct walk *walk, const char *path)
+static bool was_visited(const struct walk *walk, const struct stat *st)
+{
+	for (const struct seen *seen = walk->seen; seen; seen = seen->next)
+		if (seen->dev == st->st_dev && seen->ino == st->st_ino)
+			return true;
+	return false;
+}
+
+/* A store counts as visited only after success, or a link to it could have it passed over. */
+static int search_once(struct walk *walk)
 {
 	struct seen *seen;
 	struct stat st;
+	bool exists = !stat(ncr_store_path(walk->store), &st);
+	int result;
 
-	if (stat(path, &st))
-		return errno != ENOENT && errno != ENOTDIR;
-	for (const struct seen *old = walk->seen; old; old = old->next)
-		if (old->dev == st.st_dev && old->ino == st.st_ino)
-			return false;
-	seen = xalloc(sizeof(*seen));
-	*seen = (struct seen){ walk->seen, st.st_dev, st.st_ino };
-	walk->seen = seen;
-	return true;
+	if (exists ? was_visited(walk, &st) : errno == ENOENT || errno == ENOTDIR)
+		return 0;
+	result = ncr_store_find(walk->store, NCR_KIND_KEY, NULL, 0, NULL, 0, walk->visit, walk);
+	if (exists && !result) {
+		seen = xalloc(sizeof(*seen));
+		*seen = (struct seen){ walk->seen, st.st_dev, st.st_ino };
+		walk->seen = seen;
+	}
+	return result;
 }
 
 /* @opened is the result of opening walk->store. */
 static void walk_store(struct walk *walk, int opened)
 {
-	int result = opened;
+	int result = opened ?: walk->stopped_in ? 0 : search_once(walk);
 
-	if (opened == -ENOENT)
-		return;
-	if (!opened && !walk->stopped_in && first_visit(walk, ncr_store_path(walk->store)))
-		result = ncr_store_find(walk->store, NCR_KIND_KEY, NULL, 0, NULL, 0, walk->visit,
-					walk);
 	if (result > 0)
 		walk->stopped_in = xformat("%s", ncr_store_path(walk->store));
-	if (result < 0) {
+	if (result < 0 && opened != -ENOENT) {
 		note("%s", ncr_error());
 		walk->tally.failed++;
 	}
 	if (!opened)
 		ncr_store_close(walk->store);
+}
+
+/* Accounts may share a home directory. Its store belongs to one of them, who has a turn too. */
+static bool is_housemates(const struct ncr_store *store, const struct passwd *user)
+{
+	const char *home = xformat("%s", user->pw_dir);
+	const struct passwd *owner;
+	struct stat st;
+
+	if (stat(ncr_store_path(store), &st) || st.st_uid == user->pw_uid)
+		return false;
+	owner = getpwuid(st.st_uid);
+	return owner && !strcmp(owner->pw_dir, home);
 }
 
 static void walk_all(struct walk *walk)
@@ -72,8 +90,14 @@ static void walk_all(struct walk *walk)
 	for (size_t i = 0; operand(i); i++)
 		walk_store(walk, ncr_store_open(operand(i), &walk->store));
 	setpwent();
-	while ((user = getpwent()))
-		walk_store(walk, ncr_store_open_user(user->pw_uid, &walk->store));
+	while ((user = getpwent())) {
+		int opened = ncr_store_open_user(user->pw_uid, &walk->store);
+
+		if (!opened && is_housemates(walk->store, user))
+			ncr_store_close(walk->store);
+		else
+			walk_store(walk, opened);
+	}
 	endpwent();
 }
 
@@ -134,7 +158,10 @@ static int visit_to_reseal(void *arg, struct ncr_object *object, const char *pat
 	if (!err) {
 		walk->tally.done++;
 	} else if (err != -ENOENT) {
-		note("cannot reseal %s: %s", path, ncr_error());
+		if (object)
+			note("cannot reseal %s: %s", path, ncr_error());
+		else
+			note("%s", ncr_error());
 		if (err == -EBADMSG || err == -EXDEV)
 			walk->tally.beyond_help++;
 		else

@@ -10,6 +10,7 @@
 #include "memory.h"
 #include "name.h"
 #include "output.h"
+#include "policy.h"
 #include "report.h"
 #include "sign.h"
 
@@ -33,8 +34,10 @@ static struct signing begin(const struct name *name, enum ncr_operation op, int 
 	struct signing signing = { .info = kernel_key_info(key) };
 	const struct algorithm *algorithm = algorithm_choose(JOB_SIGN, signing.info, name->label);
 
-	signing.session = (int)must(ncr_session_init(kernel(), op, key, algorithm_params(algorithm)),
-				    "cannot use '%s'", name->label);
+	signing.session = ncr_session_init(kernel(), op, key, algorithm_params(algorithm));
+	policy_explain(signing.session, key, name->label,
+		       op == NCR_OP_SIGN ? NCR_KEY_SIGN : NCR_KEY_VERIFY);
+	must(signing.session, "cannot use '%s'", name->label);
 	signing.is_der = (algorithm->options & OPT(FORMAT)) &&
 			 option_format(FORMAT_DER | FORMAT_RAW, FORMAT_DER) == FORMAT_DER;
 	return signing;
@@ -52,9 +55,8 @@ static void absorb(const struct signing *signing, const char *path)
 		chunk = input_read(input, buffer, INPUT_CHUNK);
 		err = ncr_session_absorb(kernel(), signing->session, chunk.data, chunk.len);
 		if (err == -E2BIG && type_of(signing->info)->id == NCR_TYPE_ED25519)
-			die(STATUS_BAD_INPUT,
-			    "Ed25519 takes at most %u bytes, and %s is longer; sign its digest instead",
-			    kernel_max_input(), input.name);
+			die(STATUS_BAD_INPUT, "Ed25519 takes at most %u bytes, and %s is longer; "
+			    "sign its digest instead", kernel_max_input(), input.name);
 		must(err, "cannot take in %s", input.name);
 	} while (chunk.len == INPUT_CHUNK);
 }
@@ -82,8 +84,7 @@ static struct bytes signature_raw(const struct ncr_params *info, struct bytes de
 		width = magnitude(attribute(info, NCR_ATTR_DOMAIN_Q)).len;
 	raw = xalloc(2 * width);
 	if (ncr_der_decode_signature(der.data, der.len, raw, 2 * width) < 0)
-		die(STATUS_NOT_AUTHENTIC,
-		    "the signature is wrong: it is not DER for this key; %s",
+		die(STATUS_NOT_AUTHENTIC, "the signature is wrong: it is not DER for this key; "
 		    "if it is r and s side by side, add --format raw");
 	return bytes_of(raw, 2 * width);
 }
@@ -96,7 +97,8 @@ void cmd_verify(void)
 	int err = -EKEYREJECTED;
 
 	if (input_is_stdin(operand(1)) && input_is_stdin(operand(2)))
-		die(STATUS_USAGE, "the signature and the data cannot both come from standard input");
+		die(STATUS_USAGE,
+		    "the signature and the data cannot both come from standard input");
 	signature = input_slurp(operand(1), "a signature");
 	if (signing.is_der)
 		signature = signature_raw(signing.info, signature);
@@ -104,7 +106,8 @@ void cmd_verify(void)
 	if (signature.len && signature.len <= NCR_MAX_VALUE)
 		err = ncr_session_verify(kernel(), signing.session, signature.data, signature.len);
 	if (err == -EKEYREJECTED)
-		die(STATUS_NOT_AUTHENTIC, "the signature is wrong: '%s' did not sign this data %s",
-		    name.label, "with this algorithm and hash");
+		die(STATUS_NOT_AUTHENTIC,
+		    "the signature is wrong: '%s' did not sign this data with this algorithm and "
+		    "hash", name.label);
 	must(err, "cannot verify with '%s'", name.label);
 }

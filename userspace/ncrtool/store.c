@@ -7,7 +7,6 @@
 #include "describe.h"
 #include "input.h"
 #include "kernel.h"
-#include "keyfile/text.h"
 #include "load.h"
 #include "memory.h"
 #include "policy.h"
@@ -61,48 +60,21 @@ static void note_imported(const struct name *name, int key, const char *path)
 	struct stat st;
 	bool is_file = !input_is_stdin(path) && !stat(path, &st) && S_ISREG(st.st_mode);
 
-	note("stored '%s' (%s, marked as imported); %s still holds the key, so %s", name->label,
-	     type, is_file ? xformat("the file '%s'", path) : "the file that it came from",
-	     "remove that and its backups when you no longer need them");
-}
-
-static struct bytes read_secret(const char *path, uint32_t bits)
-{
-	struct bytes raw = input_slurp(path, "a key file"), hex;
-	enum format format = option_format(FORMAT_RAW | FORMAT_HEX, 0);
-	const char *text = xtext(raw);
-	uint8_t *decoded = xalloc(strlen(text) / 2);
-	bool is_hex = text_from_hex(text, decoded, &hex.len) && hex.len;
-
-	hex.data = decoded;
-	if (!raw.len)
-		die(STATUS_BAD_INPUT, "%s is empty; check the path", input_name(path));
-	if (format == FORMAT_HEX && !is_hex)
-		die(STATUS_BAD_INPUT, "%s is not pairs of hexadecimal digits; try --format raw",
-		    input_name(path));
-	if (format)
-		return format == FORMAT_HEX ? hex : raw;
-	if (strstr(text, "-----BEGIN "))
-		die(STATUS_BAD_INPUT, "%s is a PEM file, not a bare secret; leave out --type",
-		    input_name(path));
-	if (!is_hex || 8 * raw.len == bits)
-		return raw;
-	if (8 * hex.len != bits)
-		die(STATUS_BAD_INPUT,
-		    "%s could be %zu bytes in hexadecimal or %zu as they are; add --format hex or raw",
-		    input_name(path), hex.len, raw.len);
-	return hex;
+	note("stored '%s' (%s, marked as imported); "
+	     "%s still holds the key, so remove that and its backups when you no longer need them",
+	     name->label, type,
+	     is_file ? xformat("the file '%s'", path) : "the file that it came from");
 }
 
 static void store_secret(const char *label, const char *path, const struct key_type *type,
 			 uint32_t bits)
 {
 	struct name name = name_claim(label);
-	struct bytes secret = read_secret(path, bits);
+	struct bytes secret = load_secret(path, bits);
 	struct ncr_params *params = new_policy(type, false);
 	int key;
 
-	options_check("a secret key", OPT(PUBLIC), 0);
+	options_check("a secret key", OPT(PUBLIC) | OPT(CERTIFICATE), 0);
 	ncr_params_set_u32(params, NCR_ATTR_TYPE, type->id);
 	ncr_params_set(params, NCR_ATTR_SECRET, secret.data, secret.len);
 	key = import(params, path);
@@ -114,6 +86,7 @@ static void store_public(const char *label, const char *path)
 {
 	struct name name = name_claim(label);
 
+	options_check("--public", OPT(CERTIFICATE), 0);
 	save(&name, import_components(load_public_key(path), true, path), NULL);
 }
 
@@ -131,9 +104,8 @@ static void store_private(const char *label, const char *path, const struct keyf
 	struct chain chain = chain_build(file, public_der(kernel_key_info(key)), input_name(path));
 
 	if (file->cert_count && !chain.count)
-		die(STATUS_BAD_INPUT,
-		    "the key in %s does not match any certificate there; %s", input_name(path),
-		    "put the right certificate beside it, or none");
+		die(STATUS_BAD_INPUT, "the key in %s does not match any certificate there; "
+		    "put the right certificate beside it, or none", input_name(path));
 	save(&name, key, chain.count ? &chain : NULL);
 	note_left_out(file, &chain, path);
 	note_imported(&name, key, path);
@@ -161,11 +133,12 @@ static void store_certs(const char *label, const char *path, const struct keyfil
 	options_check("a certificate", POLICY_OPTIONS & ~(OPT(OWNER) | OPT(GROUP)), 0);
 	chain = chain_build(file, known_public_der(&name), input_name(path));
 	if (!chain.count && !name.id.data)
-		die(STATUS_BAD_INPUT, "the certificates in %s only issue each other; %s",
-		    input_name(path), "add the one for the key");
+		die(STATUS_BAD_INPUT,
+		    "the certificates in %s only issue each other; add the one for the key",
+		    input_name(path));
 	if (!chain.count)
-		die(STATUS_CONFLICT, "the certificate in %s does not match the key of '%s'; %s",
-		    input_name(path), label, "check the file, or choose another name");
+		die(STATUS_CONFLICT, "the certificate in %s does not match the key of '%s'; "
+		    "check the file, or choose another name", input_name(path), label);
 	save(&name, 0, &chain);
 	note_left_out(file, &chain, path);
 }
@@ -174,7 +147,9 @@ static void store_keyfile(const char *label, const char *path)
 {
 	const struct keyfile *file = load_keyfile(path);
 
-	if (file->private_key)
+	if (option(OPT_CERTIFICATE) && !file->cert_count)
+		die(STATUS_BAD_INPUT, "%s holds no certificate; check the path", input_name(path));
+	if (file->private_key && !option(OPT_CERTIFICATE))
 		store_private(label, path, file);
 	else if (file->cert_count)
 		store_certs(label, path, file);
@@ -191,8 +166,8 @@ void cmd_store(void)
 	const struct key_type *type = option(OPT_TYPE) ? type_parse(option(OPT_TYPE), &bits) : NULL;
 
 	if (option(OPT_FORMAT) && (!type || type->is_pair))
-		die(STATUS_USAGE, "--format goes with a secret key's --type; leave it out for %s",
-		    "other keys, whose format is recognised");
+		die(STATUS_USAGE, "--format goes with a secret key's --type; "
+		    "leave it out for other keys, whose format is recognised");
 	if (type && !type->is_pair)
 		store_secret(label, path, type, bits);
 	else if (option(OPT_PUBLIC))

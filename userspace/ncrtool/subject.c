@@ -134,12 +134,14 @@ static void add_part(struct subject *subject, const char *name, const char *valu
 		die(STATUS_USAGE, "'%s' is no part of a subject; use CN, O, OU, L, ST, C, DC or E",
 		    name);
 	if (!*value)
-		die(STATUS_USAGE, "the subject's %s is empty; give it a value or leave it out", name);
+		die(STATUS_USAGE, "the subject's %s is empty; give it a value or leave it out",
+		    name);
 	if (u8_check((const uint8_t *)value, strlen(value)))
 		die(STATUS_USAGE, "the subject's %s is not UTF-8; convert it", name);
 	if (!strcmp(oid, GNUTLS_OID_X520_COUNTRY_NAME) &&
 	    (strlen(value) != 2 || strspn(value, ALPHANUMERIC) != 2))
-		die(STATUS_USAGE, "the subject's country is '%s'; use two letters, such as DE", value);
+		die(STATUS_USAGE, "the subject's country is '%s'; use two letters, such as DE",
+		    value);
 	if (subject->part_count == MAX_SUBJECT_PARTS)
 		die(STATUS_USAGE, "the subject has more than %d parts", MAX_SUBJECT_PARTS);
 	subject->parts[subject->part_count++] = (struct subject_part){ oid, value };
@@ -188,7 +190,9 @@ static struct bytes parse_address(const char *text)
 
 	if (inet_pton(AF_INET, text, address) == 1)
 		return bytes_of(address, sizeof(struct in_addr));
-	return bytes_of(address, inet_pton(AF_INET6, text, address) == 1 ? sizeof(struct in6_addr) : 0);
+	if (inet_pton(AF_INET6, text, address) == 1)
+		return bytes_of(address, sizeof(struct in6_addr));
+	return bytes_of(NULL, 0);
 }
 
 /* Zero if it looks like nothing. */
@@ -219,8 +223,9 @@ static void add_alt_name(struct subject *subject, const char *item)
 	name.type = wanted == GNUTLS_SAN_URI && strchr(name.text, ':') ? wanted :
 									 guess_type(name.text);
 	if (!name.type || (wanted && name.type != wanted))
-		die(STATUS_USAGE, "'%s' is no valid alternative name; write one like %s", item,
-		    "DNS:example.org, IP:192.0.2.1, email:a@example.org or URI:https://example.org");
+		die(STATUS_USAGE, "'%s' is no valid alternative name; "
+		    "write one like DNS:example.org, IP:192.0.2.1, email:a@example.org or "
+		    "URI:urn:a", item);
 	if (subject->alt_count == MAX_ALT_NAMES)
 		die(STATUS_USAGE, "there are more than %d alternative names", MAX_ALT_NAMES);
 	name.value = name.type == GNUTLS_SAN_IPADDRESS ? parse_address(name.text) :
@@ -247,7 +252,8 @@ static void repeat_common_names(struct subject *subject)
 		gnutls_x509_subject_alt_name_t type = guess_type(part->value);
 
 		/* "Zoë" is a person, but "zoë.example" a host. */
-		if (!strchr(part->value, '.') && part->value[strspn(part->value, ALPHANUMERIC "-_:")])
+		if (!strchr(part->value, '.') &&
+		    part->value[strspn(part->value, ALPHANUMERIC "-_:")])
 			continue;
 		if (!strcmp(part->oid, GNUTLS_OID_X520_COMMON_NAME) &&
 		    (type == GNUTLS_SAN_DNSNAME || type == GNUTLS_SAN_IPADDRESS))

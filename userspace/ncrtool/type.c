@@ -86,8 +86,8 @@ const struct key_type *type_parse(const char *text, uint32_t *bits)
 		if (type_matches(type, plain, bits))
 			return type;
 	}
-	die(STATUS_USAGE, "the key type '%s' is not supported; 'ncrtool generate --help' lists them",
-	    text);
+	die(STATUS_USAGE,
+	    "the key type '%s' is not supported; 'ncrtool generate --help' lists them", text);
 }
 
 const struct key_type *type_of(const struct ncr_params *key)

@@ -18,8 +18,9 @@ static struct ncr_params *wrapping_params(const struct name *with, int key)
 	const struct ncr_params *info = kernel_key_info(key);
 
 	if (ncr_params_get_u32(info, NCR_ATTR_PURPOSE) != NCR_PURPOSE_WRAPPING)
-		die(STATUS_REFUSED, "'%s' is not a wrapping key; generate or store one with %s",
-		    with->label, "--wrapping");
+		die(STATUS_REFUSED,
+		    "'%s' is not a wrapping key; generate or store one with --wrapping",
+		    with->label);
 	return algorithm_params(algorithm_choose(JOB_WRAP, info, with->label));
 }
 
@@ -30,10 +31,11 @@ void cmd_wrap(void)
 	int key = name_load(&name);
 	int wrapping_key = with.key.object ? name_load(&with) : name_load_public(&with);
 	uint8_t *wrapped;
-	size_t len = must(ncr_key_wrap(kernel(), key, wrapping_key,
-				       wrapping_params(&with, wrapping_key), &wrapped),
-			  "cannot wrap '%s' with '%s'", name.label, with.label);
+	ssize_t len = ncr_key_wrap(kernel(), key, wrapping_key,
+				   wrapping_params(&with, wrapping_key), &wrapped);
 
+	must(policy_explain(len, key, name.label, NCR_KEY_WRAPPABLE), "cannot wrap '%s' with '%s'",
+	     name.label, with.label);
 	output_expect_binary();
 	output_write(adopt(wrapped, len));
 }
@@ -100,8 +102,8 @@ void cmd_unwrap(void)
 	policy_set_holder(params);
 	key = unwrap_as_asked(wrapping_key, params, wrapped);
 	if (key == -EBADMSG || key == -EMSGSIZE)
-		die(STATUS_NOT_AUTHENTIC, "%s is damaged, or was not wrapped with '%s'; %s", source,
-		    with.label, "check both, and copy the file as binary");
+		die(STATUS_NOT_AUTHENTIC, "%s is damaged, or was not wrapped with '%s'; "
+		    "check both, and copy the file as binary", source, with.label);
 	must(key, "cannot unwrap %s with '%s'", source, with.label);
 	type_expect(kernel_key_info(key), source);
 	save(&name, option(OPT_GROUP) ? share_with_group(key) : key, NULL);

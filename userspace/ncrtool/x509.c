@@ -4,6 +4,7 @@
 
 #include "kernel.h"
 #include "memory.h"
+#include "policy.h"
 #include "report.h"
 #include "sign.h"
 #include "subject.h"
@@ -113,11 +114,13 @@ static int sign(gnutls_privkey_t private, gnutls_sign_algorithm_t algorithm, voi
 	struct ncr_params *params = ncr_params_new();
 	uint8_t *buffer = xalloc(NCR_MAX_VALUE);
 	struct bytes signature = { buffer, 0 };
+	ssize_t len;
 
 	(void)private, (void)algorithm, (void)flags;
 	ncr_params_set_u32(params, NCR_ATTR_ALGORITHM, signer->scheme->algorithm);
-	signature.len = must(ncr_once(kernel(), NCR_OP_SIGN, signer->key, params, data->data,
-				      data->size, buffer, NCR_MAX_VALUE),
+	len = ncr_once(kernel(), NCR_OP_SIGN, signer->key, params, data->data, data->size, buffer,
+		       NCR_MAX_VALUE);
+	signature.len = must(policy_explain(len, signer->key, signer->label, NCR_KEY_SIGN),
 			     "cannot sign with '%s'", signer->label);
 	ncr_params_free(params);
 	if (signer->scheme->pk == GNUTLS_PK_ECDSA || signer->scheme->pk == GNUTLS_PK_DSA)

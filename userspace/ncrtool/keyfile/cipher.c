@@ -74,7 +74,8 @@ static const struct cipher_mode chacha = { decrypt_chacha, false, TAG_SIZE };
 
 #define NIST_AES "2.16.840.1.101.3.4.1."
 #define AES(bits, cbc_arc, ofb_arc, cfb_arc) \
-	{ "AES-" #bits "-CBC", "aes" #bits "-cbc", NIST_AES #cbc_arc, &aes_desc, &cbc, bits / 8, 16 }, \
+	{ "AES-" #bits "-CBC", "aes" #bits "-cbc", NIST_AES #cbc_arc, &aes_desc, &cbc, \
+	  bits / 8, 16 }, \
 	{ "AES-" #bits "-OFB", "", NIST_AES #ofb_arc, &aes_desc, &ofb, bits / 8, 16 }, \
 	{ "AES-" #bits "-CFB", "", NIST_AES #cfb_arc, &aes_desc, &cfb, bits / 8, 16 }, \
 	{ "AES-" #bits "-CTR", "aes" #bits "-ctr", "", &aes_desc, &ctr, bits / 8, 16 }

@@ -72,8 +72,9 @@ static int read_signed(struct parser *parser, const struct asn1_item *item)
 
 	if (ncr_der_cert_field(item->whole.data, item->whole.len, NCR_CERT_PUBLIC_KEY, &key) > 0)
 		return parser_add_cert(parser, item->whole);
-	return parser_fail(parser, EBADMSG, "holds a damaged certificate, %s",
-			   "a certificate request or a revocation list; give the certificate");
+	return parser_fail(parser, EBADMSG,
+			   "holds a damaged certificate, a certificate request or a revocation "
+			   "list; give the certificate");
 }
 
 /* A hostile container could otherwise hold another where a key belongs, and so on without end. */

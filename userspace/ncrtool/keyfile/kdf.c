@@ -47,7 +47,7 @@ const struct nettle_hash *kdf_hash(const char *oid)
 
 static int too_costly(struct parser *parser)
 {
-	return parser_fail(parser, E2BIG, "asks for too much work or memory to check a password; %s",
+	return parser_fail(parser, E2BIG, "asks for too much work or memory to check a password; "
 			   "if you trust it, save it again with fewer iterations or rounds");
 }
 

@@ -16,7 +16,7 @@ static const struct {
 	bool at_start;
 	const char *advice;
 } foreign[] = {
-	{ "PuTTY-User-Key-File", false, "PuTTY key; convert it with 'puttygen -O private-openssh'" },
+	{ "PuTTY-User-Key-File", false, "PuTTY key; convert with 'puttygen -O private-openssh'" },
 	{ "SSH2 ENCRYPTED PRIVATE KEY", false, "ssh.com key; convert it with 'ssh-keygen -i'" },
 	{ "-BEGIN PGP ", false, "PGP key or message; give a key in PEM, DER or PKCS#12" },
 	{ "\"kty\"", false, "JSON Web Key; convert it to PEM" },
@@ -171,11 +171,12 @@ static int read_file(struct parser *parser, struct bytes data)
 	if (err || !found_nothing(parser->file))
 		return err;
 	if (parser->bystander)
-		return parser_fail(parser, EBADMSG, "holds %s, but no key or certificate; %s",
-				   parser->bystander, "give the key's own file");
+		return parser_fail(parser, EBADMSG,
+				   "holds %s, but no key or certificate; give the key's own file",
+				   parser->bystander);
 	return parser_fail(parser, EBADMSG,
-			   "holds no key or certificate in PEM, DER, PKCS#12 or OpenSSH's format; %s",
-			   "for a bare secret key, add --type");
+			   "holds no key or certificate in PEM, DER, PKCS#12 or OpenSSH's "
+			   "format; for a bare secret key, add --type");
 }
 
 int keyfile_parse(struct keyfile *file, struct bytes data, const char *password)

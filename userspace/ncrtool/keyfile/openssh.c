@@ -47,8 +47,9 @@ static int take_type(struct parser *parser, struct bytes *in, const struct ssh_t
 	if (!take_string(in, &name))
 		return parser_damaged(parser, WHAT);
 	if (bytes_start_with(name, bytes_of_string("sk-")))
-		return parser_fail(parser, ENOPKG, "belongs to a FIDO security key, %s",
-				   "which keeps the private key itself; use another key");
+		return parser_fail(parser, ENOPKG,
+				   "belongs to a FIDO security key, which keeps the private key "
+				   "itself; use another key");
 	*type = ssh_type_by_name(name);
 	if (!*type)
 		return parser_fail(parser, ENOPKG, "holds a key of the unsupported type %.*s",
@@ -112,11 +113,14 @@ int openssh_read_public_lines(struct parser *parser, char *text)
 	struct bytes blob;
 	int err = 0;
 
-	for (; !err && (word = strtok_r(text, " \t\r\n", &text)); previous = word)
-		if (!strncmp(word, "AAAA", strlen("AAAA")) &&
-		    (strstr(previous, "ssh-") || strstr(previous, "ecdsa-")))
-			err = pem_decode_base64(parser, word, &blob) ? parser_damaged(parser, WHAT) :
-								       openssh_read_public(parser, blob);
+	for (; !err && (word = strtok_r(text, " \t\r\n", &text)); previous = word) {
+		if (strncmp(word, "AAAA", strlen("AAAA")) != 0 ||
+		    (!strstr(previous, "ssh-") && !strstr(previous, "ecdsa-")))
+			continue;
+		if (pem_decode_base64(parser, word, &blob))
+			return parser_damaged(parser, WHAT);
+		err = openssh_read_public(parser, blob);
+	}
 	return err;
 }
 
@@ -152,7 +156,7 @@ static int decrypt(struct parser *parser, struct envelope *envelope)
 	if (!key || !plain)
 		return -ENOMEM;
 	if (!cipher || !is(envelope->kdf, "bcrypt"))
-		return parser_fail(parser, ENOPKG, "uses an unsupported cipher; %s",
+		return parser_fail(parser, ENOPKG, "uses an unsupported cipher; "
 				   "save it again with 'ssh-keygen -p -Z aes256-ctr'");
 	if (!take_string(&options, &kdf.salt) || !take_u32(&options, &rounds) ||
 	    envelope->tag.len != cipher->mode->tag_len ||
@@ -179,8 +183,9 @@ static int check_public(struct parser *parser, struct bytes blob, const struct n
 	same = same_component(key, public, NCR_ATTR_PUBLIC) &&
 	       same_component(key, public, NCR_ATTR_RSA_N);
 	ncr_params_free(public);
-	return same ? 0 : parser_fail(parser, EBADMSG, "holds an inconsistent key: %s",
-				      "its public and private parts differ; get a fresh copy");
+	return same ? 0 : parser_fail(parser, EBADMSG,
+				      "holds an inconsistent key: its public and private parts "
+				      "differ; get a fresh copy");
 }
 
 int openssh_read_private(struct parser *parser, struct bytes blob)

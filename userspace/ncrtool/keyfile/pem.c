@@ -4,15 +4,13 @@
  * lines end, since they may be joined, indented, quoted or written as "\n".
  */
 #include <ctype.h>
-#include <sodium.h>
 
 #include "parser.h"
 #include "pbe.h"
+#include "text.h"
 
 #define MAX_LABEL	64
 #define BLANKS		" \t\r\n\v\f"
-/* What mail quoting, comments and string literals put between the lines. */
-#define DECORATION	BLANKS ">#\"',\\"
 
 /* By the end of the label. A block with any other label is passed over. */
 static const struct block_type {
@@ -48,15 +46,14 @@ static void clean(char *text)
 
 int pem_decode_base64(struct parser *parser, const char *text, struct bytes *out)
 {
-	size_t len = strlen(text), decoded;
-	uint8_t *data = parser_alloc(parser, len);
+	uint8_t *data = parser_alloc(parser, strlen(text));
+	size_t len;
 
 	if (!data)
 		return -ENOMEM;
-	if (sodium_base642bin(data, len, text, len, DECORATION "=", &decoded, NULL,
-			      sodium_base64_VARIANT_ORIGINAL_NO_PADDING))
+	if (!text_from_base64(text, data, &len))
 		return -EBADMSG;
-	*out = bytes_of(data, decoded);
+	*out = bytes_of(data, len);
 	return 0;
 }
 
@@ -131,8 +128,9 @@ static int read_block(struct parser *parser, const struct block_type *type, char
 	}
 	err = pem_decode_base64(parser, base64, &data);
 	if (err == -EBADMSG)
-		return parser_fail(parser, EBADMSG, "holds a %s whose base64 is damaged; %s",
-				   type->what, "get a fresh copy");
+		return parser_fail(parser, EBADMSG,
+				   "holds a %s whose base64 is damaged; get a fresh copy",
+				   type->what);
 	if (!err && info)
 		err = pbe_decrypt_pem(parser, &header, &data);
 	if (err)

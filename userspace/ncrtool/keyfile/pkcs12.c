@@ -133,7 +133,7 @@ int pkcs12_read(struct parser *parser, struct bytes body)
 	while (!err && safes.len)
 		err = take_safe(parser, &safes);
 	if (err == -EKEYREJECTED && body.len && parser->password.len)
-		return parser_fail(parser, ENOPKG, "has a second password for its contents; %s",
+		return parser_fail(parser, ENOPKG, "has a second password for its contents; "
 				   "export it again with a single one");
 	return err;
 }

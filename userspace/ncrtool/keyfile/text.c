@@ -4,7 +4,9 @@
 
 #include "text.h"
 
-#define BYTE_ORDER_MARK 0xfeff
+#define BYTE_ORDER_MARK	0xfeff
+/* Mail, comments and string literals add these. */
+#define QUOTING		">#\"',\\"
 
 /* Widest first: UTF-32's little-endian mark begins with UTF-16's. */
 static const struct encoding {
@@ -92,4 +94,10 @@ bool text_from_hex(const char *text, uint8_t *out, size_t *len)
 	size_t digits = strlen(text);
 
 	return !sodium_hex2bin(out, digits / 2, text, digits, ": \t\r\n", len, NULL);
+}
+
+bool text_from_base64(const char *text, uint8_t *out, size_t *len)
+{
+	return !sodium_base642bin(out, strlen(text), text, strlen(text), " \t\r\n\v\f=" QUOTING,
+				  len, NULL, sodium_base64_VARIANT_ORIGINAL_NO_PADDING);
 }

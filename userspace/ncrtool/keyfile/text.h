@@ -10,8 +10,10 @@ char *text_decode(struct pool *pool, struct bytes raw);
 
 /*
  * Reads pairs of hexadecimal digits, with any blanks and colons between them, into
- * strlen(@text) / 2 bytes at @out. Returns false if there is anything else.
+ * at most strlen(@text) bytes at @out. Returns false if there is anything else.
  */
 bool text_from_hex(const char *text, uint8_t *out, size_t *len);
+/* Likewise. It passes over blanks, padding, and what quoting puts between lines. */
+bool text_from_base64(const char *text, uint8_t *out, size_t *len);
 
 #endif /* NCRTOOL_KEYFILE_TEXT_H */
