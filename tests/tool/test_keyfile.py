@@ -285,7 +285,9 @@ def test_der_as_people_save_it():
 def test_bundles(tmp_path):
     leaf, middle, root = samples.chain(key("p256"))
     expected = [ssl.PEM_cert_to_DER_cert(cert.decode()) for cert in (root, leaf, middle)]
-    request = openssl("req", "-new", "-subj", "/CN=a", "-key", "/dev/stdin", stdin=private(key("p256")))
+    request = openssl(
+        "req", "-new", "-subj", "/CN=a", "-key", "/dev/stdin", stdin=private(key("p256"))
+    )
     bundle = root + request + private(key("p256")) + leaf + middle + leaf
     (tmp_path / "certs").write_bytes(root + leaf + middle)
     p7b = openssl("crl2pkcs7", "-nocrl", "-certfile", tmp_path / "certs")
@@ -344,7 +346,9 @@ def test_hostile_costs_are_refused_before_any_work(tmp_path, cost):
         pkcs8("-outform", "DER", "-scrypt", "-scrypt_N", "2", "-scrypt_p", "2048"),
         pkcs12(tmp_path),
     ):
-        assert_refused(with_cost(data, b"\x08\0", bytes.fromhex(cost)), errno.E2BIG, "too much work")
+        assert_refused(
+            with_cost(data, b"\x08\0", bytes.fromhex(cost)), errno.E2BIG, "too much work"
+        )
 
 
 def test_hostile_openssh_files(tmp_path):

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+HOUSEMATES = {"lodger": 4200, "alice": 4201}
+
+
+@pytest.fixture
+def fresh(tmp_path, monkeypatch):
+    """An empty system store, and an empty working directory."""
+    shutil.rmtree("/var/lib/ncr/keys", ignore_errors=True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def alice():
+    """A user with an empty home, which another account names too."""
+    home, passwd = Path("/home/ncr-alice"), Path("/etc/passwd")
+    before = passwd.read_text()
+    accounts = [f"ncr-{name}:*:{uid}:{uid}::{home}:/bin/sh\n" for name, uid in HOUSEMATES.items()]
+    passwd.write_text(before + "".join(accounts))
+    home.mkdir(0o700, parents=True)
+    os.chown(home, 4201, 4201)
+    yield "ncr-alice"
+    passwd.write_text(before)
+    shutil.rmtree(home)

@@ -1,0 +1,240 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Making, loading and rotating the master key."""
+
+import fcntl
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from running import (
+    BAD_INPUT,
+    CONFLICT,
+    NOT_FOUND,
+    NOT_READY,
+    REFUSED,
+    SYSTEM,
+    attempt,
+    fails,
+    fill,
+    says,
+    shell,
+    small_disk,
+    tool,
+    write,
+)
+from support import libncr, manual
+from support.ncr_ioctl import setting
+
+pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("fresh")]
+
+MASTER = Path("/var/lib/ncr/master.key")
+STORE = MASTER.parent / "keys"
+
+
+def reload():
+    shell("rmmod ncr; modprobe ncr")
+
+
+def master_ids():
+    return json.loads(tool("status --json"))["master_keys"]
+
+
+def loadable(*stores):
+    """How many keys the stores have. All must open."""
+    ncr = libncr.Ncr()
+    try:
+        objects = [item for store in stores for item in libncr.Store(store).find(kind="KEY")]
+        return len([libncr.call("object_load", item, ncr) for item in objects])
+    finally:
+        ncr.close()
+
+
+@pytest.fixture(autouse=True)
+def same_master_afterwards():
+    before = MASTER.read_bytes()
+    yield
+    MASTER.unlink(missing_ok=True)
+    MASTER.touch(0o600)
+    MASTER.write_bytes(before)
+    reload()
+    tool("init")
+
+
+def test_init_loads_the_same_key_again():
+    tool("generate a --type ed25519")
+    before, signature = MASTER.read_bytes(), tool("sign a")
+    assert says("init") == ""
+    shell("rmmod ncr")
+    fails(NOT_READY, "modprobe ncr", "sign a")
+    shell("modprobe ncr")
+    fails(NOT_READY, "ncrtool init", "sign a")
+    assert attempt("status").returncode == NOT_READY
+    tool("init")
+    assert (MASTER.read_bytes(), tool("sign a")) == (before, signature)
+    assert MASTER.stat().st_mode & 0o777 == 0o600
+
+
+def test_init_does_not_paper_over_a_lost_file(alice):
+    tool("generate a --type generic", user=alice)
+    MASTER.unlink()
+    fails(CONFLICT, "already has a master key", "init")
+    reload()
+    fails(NOT_READY, f"the keys in /home/{alice}/", "init")
+    assert not MASTER.exists()
+    assert "made the master key" in says("init --force")
+    fails(NOT_READY, "another master key", "sign a", user=alice)
+
+
+@pytest.mark.full
+def test_concurrent_inits_make_one_key():
+    MASTER.unlink()
+    reload()
+    inits = [subprocess.Popen(["ncrtool", "init"], stderr=subprocess.PIPE) for _ in range(4)]
+    assert sum(b"made the master key" in init.communicate()[1] for init in inits) == 1
+    assert [init.returncode for init in inits] == [0] * 4
+
+
+@pytest.mark.full
+def test_a_bad_master_file_is_refused_and_left_alone():
+    good = MASTER.read_bytes()
+    flipped = good[:30] + (b"0" if good[30:31] != b"0" else b"1") + good[31:]
+    for bad, cause in [(b"", "not a master key"), (flipped, "damaged"), (good[:-9], "damaged")]:
+        MASTER.write_bytes(bad)
+        fails(BAD_INPUT, cause, "init")
+        assert MASTER.read_bytes() == bad
+    MASTER.write_bytes(good.decode().replace("\n", "\r\n").encode("utf-8-sig"))
+    tool("init")
+    MASTER.chmod(0o644)
+    fails(REFUSED, "mode 600", "init")
+
+
+def test_a_credential_or_another_file_stands_in():
+    before = master_ids()
+    shutil.move(MASTER, "ncr-master")
+    credentials = os.environ | {"CREDENTIALS_DIRECTORY": os.getcwd()}
+    reload()
+    tool("init", env=credentials)
+    assert (master_ids(), MASTER.exists()) == (before, False)
+    fails(NOT_READY, "--master-file", "rotate-master")
+    tool("rotate-master --master-file ncr-master")
+    assert master_ids()[1:] == before
+
+
+def test_the_boot_unit_runs_init():
+    unit = Path("/usr/lib/systemd/system/ncr.service").read_text().splitlines()
+    before = master_ids()
+    commands = [line.split("=", 1)[1] for line in unit if line.startswith("ExecStart")]
+    shell("\n".join(["rmmod ncr", *commands]))
+    assert master_ids() == before
+
+
+def test_rotation_reaches_every_store_and_retiring_ends_old_copies(alice):
+    with setting("legacy", 1):
+        tool("generate legacy --type des3 --owner www-data")
+    tool("generate a --type generic", user=alice)
+    tool("generate a --type generic --store named")
+    shutil.copytree("named", "backup")
+    old, mac = master_ids(), tool("sign a", user=alice)
+
+    assert "resealed 3 keys" in says("rotate-master named")
+    assert master_ids()[1:] == old
+    tool("sign a --store backup")
+    fails(NOT_FOUND, "'nmaed'", "rotate-master --retire nmaed")
+    assert "dropped 1 old" in says("rotate-master --retire")
+    fails(NOT_READY, "another master key", "sign a --store backup")
+
+    reload()
+    tool("init")
+    assert tool("sign a", user=alice) == mac
+    assert loadable(STORE, "named") == 2
+
+
+def test_old_keys_stay_while_a_store_cannot_be_resealed():
+    tool("generate a --type generic")
+    os.truncate(json.loads(tool("generate damaged --type generic --json"))["file"], 20)
+    with small_disk(STORE):
+        filler = fill(STORE)
+        for command in ("rotate-master", "rotate-master --retire"):
+            done = attempt(command)
+            assert (done.returncode, b"old master keys stay" in done.stderr) == (SYSTEM, True)
+        assert len(master_ids()) == 2
+        filler.unlink()
+        assert "left alone 1 of" in says("rotate-master --retire")
+        assert len(master_ids()) == 1
+        tool("sign a")
+
+
+@pytest.mark.full
+def test_a_full_disk_leaves_the_master_key_as_it_was():
+    before = (MASTER.read_bytes(), master_ids())
+    with small_disk(MASTER.parent):
+        fill(MASTER.parent)
+        fails(SYSTEM, "No space left", "rotate-master")
+        assert (MASTER.read_bytes(), master_ids()) == before
+
+
+def test_a_second_rotation_waits_for_the_first():
+    before = master_ids()
+    with open("/run/ncr-master.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        second = subprocess.Popen(["ncrtool", "rotate-master"], stderr=subprocess.PIPE)
+        assert b"waiting" in second.stderr.readline()
+        assert master_ids() == before
+    assert second.wait() == 0
+    assert master_ids()[1:] == before
+
+
+def is_killed_at(calls, number, *args):
+    """Kills it as it enters its NUMBERth system call of one kind, if it gets so far."""
+    strace = ["strace", "-o/dev/null", f"-e{calls}", f"-einject={calls}:signal=KILL:when={number}"]
+    status = subprocess.run([*strace, "ncrtool", *args], stderr=subprocess.DEVNULL).returncode
+    assert status in (0, -signal.SIGKILL)
+    return status != 0
+
+
+@pytest.mark.parametrize(
+    ("call", "retire"),
+    [("renameat", False)]
+    + [
+        pytest.param(call, retire, marks=pytest.mark.full)
+        for call in ("rename", "ioctl", "write", "fsync")
+        for retire in (False, True)
+    ],
+)
+def test_a_kill_at_any_step_leaves_every_key_usable(alice, call, retire):
+    tool("generate a --type generic")
+    tool("generate a --type generic", user=alice)
+    for number in itertools.count(1):
+        if retire:
+            tool("rotate-master")
+        before = master_ids()
+        if not is_killed_at(call, number, "rotate-master", *["--retire"] * retire):
+            break
+        assert loadable(STORE, 4201) == 2
+        reload()
+        tool("init")
+        assert loadable(STORE, 4201) == 2
+        unfinished = b"rotating" in MASTER.read_bytes()
+        tool("rotate-master", *["--retire"] * retire)
+        assert not unfinished or master_ids()[1:] == before
+        # Only what the rerun resealed opens under the new key alone.
+        tool("rotate-master --retire")
+        assert loadable(STORE, 4201) == 2
+    assert number > 1
+
+
+def test_the_manuals_backup_and_rotation():
+    guide = {title: "".join(blocks) for title, blocks in manual.sections("backup.md").items()}
+    tool("generate a --type ed25519 --owner www-data")
+    write("sig", tool("sign a"))
+    shell(guide["Back up the master key"])
+    MASTER.unlink()
+    shutil.rmtree(STORE)
+    shell(guide["Restore it"] + guide["Rotate the master key"])
+    assert tool("sign a", user="www-data") == Path("sig").read_bytes()
