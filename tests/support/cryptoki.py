@@ -100,7 +100,9 @@ def template(attrs: Mapping[str, Any]) -> tuple[Struct, int]:
 
 
 def mechanism(which: Mechanism) -> Struct:
-    name, parameter = (which, b"") if isinstance(which, str) else which
+    if isinstance(which, str):
+        return Struct(_NUMBERS[f"CKM_{which}"], 0, 0)
+    name, parameter = which
     made = Struct(_NUMBERS[f"CKM_{name}"], encode(parameter))
     made.fields += (parameter,)  # What the parameter points at must outlive the call.
     return made
