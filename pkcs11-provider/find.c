@@ -67,13 +67,13 @@ static enum ncr_type certified_type(const struct object *cert)
 	return ncr_params_get_u32(key, NCR_ATTR_TYPE);
 }
 
-/* The main slot never shows a stored 25519 key. The other also shows what was made through it. */
+/* The second slot has the pairs that libp11 cannot bear, and what was made through it. */
 static bool shown_in(const struct object *object, CK_SLOT_ID slot)
 {
 	enum ncr_type type = object->class == CKO_CERTIFICATE ? certified_type(object) :
 								object->type;
 
-	if (BIT(type) & TYPES_25519)
+	if (BIT(type) & (TYPES_25519 | TYPES_DH | TYPE(DSA)))
 		return slot == SLOT_25519;
 	return slot == SLOT_MAIN || slot == record_get_number(object->record, RECORD_SLOT);
 }

@@ -14,7 +14,7 @@ static const struct {
 	const char *description;
 } slots[SLOT_COUNT] = {
 	[SLOT_MAIN] = { "NCR", "0", "Kernel keys" },
-	[SLOT_25519] = { "NCR-25519", "1", "Kernel keys: Ed25519 and X25519" },
+	[SLOT_25519] = { "NCR-25519", "1", "Kernel keys: Ed25519, X25519, DH and DSA" },
 };
 
 CK_RV slot_enter(CK_SLOT_ID slot)

@@ -4,7 +4,7 @@
 
 #include "cryptoki.h"
 
-/* libp11 0.4.12 fails on every key of a token that holds an Ed25519 key, so those live apart. */
+/* libp11 0.4.12 fails on every key of a token that holds any pair but RSA and NIST EC. */
 enum slot {
 	SLOT_MAIN = 0,
 	SLOT_25519 = 1,

@@ -4,11 +4,10 @@
 import hashlib
 import hmac
 import re
-from functools import cache
 
 import pytest
 from cryptography.hazmat.primitives import cmac, hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import dsa, ec, padding, utils, x25519
+from cryptography.hazmat.primitives.asymmetric import ec, padding, utils, x25519
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF, HKDFExpand
 
@@ -18,6 +17,7 @@ from support.tokens import (
     MESSAGE,
     PARTS,
     READABLE,
+    dsa_domain,
     ecdh,
     fails,
     number,
@@ -215,12 +215,6 @@ def test_ecdsa(session, legacy, curve):
     theirs = public_key(session, public)
     assert theirs.curve.name == ECDSA_CURVES[curve].name
     check_dss(session, "ECDSA", public, key, lambda s, h: theirs.verify(s, MESSAGE, ec.ECDSA(h)))
-
-
-@cache
-def dsa_domain():
-    domain = dsa.generate_parameters(1024).parameter_numbers()
-    return {"PRIME": number(domain.p), "SUBPRIME": number(domain.q), "BASE": number(domain.g)}
 
 
 def test_dsa(session, legacy):

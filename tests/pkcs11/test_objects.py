@@ -15,6 +15,7 @@ from support.tokens import (
     MESSAGE,
     READABLE,
     STORE,
+    dsa_domain,
     ecdh,
     fails,
     ncrtool,
@@ -321,8 +322,11 @@ def test_edwards_keys_in_all_their_spellings(session):
         assert session.once("Sign", "EDDSA", copy, MESSAGE) == signature
 
 
-def test_the_main_slot_never_shows_a_stored_25519_key(module):
+def test_the_main_slot_shows_only_pairs_that_libp11_knows(module, legacy):
     main, second = module.open(), module.open(SLOT_25519)
+    ncrtool("generate", "dh", "--type", "dh:ffdhe2048")
+    main.generate_pair("DSA_KEY_PAIR_GEN", dsa_domain() | {"TOKEN": True}, {"TOKEN": True})
+    assert len(second.find(KEY_TYPE=C.CKK_DH)) == len(second.find(KEY_TYPE=C.CKK_DSA)) == 2
     certificate("tool", "ed25519")
     public, key = pair(main, "ed25519", TOKEN=True, LABEL="made")
     peer, agreer = pair(second, "x25519", TOKEN=True)

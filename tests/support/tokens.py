@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric import dsa, rsa
 
 from support.cryptoki import C, Error, Session, Struct
 
@@ -60,6 +60,12 @@ def pair(session: Session, curve: str = "p256", **attrs: Any) -> tuple[int, int]
 def secret(session: Session, key_type: str, value: bytes, **attrs: Any) -> int:
     kind = getattr(C, f"CKK_{key_type}")
     return session.create(CLASS=C.CKO_SECRET_KEY, KEY_TYPE=kind, VALUE=value, **attrs)
+
+
+@cache
+def dsa_domain() -> dict[str, Any]:
+    domain = dsa.generate_parameters(1024).parameter_numbers()
+    return {"PRIME": number(domain.p), "SUBPRIME": number(domain.q), "BASE": number(domain.g)}
 
 
 @cache
