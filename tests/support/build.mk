@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+C_SOURCES += tests/support/sieve.c
+TEST_TARGETS += $(B)/tests/support/sieve.so
+
+$(B)/tests/support/sieve.so: private LIBS += -shared
+$(B)/tests/support/sieve.so: $(B)/tests/support/sieve.o
+	$(LINK)
