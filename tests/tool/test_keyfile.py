@@ -249,6 +249,7 @@ SAVED_AS = {
     "yaml": lambda t: ("key: |\n" + textwrap.indent(t, "    ") + "next: 1\n").encode(),
     "tabs": lambda t: textwrap.indent(t, "\t").encode(),
     "no-break spaces": lambda t: textwrap.indent(t, "\xa0\xa0").replace(" ", "\xa0").encode(),
+    "word processor": lambda t: t.replace("-----", "\u2014\u2013").encode(),
     "quoted mail": lambda t: textwrap.indent(t, "> ", lambda _: True).encode(),
     "trailing blanks": lambda t: t.replace("\n", " \t\n").encode(),
     "double spaced": lambda t: t.replace("\n", "\n\n").encode(),

@@ -150,6 +150,7 @@ static int read_layer(struct parser *parser, struct bytes data, struct bytes *in
 	err = check_foreign(parser, text);
 	if (err)
 		return err;
+	pem_clean(text);
 	if (pem_is_present(text))
 		return pem_read(parser, text);
 	err = pem_decode_base64(parser, text, inner);

@@ -40,8 +40,10 @@ int parser_add_cert(struct parser *parser, struct bytes der);
 
 /* der.c: one structure, whichever it is. Messages call it @what. */
 int der_read(struct parser *parser, struct bytes der, const char *what);
-/* pem.c: every block in @text, which it changes. */
+/* pem.c. Cleaning undoes \n, \r and \t, mends dashes, and blanks what else is not ASCII. */
+void pem_clean(char *text);
 bool pem_is_present(const char *text);
+/* Every block in @text, which it changes. */
 int pem_read(struct parser *parser, char *text);
 /* Returns -EBADMSG without an explanation. */
 int pem_decode_base64(struct parser *parser, const char *text, struct bytes *out);

@@ -31,11 +31,19 @@ static const struct block_type {
 	{ "CRL", "a revocation list", NULL, true },
 };
 
-/* Undoes \n, \r and \t in place, and blanks what is not ASCII, such as no-break spaces. */
-static void clean(char *text)
+/* U+2010 to U+2015, which word processors make of a row of hyphens. */
+static bool is_typographic_dash(const char *text)
+{
+	return !strncmp(text, "\xe2\x80", 2) && text[2] &&
+	       strchr("\x90\x91\x92\x93\x94\x95", text[2]);
+}
+
+void pem_clean(char *text)
 {
 	for (; *text; text++) {
-		if (!isascii(*text) || *text == '\t') {
+		if (is_typographic_dash(text)) {
+			memset(text, '-', strlen("\u2014"));
+		} else if (!isascii(*text) || *text == '\t') {
 			*text = ' ';
 		} else if (*text == '\\' && text[1] && strchr("nrt", text[1])) {
 			*text++ = ' ';
@@ -173,7 +181,6 @@ static int take_block(struct parser *parser, char **text)
 
 int pem_read(struct parser *parser, char *text)
 {
-	clean(text);
 	for (;;) {
 		char *begin = find_boundary(text, "BEGIN");
 		int err;
