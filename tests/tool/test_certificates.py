@@ -12,6 +12,7 @@ from cryptography import x509
 import samples
 from running import BAD_INPUT, CONFLICT, NOT_FOUND, USAGE, fails, listing, says, shell, tool, write
 from samples import key, openssl, private, public
+from support import libncr
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("fresh")]
 
@@ -159,3 +160,13 @@ def test_renewal_leaves_the_key_alone():
     tool("delete a --certificate")
     assert tool("uri a") == uri
     assert not listing()["a"]["certificate"]
+
+
+def test_renewal_leaves_one_certificate_where_there_were_two():
+    tool("generate a --type ed25519")
+    tool("cert a --subject CN=one")
+    store = libncr.Store("/var/lib/ncr/keys")
+    (first,) = store.find(kind="CERT")
+    store.add(libncr.Object.new("CERT", **{f: first[f] for f in ("LABEL", "ID", "VALUE")}))
+    renewed = ssl.PEM_cert_to_DER_cert(tool("cert a --subject CN=two").decode())
+    assert [cert["VALUE"] for cert in store.find(kind="CERT")] == [renewed]

@@ -44,7 +44,7 @@ def test_every_command_has_help_with_examples():
     commands = [command for command in commands if not command.startswith("-")]
     assert len(commands) == 20
     for command in commands:
-        assert f" ncrtool {command}" in tool(f"{command} -h").decode().split("Examples:")[1]
+        assert f"ncrtool {command}" in tool(f"{command} -h").decode().split("Examples:")[1]
 
 
 def test_the_manuals_commands_run():

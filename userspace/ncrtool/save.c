@@ -166,6 +166,24 @@ static void trim_issuers(const struct name *name, const struct chain *chain)
 		remove_issuers(name, chain->count);
 }
 
+/* Two runs at once can each add a certificate. The next one must leave no stale twin behind. */
+static void remove_twins(const struct name *name, struct bytes cert)
+{
+	for_each_entry(entry, name->all) {
+		if (!entry->object || entry->object == name->cert.object ||
+		    entry->store != name->cert.store ||
+		    ncr_object_kind(entry->object) != NCR_KIND_CERT ||
+		    !bytes_equal(object_field(entry->object, NCR_FIELD_ID), name->id) ||
+		    !bytes_equal(cert_public_der(value_of(entry)), cert_public_der(cert)))
+			continue;
+		check_replacement(name, value_of(entry), cert);
+		must(ncr_store_remove(entry->store, entry->object),
+		     "cannot replace the certificate of '%s'", name->label);
+		note("removed a second certificate of '%s' (%s)", name->label,
+		     x509_summary(value_of(entry)));
+	}
+}
+
 static void commit(struct batch *batch)
 {
 	const char *label = batch->name->label;
@@ -194,6 +212,8 @@ void save(const struct name *name, int key, const struct chain *chain)
 		news = put_leaf(&batch, chain->certs[0]);
 	for (size_t depth = 1; chain && depth < chain->count; depth++)
 		put_issuer(&batch, depth, chain->certs[depth]);
+	if (chain)
+		remove_twins(name, chain->certs[0]);
 	commit(&batch);
 	if (chain) {
 		trim_issuers(name, chain);
