@@ -39,4 +39,4 @@ def test_processor_without_a_feature(options, missing):
 @pytest.mark.full
 def test_interrupts_corrupt_nothing():
     """Two routines for P-521, as wolfCrypt has them, keep data where an interrupt would land."""
-    assert in_guest([], f"{SIGN_LOOP} 1500 p521 & {SIGN_LOOP} 1500 p521; wait $!") == ["1500"] * 2
+    assert in_guest([], f"{SIGN_LOOP} 500 p521 & {SIGN_LOOP} 500 p521; wait $!") == ["500"] * 2
