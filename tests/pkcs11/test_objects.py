@@ -9,6 +9,7 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 
+from support import libncr
 from support.cryptoki import SLOT_25519, UNAVAILABLE, C, Struct, encode, template
 from support.tokens import (
     CURVES,
@@ -233,6 +234,21 @@ def test_the_stored_form_of_attributes(session):
     secret(session, "AES", KEY, TOKEN=True, PRIVATE=False)
     expected = bytes.fromhex("01 00000002 00000001 00 00000100 00000008 000000000000001f")
     assert any(expected in path.read_bytes() for path in STORE.rglob("*") if path.is_file())
+
+
+def test_attributes_in_an_unknown_form_hide_their_object(session, capfd):
+    entry = bytes.fromhex("7fffffff 00000002 6162")
+    for label, field in (
+        (b"unknown entry", b"\1" + entry),
+        (b"newer", b"\2" + entry),
+        (b"cut short", b"\1" + entry[:-1]),
+    ):
+        libncr.Store(STORE).add(libncr.Object.new("DATA", LABEL=label, PKCS11=field))
+    [shown] = session.find()
+    assert capfd.readouterr().err.count("need a newer ncr-pkcs11.so") == 2
+    session.set(shown, APPLICATION="new")
+    [stored], _ = libncr.Store(STORE).search(b"unknown entry")
+    assert stored["PKCS11"].endswith(b"new" + entry)
 
 
 def test_read_only_sessions(module):
