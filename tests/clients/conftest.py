@@ -32,7 +32,8 @@ def crowded_store():
 
 @pytest.fixture(scope="session")
 def settings():
-    return dict(line.split("=") for line in SETTINGS.splitlines())
+    # Code that Java compiles and patches as it runs can crash under emulation.
+    return dict(line.split("=") for line in SETTINGS.splitlines()) | {"JAVA_TOOL_OPTIONS": "-Xint"}
 
 
 @pytest.fixture

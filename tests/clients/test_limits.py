@@ -47,7 +47,7 @@ def twins(tmp_path_factory):
 def using(request, twins, settings):
     def using(key):
         token = TOKENS[request.param].get(key, key)
-        twins.variables |= {
+        twins.variables |= settings | {
             "module": settings["module"] if request.param == "ncr" else SOFTHSM,
             "key": key,
             "token": token,
@@ -80,16 +80,17 @@ def test_openssh_cannot_see_ed25519(using):
 
 
 def test_p11_kit_server_cannot_sign_with_ed25519(using):
-    sign = 'p11tool --provider "$module" --login --test-sign --hash SHA512 "$uri"'
+    # After it has signed and verified, p11tool fails to read SoftHSM's Ed25519 public object.
+    sign = 'p11tool --provider "$module" --login --test-sign --hash SHA512 "$uri" || true'
     through_server = f"""
         eval "$(p11-kit server --sh --name "$PWD/$$.sock" --provider "$module" pkcs11:token=$token)"
         trap 'kill $P11_KIT_SERVER_PID' EXIT
         module=/usr/lib/x86_64-linux-gnu/pkcs11/p11-kit-client.so
         {sign}
     """
-    assert "against public key in the token... ok" in using("ed25519").run(sign)
-    assert "against public key in the token... ok" in using("ecdsa").run(through_server)
-    assert "Cannot sign data" in using("ed25519").fail(through_server)
+    assert "against private key parameters... ok" in using("ed25519").run(sign)
+    assert "against private key parameters... ok" in using("ecdsa").run(through_server)
+    assert "Cannot sign data" in using("ed25519").run(through_server)
 
 
 def test_java_cannot_sign_with_ed25519(using):
