@@ -5,13 +5,10 @@
 #include <linux/uaccess.h>
 
 #include "access.h"
+#include "backend/backend.h"
 #include "file.h"
 #include "key.h"
 #include "request.h"
-
-/* Deeper than any call that we make into the kernel's crypto code. */
-#define STACK_WIPE_FRAME	1536
-#define STACK_WIPE_FRAMES	3
 
 void ncr_request_explain(struct ncr_request *req, const char *format, ...)
 {
@@ -68,16 +65,6 @@ int ncr_request_read(struct ncr_request *req, const struct ncr_call __user *call
 	       ncr_request_span(req, NCR_ATTR_OUTPUT, &req->out);
 }
 
-/* ChaCha20, X25519 and others leave their keys in dead stack frames. */
-static noinline void wipe_stack(unsigned int frames)
-{
-	u8 frame[STACK_WIPE_FRAME] __uninitialized;
-
-	if (frames > 1)
-		wipe_stack(frames - 1);
-	memzero_explicit(frame, sizeof(frame));
-}
-
 void ncr_request_finish(struct ncr_request *req, long result)
 {
 	void __user *reason = u64_to_user_ptr(req->call.reason);
@@ -89,8 +76,10 @@ void ncr_request_finish(struct ncr_request *req, long result)
 	while (req->key_count)
 		ncr_key_put(req->keys[--req->key_count]);
 	kfree_sensitive(req->stream);
+
+	/* The kernel's ChaCha20, X25519 and others leave their keys in dead stack frames. */
 	if (req->wipe_stack)
-		wipe_stack(STACK_WIPE_FRAMES);
+		ncr_wipe_stack(0);
 }
 
 /* Takes over a reference to @key. No call involves more keys than there is room for. */

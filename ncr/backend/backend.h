@@ -19,6 +19,13 @@
 int ncr_backend_init(void);
 void ncr_backend_exit(void);
 
+/*
+ * Wipes what the caller's callees left on the stack and in scratch registers,
+ * and returns @err. It cannot wipe the caller's own frame, so a function that
+ * handles a secret is noinline and is called as ncr_wipe_stack(function()).
+ */
+int ncr_wipe_stack(int err);
+
 /**
  * struct ncr_rsa_numbers - where the numbers of an RSA key are
  * @size: width of @n and @d: 256, 384 or 512. The others are half as wide.

@@ -8,6 +8,7 @@
 #ifndef _NCR_SECTION_H
 #define _NCR_SECTION_H
 
+#include "backend.h"
 #include "wolf/wolf.h"
 
 int ncr_section_init(void);
@@ -17,12 +18,5 @@ void ncr_section_begin(void);
 void ncr_section_end(void);
 /* Ends the section, lets other tasks run, and begins another. */
 void ncr_section_yield(void);
-
-/*
- * Wipes what the caller's callees left on the stack and in scratch registers,
- * and returns @err. It cannot wipe the caller's own frame, so a function that
- * handles a secret is noinline and is called as ncr_wipe_stack(function()).
- */
-int ncr_wipe_stack(int err);
 
 #endif /* _NCR_SECTION_H */
