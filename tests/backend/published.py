@@ -3,47 +3,31 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
-import cryptography_vectors  # type: ignore
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from backend import DsaGroup, RsaKey, width
+from support.ncr_vectors import Vector, nist
 
-VECTORS = Path(cryptography_vectors.__file__).parent / "asymmetric"
 
-
-class Record(dict[str, str]):
-    """A paragraph of a NIST response file, over those before it in its [section]."""
-
+class Record(Vector):
     def numbers(self, *names: str) -> tuple[int, ...]:
-        return tuple(int(self[name], 16) for name in names)
+        return tuple(self.number(name.lower()) for name in names)
 
     def digest(self) -> bytes:
-        (bits,) = re.findall(r"SHA-?(\d+)", self.get("SHAAlg", self["section"]))
-        return hashlib.new(f"sha{bits}", bytes.fromhex(self["Msg"])).digest()
+        (bits,) = re.findall(r"SHA-?(\d+)", self.get("shaalg", self["section"]))
+        return hashlib.new(f"sha{bits}", self.hex("msg")).digest()
 
     def passes(self) -> bool:
-        return self["Result"].startswith("P")
+        return self["result"].startswith("P")
 
 
 def records(name: str, section: str, having: str) -> list[Record]:
-    """The paragraphs that set a field, in the sections that match a pattern."""
-
-    def paragraphs() -> Iterator[Record]:
-        known = {"section": ""}
-        for paragraph in re.split(r"\n\s*\n", (VECTORS / name).read_text()):
-            if headings := re.findall(r"^\[(.*)\]", paragraph, re.MULTILINE):
-                known = {"section": headings[-1]}
-            fields = dict(re.findall(r"^(\w+) = (.*\S)", paragraph, re.MULTILINE))
-            known |= fields
-            if having in fields and re.search(section, known["section"]):
-                yield Record(known)
-
-    found = list(paragraphs())
+    """The records that set a field, in the sections that match a pattern."""
+    vectors = nist(f"asymmetric/{name}", having)
+    found = [Record(vector) for vector in vectors if re.search(section, vector.get("section", ""))]
     assert found
     return found
 

@@ -60,7 +60,7 @@ def test_nist_agreements(curve):
         peer = record.numbers("QsCAVSx", "QsCAVSy")
         if record.passes():
             assert ecdh(curve.size, scalar, peer) == shared
-        elif "CAVS's Static public key" in record["Result"]:
+        elif "CAVS's Static public key" in record["result"]:
             assert errno_of(ecdh, curve.size, scalar, peer) == EDOM
 
 

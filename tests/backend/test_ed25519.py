@@ -5,7 +5,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from backend import ed25519_public, ed25519_sign, ed25519_verify, errno_of
-from published import VECTORS
+from support.ncr_vectors import VECTORS
 
 pytestmark = pytest.mark.usefixtures("cpu")
 
@@ -18,7 +18,7 @@ def little(value, size=32):
 
 
 def test_published_vectors():
-    lines = (VECTORS / "Ed25519/sign.input").read_text().split()
+    lines = (VECTORS / "asymmetric/Ed25519/sign.input").read_text().split()
     assert len(lines) == 1024
     for line in lines:
         secret, public, message, signed, _ = map(bytes.fromhex, line.split(":"))

@@ -33,21 +33,21 @@ def check(ncr, name, key, plaintext, sealed, **attrs):
 @pytest.mark.parametrize("bits", [128, 192, 256])
 def test_gcm_vectors(ncr, limit, bits):
     vectors = nist(f"ciphers/AES/GCM/gcmDecrypt{bits}.rsp", "Count", limit and 10 * limit)
-    vectors = [v for v in vectors if len(v.bytes("tag")) >= 12]
-    assert {len(v.bytes("iv")) for v in vectors} == {1, 12, 128}
+    vectors = [v for v in vectors if len(v.hex("tag")) >= 12]
+    assert {len(v.hex("iv")) for v in vectors} == {1, 12, 128}
     assert {"result" in v for v in vectors} == {True, False}
     for v in vectors:
-        plaintext, tag = None if "result" in v else v.bytes("pt"), v.bytes("tag")
-        attrs = {"iv": v.bytes("iv"), "aad": v.bytes("aad"), "tag_len": len(tag)}
-        check(ncr, "gcm", v.bytes("key"), plaintext, v.bytes("ct") + tag, **attrs)
+        plaintext, tag = None if "result" in v else v.hex("pt"), v.hex("tag")
+        attrs = {"iv": v.hex("iv"), "aad": v.hex("aad"), "tag_len": len(tag)}
+        check(ncr, "gcm", v.hex("key"), plaintext, v.hex("ct") + tag, **attrs)
 
 
 def test_chacha_vectors(ncr):
     for v in nist("ciphers/ChaCha20Poly1305/openssl.txt", "COUNT"):
-        plaintext = None if "result" in v else v.bytes("plaintext")
-        sealed = v.bytes("ciphertext") + v.bytes("tag")
+        plaintext = None if "result" in v else v.hex("plaintext")
+        sealed = v.hex("ciphertext") + v.hex("tag")
         check(
-            ncr, "chacha", v.bytes("key"), plaintext, sealed, iv=v.bytes("iv"), aad=v.bytes("aad")
+            ncr, "chacha", v.hex("key"), plaintext, sealed, iv=v.hex("iv"), aad=v.hex("aad")
         )
 
 

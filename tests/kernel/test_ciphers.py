@@ -85,14 +85,14 @@ def test_vectors(ncr, limit, name, pattern):
     files = sorted(VECTORS.glob(f"ciphers/{pattern}"))
     assert files
     for v in (v for file in files for v in nist(file, "COUNT", limit)):
-        key = b"".join(v.bytes(part) for part in ("key", "key1", "key2", "key3") if part in v)
-        plaintext, ciphertext = v.bytes("plaintext"), v.bytes("ciphertext")
+        key = b"".join(v.hex(part) for part in ("key", "key1", "key2", "key3") if part in v)
+        plaintext, ciphertext = v.hex("plaintext"), v.hex("ciphertext")
         if skipped := bytes(int(v.get("offset", 0))):
             plaintext, ciphertext = (
                 skipped + plaintext,
                 openssl(name, key, None, skipped) + ciphertext,
             )
-        check(ncr, name, key, v.bytes("iv") if "iv" in v else None, plaintext, ciphertext)
+        check(ncr, name, key, v.hex("iv") if "iv" in v else None, plaintext, ciphertext)
 
 
 @pytest.mark.parametrize("bits", [128, 192, 256])

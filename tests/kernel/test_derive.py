@@ -63,7 +63,7 @@ def test_ecdh_vectors(ncr):
     assert {v["result"][0] for v in vectors} == {"P", "F"}
     for v in vectors:
         curve = curves[v["section"][:2]]
-        key = ncr.secret(ec_type(curve), v.bytes("dsiut"), N.KEY_DERIVE)
+        key = ncr.secret(ec_type(curve), v.hex("dsiut"), N.KEY_DERIVE)
         peer = ec_point(curve, v.number("qscavsx"), v.number("qscavsy"))
         if v["result"][0] == "P":
             assert to_number(derived(ncr, key, N.ALG_ECDH, peer=peer)) == v.number("z")
@@ -87,8 +87,8 @@ def test_ecdh_against_openssl(ncr, rng, curve):
 
 def test_x25519(ncr, rng):
     for v in nist("asymmetric/X25519/rfc7748.txt", "COUNT"):
-        key = ncr.secret(N.TYPE_X25519, v.bytes("input_scalar"), N.KEY_DERIVE)
-        assert derived(ncr, key, N.ALG_X25519, peer=v.bytes("input_u")) == v.bytes("output_u")
+        key = ncr.secret(N.TYPE_X25519, v.hex("input_scalar"), N.KEY_DERIVE)
+        assert derived(ncr, key, N.ALG_X25519, peer=v.hex("input_u")) == v.hex("output_u")
 
     key = ncr.generate(N.TYPE_X25519, N.KEY_DERIVE)
     theirs = x25519.X25519PrivateKey.from_private_bytes(rng.randbytes(32))
@@ -104,13 +104,13 @@ def test_x25519(ncr, rng):
 def test_hkdf_vectors(ncr, name):
     flags = N.KEY_DERIVE | N.KEY_EXPORTABLE
     for v in nist(f"KDF/rfc-5869-HKDF-{name}.txt", "COUNT", spaced=True):
-        key = ncr.secret(N.TYPE_GENERIC, v.bytes("ikm"), flags)
-        salt = {"hash": hash_id(name), "salt": v.bytes("salt")}
-        info = {"hash": hash_id(name), "info": v.bytes("info"), "bits": 8 * int(v["l"])}
-        assert derived(ncr, key, N.ALG_HKDF, **salt | info) == v.bytes("okm")
+        key = ncr.secret(N.TYPE_GENERIC, v.hex("ikm"), flags)
+        salt = {"hash": hash_id(name), "salt": v.hex("salt")}
+        info = {"hash": hash_id(name), "info": v.hex("info"), "bits": 8 * int(v["l"])}
+        assert derived(ncr, key, N.ALG_HKDF, **salt | info) == v.hex("okm")
         prk = ncr.derive(key, N.ALG_HKDF_EXTRACT, flags, **salt)
-        assert ncr.export(prk)["secret"] == v.bytes("prk")
-        assert derived(ncr, prk, N.ALG_HKDF_EXPAND, **info) == v.bytes("okm")
+        assert ncr.export(prk)["secret"] == v.hex("prk")
+        assert derived(ncr, prk, N.ALG_HKDF_EXPAND, **info) == v.hex("okm")
 
 
 @pytest.mark.parametrize("name", ["SHA224", "SHA512", "SHA3_256"])

@@ -33,25 +33,25 @@ def check_mac(ncr, rng, key, message, expected, **attrs):
 def test_digest_vectors(ncr, limit, name):
     (file,) = VECTORS.glob("hashes/MD5/*" if name == "MD5" else f"hashes/*/{name}ShortMsg.rsp")
     for v in nist(file, "Len", limit):
-        message = v.bytes("msg")[: int(v["len"]) // 8]
+        message = v.hex("msg")[: int(v["len"]) // 8]
         digest = ncr.once(N.OP_DIGEST, None, message, algorithm=N.ALG_DIGEST, hash=hash_id(name))
-        assert digest == v.bytes("md")
+        assert digest == v.hex("md")
 
 
 @pytest.mark.parametrize("name", [name for name in HASHES if "SHA3_" not in name])
 def test_hmac_vectors(ncr, rng, name):
     (file,) = VECTORS.glob(f"HMAC/*-{name.lower()}.txt")
     for v in nist(file, "Len"):
-        key = ncr.secret(N.TYPE_GENERIC, v.bytes("key"), SIGNS)
+        key = ncr.secret(N.TYPE_GENERIC, v.hex("key"), SIGNS)
         attrs = {"algorithm": N.ALG_HMAC, "hash": hash_id(name)}
-        check_mac(ncr, rng, key, v.bytes("msg"), v.bytes("md"), **attrs)
+        check_mac(ncr, rng, key, v.hex("msg"), v.hex("md"), **attrs)
 
 
 @pytest.mark.parametrize("bits", [128, 192, 256])
 def test_cmac_vectors(ncr, rng, bits):
     for v in nist(f"CMAC/nist-800-38b-aes{bits}.txt", "COUNT"):
-        key = ncr.secret(N.TYPE_AES, v.bytes("key"), SIGNS)
-        check_mac(ncr, rng, key, v.bytes("message"), v.bytes("output"), algorithm=N.ALG_AES_CMAC)
+        key = ncr.secret(N.TYPE_AES, v.hex("key"), SIGNS)
+        check_mac(ncr, rng, key, v.hex("message"), v.hex("output"), algorithm=N.ALG_AES_CMAC)
 
 
 @pytest.mark.parametrize("name", HASHES)

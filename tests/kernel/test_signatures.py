@@ -105,10 +105,10 @@ def test_rsa_verification_vectors(ncr, limit, file, attrs):
     assert {v["result"][0] for v in vectors} == {"P", "F"}
     for v in vectors:
         key = ncr.load(
-            {"type": N.TYPE_RSA, "rsa_n": v.bytes("n"), "rsa_e": v.bytes("e")}, N.KEY_VERIFY
+            {"type": N.TYPE_RSA, "rsa_n": v.hex("n"), "rsa_e": v.hex("e")}, N.KEY_VERIFY
         )
         extra = {"hash": hash_id(v["shaalg"]), "salt_len": 10 if attrs is PSS else None}
-        assert ncr.verifies(key, v.bytes("msg"), v.bytes("s"), **attrs, **extra) == (
+        assert ncr.verifies(key, v.hex("msg"), v.hex("s"), **attrs, **extra) == (
             v["result"] == "P"
         )
 
@@ -156,7 +156,7 @@ def test_ecdsa_verification_vectors(ncr, limit):
         key = ncr.load({"type": ec_type(curve), "public": point}, N.KEY_VERIFY)
         signature = b"".join(to_bytes(v.number(part), ec_size(curve)) for part in "rs")
         attrs = {"algorithm": N.ALG_ECDSA, "hash": hash_id(name)}
-        assert ncr.verifies(key, v.bytes("msg"), signature, **attrs) == (v["result"][0] == "P")
+        assert ncr.verifies(key, v.hex("msg"), signature, **attrs) == (v["result"][0] == "P")
 
 
 @pytest.mark.parametrize("bits", [1024, pytest.param(2048, marks=pytest.mark.full)])
@@ -185,12 +185,12 @@ def test_dsa_verification_vectors(ncr):
     vectors = [v for v in vectors if "Y changed" not in v["result"]]
     assert {v["result"][0] for v in vectors} == {"P", "F"}
     for v in vectors:
-        key = ncr.load(dsa_domain() | {"type": N.TYPE_DSA, "public": v.bytes("y")}, N.KEY_VERIFY)
+        key = ncr.load(dsa_domain() | {"type": N.TYPE_DSA, "public": v.hex("y")}, N.KEY_VERIFY)
         signature, attrs = (
-            v.bytes("r") + v.bytes("s"),
+            v.hex("r") + v.hex("s"),
             {"algorithm": N.ALG_DSA, "hash": N.HASH_SHA1},
         )
-        assert ncr.verifies(key, v.bytes("msg"), signature, **attrs) == (v["result"] == "P")
+        assert ncr.verifies(key, v.hex("msg"), signature, **attrs) == (v["result"] == "P")
 
 
 def test_ed25519_vectors(ncr, limit):

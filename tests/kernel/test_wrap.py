@@ -45,12 +45,12 @@ def test_vectors(ncr, limit, name, bits):
     vectors = nist(f"keywrap/kwtestvectors/{name}_AD_{bits}.txt", "COUNT", limit and 3 * limit)
     assert {"result" in v for v in vectors} == {True, False}
     for v in vectors:
-        kek = ncr.secret(N.TYPE_AES, v.bytes("k"), WRAPS, **WRAPPING)
+        kek = ncr.secret(N.TYPE_AES, v.hex("k"), WRAPS, **WRAPPING)
         if "result" in v:
             with refused(errno.EBADMSG):
-                ncr.unwrap(v.bytes("c"), kek, algorithm, **BARE)
+                ncr.unwrap(v.hex("c"), kek, algorithm, **BARE)
         else:
-            assert same_secret(ncr, ncr.unwrap(v.bytes("c"), kek, algorithm, **BARE), v.bytes("p"))
+            assert same_secret(ncr, ncr.unwrap(v.hex("c"), kek, algorithm, **BARE), v.hex("p"))
 
 
 @pytest.mark.parametrize("algorithm", THEIRS)

@@ -8,9 +8,7 @@ import mmap
 import random
 import ssl
 import subprocess
-from pathlib import Path
 
-import cryptography_vectors
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
@@ -19,10 +17,11 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from support.libncr import C, call, decode, encode, get_bytes, get_params
 from support.ncr_ioctl import refused
+from support.ncr_vectors import VECTORS
 
 pytestmark = pytest.mark.host
 
-VECTORS = Path(cryptography_vectors.__file__).parent
+
 CURVES = {"P-256": "EC_P256", "P-384": "EC_P384", "P-521": "EC_P521"}
 KEYS = {
     "RSA": "RSA",

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import pytest
 
 from support.cryptoki import Module, Session
-from support.tokens import STORE, parameter
+from support.ncr_ioctl import setting
+from support.tokens import STORE
 
 
 @pytest.fixture(scope="session")
@@ -30,5 +31,5 @@ def session(module: Module) -> Session:
 
 @pytest.fixture
 def legacy() -> Iterator[None]:
-    with parameter("legacy", "Y"):
+    with setting("legacy", "Y"):
         yield

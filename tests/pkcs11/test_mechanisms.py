@@ -12,6 +12,8 @@ from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, mod
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF, HKDFExpand
 
 from support.cryptoki import C, Struct, mechanism, names
+from support.ncr_ioctl import setting
+from support.ncr_keys import rsa_key, to_bytes
 from support.paths import ROOT
 from support.tokens import (
     MESSAGE,
@@ -20,11 +22,8 @@ from support.tokens import (
     dsa_domain,
     ecdh,
     fails,
-    number,
     oaep,
     pair,
-    parameter,
-    rsa_key,
     rsa_private,
     rsa_public,
     secret,
@@ -278,13 +277,13 @@ def modp_2048():
 
 def test_dh(session):
     prime, ours = modp_2048(), 0x1234567890ABCDEF
-    domain = {"PRIME": number(prime), "BASE": b"\2"}
+    domain = {"PRIME": to_bytes(prime), "BASE": b"\2"}
     public, key = session.generate_pair("DH_PKCS_KEY_PAIR_GEN", domain, {})
-    agreed = session.derive(("DH_PKCS_DERIVE", number(pow(2, ours, prime))), key, **READABLE)
+    agreed = session.derive(("DH_PKCS_DERIVE", to_bytes(pow(2, ours, prime))), key, **READABLE)
     shared = pow(int.from_bytes(session.get(public, "VALUE")), ours, prime)
     assert session.get(agreed, "VALUE") == shared.to_bytes(256)
     with fails("DOMAIN_PARAMS_INVALID"):
-        session.generate_pair("DH_PKCS_KEY_PAIR_GEN", domain | {"PRIME": number(prime - 2)}, {})
+        session.generate_pair("DH_PKCS_KEY_PAIR_GEN", domain | {"PRIME": to_bytes(prime - 2)}, {})
 
 
 def hkdf(extract, expand):
@@ -355,8 +354,8 @@ def test_rsa_generation(session):
 
 
 def test_legacy_mechanisms_follow_the_kernel(session):
-    for setting, code in (("N", "CKR_MECHANISM_INVALID"), ("Y", "CKR_OK")):
-        with parameter("legacy", setting):
+    for value, code in (("N", "CKR_MECHANISM_INVALID"), ("Y", "CKR_OK")):
+        with setting("legacy", value):
             assert (C.CKM_MD5 in session.module.mechanisms()) == (setting == "Y")
             assert session.module.code("GetMechanismInfo", 0, C.CKM_MD5, Struct(0, 0, 0)) == code
             assert session.code("DigestInit", mechanism("MD5")) == code
@@ -387,7 +386,7 @@ def documented():
 
 def test_the_manual_lists_the_mechanisms(module):
     modern, listed, info = module.mechanisms(), {}, Struct(0, 0, 0)
-    with parameter("legacy", "Y"):
+    with setting("legacy", "Y"):
         for which in module.mechanisms():
             module.call("GetMechanismInfo", 0, which, info)
             assert which not in listed

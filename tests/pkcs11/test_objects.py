@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives import serialization
 
 from support import libncr
 from support.cryptoki import SLOT_25519, UNAVAILABLE, C, Struct, encode, template
+from support.ncr_keys import rsa_key
 from support.tokens import (
     CURVES,
     MESSAGE,
@@ -21,7 +22,6 @@ from support.tokens import (
     fails,
     ncrtool,
     pair,
-    rsa_key,
     rsa_private,
     rsa_public,
     secret,

@@ -16,18 +16,8 @@ from pathlib import Path
 import pytest
 
 from support.cryptoki import INSTALLED, C, Error, Module, encode
-from support.tokens import (
-    MESSAGE,
-    STORE,
-    WWW_DATA,
-    fails,
-    in_child,
-    ncrtool,
-    pair,
-    parameter,
-    secret,
-    signs,
-)
+from support.ncr_ioctl import setting
+from support.tokens import MESSAGE, STORE, WWW_DATA, fails, in_child, ncrtool, pair, secret, signs
 
 PRIVATE = {"CLASS": C.CKO_PRIVATE_KEY}
 
@@ -199,7 +189,7 @@ def test_a_damaged_file_is_logged_and_hides_no_other(session, capfd):
 
 
 def test_more_keys_than_the_kernel_has_handles_for(session):
-    with parameter("max_keys", "4"):
+    with setting("max_keys", "4"):
         keys = [secret(session, "AES", bytes([i] * 16), TOKEN=True) for i in range(10)]
         assert len({session.once("Encrypt", "AES_ECB", key, bytes(16)) for key in keys}) == 10
         brief = [secret(session, "AES", bytes(16)) for _ in range(4)]

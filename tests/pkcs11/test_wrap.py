@@ -6,6 +6,7 @@ from cryptography.hazmat.primitives import hashes, keywrap
 from cryptography.hazmat.primitives.asymmetric import padding
 
 from support.cryptoki import C, Struct
+from support.ncr_keys import rsa_key
 from support.tokens import (
     READABLE,
     WWW_DATA,
@@ -13,7 +14,6 @@ from support.tokens import (
     in_child,
     oaep,
     pair,
-    rsa_key,
     rsa_private,
     rsa_public,
     secret,

@@ -42,7 +42,7 @@ def split(rng: random.Random, data: bytes) -> list[bytes]:
 
 
 @cache
-def rsa_key(bits: int) -> rsa.RSAPrivateKey:
+def rsa_key(bits: int = 2048) -> rsa.RSAPrivateKey:
     """A fixed key, since making one takes long in the guest."""
     if bits == 4096:
         pem = (VECTORS / "x509/custom/ca/rsa_key.pem").read_bytes()
@@ -107,4 +107,4 @@ def ec_parts(curve: str, key: ec.EllipticCurvePrivateKey) -> Attrs:
 def dsa_domain(bits: int = 1024) -> Attrs:
     vectors = nist("asymmetric/DSA/FIPS_186-3/SigVer.rsp", "Msg")
     vector = next(v for v in vectors if f"L={bits}," in v["section"])
-    return {f"domain_{name}": vector.bytes(name) for name in "pqg"}
+    return {f"domain_{name}": vector.hex(name) for name in "pqg"}

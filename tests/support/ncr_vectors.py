@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import cryptography_vectors
+import cryptography_vectors  # type: ignore
 
 VECTORS = Path(cryptography_vectors.__file__).parent
 
@@ -13,7 +13,7 @@ VECTORS = Path(cryptography_vectors.__file__).parent
 class Vector(dict[str, str]):
     """Fields by lower-case name. `section` is the last heading in brackets."""
 
-    def bytes(self, name: str) -> bytes:
+    def hex(self, name: str) -> bytes:
         text = self[name]
         return bytes.fromhex("0" * (len(text) % 2) + text)
 

@@ -4,16 +4,17 @@
 import os
 import subprocess
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import dsa, rsa
+from cryptography.hazmat.primitives.asymmetric import dsa
 
 from support.cryptoki import C, Error, Session, Struct
+from support.ncr_keys import rsa_key, to_bytes
 
 STORE = Path("/var/lib/ncr/keys")
 WWW_DATA = 33
@@ -32,10 +33,6 @@ CURVES = {
 
 def fails(code: str) -> AbstractContextManager[Any]:
     return pytest.raises(Error, match=f"^CKR_{code}$")
-
-
-def number(value: int) -> bytes:
-    return value.to_bytes((value.bit_length() + 7) // 8, "big")
 
 
 def oaep(digest: str = "SHA256", label: bytes = b"") -> Struct:
@@ -65,12 +62,7 @@ def secret(session: Session, key_type: str, value: bytes, **attrs: Any) -> int:
 @cache
 def dsa_domain() -> dict[str, Any]:
     domain = dsa.generate_parameters(1024).parameter_numbers()
-    return {"PRIME": number(domain.p), "SUBPRIME": number(domain.q), "BASE": number(domain.g)}
-
-
-@cache
-def rsa_key() -> rsa.RSAPrivateKey:
-    return rsa.generate_private_key(65537, 2048)
+    return {"PRIME": to_bytes(domain.p), "SUBPRIME": to_bytes(domain.q), "BASE": to_bytes(domain.g)}
 
 
 def rsa_public(session: Session, **attrs: Any) -> int:
@@ -79,13 +71,17 @@ def rsa_public(session: Session, **attrs: Any) -> int:
 
 def rsa_private(session: Session, **attrs: Any) -> int:
     key = rsa_key().private_numbers()
-    parts = {"PRIVATE_EXPONENT": number(key.d), "PRIME_1": number(key.p), "PRIME_2": number(key.q)}
+    parts = {
+        "PRIVATE_EXPONENT": to_bytes(key.d),
+        "PRIME_1": to_bytes(key.p),
+        "PRIME_2": to_bytes(key.q),
+    }
     return session.create(CLASS=C.CKO_PRIVATE_KEY, **_rsa_public_parts(), **parts, **attrs)
 
 
 def _rsa_public_parts() -> dict[str, Any]:
     key = rsa_key().public_key().public_numbers()
-    return {"KEY_TYPE": C.CKK_RSA, "MODULUS": number(key.n), "PUBLIC_EXPONENT": number(key.e)}
+    return {"KEY_TYPE": C.CKK_RSA, "MODULUS": to_bytes(key.n), "PUBLIC_EXPONENT": to_bytes(key.e)}
 
 
 def signs(session: Session, key: int, public: int) -> None:
@@ -95,18 +91,6 @@ def signs(session: Session, key: int, public: int) -> None:
 
 def ncrtool(*args: str) -> bytes:
     return subprocess.run(["ncrtool", *args], check=True, stdout=subprocess.PIPE).stdout
-
-
-@contextmanager
-def parameter(name: str, value: str) -> Iterator[None]:
-    """Changes one of the kernel module's parameters for a while."""
-    path = Path("/sys/module/ncr/parameters", name)
-    before = path.read_text()
-    path.write_text(value)
-    try:
-        yield
-    finally:
-        path.write_text(before)
 
 
 def in_child(work: Callable[[], object], uid: int = 0) -> None:
