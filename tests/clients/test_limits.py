@@ -12,9 +12,7 @@ SOFTHSM = "/usr/lib/softhsm/libsofthsm2.so"
 JAVA_SETTINGS = manual.sections("clients.md")["Java"][0].replace("unused", "123456")
 
 # The two keys are in tokens of their own, since libp11 fails on a whole token.
-FILL_pytestmark = pytest.mark.full
-
-SOFTHSM = """
+FILL_SOFTHSM = """
 echo "directories.tokendir = $PWD" >"$SOFTHSM2_CONF"
 for key in ecdsa ed25519; do
     softhsm2-util --init-token --free --label $key --pin 123456 --so-pin 123456

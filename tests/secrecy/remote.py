@@ -27,8 +27,9 @@ class Holder:
         self.requests, self.answers, self.ram = requests, answers, ram
 
     def _ask(
-        self, verb: str, first: int = 0, second: int = 0, data: bytes = b"", mask: bytes = b""
+        self, verb: str, *numbers: int, data: bytes = b"", mask: bytes = b""
     ) -> tuple[int, bytes]:
+        first, second, *_ = *numbers, 0, 0
         print(verb, first, second, f"x{data.hex()} x{mask.hex()}", file=self.requests, flush=True)
         result, _, rest = self.answers.readline().strip().partition(" ")
         if int(result) < 0:
@@ -41,15 +42,15 @@ class Holder:
                 self._ask("number", C[f"ATTR_{name}"], value)
             else:
                 mask = os.urandom(len(value))
-                self._ask("bytes", C[f"ATTR_{name}"], 0, xor(value, mask), mask)
+                self._ask("bytes", C[f"ATTR_{name}"], data=xor(value, mask), mask=mask)
 
     def handle(self, verb: str, *numbers: int, data: bytes = b"", attrs: Attrs = NONE) -> int:
         self._set(attrs)
-        return self._ask(verb, *(*numbers, 0, 0)[:2], data=data)[0]
+        return self._ask(verb, *numbers, data=data)[0]
 
     def output(self, verb: str, *numbers: int, data: bytes = b"", attrs: Attrs = NONE) -> bytes:
         self._set(attrs)
-        return self._ask(verb, *(*numbers, 0, 0)[:2], data=data)[1]
+        return self._ask(verb, *numbers, data=data)[1]
 
     def export(self, key: int, component: str) -> bytes:
         mask = os.urandom(C["MAX_VALUE"])

@@ -84,9 +84,9 @@ void openssl_encode_ecdsa(struct signature *signature)
 	ECDSA_SIG *pair = ECDSA_SIG_new();
 	int width = (int)signature->len / 2;
 	uint8_t *data = signature->data;
+	BIGNUM *r = BN_bin2bn(data, width, NULL), *s = BN_bin2bn(data + width, width, NULL);
 
-	need(ECDSA_SIG_set0(pair, BN_bin2bn(data, width, NULL), BN_bin2bn(data + width, width, NULL)),
-	     "read a signature");
+	need(ECDSA_SIG_set0(pair, r, s), "read a signature");
 	signature->len = i2d_ECDSA_SIG(pair, &data);
 	ECDSA_SIG_free(pair);
 }
