@@ -13,8 +13,9 @@ SECRET = random.Random(1).randbytes(67)
 SEARCH = Search({"key": SECRET})
 
 
-@pytest.mark.parametrize(("order", "form"), [("as it is", SECRET), ("reversed", SECRET[::-1])])
-def test_every_window_is_found_at_every_alignment(order, form):
+@pytest.mark.parametrize(("order", "step"), [("as it is", 1), ("reversed", -1)])
+def test_every_window_is_found_at_every_alignment(order, step):
+    form = SECRET[::step]
     for start in range(len(form) - WINDOW + 1):
         for address in range(8):
             data = bytes(address) + form[start : start + WINDOW]

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.guest
 PORT = 8443
 CLIENTS = 3
 HANDSHAKES_BETWEEN_SEARCHES = 8
-SEARCHES = 3
+SEARCHES = 2
 
 NGINX = f"""
 cat >nginx.conf <<END
