@@ -170,3 +170,18 @@ def test_renewal_leaves_one_certificate_where_there_were_two():
     store.add(libncr.Object.new("CERT", **{f: first[f] for f in ("LABEL", "ID", "VALUE")}))
     renewed = ssl.PEM_cert_to_DER_cert(tool("cert a --subject CN=two").decode())
     assert [cert["VALUE"] for cert in store.find(kind="CERT")] == [renewed]
+
+
+def test_a_certificate_names_a_key_without_a_label_as_java_stores_them():
+    tool("store a -", stdin=private(key("ed25519")))
+    tool("cert a --subject CN=a")
+    store = libncr.Store("/var/lib/ncr/keys")
+    for kind, label in [("KEY", b""), ("PUBLIC", b""), ("CERT", b"a")]:
+        (item,) = store.find(kind=kind)
+        item["ID"], item["LABEL"] = b"a", label
+        store.update(item)
+    assert tool("sign a") == key("ed25519").sign(b"")
+    assert tool("uri a") == b"pkcs11:token=NCR-25519;id=%61;type=private\n"
+    fails(CONFLICT, "exists", "store a -", stdin=private(key("ed25519")))
+    tool("delete a")
+    assert store.find() == []

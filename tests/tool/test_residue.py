@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 from cryptography.hazmat.primitives import serialization as ser
-from support.residue import Search, names
 
 import samples
 from samples import key, private
 from support.paths import VM_RUN
+from support.residue import Search, names
 
 pytestmark = [pytest.mark.host, pytest.mark.full]
 

@@ -49,7 +49,7 @@ const struct ncr_params *describe_info(const struct name *name)
 
 struct bytes describe_label(const struct name *name)
 {
-	return object_field(main_entry(name)->object, NCR_FIELD_LABEL);
+	return object_field(name->cert.object ?: main_entry(name)->object, NCR_FIELD_LABEL);
 }
 
 const char *describe_type(const struct name *name)
@@ -72,20 +72,39 @@ static const char *class_of(const struct name *name)
 	return name->public.object ? "public" : "cert";
 }
 
-const char *describe_uri(const struct name *name)
+/* The PKCS#11 module keeps the pairs that libp11 cannot bear in a token of their own. */
+static const char *token_of(const struct name *name)
 {
 	const struct ncr_params *info = name_info(name);
-	enum ncr_type type = info ? type_of(info)->id : 0;
-	bool is_25519 = type == NCR_TYPE_ED25519 || type == NCR_TYPE_X25519;
+	const struct key_type *type = info ? type_of(info) : NULL;
+
+	if (!type || !type->is_pair || type->family == NCR_TYPE_RSA ||
+	    type->family == NCR_TYPE_EC_P256)
+		return "NCR";
+	return "NCR-25519";
+}
+
+static const char *uri_part(const char *attribute, struct bytes value, bool is_binary)
+{
+	return value.len ? xformat(";%s=%s", attribute, as_uri(value, is_binary)) : "";
+}
+
+const char *describe_uri(const struct name *name)
+{
+	const struct entry *entry = main_entry(name);
 	const char *class = class_of(name);
 
-	if (option(OPT_PUBLIC))
+	if (option(OPT_PUBLIC) && name->public.object) {
+		entry = &name->public;
 		class = "public";
-	else if (option(OPT_CERTIFICATE))
+	} else if (option(OPT_CERTIFICATE) && name->cert.object) {
+		entry = &name->cert;
 		class = "cert";
-	return xformat("pkcs11:token=%s%s%s;object=%s;type=%s", is_25519 ? "NCR-25519" : "NCR",
-		       name->id.len ? ";id=" : "", as_uri(name->id, true),
-		       as_uri(describe_label(name), false), class);
+	}
+	return xformat("pkcs11:token=%s%s%s;type=%s", token_of(name),
+		       uri_part("id", name->id, true),
+		       uri_part("object", object_field(entry->object, NCR_FIELD_LABEL), false),
+		       class);
 }
 
 static void json_flags(const char *key, uint32_t flags)

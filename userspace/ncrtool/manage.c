@@ -51,6 +51,13 @@ static void remove_entry(const struct name *name, const struct entry *entry)
 	must(ncr_store_remove(entry->store, entry->object), "cannot delete '%s'", name->label);
 }
 
+/* It goes first, while the certificate still leads to it. */
+static void remove_if_unlabelled(const struct name *name, const struct entry *entry)
+{
+	if (*name->label && entry->object && !object_field(entry->object, NCR_FIELD_LABEL).len)
+		remove_entry(name, entry);
+}
+
 static bool has_other_cert(const struct name *name)
 {
 	return stores_find(NCR_KIND_CERT, name->label, bytes_of(NULL, 0)).count;
@@ -64,6 +71,10 @@ void cmd_delete(void)
 
 	if (!store || option(OPT_ID) || option(OPT_CERTIFICATE))
 		name = name_find(name.label, OPT_ID);
+	if (!option(OPT_CERTIFICATE)) {
+		remove_if_unlabelled(&name, &name.key);
+		remove_if_unlabelled(&name, &name.public);
+	}
 
 	if (option(OPT_CERTIFICATE)) {
 		name_expect_cert(&name);

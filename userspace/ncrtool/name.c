@@ -53,13 +53,36 @@ static struct entry member(const struct name *name, enum ncr_kind kind)
 	return (struct entry){ 0 };
 }
 
+static struct entries find_label(const char *label, struct bytes id)
+{
+	if (strlen(label) > NCR_MAX_LABEL)
+		die(STATUS_USAGE, "the name is too long; use at most %d bytes", NCR_MAX_LABEL);
+	return stores_find(0, label, id);
+}
+
+/* Java labels only the certificate. Its key has the same id, and no label. */
+static void find_unlabelled(struct name *name)
+{
+	struct bytes certified = cert_public_der(object_field(name->cert.object, NCR_FIELD_VALUE));
+	struct entries found = stores_find(0, "", name->id);
+
+	for_each_entry(entry, found) {
+		const struct ncr_object *object = entry->object;
+		const struct ncr_params *info = object ? ncr_object_info(object) : NULL;
+
+		if (entry->error == EACCES && !name->unreadable.error)
+			name->unreadable = *entry;
+		if (info && entry->store == name->cert.store && type_of(info)->is_pair &&
+		    bytes_equal(public_der(info), certified))
+			*(is_kind(entry, NCR_KIND_KEY) ? &name->key : &name->public) = *entry;
+	}
+}
+
 struct name name_search(const char *label, enum option id_option)
 {
 	struct name name = { .label = label };
 
-	if (strlen(label) > NCR_MAX_LABEL)
-		die(STATUS_USAGE, "the name is too long; use at most %d bytes", NCR_MAX_LABEL);
-	name.all = stores_find(0, label, option_bytes(id_option));
+	name.all = find_label(label, option_bytes(id_option));
 	for_each_entry(entry, name.all)
 		if (entry->error && !name.unreadable.error)
 			name.unreadable = *entry;
@@ -71,6 +94,8 @@ struct name name_search(const char *label, enum option id_option)
 		name.public = member(&name, NCR_KIND_PUBLIC);
 		name.cert = member(&name, NCR_KIND_CERT);
 	}
+	if (name.cert.object && !name.key.object && !name.public.object)
+		find_unlabelled(&name);
 	return name;
 }
 
@@ -105,24 +130,28 @@ void name_check_new(const char *label)
 		    label);
 }
 
+void name_die_taken(const char *label)
+{
+	die(STATUS_CONFLICT, "'%s' already exists; choose another name, or delete it first", label);
+}
+
 struct name name_claim(const char *label)
 {
-	struct ncr_store *first = stores()[0];
+	struct entries all;
+	struct name name;
 
 	name_check_new(label);
-	if (strlen(label) <= NCR_MAX_LABEL) {
-		struct entries all = stores_find(0, label, bytes_of(NULL, 0));
-
-		for_each_entry(entry, all)
-			if (entry->store == first && !is_kind(entry, NCR_KIND_CERT) &&
-			    !is_kind(entry, NCR_KIND_DATA))
-				die(STATUS_CONFLICT,
-				    "'%s' already exists; choose another name, or delete it first",
-				    label);
-		if (!all.count || all.at->store != first)
-			return (struct name){ .label = label };
-	}
-	return name_search(label, OPT_NONE);
+	all = find_label(label, bytes_of(NULL, 0));
+	if (!all.count || all.at->store != stores()[0])
+		return (struct name){ .label = label };
+	for_each_entry(entry, all)
+		if (entry->store == all.at->store && !is_kind(entry, NCR_KIND_CERT) &&
+		    !is_kind(entry, NCR_KIND_DATA))
+			name_die_taken(label);
+	name = name_search(label, OPT_NONE);
+	if (name.key.store == all.at->store)
+		name_die_taken(label);
+	return name;
 }
 
 void name_expect_cert(const struct name *name)

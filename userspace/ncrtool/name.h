@@ -3,6 +3,8 @@
 #ifndef NCRTOOL_NAME_H
 #define NCRTOOL_NAME_H
 
+#include <stdnoreturn.h>
+
 #include "options.h"
 #include "stores.h"
 
@@ -20,6 +22,7 @@ struct name name_search(const char *label, enum option id_option);
 struct name name_find(const char *label, enum option id_option);
 /* For a new key: dies unless the first store has nothing of that name but a certificate. */
 struct name name_claim(const char *label);
+noreturn void name_die_taken(const char *label);
 /* Dies unless ncrtool would give an object this label. */
 void name_check_new(const char *label);
 

@@ -193,8 +193,7 @@ static void commit(struct batch *batch)
 		err = ncr_store_add(stores()[0], batch->added, batch->added_count,
 				    NCR_STORE_EXCLUSIVE);
 	if (err == -EEXIST)
-		die(STATUS_CONFLICT, "'%s' already exists; choose another name, or delete it first",
-		    label);
+		name_die_taken(label);
 	must(err, "cannot store '%s'", label);
 	for (size_t i = 0; i < batch->changed_count; i++)
 		must(ncr_store_update(batch->changed[i].store, batch->changed[i].object),
