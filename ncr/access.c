@@ -30,6 +30,11 @@ static const struct use {
 	{ NCR_KEY_UNWRAP,	WRAPPING,		"may not unwrap" },
 };
 
+bool ncr_access_is_admin(void)
+{
+	return capable(CAP_SYS_ADMIN);
+}
+
 static bool caller_may_hold(const struct ncr_policy *policy)
 {
 	if (uid_eq(current_euid(), policy->owner))
@@ -37,7 +42,7 @@ static bool caller_may_hold(const struct ncr_policy *policy)
 	if ((policy->flags & NCR_KEY_GROUP) && in_egroup_p(policy->group))
 		return true;
 	return policy->gate == NCR_GATE_NONE && (BIT(policy->purpose) & (GENERAL | WRAPPING)) &&
-	       capable(CAP_SYS_ADMIN);
+	       ncr_access_is_admin();
 }
 
 /* @use is NCR_USE_HOLD or one flag. The flags bind the administrator like anyone else. */
@@ -65,7 +70,7 @@ int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
 
 int ncr_access_admin(struct ncr_request *req, const char *action)
 {
-	if (!capable(CAP_SYS_ADMIN))
+	if (!ncr_access_is_admin())
 		return ncr_fail(req, -EPERM, "only the administrator may %s", action);
 	return 0;
 }

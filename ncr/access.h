@@ -12,6 +12,7 @@ struct ncr_request;
 #define NCR_USE_HOLD 0
 
 int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use);
+bool ncr_access_is_admin(void);
 int ncr_access_admin(struct ncr_request *req, const char *action);
 int ncr_access_legacy(struct ncr_request *req, const char *name);
 int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type);

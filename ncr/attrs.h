@@ -43,6 +43,12 @@ static inline u32 ncr_attr_u32(const struct ncr_attrs *attrs, enum ncr_attr attr
 	return attrs->tb[attr] ? nla_get_u32(attrs->tb[attr]) : absent;
 }
 
+/* What a stored key holds is authentic, so whatever we do not know in it is from a later module. */
+static inline int ncr_stored_error(int err)
+{
+	return err == -EOPNOTSUPP || err == -ENOPKG ? -EPROTONOSUPPORT : err;
+}
+
 /* A stream being written. It has room for the largest key, and is wiped when freed. */
 struct ncr_stream {
 	size_t len;

@@ -84,7 +84,7 @@ void ncr_audit(const struct ncr_request *req, const char *op, enum ncr_audit_kin
 	struct audit_buffer *ab;
 	unsigned int suppressed;
 
-	if (result < 0)
+	if (result < 0 && !req->disclosed)
 		kind = is_refusal(result) ? NCR_AUDIT_REFUSAL : NCR_AUDIT_NONE;
 	else if (key && key->class == NCR_CLASS_PUBLIC && !(key->policy.flags & NCR_KEY_WRAP))
 		kind = NCR_AUDIT_NONE;

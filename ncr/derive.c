@@ -43,7 +43,8 @@ static int derive_value(struct ncr_request *req, const struct ncr_deriver *deriv
 		return ncr_fail(req, -EMSGSIZE, "this derivation gives only %zd bits", 8 * made);
 	len = len ?: made;
 
-	return (deriver->confine ? deriver->confine(req, parent, &key->policy, len) : 0) ?:
+	ncr_policy_inherit_history(&key->policy, parent->policy.flags);
+	return (deriver->confine ? deriver->confine(req, parent, &key->policy) : 0) ?:
 	       ncr_key_set_secret(req, key, value + made - len, len);
 }
 

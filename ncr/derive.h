@@ -16,7 +16,7 @@ struct ncr_deriver {
 	ssize_t (*derive)(struct ncr_request *req, struct ncr_key *parent, size_t wanted, u8 *out);
 	/* Optional: holds the new key's policy to what its parent allows. */
 	int (*confine)(struct ncr_request *req, const struct ncr_key *parent,
-		       struct ncr_policy *policy, size_t len);
+		       struct ncr_policy *policy);
 };
 
 extern const struct ncr_deriver ncr_dh_deriver, ncr_ecdh_deriver, ncr_x25519_deriver,

@@ -11,8 +11,6 @@
 
 /* A secret that the kernel chooses is never short enough to search for. */
 #define NCR_MIN_SECRET_BITS	128
-/* The smallest block of any hash: HMAC hashes a key only if it is longer. */
-#define NCR_HMAC_UNHASHED_BITS	512
 
 #define NCR_FIRST_PART	NCR_ATTR_SECRET
 #define NCR_LAST_PART	NCR_ATTR_DOMAIN_G

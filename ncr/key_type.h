@@ -36,6 +36,11 @@ struct ncr_key_type {
 	u16 min_bits, max_bits, step;	/* the others, if there are any */
 	u16 max_strength;		/* in bits of work */
 	bool legacy;
+	/*
+	 * Its drivers write only final results to their destination, which may
+	 * then be the caller's pages. Camellia's keep round states there.
+	 */
+	bool pinnable;
 	const u8 *prime;		/* of a Diffie-Hellman group */
 };
 

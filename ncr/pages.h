@@ -13,8 +13,8 @@
 #define NCR_WINDOW_PAGES (NCR_WINDOW_SIZE / PAGE_SIZE + 1)
 
 /*
- * Some of the caller's memory, pinned. The caller can still change it, so only
- * ciphers and hashes, which read each byte once, may work on it.
+ * Some of the caller's memory, pinned. The caller can still read and change it,
+ * so it is for hashes, and for ciphers whose key type says that they can bear that.
  */
 struct ncr_window {
 	struct page *pages[NCR_WINDOW_PAGES];

@@ -12,6 +12,9 @@
 			 NCR_KEY_HASHABLE | NCR_KEY_GROUP | NCR_KEY_HISTORY)
 #define PUBLIC_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP)
 
+/* The smallest block of any hash: HMAC hashes a key only if it is longer. */
+#define HMAC_UNHASHED_BITS	512
+
 void ncr_policy_init(struct ncr_policy *policy)
 {
 	*policy = (struct ncr_policy){ .owner = current_euid(), .group = current_egid() };
@@ -106,7 +109,7 @@ static const char *hashing_conflict(const struct ncr_key *key)
 	/* HKDF's first step is made of two hashes of the key. */
 	if (flags & NCR_KEY_DERIVE)
 		return "a key that derives cannot be hashable";
-	if ((flags & NCR_KEY_SIGNS) && key->bits > NCR_HMAC_UNHASHED_BITS)
+	if ((flags & NCR_KEY_SIGNS) && key->bits > HMAC_UNHASHED_BITS)
 		return "HMAC would replace so long a key by its hash, so it cannot be hashable";
 	return NULL;
 }

@@ -141,6 +141,7 @@ int ncr_request_write(struct ncr_request *req, const void *data, size_t len)
 
 	if (err)
 		return err;
+	req->disclosed = true;
 	if (copy_to_user(req->out.addr, data, len))
 		return -EFAULT;
 	ncr_span_advance(&req->out, len);

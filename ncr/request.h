@@ -24,10 +24,12 @@ struct ncr_request {
 	struct ncr_span in;
 	struct ncr_span out;
 	size_t written;
+	bool disclosed;			/* output has left, if only before a fault */
 
 	/* References that last until the call ends. The audit log describes the last. */
 	struct ncr_key *keys[2];
 	unsigned int key_count;
+	struct ncr_key *input_key;	/* one of those, once it is known to be hashable */
 
 	bool wipe_stack;		/* the kernel's crypto code has seen a secret */
 	char reason[NCR_REASON_SIZE];

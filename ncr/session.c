@@ -120,12 +120,13 @@ static long step(struct ncr_session *session, struct ncr_request *req, bool fina
 		return err;
 
 	needed = method->measure(session, req, final);
-	if (req->call.flags & NCR_CALL_MEASURE)
+	if (needed < 0 || (req->call.flags & NCR_CALL_MEASURE))
 		return needed;
-	if (needed >= 0 && ncr_request_room(req, needed))
-		return -ERANGE;
+	err = ncr_request_room(req, needed);
+	if (err)
+		return err;
 
-	err = needed < 0 ? needed : method->update(session, req);
+	err = method->update(session, req);
 	if (!err && final)
 		err = method->final(session, req);
 	session->ended = err || final;

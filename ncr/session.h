@@ -20,7 +20,7 @@ struct ncr_method {
 	u32 operations;			/* a mask of enum ncr_operation */
 	size_t state_size;
 	int (*init)(struct ncr_session *session, struct ncr_request *req);
-	/* Checks the input's length and returns the output's. Changes nothing. */
+	/* Checks all that can be checked, and returns the output's length. Changes nothing. */
 	ssize_t (*measure)(struct ncr_session *session, struct ncr_request *req, bool final);
 	int (*update)(struct ncr_session *session, struct ncr_request *req);
 	int (*final)(struct ncr_session *session, struct ncr_request *req);

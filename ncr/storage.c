@@ -43,23 +43,12 @@ static void compute_check(const struct header *header, u8 *check)
 		offsetof(struct header, check), 0);
 }
 
-static long seal(struct ncr_request *req, const struct ncr_key *key)
+/* Seals the @len bytes of text in place, and writes the result. There is room for the tag. */
+static long encrypt(struct ncr_request *req, struct sealed *sealed, size_t len)
 {
-	struct ncr_stream *stream __free(wipe) = ncr_stream_new();
 	struct ncr_master master;
-	struct sealed *sealed;
-	size_t text_len;
 	int err;
 
-	if (!stream)
-		return -ENOMEM;
-	sealed = ncr_stream_extend(stream, sizeof(*sealed));
-	ncr_key_write(key, stream, SEALED_ATTRS | NCR_PART_ATTRS, &init_user_ns);
-	text_len = stream->len - sizeof(*sealed);
-	if (!ncr_stream_extend(stream, CHACHA20POLY1305_AUTHTAG_SIZE))
-		return -E2BIG;
-
-	get_random_bytes(sealed->nonce, sizeof(sealed->nonce));
 	err = ncr_master_get(req, NULL, &master);
 	if (err)
 		return err;
@@ -68,11 +57,12 @@ static long seal(struct ncr_request *req, const struct ncr_key *key)
 	sealed->header.version = cpu_to_le32(SEAL_VERSION);
 	memcpy(sealed->header.master_id, master.id, sizeof(master.id));
 	compute_check(&sealed->header, sealed->header.check);
-	xchacha20poly1305_encrypt(sealed->text, sealed->text, text_len, (u8 *)&sealed->header,
+	get_random_bytes(sealed->nonce, sizeof(sealed->nonce));
+	xchacha20poly1305_encrypt(sealed->text, sealed->text, len, (u8 *)&sealed->header,
 				  sizeof(sealed->header), sealed->nonce, master.seal_key);
 	memzero_explicit(&master, sizeof(master));
 
-	return ncr_request_write(req, stream->data, stream->len) ?: stream->len;
+	return ncr_request_write(req, sealed, len + SEAL_OVERHEAD) ?: len + SEAL_OVERHEAD;
 }
 
 static int bad_blob(struct ncr_request *req)
@@ -134,42 +124,58 @@ static struct ncr_key *restore(struct ncr_request *req, const void *text, size_t
 	key = ncr_request_new_key(req, type, &policy, ncr_attr_u32(&attrs, NCR_ATTR_ORIGIN, 0));
 	if (IS_ERR(key))
 		return key;
-	err = ncr_key_restore(req, key, &attrs) ?: ncr_access_key(req, key, NCR_USE_HOLD);
+	err = ncr_key_restore(req, key, &attrs);
 	return err ? ERR_PTR(err) : key;
 }
 
-static struct ncr_key *unseal(struct ncr_request *req)
+/* The key in a blob that has been decrypted, if the caller may have it. */
+static struct ncr_key *open_text(struct ncr_request *req, const struct sealed *sealed)
 {
-	struct sealed *sealed = ncr_request_input(req);
-	size_t len = req->in.len;
-	struct ncr_key *key;
-	int err;
+	struct ncr_key *key = restore(req, sealed->text, req->in.len - SEAL_OVERHEAD);
+	int err = IS_ERR(key) ? ncr_stored_error(PTR_ERR(key)) :
+				ncr_access_key(req, key, NCR_USE_HOLD);
 
-	if (IS_ERR(sealed))
-		return ERR_CAST(sealed);
-	err = decrypt(req, sealed, len);
-	key = err ? ERR_PTR(err) : restore(req, sealed->text, len - SEAL_OVERHEAD);
-	kfree_sensitive(sealed);
-	return key;
+	return err ? ERR_PTR(err) : key;
 }
 
 long ncr_call_seal(struct ncr_request *req)
 {
 	struct ncr_key *key = ncr_request_key(req, NCR_ATTR_KEY, NCR_USE_HOLD);
+	struct ncr_stream *stream __free(wipe) = ncr_stream_new();
+	struct sealed *sealed;
 
-	return IS_ERR(key) ? PTR_ERR(key) : seal(req, key);
+	if (IS_ERR(key))
+		return PTR_ERR(key);
+	if (!stream)
+		return -ENOMEM;
+	sealed = ncr_stream_extend(stream, sizeof(*sealed));
+	ncr_key_write(key, stream, SEALED_ATTRS | NCR_PART_ATTRS, &init_user_ns);
+	if (!ncr_stream_extend(stream, CHACHA20POLY1305_AUTHTAG_SIZE))
+		return -E2BIG;
+	return encrypt(req, sealed, stream->len - SEAL_OVERHEAD);
 }
 
 long ncr_call_unseal(struct ncr_request *req)
 {
-	struct ncr_key *key = unseal(req);
+	struct sealed *sealed __free(wipe) = ncr_request_input(req);
+	struct ncr_key *key;
+	int err;
 
+	err = PTR_ERR_OR_ZERO(sealed) ?: decrypt(req, sealed, req->in.len);
+	if (err)
+		return err;
+	key = open_text(req, sealed);
 	return IS_ERR(key) ? PTR_ERR(key) : ncr_file_add_key(req, key);
 }
 
+/* The administrator rotates the master key for every blob, even one that it could not load. */
 long ncr_call_reseal(struct ncr_request *req)
 {
-	struct ncr_key *key = unseal(req);
+	struct sealed *sealed __free(wipe) = ncr_request_input(req);
+	int err;
 
-	return IS_ERR(key) ? PTR_ERR(key) : seal(req, key);
+	err = PTR_ERR_OR_ZERO(sealed) ?: decrypt(req, sealed, req->in.len);
+	if (!err && !ncr_access_is_admin())
+		err = PTR_ERR_OR_ZERO(open_text(req, sealed));
+	return err ?: encrypt(req, sealed, req->in.len - SEAL_OVERHEAD);
 }

@@ -144,7 +144,7 @@ static int unwrapped_policy(struct ncr_request *req, const struct ncr_attrs *att
 	ncr_policy_init(policy);
 	err = ncr_policy_read(req, policy, attrs, &init_user_ns);
 	if (err)
-		return err;
+		return ncr_stored_error(err);
 	policy->flags &= ~NCR_KEY_GROUP;
 
 	/* Or a file could plant a wrapping key on an administrator who expected another kind. */
@@ -169,8 +169,8 @@ static long unwrap_native(struct ncr_request *req, struct ncr_bytes body, bool e
 	int err;
 
 	err = ncr_attrs_parse(req, &attrs, body.data, body.len) ?:
-	      ncr_attrs_expect(req, attrs.present, WRAPPED_ATTRS, NCR_PART_ATTRS) ?:
-	      unwrapped_policy(req, &attrs, &policy);
+	      ncr_attrs_expect(req, attrs.present, WRAPPED_ATTRS, NCR_PART_ATTRS);
+	err = ncr_stored_error(err) ?: unwrapped_policy(req, &attrs, &policy);
 	if (err)
 		return err;
 	if (external)
@@ -178,7 +178,7 @@ static long unwrap_native(struct ncr_request *req, struct ncr_bytes body, bool e
 
 	type = ncr_key_type_find(req, &attrs);
 	if (IS_ERR(type))
-		return PTR_ERR(type);
+		return ncr_stored_error(PTR_ERR(type));
 	if (!type_matches(type, ncr_attr_u32(&req->attrs, NCR_ATTR_TYPE, ncr_key_type_id(type))))
 		return ncr_fail(req, -EMEDIUMTYPE, "the wrapped key's type is %s", type->name);
 
@@ -191,11 +191,11 @@ static long unwrap_native(struct ncr_request *req, struct ncr_bytes body, bool e
 
 long ncr_call_unwrap(struct ncr_request *req)
 {
+	u8 *data __free(wipe) = NULL;
 	const struct ncr_wrapper *wrapper;
 	struct ncr_bytes text;
 	struct ncr_key *kek;
-	long result;
-	u8 *data;
+	int result;
 
 	wrapper = begin(req, NCR_KEY_UNWRAP, &kek);
 	if (IS_ERR(wrapper))
@@ -207,11 +207,8 @@ long ncr_call_unwrap(struct ncr_request *req)
 	result = wrapper->unwrap(req, kek, data, req->in.len, &text) ?:
 		 ncr_payload_open(req, NCR_PAYLOAD_KEY, &text);
 	if (result == -EBADMSG)
-		ncr_request_explain(req, "the data is damaged, or was wrapped with another key");
-	else if (result > 0)
-		result = unwrap_native(req, text, wrapper->public);
-	else if (!result)
-		result = unwrap_bare(req, text);
-	kfree_sensitive(data);
-	return result;
+		return ncr_fail(req, result, "the data is damaged, or another key wrapped it");
+	if (result < 0)
+		return result;
+	return result ? unwrap_native(req, text, wrapper->public) : unwrap_bare(req, text);
 }

@@ -216,6 +216,8 @@ static bool may_pin(const struct ncr_cipher *cipher, const struct ncr_request *r
 
 int ncr_cipher_check_input(struct ncr_cipher *cipher, struct ncr_request *req)
 {
+	if (req->out.len && req->out.addr != req->in.addr && starts_within(req->out.addr, req->in))
+		return ncr_fail(req, -EINVAL, "the output starts in the middle of the input");
 	if (req->in.len > cipher->budget)
 		return ncr_fail(req, -EMSGSIZE, "the counter would wrap within this message");
 	return 0;
@@ -224,11 +226,8 @@ int ncr_cipher_check_input(struct ncr_cipher *cipher, struct ncr_request *req)
 int ncr_cipher_update(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_cipher *cipher = ncr_session_state(session);
-	bool pin = may_pin(cipher, req);
+	bool pin = session->key->type->pinnable && may_pin(cipher, req);
 	int err = 0;
-
-	if (req->out.len && req->out.addr != req->in.addr && starts_within(req->out.addr, req->in))
-		return ncr_fail(req, -EINVAL, "the output starts in the middle of the input");
 
 	cipher->budget -= req->in.len;
 	while (req->in.len && !err) {
@@ -246,9 +245,10 @@ static ssize_t cipher_measure(struct ncr_session *session, struct ncr_request *r
 {
 	struct ncr_cipher *cipher = ncr_session_state(session);
 	size_t total = cipher->carried + req->in.len;
+	int err = ncr_cipher_check_input(cipher, req);
 
-	if (cipher->mode->stream)
-		return ncr_cipher_check_input(cipher, req) ?: req->in.len;
+	if (err || cipher->mode->stream)
+		return err ?: req->in.len;
 	if (!final)
 		return whole_blocks(cipher, total, holds_back(cipher));
 	if (cipher->mode->padded && !cipher->decrypt)

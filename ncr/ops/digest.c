@@ -65,14 +65,7 @@ static int mac_init(struct ncr_session *session, struct ncr_request *req)
 		     ncr_tfm_shash(&key->tfms, driver, ncr_key_bytes(key, NCR_ATTR_SECRET)));
 }
 
-static ssize_t digest_measure(struct ncr_session *session, struct ncr_request *req, bool final)
-{
-	struct digest *digest = ncr_session_state(session);
-
-	return final && session->op != NCR_OP_VERIFY ? digest->len : 0;
-}
-
-static int absorb_key(struct digest *digest, struct ncr_request *req)
+static int find_input_key(const struct digest *digest, struct ncr_request *req)
 {
 	struct ncr_key *key = ncr_request_key(req, NCR_ATTR_INPUT_KEY, NCR_KEY_HASHABLE);
 
@@ -80,17 +73,29 @@ static int absorb_key(struct digest *digest, struct ncr_request *req)
 		return PTR_ERR(key);
 	if (digest->hash->collides)
 		return ncr_fail(req, -EPERM, "%s is too weak to hash a key", digest->hash->name);
-	return crypto_shash_update(digest->desc, ncr_key_part(key, NCR_ATTR_SECRET),
-				   ncr_key_size(key));
+	req->input_key = key;
+	return 0;
+}
+
+static ssize_t digest_measure(struct ncr_session *session, struct ncr_request *req, bool final)
+{
+	struct digest *digest = ncr_session_state(session);
+	int err = req->attrs.present & ATTR(INPUT_KEY) ? find_input_key(digest, req) : 0;
+
+	if (err)
+		return err;
+	return final && session->op != NCR_OP_VERIFY ? digest->len : 0;
 }
 
 static int digest_update(struct ncr_session *session, struct ncr_request *req)
 {
 	struct digest *digest = ncr_session_state(session);
+	const struct ncr_key *key = req->input_key;
 
-	if (req->attrs.present & ATTR(INPUT_KEY))
-		return absorb_key(digest, req);
-	return ncr_hash_absorb(digest->desc, req->in);
+	if (!key)
+		return ncr_hash_absorb(digest->desc, req->in);
+	return crypto_shash_update(digest->desc, ncr_key_part(key, NCR_ATTR_SECRET),
+				   ncr_key_size(key));
 }
 
 static int check_tag(struct ncr_request *req, const u8 *tag, size_t len)

@@ -74,7 +74,6 @@ static int confine(struct ncr_request *req, const struct ncr_key *parent,
 	const u32 inherited = NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE | NCR_KEY_GROUP;
 	u32 allowed = parent->policy.flags;
 
-	ncr_policy_inherit_history(policy, allowed);
 	if (allowed & NCR_KEY_EXPORTABLE)
 		return 0;
 
@@ -88,7 +87,7 @@ static int confine(struct ncr_request *req, const struct ncr_key *parent,
 
 /* An HMAC under the extracted key, or a hash of it, would spell out what expanding it gives. */
 static int confine_extracted(struct ncr_request *req, const struct ncr_key *parent,
-			     struct ncr_policy *policy, size_t len)
+			     struct ncr_policy *policy)
 {
 	return confine(req, parent, policy,
 		       (NCR_KEY_OPERATIONS & ~NCR_KEY_DERIVE) | NCR_KEY_HASHABLE,
@@ -96,16 +95,15 @@ static int confine_extracted(struct ncr_request *req, const struct ncr_key *pare
 }
 
 /*
- * The caller can derive the same bytes twice with different flags. As an HMAC
- * key they would spell out whatever they derive, and if they are long, their
- * hash would be that HMAC key.
+ * The caller can derive the same bytes twice, with other flags or one byte
+ * longer. As an HMAC key they would spell out whatever they derive. And a hash
+ * of the shorter key and one guessed byte would show when the guess is right.
  */
 static int confine_expanded(struct ncr_request *req, const struct ncr_key *parent,
-			    struct ncr_policy *policy, size_t len)
+			    struct ncr_policy *policy)
 {
-	return confine(req, parent, policy,
-		       NCR_KEY_DERIVE | (8 * len > NCR_HMAC_UNHASHED_BITS ? NCR_KEY_HASHABLE : 0),
-		       "a key expanded from a protected key cannot derive, nor be hashable above 512 bits");
+	return confine(req, parent, policy, NCR_KEY_DERIVE | NCR_KEY_HASHABLE,
+		       "a key expanded from a protected key can neither derive nor be hashed");
 }
 
 const struct ncr_deriver ncr_hkdf_deriver = { extract_and_expand, confine_expanded };

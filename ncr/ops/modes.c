@@ -2,7 +2,7 @@
 /* The cipher modes that have no tag. */
 
 #include <crypto/arc4.h>
-#include <linux/highmem.h>
+#include <linux/scatterlist.h>
 #include <linux/slab.h>
 
 #include "cipher.h"
@@ -81,21 +81,11 @@ static int rc4_start(struct ncr_cipher *cipher, struct ncr_session *session,
 	return cipher->rc4 ? arc4_setkey(cipher->rc4, key.data, key.len) : -ENOMEM;
 }
 
-/* Debian's crypto API has no RC4, so walk the lists here. */
+/* Debian's crypto API has no RC4. Its keys are not pinnable, so each list is one buffer. */
 static int rc4_crypt(struct ncr_cipher *cipher, struct scatterlist *src, struct scatterlist *dst,
 		     size_t len)
 {
-	struct sg_mapping_iter in, out;
-
-	sg_miter_start(&in, src, sg_nents(src), SG_MITER_FROM_SG);
-	sg_miter_start(&out, dst, sg_nents(dst), SG_MITER_TO_SG);
-	while (sg_miter_next(&in) && sg_miter_next(&out)) {
-		in.consumed = min(in.length, out.length);
-		out.consumed = in.consumed;
-		arc4_crypt(cipher->rc4, out.addr, in.addr, in.consumed);
-	}
-	sg_miter_stop(&out);
-	sg_miter_stop(&in);
+	arc4_crypt(cipher->rc4, sg_virt(dst), sg_virt(src), len);
 	return 0;
 }
 

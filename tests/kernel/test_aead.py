@@ -46,9 +46,7 @@ def test_chacha_vectors(ncr):
     for v in nist("ciphers/ChaCha20Poly1305/openssl.txt", "COUNT"):
         plaintext = None if "result" in v else v.hex("plaintext")
         sealed = v.hex("ciphertext") + v.hex("tag")
-        check(
-            ncr, "chacha", v.hex("key"), plaintext, sealed, iv=v.hex("iv"), aad=v.hex("aad")
-        )
+        check(ncr, "chacha", v.hex("key"), plaintext, sealed, iv=v.hex("iv"), aad=v.hex("aad"))
 
 
 @pytest.mark.parametrize("name", AEADS)

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Audit records, read as auditd reads them."""
 
+import ctypes
 import errno
+import mmap
 import os
 import re
 import socket
@@ -14,10 +16,11 @@ from support.ncr_ioctl import CRYPTS, SIGNS, WRAPPING, WRAPS, N, as_user, refuse
 
 NETLINK_AUDIT, AUDIT_SET, AUDIT_STATUS_PID, AUDIT_KERNEL_OTHER = 9, 1001, 4, 1316
 BURST = 50
+SHARING = 127  # Uids that differ by this much share an allowance.
 
 
 class Log:
-    marker = 3000
+    marker = 30 * SHARING
 
     def __init__(self):
         self.socket = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_AUDIT)
@@ -42,7 +45,7 @@ class Log:
         records = []
         for run in (lambda: None, action):
             run()
-            Log.marker += 1
+            Log.marker += SHARING
             with as_user(Log.marker), refused(errno.EPERM):
                 ncr.call("master_key_set", master_keys=bytes(32))
             records = []
@@ -101,6 +104,22 @@ def test_what_is_logged(ncr, log):
     assert (stranger["euid"], stranger["ouid"]) == ("1077", "0")
     assert public[:8].hex() in wrap["text"]
     assert not any(secret[i : i + 4].hex() in r["text"].lower() for r in records for i in range(29))
+
+
+def test_an_export_that_faults_at_its_last_byte_is_logged(ncr, log):
+    def export():
+        with as_user(2100), refused(errno.EFAULT):
+            ncr.call("key_export", key=key, output=(edge - length + 1, length))
+
+    secret = os.urandom(32)
+    key = ncr.secret(N.TYPE_ED25519, secret, N.KEY_EXPORTABLE, owner=2100)
+    length = len(ncr.read("key_export", key=key))
+    with mmap.mmap(-1, 8192) as pages:
+        edge = ctypes.addressof(ctypes.c_char.from_buffer(pages)) + 4096
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(edge), 4096, 0) == 0
+        (record,) = log.during(ncr, export)
+        assert secret in pages[:4096]
+    assert (record["op"], record["errno"]) == ("export", str(errno.EFAULT))
 
 
 def test_a_flood_is_counted_and_hides_nothing_else(ncr, log):

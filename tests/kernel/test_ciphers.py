@@ -142,28 +142,28 @@ def test_output_that_would_overrun_the_input(ncr, rng):
         ncr.call("session_once", output=(address(buffer) + 99, 100), **attrs)
 
 
-def pages_pinned():
-    return int(re.search(r"nr_foll_pin_acquired (\d+)", Path("/proc/vmstat").read_text())[1])
-
-
-@pytest.mark.parametrize("digest", [False, True])
-def test_large_buffers_are_pinned_and_not_copied(ncr, rng, digest):
-    def pins(length):
+def pins(ncr, operation, key, length, **attrs):
+    def count():
         Path("/proc/sys/vm/stat_refresh").write_text("1")
-        before = pages_pinned()
-        ncr.once(operation, key, b"x" * length, **attrs)
-        Path("/proc/sys/vm/stat_refresh").write_text("1")
-        return pages_pinned() - before
+        return int(re.search(r"nr_foll_pin_acquired (\d+)", Path("/proc/vmstat").read_text())[1])
 
-    operation, (key, attrs, _, _) = N.OP_ENCRYPT, random_case(ncr, rng, "AES_CTR", 0)
-    if digest:
-        operation, key, attrs = (
-            N.OP_DIGEST,
-            None,
-            {"algorithm": N.ALG_DIGEST, "hash": N.HASH_SHA256},
-        )
-    assert pins(1 << 20) >= (256 if digest else 512)
-    assert pins(1000) == 0
+    before = count()
+    ncr.once(operation, key, b"x" * length, **attrs)
+    return count() - before
+
+
+def test_large_buffers_are_pinned_and_not_copied(ncr, rng):
+    key, attrs, _, _ = random_case(ncr, rng, "AES_CTR", 0)
+    assert pins(ncr, N.OP_ENCRYPT, key, 1 << 20, **attrs) >= 512
+    assert pins(ncr, N.OP_DIGEST, None, 1 << 20, algorithm=N.ALG_DIGEST, hash=N.HASH_SHA256) >= 256
+    assert pins(ncr, N.OP_ENCRYPT, key, 1000, **attrs) == 0
+
+
+@pytest.mark.parametrize("name", ["CAMELLIA_ECB", "DES3_CTR", "RC4"])
+def test_other_ciphers_never_work_where_the_caller_can_watch(ncr, rng, name):
+    """The kernel's Camellia keeps its round states in its destination."""
+    key, attrs, _, _ = random_case(ncr, rng, name, 0)
+    assert pins(ncr, N.OP_ENCRYPT, key, 1 << 16, **attrs) == 0
 
 
 def test_memory_that_cannot_be_pinned(ncr, rng):

@@ -150,8 +150,9 @@ def test_hkdf_passes_on_only_what_the_parent_has(ncr, flag):
     [
         (N.ALG_HKDF_EXTRACT, N.KEY_DERIVE, SIGNS, None),
         (N.ALG_HKDF_EXTRACT, N.KEY_DERIVE, N.KEY_HASHABLE, None),
-        (N.ALG_HKDF_EXPAND, SIGNS | N.KEY_HASHABLE, N.KEY_DERIVE, 512),
-        (N.ALG_HKDF, SIGNS, N.KEY_HASHABLE, 520),
+        (N.ALG_HKDF_EXPAND, SIGNS, N.KEY_DERIVE, None),
+        (N.ALG_HKDF_EXPAND, SIGNS, N.KEY_HASHABLE, 128),
+        (N.ALG_HKDF, SIGNS, N.KEY_HASHABLE, 136),
     ],
 )
 def test_one_hkdf_result_cannot_spell_out_another(ncr, algorithm, allowed, forbidden, bits):
@@ -159,6 +160,13 @@ def test_one_hkdf_result_cannot_spell_out_another(ncr, algorithm, allowed, forbi
     assert ncr.derive(parent, algorithm, allowed, bits=bits, **SHA256)
     with refused(errno.EPERM, "from a protected key"):
         ncr.derive(parent, algorithm, forbidden, bits=bits, **SHA256)
+
+
+@pytest.mark.parametrize("flag", [0, N.KEY_EXPORTABLE])
+def test_an_agreed_key_has_its_parents_history(ncr, flag):
+    parent = ncr.generate(N.TYPE_X25519, N.KEY_DERIVE | flag)
+    key = ncr.derive(parent, N.ALG_X25519, SIGNS, peer=ncr.info(parent)["public"])
+    assert ncr.info(key)["flags"] == SIGNS | (N.KEY_WAS_EXPORTABLE if flag else 0)
 
 
 def test_what_cannot_be_derived(ncr):

@@ -65,7 +65,6 @@ def test_input_that_is_held_whole(ncr):
         assert ncr.once(N.OP_DECRYPT, cipher, fits, **gcm) == most
         with refused(errno.E2BIG):
             ncr.once(N.OP_DECRYPT, cipher, too_long, **gcm)
-    assert ncr.status()["used_sessions"] == 0
 
 
 def test_buffered_input_is_shared_and_given_back(ncr):

@@ -201,6 +201,28 @@ def test_deriving_from_part_of_a_key(ncr):
         ncr.call("key_copy", key=parent, bits=128)
 
 
+def test_guessing_a_derived_key_byte_by_byte(ncr):
+    def seventeenth_byte(parent):
+        def digest(key, tail):
+            session = ncr.start(N.OP_DIGEST, None, algorithm=N.ALG_DIGEST, **sha256)
+            ncr.call("session_update", session=session, input_key=key)
+            return ncr.read("session_final", session=session, input=tail)
+
+        short, long = (
+            ncr.derive(parent, N.ALG_HKDF, N.KEY_HASHABLE, bits=bits, **sha256)
+            for bits in (128, 136)
+        )
+        wanted = digest(long, b"")
+        return next(byte for byte in range(256) if digest(short, bytes([byte])) == wanted)
+
+    sha256 = {"hash": N.HASH_SHA256}
+    parent = ncr.generate(N.TYPE_GENERIC, N.KEY_DERIVE | N.KEY_EXPORTABLE)
+    whole = ncr.export(ncr.derive(parent, N.ALG_HKDF, N.KEY_EXPORTABLE, **sha256))["secret"]
+    assert seventeenth_byte(parent) == whole[16]
+    with refused(errno.EPERM, "nor be hashed"):
+        seventeenth_byte(ncr.call("key_copy", key=parent, flags=N.KEY_DERIVE))
+
+
 def test_one_key_for_two_algorithms(ncr, legacy):
     key = ncr.generate(N.TYPE_AES, CRYPTS)
     assert ncr.start(N.OP_ENCRYPT, key, algorithm=N.ALG_AES_ECB)

@@ -22,8 +22,9 @@ def test_measuring_and_short_buffers_change_nothing(ncr):
     session = ncr.start(N.OP_ENCRYPT, key, **ECB)
     assert ncr.call("session_update", N.CALL_MEASURE, session=session, input=bytes(5)) == 0
     assert ncr.call("session_update", N.CALL_MEASURE, session=session, input=bytes(40)) == 32
-    with refused(errno.EMSGSIZE):
-        ncr.call("session_final", N.CALL_MEASURE, session=session, input=bytes(5))
+    for flags in (N.CALL_MEASURE, 0):
+        with refused(errno.EMSGSIZE):
+            ncr.call("session_final", flags, session=session, input=bytes(5))
     with refused(errno.ERANGE):
         ncr.read("session_final", 31, session=session, input=bytes(32))
     with refused(errno.EOPNOTSUPP):
@@ -32,16 +33,23 @@ def test_measuring_and_short_buffers_change_nothing(ncr):
     assert ncr.read("session_final", 32, session=session, input=bytes(32)) == expected
 
 
-@pytest.mark.parametrize(
-    ("data", "number"), [(bytes(16), None), (bytes(5), errno.EMSGSIZE), ((8, 16), errno.EFAULT)]
-)
-def test_the_last_call_or_an_error_ends_a_session(ncr, data, number):
+def test_an_input_key_that_is_refused_changes_nothing(ncr):
+    session = ncr.start(N.OP_DIGEST, None, **DIGEST)
+    for key, number in [(99, errno.ESTALE), (ncr.generate(N.TYPE_AES, 0), errno.EPERM)]:
+        for flags in (N.CALL_MEASURE, 0):
+            with refused(number):
+                ncr.call("session_update", flags, session=session, input_key=key)
+    assert ncr.read("session_final", session=session) == hashlib.sha256().digest()
+
+
+@pytest.mark.parametrize("fault", [False, True])
+def test_the_last_call_or_a_fault_in_the_data_ends_a_session(ncr, fault):
     session = ncr.start(N.OP_ENCRYPT, ncr.generate(N.TYPE_AES, CRYPTS), **ECB)
-    if number:
-        with refused(number):
-            ncr.read("session_final", session=session, input=data)
+    if fault:
+        with refused(errno.EFAULT):
+            ncr.read("session_update", session=session, input=(8, 16))
     else:
-        ncr.read("session_final", session=session, input=data)
+        ncr.read("session_final", session=session, input=bytes(16))
     with refused(errno.ESTALE):
         ncr.read("session_final", session=session)
 

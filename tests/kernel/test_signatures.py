@@ -104,13 +104,9 @@ def test_rsa_verification_vectors(ncr, limit, file, attrs):
     vectors = [v for v in vectors if v["section"] in ("mod = 2048", "mod = 3072")]
     assert {v["result"][0] for v in vectors} == {"P", "F"}
     for v in vectors:
-        key = ncr.load(
-            {"type": N.TYPE_RSA, "rsa_n": v.hex("n"), "rsa_e": v.hex("e")}, N.KEY_VERIFY
-        )
+        key = ncr.load({"type": N.TYPE_RSA, "rsa_n": v.hex("n"), "rsa_e": v.hex("e")}, N.KEY_VERIFY)
         extra = {"hash": hash_id(v["shaalg"]), "salt_len": 10 if attrs is PSS else None}
-        assert ncr.verifies(key, v.hex("msg"), v.hex("s"), **attrs, **extra) == (
-            v["result"] == "P"
-        )
+        assert ncr.verifies(key, v.hex("msg"), v.hex("s"), **attrs, **extra) == (v["result"] == "P")
 
 
 def test_pkcs1_signs_a_digest_info_as_it_is(ncr):

@@ -124,14 +124,24 @@ def test_foreign_and_future_blobs(ncr):
         ({"public": None}, errno.ENODATA),
         ({"owner": None}, errno.ENODATA),
         ({"type": N.TYPE_RSA}, errno.ENODATA),
-        ({"gate": N.GATE_TOKEN}, errno.EOPNOTSUPP),
+        ({"gate": N.GATE_TOKEN}, errno.EPROTONOSUPPORT),
+        ({"type": 99}, errno.EPROTONOSUPPORT),
         ({"flags": SIGNS | CRYPTS}, errno.EINVAL),
-        ({"label": b"x"}, errno.EOPNOTSUPP),
+        ({"label": b"x"}, errno.EPROTONOSUPPORT),
     ],
 )
 def test_the_master_key_does_not_vouch_for_nonsense(ncr, change, number):
     with refused(number):
         ncr.unseal(seal(FIRST, unseal(FIRST, FORMAT_1) | change))
+
+
+def test_the_administrator_reseals_what_it_cannot_open(ncr):
+    attrs = unseal(FIRST, FORMAT_1) | {"gate": N.GATE_TOKEN}
+    assert unseal(FIRST, ncr.read("key_storage_rewrap", input=seal(FIRST, attrs))) == attrs
+    with as_user(ALICE):
+        assert ncr.read("key_storage_rewrap", input=FORMAT_1)
+        with refused(errno.EPROTONOSUPPORT):
+            ncr.read("key_storage_rewrap", input=seal(FIRST, attrs))
 
 
 def test_a_sealed_key_opens_after_a_reload_for_its_owner_alone():

@@ -29,7 +29,7 @@
  *   EDOM             a key is inconsistent, or a number or point is out of range
  *   EKEYREJECTED     the signature or MAC is wrong
  *   EBADMSG          a ciphertext, wrapped key or sealed key is damaged
- *   EPROTONOSUPPORT  a wrapped or sealed key is in a newer format
+ *   EPROTONOSUPPORT  a wrapped or sealed key needs a newer module
  * Master keys:
  *   ENOKEY           no master key is loaded
  *   EXDEV            the key was sealed under a master key that is not loaded
@@ -399,9 +399,9 @@ enum ncr_algorithm {
  * at least 128 bits; an agreement keeps the last BITS of its result. If BITS is
  * absent, a generic key is as long as that result or as one HKDF block.
  *
- * Unless HKDF's parent is exportable, the new key is not exportable, and is
- * wrappable or for the group only if the parent is. It then either comes from
- * NCR_ALG_HKDF_EXTRACT and only derives, or does not derive.
+ * Unless HKDF's parent is exportable, the new key is neither exportable nor
+ * hashable, and is wrappable or for the group only if the parent is. It then
+ * either comes from NCR_ALG_HKDF_EXTRACT and only derives, or does not derive.
  */
 #define NCRIO_KEY_DERIVE	NCR_IOC(0x88)
 
@@ -434,15 +434,18 @@ enum ncr_algorithm {
 /* INPUT. Opens a sealed key that the caller may use, and returns its handle. */
 #define NCRIO_KEY_STORAGE_UNWRAP NCR_IOC(0x8f)
 
-/* INPUT, OUTPUT. Seals a sealed key again, unchanged, under the first master key. */
+/*
+ * INPUT, OUTPUT. Seals a sealed key again, unchanged, under the first master key.
+ * The administrator may do so even with a key that it could not open.
+ */
 #define NCRIO_KEY_STORAGE_REWRAP NCR_IOC(0x90)
 
 /* OPERATION, ALGORITHM and its attributes [KEY]. Returns a session handle. */
 #define NCRIO_SESSION_INIT	NCR_IOC(0x91)
 
 /*
- * SESSION [INPUT or INPUT_KEY] [OUTPUT]. The session lives on after ERANGE,
- * EACCES or an error in the request's form. Any other error ends it.
+ * SESSION [INPUT or INPUT_KEY] [OUTPUT]. The session stays as it was after ERANGE,
+ * and after any error that NCR_CALL_MEASURE would give too. Any other error ends it.
  */
 #define NCRIO_SESSION_UPDATE	NCR_IOC(0x92)
 
