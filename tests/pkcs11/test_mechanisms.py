@@ -356,7 +356,7 @@ def test_rsa_generation(session):
 def test_legacy_mechanisms_follow_the_kernel(session):
     for value, code in (("N", "CKR_MECHANISM_INVALID"), ("Y", "CKR_OK")):
         with setting("legacy", value):
-            assert (C.CKM_MD5 in session.module.mechanisms()) == (setting == "Y")
+            assert (C.CKM_MD5 in session.module.mechanisms()) == (value == "Y")
             assert session.module.code("GetMechanismInfo", 0, C.CKM_MD5, Struct(0, 0, 0)) == code
             assert session.code("DigestInit", mechanism("MD5")) == code
 
