@@ -74,7 +74,7 @@ static bool shown_in(const struct object *object, CK_SLOT_ID slot)
 								object->type;
 
 	if (BIT(type) & (TYPES_25519 | TYPES_DH | TYPE(DSA)))
-		return slot == SLOT_25519;
+		return slot == SLOT_EXTRA;
 	return slot == SLOT_MAIN || slot == record_get_number(object->record, RECORD_SLOT);
 }
 

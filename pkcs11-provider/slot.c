@@ -14,7 +14,7 @@ static const struct {
 	const char *description;
 } slots[SLOT_COUNT] = {
 	[SLOT_MAIN] = { "NCR", "0", "Kernel keys" },
-	[SLOT_25519] = { "NCR-25519", "1", "Kernel keys: Ed25519, X25519, DH and DSA" },
+	[SLOT_EXTRA] = { "NCR-extra", "1", "Kernel keys: Ed25519, X25519, DH and DSA" },
 };
 
 CK_RV slot_enter(CK_SLOT_ID slot)
@@ -44,7 +44,7 @@ static CK_RV slot_check(CK_SLOT_ID slot)
 
 CK_RV C_GetSlotList(CK_BBOOL with_token, CK_SLOT_ID *list, CK_ULONG *count)
 {
-	static const CK_SLOT_ID ids[SLOT_COUNT] = { SLOT_MAIN, SLOT_25519 };
+	static const CK_SLOT_ID ids[SLOT_COUNT] = { SLOT_MAIN, SLOT_EXTRA };
 	CK_RV rv = slot_check(SLOT_MAIN);
 
 	if (rv && rv != CKR_TOKEN_NOT_PRESENT)

@@ -7,7 +7,7 @@
 /* libp11 0.4.12 fails on every key of a token that holds any pair but RSA and NIST EC. */
 enum slot {
 	SLOT_MAIN = 0,
-	SLOT_25519 = 1,
+	SLOT_EXTRA = 1,
 	SLOT_COUNT
 };
 

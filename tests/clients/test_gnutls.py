@@ -28,7 +28,7 @@ def test_p11tool_makes_certifies_and_deletes_a_key(shell):
 
 
 def test_p11tool_lists_every_kind_of_object(shell):
-    listing = shell.run(*(f"p11tool --list-all pkcs11:token={t}" for t in ("NCR", "NCR-25519")))
+    listing = shell.run(*(f"p11tool --list-all pkcs11:token={t}" for t in ("NCR", "NCR-extra")))
     for label in "edwards", "montgomery", "finite-field", "cipher", "their key; «p384»":
         assert f"Label: {label}\n" in listing
 

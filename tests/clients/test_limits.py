@@ -29,7 +29,7 @@ for key in ecdsa ed25519; do
     ncrtool cert $key-twin --subject CN=Twin >$key.crt
 done
 """
-TOKENS = {"ncr": {"ecdsa": "NCR", "ed25519": "NCR-25519"}, "softhsm": {}}
+TOKENS = {"ncr": {"ecdsa": "NCR", "ed25519": "NCR-extra"}, "softhsm": {}}
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from ctypes import byref, c_ulong, create_string_buffer
 
 import pytest
 
-from support.cryptoki import INSTALLED, SLOT_25519, C, Struct, mechanism
+from support.cryptoki import INSTALLED, SLOT_EXTRA, C, Struct, mechanism
 from support.tokens import MESSAGE, fails, oaep, pair, rsa_private, rsa_public, secret
 
 IV = bytes(16)
@@ -80,7 +80,7 @@ def test_tokens(module):
     assert module.slots() == [0, 1]
     assert module.code("GetSlotList", True, info, byref(count)) == "CKR_BUFFER_TOO_SMALL"
     assert count.value == 2
-    for slot, label in enumerate([b"NCR", b"NCR-25519"]):
+    for slot, label in enumerate([b"NCR", b"NCR-extra"]):
         module.call("GetTokenInfo", slot, info)
         assert info.raw[:32] == label.ljust(32)
         flags = c_ulong.from_buffer(info, 96).value
@@ -91,7 +91,7 @@ def test_tokens(module):
 
 
 def test_login(module):
-    writable, read_only, other = module.open(), module.open(writable=False), module.open(SLOT_25519)
+    writable, read_only, other = module.open(), module.open(writable=False), module.open(SLOT_EXTRA)
     assert writable.code("Logout") == "CKR_USER_NOT_LOGGED_IN"
     assert writable.code("Login", C.CKU_SO, None, 0) == "CKR_SESSION_READ_ONLY_EXISTS"
     assert writable.code("Login", 9, None, 0) == "CKR_USER_TYPE_INVALID"

@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 
 from support import libncr
-from support.cryptoki import SLOT_25519, UNAVAILABLE, C, Struct, encode, template
+from support.cryptoki import SLOT_EXTRA, UNAVAILABLE, C, Struct, encode, template
 from support.ncr_keys import rsa_key
 from support.tokens import (
     CURVES,
@@ -339,7 +339,7 @@ def test_edwards_keys_in_all_their_spellings(session):
 
 
 def test_the_main_slot_shows_only_pairs_that_libp11_knows(module, legacy):
-    main, second = module.open(), module.open(SLOT_25519)
+    main, second = module.open(), module.open(SLOT_EXTRA)
     ncrtool("generate", "dh", "--type", "dh:ffdhe2048")
     main.generate_pair("DSA_KEY_PAIR_GEN", dsa_domain() | {"TOKEN": True}, {"TOKEN": True})
     assert len(second.find(KEY_TYPE=C.CKK_DH)) == len(second.find(KEY_TYPE=C.CKK_DSA)) == 2

@@ -21,7 +21,7 @@ from typing import Any
 from support.paths import ROOT
 
 INSTALLED = "/usr/lib/x86_64-linux-gnu/pkcs11/ncr-pkcs11.so"
-MAIN_SLOT, SLOT_25519 = 0, 1
+SLOT_MAIN, SLOT_EXTRA = 0, 1
 UNAVAILABLE = c_ulong(-1).value
 
 _STANDARD = Path("/usr/include/p11-kit-1/p11-kit/pkcs11.h").read_text()
@@ -150,10 +150,10 @@ class Module:
     def slots(self) -> list[int]:
         return list(self.array(c_ulong, "GetSlotList", True))
 
-    def mechanisms(self, slot: int = MAIN_SLOT) -> list[int]:
+    def mechanisms(self, slot: int = SLOT_MAIN) -> list[int]:
         return list(self.array(c_ulong, "GetMechanismList", slot))
 
-    def open(self, slot: int = MAIN_SLOT, writable: bool = True) -> "Session":
+    def open(self, slot: int = SLOT_MAIN, writable: bool = True) -> "Session":
         flags = C.CKF_SERIAL_SESSION | (C.CKF_RW_SESSION if writable else 0)
         handle = c_ulong()
         self.call("OpenSession", slot, flags, None, None, byref(handle))

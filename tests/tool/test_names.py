@@ -98,7 +98,7 @@ def test_odd_labels_survive():
     for label, row in rows.items():
         assert row["name"] == label.decode(errors="replace")
         uri = re.fullmatch(
-            r"pkcs11:token=NCR-25519;id=([%0-9A-F]+);object=([\w%.~-]+);type=private", row["uri"]
+            r"pkcs11:token=NCR-extra;id=([%0-9A-F]+);object=([\w%.~-]+);type=private", row["uri"]
         )
         assert [unquote_to_bytes(part) for part in uri.groups()] == [
             bytes.fromhex(row["id"]),

@@ -143,4 +143,4 @@ def test_a_legacy_key_needs_the_switch():
         tool("store a -", stdin=private(key("dsa"), PEM, OPENSSH))
         tool("verify a", write("sig", tool("sign a", stdin=b"hi")), stdin=b"hi")
     assert tool("public a") == public(key("dsa"))
-    assert tool("uri a").startswith(b"pkcs11:token=NCR-25519;")
+    assert tool("uri a").startswith(b"pkcs11:token=NCR-extra;")

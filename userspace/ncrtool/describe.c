@@ -81,7 +81,7 @@ static const char *token_of(const struct name *name)
 	if (!type || !type->is_pair || type->family == NCR_TYPE_RSA ||
 	    type->family == NCR_TYPE_EC_P256)
 		return "NCR";
-	return "NCR-25519";
+	return "NCR-extra";
 }
 
 static const char *uri_part(const char *attribute, struct bytes value, bool is_binary)
