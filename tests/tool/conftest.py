@@ -8,8 +8,17 @@ import pytest
 HOUSEMATES = {"lodger": 4200, "alice": 4201}
 
 
+@pytest.fixture(scope="session")
+def one_cpu():
+    """On a busy host, emulated CPUs that wait for each other make programs slow to start."""
+    second = Path("/sys/devices/system/cpu/cpu1/online")
+    second.write_text("0")
+    yield
+    second.write_text("1")
+
+
 @pytest.fixture
-def fresh(tmp_path, monkeypatch):
+def fresh(tmp_path, monkeypatch, one_cpu):
     """An empty system store, and an empty working directory."""
     shutil.rmtree("/var/lib/ncr/keys", ignore_errors=True)
     monkeypatch.chdir(tmp_path)
