@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+import re
 import zipfile
 
 import pytest
@@ -25,8 +26,9 @@ def test_keytool_lists_a_key_and_jarsigner_signs_with_it(shell, key):
 
 
 @pytest.mark.parametrize("algorithm", ["EC -groupname secp256r1", "RSA -keysize 2048"])
-def test_keytool_makes_a_key_that_cannot_be_exported(shell, algorithm):
+def test_keytool_has_the_kernel_make_a_key(shell, algorithm):
     shell.run(SETTINGS, GENERATE.replace("EC -groupname secp256r1", algorithm))
+    assert re.search(f" generated .* {b'release'.hex()}\n", shell.run("ncrtool list"))
     shell.run("ncrtool cert release >release.crt")
     checks.assert_holds(shell, "release", "release.crt")
     checks.assert_not_exportable(shell, "release")
