@@ -181,6 +181,7 @@ def test_a_certificate_names_a_key_without_a_label_as_java_stores_them():
         item["ID"], item["LABEL"] = b"a", label
         store.update(item)
     assert tool("sign a") == key("ed25519").sign(b"")
+    assert b" key,cert " in tool("list a")
     assert tool("uri a") == b"pkcs11:token=NCR-extra;id=%61;type=private\n"
     fails(CONFLICT, "exists", "store a -", stdin=private(key("ed25519")))
     tool("delete a")

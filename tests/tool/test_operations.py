@@ -270,9 +270,5 @@ def test_wrapping_refusals():
     fails(REFUSED, "not wrappable", "wrap fixed --with strong")
     fails(REFUSED, "not a wrapping key", "wrap a --with fixed")
     fails(REFUSED, "another user's", "wrap a --with strong", user="www-data")
-    fails(
-        REFUSED,
-        "may not decrypt",
-        "decrypt strong --algorithm aes-ecb",
-        stdin=tool("wrap a --with strong"),
-    )
+    for command in ("decrypt strong", "decrypt strong --algorithm aes-ecb"):
+        fails(REFUSED, "may not decrypt", command, stdin=tool("wrap a --with strong"))

@@ -81,11 +81,24 @@ static struct crypting begin(enum ncr_operation op, const struct name *name, int
 	};
 }
 
+/* Before any input is read, or a key that may not do this would look like a damaged file. */
+static void check_key(const struct crypting *job)
+{
+	static const uint8_t zeros[AEAD_TAG_SIZE];
+	struct ncr_params *params = ncr_params_new();
+
+	ncr_params_set_u32(params, NCR_ATTR_ALGORITHM, job->algorithm->id);
+	ncr_params_set(params, NCR_ATTR_IV, zeros, ENVELOPE_NONCE_SIZE);
+	check(job, ncr_once(kernel(), job->op, job->key, params, zeros, sizeof(zeros), NULL, 0));
+	ncr_params_free(params);
+}
+
 static bool uses_envelope(const struct crypting *job)
 {
 	if (option(OPT_ALGORITHM) || !is_aead(job->algorithm))
 		return false;
 	options_check("without --algorithm, this key", algorithm_options(JOB_CRYPT), 0);
+	check_key(job);
 	return true;
 }
 

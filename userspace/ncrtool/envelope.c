@@ -13,13 +13,12 @@
 #define FORMAT_VERSION	1
 #define CHUNK_SIZE	65536
 #define SEALED_SIZE	(CHUNK_SIZE + AEAD_TAG_SIZE)
-#define NONCE_SIZE	12
 
 struct header {
 	uint8_t magic[4];
 	uint8_t version;
 	uint8_t algorithm;		/* enum ncr_algorithm */
-	uint8_t nonce[NONCE_SIZE];	/* random */
+	uint8_t nonce[ENVELOPE_NONCE_SIZE];	/* random */
 };
 
 /* Each chunk's associated data. It ties the chunk to its file and its place. */
@@ -59,14 +58,14 @@ static ssize_t process(struct stream *stream, enum ncr_operation op, struct byte
 {
 	struct position position = { .header = stream->header, .is_last = is_last };
 	uint64_t index = htobe64(stream->index++);
-	uint8_t nonce[NONCE_SIZE];
+	uint8_t nonce[ENVELOPE_NONCE_SIZE];
 	ssize_t len;
 
 	memcpy(position.index, &index, sizeof(index));
-	memcpy(nonce, stream->header.nonce, NONCE_SIZE);
+	memcpy(nonce, stream->header.nonce, ENVELOPE_NONCE_SIZE);
 	for (size_t i = 0; i < sizeof(index); i++)
-		nonce[NONCE_SIZE - sizeof(index) + i] ^= position.index[i];
-	ncr_params_set(stream->params, NCR_ATTR_IV, nonce, NONCE_SIZE);
+		nonce[ENVELOPE_NONCE_SIZE - sizeof(index) + i] ^= position.index[i];
+	ncr_params_set(stream->params, NCR_ATTR_IV, nonce, ENVELOPE_NONCE_SIZE);
 	ncr_params_set(stream->params, NCR_ATTR_AAD, &position, sizeof(position));
 	len = ncr_once(kernel(), op, stream->key, stream->params, in.data, in.len, stream->out,
 		       SEALED_SIZE);
@@ -81,7 +80,7 @@ void envelope_seal(struct input input, int key, enum ncr_algorithm algorithm, co
 	bool is_last = false;
 
 	stream.header = (struct header){ MAGIC, FORMAT_VERSION, algorithm, { 0 } };
-	random_fill(stream.header.nonce, NONCE_SIZE);
+	random_fill(stream.header.nonce, ENVELOPE_NONCE_SIZE);
 	while (!is_last) {
 		struct bytes chunk = input_read(input, stream.in, CHUNK_SIZE);
 		size_t len;

@@ -10,7 +10,8 @@
 
 #include "input.h"
 
-#define AEAD_TAG_SIZE 16
+#define AEAD_TAG_SIZE		16
+#define ENVELOPE_NONCE_SIZE	12
 
 /* Each writes to standard output. @algorithm is an AEAD, and @label names @key. */
 void envelope_seal(struct input input, int key, enum ncr_algorithm algorithm, const char *label);

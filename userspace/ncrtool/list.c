@@ -82,6 +82,9 @@ static struct name take_name(struct entries *rest)
 			break;
 		*place = *rest->at;
 	}
+	/* A list of everything gives an unlabelled key a row of its own. */
+	if (operand(0))
+		name_add_unlabelled(&name);
 	return name;
 }
 

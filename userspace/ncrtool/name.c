@@ -60,12 +60,15 @@ static struct entries find_label(const char *label, struct bytes id)
 	return stores_find(0, label, id);
 }
 
-/* Java labels only the certificate. Its key has the same id, and no label. */
-static void find_unlabelled(struct name *name)
+void name_add_unlabelled(struct name *name)
 {
-	struct bytes certified = cert_public_der(object_field(name->cert.object, NCR_FIELD_VALUE));
-	struct entries found = stores_find(0, "", name->id);
+	struct bytes certified;
+	struct entries found;
 
+	if (!name->cert.object || name->key.object || name->public.object)
+		return;
+	certified = cert_public_der(object_field(name->cert.object, NCR_FIELD_VALUE));
+	found = stores_find(0, "", name->id);
 	for_each_entry(entry, found) {
 		const struct ncr_object *object = entry->object;
 		const struct ncr_params *info = object ? ncr_object_info(object) : NULL;
@@ -94,8 +97,7 @@ struct name name_search(const char *label, enum option id_option)
 		name.public = member(&name, NCR_KIND_PUBLIC);
 		name.cert = member(&name, NCR_KIND_CERT);
 	}
-	if (name.cert.object && !name.key.object && !name.public.object)
-		find_unlabelled(&name);
+	name_add_unlabelled(&name);
 	return name;
 }
 

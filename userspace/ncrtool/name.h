@@ -20,6 +20,8 @@ struct name {
 struct name name_search(const char *label, enum option id_option);
 /* Likewise, and dies if the name is free. */
 struct name name_find(const char *label, enum option id_option);
+/* Java labels only the certificate. If that is all there is, adds the key that has its id. */
+void name_add_unlabelled(struct name *name);
 /* For a new key: dies unless the first store has nothing of that name but a certificate. */
 struct name name_claim(const char *label);
 noreturn void name_die_taken(const char *label);
