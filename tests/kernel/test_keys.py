@@ -2,8 +2,6 @@
 """Making, importing, describing and exporting keys."""
 
 import errno
-import os
-import signal
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
@@ -22,6 +20,8 @@ from support.ncr_keys import (
     to_number,
 )
 from support.ncr_vectors import nist
+from support.ncr_workers import runs_in, worker
+from support.shell import wait_until
 
 DESCRIPTION = {"type", "class", "bits", "flags", "purpose", "gate", "owner", "group", "origin"}
 full = pytest.mark.full
@@ -48,18 +48,15 @@ def test_generated_rsa_key_satisfies_openssl(ncr, bits, e):
 
 
 def test_generation_can_be_killed(ncr):
-    child = os.fork()
-    if not child:
-        try:
-            while True:
-                ncr.generate(N.TYPE_RSA, SIGNS, bits=4096)
-        finally:
-            os._exit(1)
-    while "ncr_rsa_generate" not in open(f"/proc/{child}/stack").read():  # noqa: SIM115
-        os.sched_setaffinity(child, {min(os.sched_getaffinity(0))})
-    os.kill(child, signal.SIGKILL)
-    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
-    assert ncr.status()["used_keys"] == 0
+    """If it could not, each call would leave its key. One that was nearly done may do so."""
+
+    def leaves_no_key():
+        with worker(lambda: ncr.generate(N.TYPE_RSA, SIGNS, bits=4096)) as child:
+            wait_until(lambda: runs_in(child, "ncr_rsa_generate"))
+            before = ncr.status()["used_keys"]
+        return ncr.status()["used_keys"] == before
+
+    assert any(leaves_no_key() for _ in range(10))
 
 
 @pytest.mark.parametrize("curve", CURVES)

@@ -3,15 +3,14 @@
 
 import errno
 import hashlib
-import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from support.ncr_ioctl import CRYPTS, ECDSA, HMAC, SIGNS, N, refused
 from support.ncr_keys import rsa_parts
+from support.ncr_workers import runs_in, worker
+from support.shell import wait_until
 
 DIGEST = {"algorithm": N.ALG_DIGEST, "hash": N.HASH_SHA256}
 ECB = {"algorithm": N.ALG_AES_ECB}
@@ -105,27 +104,11 @@ def test_closing_a_key_under_its_users(ncr, rounds):
 
 
 def test_two_signers_are_inside_one_key_at_once(ncr):
-    """On one CPU with us, neither runs while we look: a lock would have one of them asleep."""
+    """They share a CPU, so a lock would have one of them asleep."""
 
-    def signing(pid):
-        runnable = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "R"
-        stack = Path(f"/proc/{pid}/stack").read_text()
-        return runnable and "ncr_rsa_private" in stack and "lock" not in stack
+    def sign():
+        ncr.sign(key, b"digest", algorithm=N.ALG_RSA_PKCS1)
 
-    key, cpus, children = ncr.load(rsa_parts(), SIGNS), os.sched_getaffinity(0), []
-    os.sched_setaffinity(0, {min(cpus)})
-    try:
-        for _ in "ab":
-            children.append(os.fork())
-            if not children[-1]:
-                try:
-                    while True:
-                        ncr.sign(key, b"digest", algorithm=N.ALG_RSA_PKCS1)
-                finally:
-                    os._exit(1)
-        assert any(all(map(signing, children)) or os.sched_yield() for _ in range(1000))
-    finally:
-        for child in children:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-        os.sched_setaffinity(0, cpus)
+    key = ncr.load(rsa_parts(), SIGNS)
+    with worker(sign) as first, worker(sign) as second:
+        wait_until(lambda: all(runs_in(pid, "ncr_mod_power") for pid in (first, second)))
