@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import serialization
 
 from support import libncr
 from support.cryptoki import SLOT_EXTRA, UNAVAILABLE, C, Struct, encode, template
-from support.ncr_keys import rsa_key
+from support.ncr_keys import rsa_key, rsa_parts
 from support.tokens import (
     CURVES,
     MESSAGE,
@@ -372,3 +372,13 @@ def test_certificates_and_data_round_trip(session):
         session.destroy(handle)
         with fails("OBJECT_HANDLE_INVALID"):
             session.get(handle, "LABEL")
+
+
+def test_an_rsa_key_needs_no_primes(session):
+    parts = rsa_parts()
+    attrs = {"CLASS": C.CKO_PRIVATE_KEY, "KEY_TYPE": C.CKK_RSA, **READABLE}
+    attrs |= {"MODULUS": parts["rsa_n"], "PUBLIC_EXPONENT": parts["rsa_e"]}
+    attrs |= {"PRIVATE_EXPONENT": parts["rsa_d"]}
+    assert session.get(session.create(**attrs), "PRIME_1") in (parts["rsa_p"], parts["rsa_q"])
+    with fails("TEMPLATE_INCOMPLETE"):
+        session.create(**attrs, PRIME_1=parts["rsa_p"])
