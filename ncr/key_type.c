@@ -25,10 +25,10 @@ static const struct ncr_key_type types[] = {
 		SIZES(256, 8, 8 * NCR_MAX_VALUE, 8), .max_strength = 256 },
 	[NCR_TYPE_AES] = {
 		"AES", &ncr_secret_family, NCR_KEY_CRYPTS | NCR_KEY_SIGNS | NCR_KEY_WRAPS,
-		SIZES(256, 128, 256, 64), .max_strength = 256, .pinnable = true },
+		SIZES(256, 128, 256, 64), .max_strength = 256, .direct_output = true },
 	[NCR_TYPE_CHACHA20] = {
 		"ChaCha20", &ncr_secret_family, NCR_KEY_CRYPTS,
-		.bits = 256, .max_strength = 256, .pinnable = true },
+		.bits = 256, .max_strength = 256, .direct_output = true },
 	[NCR_TYPE_DES3] = {
 		"3DES", &ncr_secret_family, NCR_KEY_CRYPTS,
 		.bits = 192, .max_strength = 112, .legacy = true },

@@ -40,7 +40,7 @@ struct ncr_key_type {
 	 * Its drivers write only final results to their destination, which may
 	 * then be the caller's pages. Camellia's keep round states there.
 	 */
-	bool pinnable;
+	bool direct_output;
 	const u8 *prime;		/* of a Diffie-Hellman group */
 };
 

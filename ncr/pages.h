@@ -13,8 +13,8 @@
 #define NCR_WINDOW_PAGES (NCR_WINDOW_SIZE / PAGE_SIZE + 1)
 
 /*
- * Some of the caller's memory, pinned. The caller can still read and change it,
- * so it is for hashes, and for ciphers whose key type says that they can bear that.
+ * Some of the caller's memory, pinned. The caller can still read and change it.
+ * Only ciphers and hashes may read it, and only some ciphers may write to it.
  */
 struct ncr_window {
 	struct page *pages[NCR_WINDOW_PAGES];

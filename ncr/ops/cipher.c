@@ -11,6 +11,7 @@
 #include "key.h"
 #include "ops.h"
 #include "pages.h"
+#include "wipe.h"
 
 /* Gives the cipher a request on the key's transform for this algorithm. */
 int ncr_cipher_attach(struct ncr_cipher *cipher, struct ncr_session *session)
@@ -65,6 +66,7 @@ int ncr_cipher_init(struct ncr_session *session, struct ncr_request *req)
 
 	cipher->mode = session->alg->mode;
 	cipher->decrypt = session->op == NCR_OP_DECRYPT;
+	cipher->direct = session->key->type->direct_output;
 	cipher->budget = U64_MAX;
 	crypto_init_wait(&cipher->wait);
 	return cipher->mode->start(cipher, session, req);
@@ -180,6 +182,24 @@ unpin_out:
 	return err;
 }
 
+/* Likewise, for a cipher that must not be watched while it writes. */
+static noinline_for_stack int crypt_from_pinned(struct ncr_cipher *cipher, struct ncr_request *req,
+						size_t len)
+{
+	u8 *buffer __free(wipe) = kmalloc(len, GFP_KERNEL_ACCOUNT);
+	struct scatterlist out;
+	struct ncr_window in;
+	int err;
+
+	if (!buffer || !ncr_window_pin(&in, req->in.addr, len, false))
+		return -EAGAIN;
+	sg_init_one(&out, buffer, len);
+	err = cipher->mode->crypt(cipher, in.sg, &out, len);
+	ncr_window_unpin(&in);
+	ncr_span_advance(&req->in, len);
+	return err ?: emit(cipher, req, buffer, len);
+}
+
 /* One step of a large input: up to a block boundary through a copy, and from there without. */
 static int crypt_large(struct ncr_cipher *cipher, struct ncr_request *req)
 {
@@ -190,7 +210,8 @@ static int crypt_large(struct ncr_cipher *cipher, struct ncr_request *req)
 		len = cipher->mode->stream ? cipher->carried : cipher->block_size - cipher->carried;
 		return crypt_copy(cipher, req, len, false);
 	}
-	err = crypt_pinned(cipher, req, min_t(size_t, len, NCR_WINDOW_SIZE));
+	len = min_t(size_t, len, NCR_WINDOW_SIZE);
+	err = cipher->direct ? crypt_pinned(cipher, req, len) : crypt_from_pinned(cipher, req, len);
 	return err == -EAGAIN ? crypt_copy(cipher, req, NCR_COPY_SIZE, false) : err;
 }
 
@@ -226,7 +247,7 @@ int ncr_cipher_check_input(struct ncr_cipher *cipher, struct ncr_request *req)
 int ncr_cipher_update(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_cipher *cipher = ncr_session_state(session);
-	bool pin = session->key->type->pinnable && may_pin(cipher, req);
+	bool pin = may_pin(cipher, req);
 	int err = 0;
 
 	cipher->budget -= req->in.len;

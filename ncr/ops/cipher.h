@@ -28,6 +28,7 @@ struct ncr_mode {
 struct ncr_cipher {
 	const struct ncr_mode *mode;
 	bool decrypt;
+	bool direct;		/* may write to the caller's pages */
 	unsigned int block_size;
 	struct skcipher_request *request;
 	struct arc4_ctx *rc4;

@@ -81,11 +81,17 @@ static int rc4_start(struct ncr_cipher *cipher, struct ncr_session *session,
 	return cipher->rc4 ? arc4_setkey(cipher->rc4, key.data, key.len) : -ENOMEM;
 }
 
-/* Debian's crypto API has no RC4. Its keys are not pinnable, so each list is one buffer. */
+/* Debian's crypto API has no RC4. Its output is not direct, so @dst is one buffer of ours. */
 static int rc4_crypt(struct ncr_cipher *cipher, struct scatterlist *src, struct scatterlist *dst,
 		     size_t len)
 {
-	arc4_crypt(cipher->rc4, sg_virt(dst), sg_virt(src), len);
+	struct sg_mapping_iter in;
+	u8 *out = sg_virt(dst);
+
+	sg_miter_start(&in, src, sg_nents(src), SG_MITER_FROM_SG);
+	for (; sg_miter_next(&in); out += in.length)
+		arc4_crypt(cipher->rc4, out, in.addr, in.length);
+	sg_miter_stop(&in);
 	return 0;
 }
 

@@ -112,7 +112,7 @@ def test_random_inputs_split_at_random(ncr, rng, rounds, name):
         assert ncr.in_parts(N.OP_DECRYPT, key, split(rng, ciphertext), **attrs) == plaintext
 
 
-@pytest.mark.parametrize("name", ["AES_CBC", "AES_CBC_PAD", "AES_CTR", "RC4"])
+@pytest.mark.parametrize("name", ["AES_CBC", "AES_CBC_PAD", "AES_CTR", "CAMELLIA_CBC_PAD", "RC4"])
 @pytest.mark.parametrize("trailing", [False, True], ids=["over_each_part", "one_buffer"])
 def test_in_place(ncr, rng, rounds, name, trailing):
     def run(operation, data):
@@ -160,10 +160,11 @@ def test_large_buffers_are_pinned_and_not_copied(ncr, rng):
 
 
 @pytest.mark.parametrize("name", ["CAMELLIA_ECB", "DES3_CTR", "RC4"])
-def test_other_ciphers_never_work_where_the_caller_can_watch(ncr, rng, name):
+def test_other_ciphers_never_write_where_the_caller_can_watch(ncr, rng, name):
     """The kernel's Camellia keeps its round states in its destination."""
     key, attrs, _, _ = random_case(ncr, rng, name, 0)
-    assert pins(ncr, N.OP_ENCRYPT, key, 1 << 16, **attrs) == 0
+    pages = 16
+    assert pages <= pins(ncr, N.OP_ENCRYPT, key, 4096 * pages, **attrs) < 2 * pages
 
 
 def test_memory_that_cannot_be_pinned(ncr, rng):
