@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Token sessions, as the rest of ncr.ko sees them. */
+#ifndef _NCR_TOKEN_H
+#define _NCR_TOKEN_H
+
+#include <linux/notifier.h>
+#include <linux/types.h>
+#include <linux/uidgid.h>
+#include <linux/wait.h>
+
+#define NCR_KEK_ID_SIZE 16
+
+/* One KEK, as descriptors and messages name it. */
+struct ncr_kek_ref {
+	u8 id[NCR_KEK_ID_SIZE];
+	__le32 epoch;
+};
+
+/*
+ * Whether a live session of @uid has a lease on one of @keks. INVALID_UID stands
+ * for any user. Never sleeps, and takes no lock.
+ * -EAGAIN: a token of that user is away, or has one of @keks without a lease.
+ * -EACCES: there is nothing to wait for.
+ */
+int ncr_token_access(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count);
+
+/* Woken whenever the result of ncr_token_access() may have changed. */
+extern wait_queue_head_t ncr_token_changed;
+
+/*
+ * Called after a session or a lease has ended, with no lock that the functions
+ * here need. What ended does not come back until the chain has returned.
+ */
+extern struct blocking_notifier_head ncr_token_losses;
+
+enum ncr_token_service {
+	NCR_TOKEN_MAKE_SET,
+	NCR_TOKEN_UNWRAP,
+	NCR_TOKEN_FRESH,
+};
+
+/*
+ * Called once, in process context, and must not wait for the token. @reply is
+ * wiped afterwards. @err is -EAGAIN if the session or the lease ended first,
+ * -EACCES if the token refused, or -EBADMSG if it could not open the descriptor.
+ */
+typedef void ncr_token_done_t(void *context, int err, const u8 *reply, size_t len);
+
+/*
+ * Copies @body and sends it, until it is answered, on a session for which
+ * ncr_token_access(@uid, @keks, @count) holds. Does not wait. If it fails, @done
+ * is not called.
+ */
+int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count,
+		  enum ncr_token_service service, const void *body, size_t len,
+		  ncr_token_done_t *done, void *context);
+
+#endif /* _NCR_TOKEN_H */
