@@ -125,6 +125,11 @@ class Machine(ExitStack):
             *("-device", "tpm-tis,tpmdev=tpm"),
         ]
 
+    def card(self, wire: int) -> list[str]:
+        self.handed_over.append(wire)
+        device = "virtio-net-pci,netdev=link,romfile="
+        return ["-netdev", f"socket,id=link,fd={wire}", "-device", device]
+
     def start(self, options: Options, image: Image) -> socket.socket:
         """Boots, and returns the connection to the guest's agent."""
         ours, theirs = socket.socketpair()
@@ -146,6 +151,8 @@ class Machine(ExitStack):
             command += share("out", options.out)
         if options.tpm:
             command += self.tpm()
+        if options.link is not None:
+            command += self.card(options.link)
         with theirs:
             self.spawn(command, self.handed_over)
         return ours

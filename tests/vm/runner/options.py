@@ -4,6 +4,7 @@
 import argparse
 import math
 import os
+import stat
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,7 @@ class Options:
     ram_file: Path | None
     out: Path | None
     tpm: bool
+    link: int | None
     timeout: float
     cpu: str
     append: list[str]
@@ -57,6 +59,15 @@ def path(text: str) -> Path:
     return Path(text).resolve()
 
 
+def descriptor(text: str) -> int:
+    try:
+        if stat.S_ISSOCK(os.fstat(int(text)).st_mode):
+            return int(text)
+    except (OSError, ValueError, OverflowError):
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not the number of an open socket")
+
+
 def parse() -> Options:
     parser = Parser(
         prog="tests/vm/run",
@@ -70,6 +81,7 @@ def parse() -> Options:
     add("--ram-file", type=path, metavar="FILE", help="the guest's memory is FILE (overwritten)")
     add("--out", type=path, metavar="DIR", help="DIR is writable, and kept")
     add("--tpm", action="store_true", help="the guest has a TPM 2.0")
+    add("--link", type=descriptor, metavar="FD", help="an Ethernet card, wired to that socket")
     add("--timeout", type=seconds, default=3600, metavar="SECONDS", help="default: an hour")
     add("--cpu", default="max", metavar="MODEL", help="QEMU's CPU model; default: max")
     add("--append", action="append", default=[], metavar="ARG", help="a kernel parameter")
