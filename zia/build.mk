@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+INSTALLS += install-zia-uapi
+install-zia-uapi:
+	$(Q)install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/linux' zia/include/uapi/linux/zia.h

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _ZIA_INODE_H
+#define _ZIA_INODE_H
+
+#include <linux/fs.h>
+#include <linux/path.h>
+
+#include "cache.h"
+#include "mount.h"
+#include "set.h"
+
+/* Bits of zia_inode.flags. All are for directories. */
+enum {
+	ZIA_DAMAGED,		/* it has no usable keyfile, and stands under its parent's set */
+	ZIA_UNVERIFIED,		/* its keyfile names a next key, which is not yet authenticated */
+	ZIA_REKEYED,		/* negative dentries in it may stand for names under an old key */
+	ZIA_SYNCED,		/* its hidden entries are durable */
+};
+
+struct zia_inode {
+	/* One of the lower inode's names, which may have been unlinked. Constant. */
+	struct dentry *lower;
+	/*
+	 * A directory's own key. For the rest, the object's set, and a key for
+	 * new envelopes. Only a rekey changes it, under i_rwsem and i_lock, and
+	 * never while a regular file is open.
+	 */
+	struct zia_key key;
+	/* The key that a directory is moving to. The set is NULL if there is none. Locked as @key. */
+	struct zia_key next;
+	unsigned long flags;
+	struct zia_inode_cache cache;
+	struct inode vfs;
+};
+
+static inline struct zia_inode *zia_inode(const struct inode *inode)
+{
+	return container_of(inode, struct zia_inode, vfs);
+}
+
+static inline struct zia_set *zia_inode_set(const struct inode *inode)
+{
+	return READ_ONCE(zia_inode(inode)->key.set);
+}
+
+static inline struct inode *zia_lower_inode(const struct inode *inode)
+{
+	return d_inode(zia_inode(inode)->lower);
+}
+
+/* Borrowed from the inode. */
+static inline struct path zia_lower_path(const struct inode *inode)
+{
+	return (struct path){ zia_mount(inode->i_sb)->lower, zia_inode(inode)->lower };
+}
+
+#endif /* _ZIA_INODE_H */

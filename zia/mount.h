@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _ZIA_MOUNT_H
+#define _ZIA_MOUNT_H
+
+#include <linux/fs.h>
+#include <linux/mutex.h>
+#include <linux/rwsem.h>
+#include <linux/zia.h>
+
+#include "cache.h"
+
+struct ncr_key;
+
+/* What has no lock named here is constant once the mount exists. */
+struct zia_mount {
+	struct vfsmount *lower;		/* a private mount, whose root is the volume's */
+	struct dentry *store;		/* the lower folder of set descriptors */
+	/*
+	 * The mounter's. They open lower files and keep the hidden entries. What
+	 * changes a visible name or attribute runs with the caller's own.
+	 */
+	const struct cred *cred;
+	struct ncr_key *keks[ZIA_MAX_LOCAL_KEYS];	/* from key=; the rest are NULL */
+
+	struct list_head sets;		/* only grows; read under RCU or @sets_lock */
+	unsigned int set_count;		/* under @sets_lock */
+	struct mutex sets_lock;		/* never taken by securing */
+
+	struct rw_semaphore live_lock;	/* keeps an unmount from starting */
+	bool live;			/* under @live_lock: the dentries may be shrunk */
+
+	atomic_t redo_files;		/* at least as many as @store holds */
+
+	struct zia_mount_cache cache;
+	struct rcu_head rcu;
+};
+
+static inline struct zia_mount *zia_mount(const struct super_block *sb)
+{
+	return sb->s_fs_info;
+}
+
+extern const struct super_operations zia_super_operations;
+extern struct file_system_type zia_fs_type;
+
+#endif /* _ZIA_MOUNT_H */
