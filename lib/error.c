@@ -42,6 +42,9 @@ static const struct explanation {
 	{ EXDEV, "the key was sealed under another master key",
 	  "load that master key, or move the key with 'ncrtool wrap' and 'ncrtool unwrap'" },
 	{ EEXIST, "another master key is loaded", NULL },
+	{ ENOMEDIUM, "the token is away", "bring it near, or see 'zia status'" },
+	{ ENXIO, "there is no such token", NULL },
+	{ EBUSY, "the token has a relay already", NULL },
 	{ EIO, "a result failed its check, and was withheld", NULL },
 	{ ENOTTY, "the ncr module does not know this call", "upgrade it" },
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who may do what. Every load and every use of a key passes through ncr_access_key(). */
+/* Who may do what. Every load and every use of a key passes through caller_may(). */
 
 #include <linux/capability.h>
 #include <linux/cred.h>
@@ -11,6 +11,8 @@
 
 #define GENERAL		BIT(NCR_PURPOSE_GENERAL)
 #define WRAPPING	BIT(NCR_PURPOSE_WRAPPING)
+
+#define USE_IN_KERNEL	U32_MAX
 
 /* A use is the flag that allows it. A new purpose allows nothing until it is listed here. */
 static const struct use {
@@ -35,14 +37,19 @@ bool ncr_access_is_admin(void)
 	return capable(CAP_SYS_ADMIN);
 }
 
-static bool caller_may_hold(const struct ncr_policy *policy)
+/* The administrator may hold any other key too, to list it or store it for its owner. */
+bool ncr_access_admin_may_use(const struct ncr_policy *policy)
+{
+	return policy->gate == NCR_GATE_NONE && (BIT(policy->purpose) & (GENERAL | WRAPPING));
+}
+
+static bool caller_may(const struct ncr_policy *policy, u32 use)
 {
 	if (uid_eq(current_euid(), policy->owner))
 		return true;
 	if ((policy->flags & NCR_KEY_GROUP) && in_egroup_p(policy->group))
 		return true;
-	return policy->gate == NCR_GATE_NONE && (BIT(policy->purpose) & (GENERAL | WRAPPING)) &&
-	       ncr_access_is_admin();
+	return (use == NCR_USE_HOLD || ncr_access_admin_may_use(policy)) && ncr_access_is_admin();
 }
 
 /* @use is NCR_USE_HOLD or one flag. The flags bind the administrator like anyone else. */
@@ -51,7 +58,7 @@ int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
 	const struct ncr_policy *policy = &key->policy;
 	const struct use *row;
 
-	if (!caller_may_hold(policy))
+	if (!caller_may(policy, use))
 		return ncr_fail(req, -EACCES, "the key belongs to another user, uid %u",
 				from_kuid_munged(current_user_ns(), policy->owner));
 	if (use == NCR_USE_HOLD)
@@ -66,6 +73,14 @@ int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
 	}
 	WARN_ON_ONCE(1);
 	return -EPERM;
+}
+
+/* Whether the kernel may put @key to @purpose for the caller. */
+int ncr_access_purpose(const struct ncr_key *key, enum ncr_purpose purpose)
+{
+	if (!caller_may(&key->policy, USE_IN_KERNEL))
+		return -EACCES;
+	return key->policy.purpose == purpose ? 0 : -EPERM;
 }
 
 int ncr_access_admin(struct ncr_request *req, const char *action)

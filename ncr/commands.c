@@ -103,6 +103,8 @@ long ncr_command_run(struct ncr_file *file, unsigned int number,
 	if (number != NCR_IOC(_IOC_NR(number)) || slot >= ARRAY_SIZE(commands))
 		return -ENOTTY;
 	command = &commands[array_index_nospec(slot, ARRAY_SIZE(commands))];
+	if (!command->run)
+		return -ENOTTY;
 
 	result = ncr_request_read(&req, call) ?: check_request(&req, command) ?: command->run(&req);
 	ncr_audit(&req, command->name, command->audit, result);

@@ -71,6 +71,6 @@ long ncr_call_derive(struct ncr_request *req)
 		return PTR_ERR(key);
 	/* The same inputs would give the same bytes again, to a key that may decrypt. */
 	if (key->policy.purpose != NCR_PURPOSE_GENERAL)
-		return ncr_fail(req, -EPERM, "a wrapping key cannot be derived");
+		return ncr_fail(req, -EPERM, "only a general key can be derived");
 	return derive_value(req, alg->deriver, parent, key) ?: ncr_file_add_key(req, key);
 }

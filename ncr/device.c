@@ -8,10 +8,13 @@
 #include <linux/module.h>
 #include <linux/random.h>
 
+#include "access.h"
 #include "backend/backend.h"
 #include "commands.h"
+#include "device.h"
 #include "file.h"
 #include "hash.h"
+#include "key.h"
 #include "master.h"
 
 static int ncr_open(struct inode *inode, struct file *filp)
@@ -63,6 +66,25 @@ static const struct file_operations ncr_fops = {
 	.unlocked_ioctl = ncr_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 };
+
+struct ncr_key *ncr_key_from_fd(int fd, u32 handle, enum ncr_purpose purpose)
+{
+	struct file *filp __free(fput) = fget(fd);
+	struct ncr_key *key;
+	int err;
+
+	if (!filp || filp->f_op != &ncr_fops)
+		return ERR_PTR(-EBADF);
+	key = ncr_file_get_key(filp->private_data, handle);
+	if (!key)
+		return ERR_PTR(-ESTALE);
+	err = ncr_access_purpose(key, purpose);
+	if (err) {
+		ncr_key_put(key);
+		return ERR_PTR(err);
+	}
+	return key;
+}
 
 static struct miscdevice ncr_device = {
 	.minor = MISC_DYNAMIC_MINOR,

@@ -15,6 +15,16 @@
 /* The smallest block of any hash: HMAC hashes a key only if it is longer. */
 #define HMAC_UNHASHED_BITS	512
 
+/* The purposes of keys that only the kernel uses. */
+static const struct {
+	enum ncr_type type;
+	const char *rule;
+} kernel_purposes[] = {
+	[NCR_PURPOSE_HOST]	= { NCR_TYPE_X25519, "a host key is a private X25519 key" },
+	[NCR_PURPOSE_DIRECTORY]	= { NCR_TYPE_AES, "a directory key is an AES-256 key" },
+	[NCR_PURPOSE_NETAUTH]	= { NCR_TYPE_ED25519, "a netauth key is a private Ed25519 key" },
+};
+
 void ncr_policy_init(struct ncr_policy *policy)
 {
 	*policy = (struct ncr_policy){ .owner = current_euid(), .group = current_egid() };
@@ -31,7 +41,7 @@ int ncr_policy_read(struct ncr_request *req, struct ncr_policy *policy,
 	if (flags & ~KNOWN_FLAGS)
 		return ncr_fail(req, -EOPNOTSUPP, "key flags %#x are unknown",
 				flags & ~KNOWN_FLAGS);
-	if (purpose != NCR_PURPOSE_GENERAL && purpose != NCR_PURPOSE_WRAPPING)
+	if (purpose > NCR_PURPOSE_NETAUTH)
 		return ncr_fail(req, -EOPNOTSUPP, "this module has no keys of purpose %u", purpose);
 	if (gate != NCR_GATE_NONE)
 		return ncr_fail(req, -EOPNOTSUPP, "this module has no token-gated keys");
@@ -95,9 +105,11 @@ int ncr_policy_narrow(struct ncr_request *req, struct ncr_policy *policy)
 		return ncr_fail(req, -EPERM, "a key's purpose and gate never change");
 
 	ncr_policy_inherit_history(policy, old.flags);
-	if (gained || !uid_eq(policy->owner, old.owner) || !gid_eq(policy->group, old.group))
-		return ncr_access_admin(req, "change who can use a key");
-	return 0;
+	if (!gained && uid_eq(policy->owner, old.owner) && gid_eq(policy->group, old.group))
+		return 0;
+	if (!ncr_access_admin_may_use(policy))
+		return ncr_fail(req, -EPERM, "nobody can change who uses a key of this kind");
+	return ncr_access_admin(req, "change who can use a key");
 }
 
 static const char *hashing_conflict(const struct ncr_key *key)
@@ -114,11 +126,28 @@ static const char *hashing_conflict(const struct ncr_key *key)
 	return NULL;
 }
 
+static const char *purpose_conflict(const struct ncr_key *key)
+{
+	enum ncr_purpose purpose = key->policy.purpose;
+
+	if (ncr_key_type_id(key->type) != kernel_purposes[purpose].type ||
+	    key->class == NCR_CLASS_PUBLIC ||
+	    (key->class == NCR_CLASS_SECRET && key->bits != 256))
+		return kernel_purposes[purpose].rule;
+	if (key->policy.flags & ~(NCR_KEY_GROUP | NCR_KEY_EXTERNAL))
+		return "only the kernel uses a key of this purpose, so it takes no such flags";
+	if (key->origin != NCR_ORIGIN_GENERATED && key->origin != NCR_ORIGIN_IMPORTED)
+		return "a key of this purpose is generated or imported";
+	return NULL;
+}
+
 static const char *conflict(const struct ncr_key *key)
 {
 	u32 flags = key->policy.flags, operations = flags & NCR_KEY_OPERATIONS;
 	bool wrapping = key->policy.purpose == NCR_PURPOSE_WRAPPING;
 
+	if (kernel_purposes[key->policy.purpose].type)
+		return purpose_conflict(key);
 	if (operations & ~key->type->operations)
 		return "this type of key cannot serve the operations asked for";
 	if (key->class == NCR_CLASS_PUBLIC && (operations & ~PUBLIC_FLAGS))

@@ -105,6 +105,22 @@ struct ncr_key *ncr_request_key(struct ncr_request *req, enum ncr_attr attr, u32
 	return err ? ERR_PTR(err) : key;
 }
 
+/* The key whose handle is in @attr, if the kernel may put it to @purpose for the caller. */
+struct ncr_key *ncr_request_key_for(struct ncr_request *req, enum ncr_attr attr,
+				    enum ncr_purpose purpose)
+{
+	struct ncr_key *key = ncr_request_key(req, attr, NCR_USE_HOLD);
+	int err;
+
+	if (IS_ERR(key))
+		return key;
+	err = ncr_access_purpose(key, purpose);
+	if (err)
+		return ERR_PTR(ncr_fail(req, err, "the key %s", err == -EPERM ?
+					"has another purpose" : "belongs to another user"));
+	return key;
+}
+
 /* A key with no value yet. It goes when the call ends, unless it has got a handle. */
 struct ncr_key *ncr_request_new_key(struct ncr_request *req, const struct ncr_key_type *type,
 				    const struct ncr_policy *policy, enum ncr_origin origin)

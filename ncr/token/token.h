@@ -3,18 +3,11 @@
 #ifndef _NCR_TOKEN_H
 #define _NCR_TOKEN_H
 
+#include <linux/ncr_token.h>
 #include <linux/notifier.h>
 #include <linux/types.h>
 #include <linux/uidgid.h>
 #include <linux/wait.h>
-
-#define NCR_KEK_ID_SIZE 16
-
-/* One KEK, as descriptors and messages name it. */
-struct ncr_kek_ref {
-	u8 id[NCR_KEK_ID_SIZE];
-	__le32 epoch;
-};
 
 /*
  * Whether a live session of @uid has a lease on one of @keks. INVALID_UID stands
@@ -29,14 +22,15 @@ extern wait_queue_head_t ncr_token_changed;
 
 /*
  * Called after a session or a lease has ended, with no lock that the functions
- * here need. What ended does not come back until the chain has returned.
+ * here need. What ended does not come back until the chain has returned. Calls
+ * for different tokens may overlap.
  */
 extern struct blocking_notifier_head ncr_token_losses;
 
 enum ncr_token_service {
-	NCR_TOKEN_MAKE_SET,
-	NCR_TOKEN_UNWRAP,
-	NCR_TOKEN_FRESH,
+	NCR_TOKEN_MAKE_SET = NCR_SERVICE_MAKE_SET,
+	NCR_TOKEN_UNWRAP = NCR_SERVICE_UNWRAP,
+	NCR_TOKEN_FRESH = NCR_SERVICE_FRESH,
 };
 
 /*

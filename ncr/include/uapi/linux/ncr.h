@@ -34,6 +34,10 @@
  *   ENOKEY           no master key is loaded
  *   EXDEV            the key was sealed under a master key that is not loaded
  *   EEXIST           another master key is loaded, and this call would drop it
+ * Tokens:
+ *   ENOMEDIUM        the token is away or locked, or the lease has lapsed; try again later
+ *   ENXIO            there is no such token, or it lacks the KEK; waiting will not help
+ *   EBUSY            the token has a relay already
  * Others:
  *   EIO              a private-key result failed its check, and was withheld
  *   ENOMEM, EINTR    as usual; only a fatal signal interrupts a call
@@ -44,10 +48,11 @@
 #define _UAPI_LINUX_NCR_H
 
 #include <linux/ioctl.h>
+#include <linux/ncr_token.h>
 #include <linux/types.h>
 
 /* Grows by one whenever something is added to this file. */
-#define NCR_ABI_VERSION		1
+#define NCR_ABI_VERSION		2
 
 #define NCR_MAX_CALL		16384		/* a request, a reply, a sealed or wrapped key */
 #define NCR_MAX_BUFFER		(1 << 30)	/* input to one call */
@@ -158,6 +163,12 @@ enum ncr_attr {
 	NCR_ATTR_USED_KEYS = 51,	/* u32: this user's key handles */
 	NCR_ATTR_USED_SESSIONS = 52,	/* u32: this user's sessions */
 
+	/* Tokens. */
+	NCR_ATTR_TOKEN = 53,		/* u32: a token's number on this host, never zero */
+	NCR_ATTR_CERTIFICATE = 54,	/* struct ncr_cert */
+	NCR_ATTR_DOMAIN_KEY = 55,	/* the domain authority's Ed25519 public key */
+	NCR_ATTR_GATED_SECRET = 56,	/* in sealed keys only */
+
 	__NCR_ATTR_END
 };
 
@@ -215,18 +226,28 @@ enum ncr_class {
 	NCR_CLASS_PUBLIC = 3,
 };
 
-/* Sessions and NCRIO_KEY_DERIVE take general keys only. */
+/*
+ * Sessions and NCRIO_KEY_DERIVE take general keys only. The last three purposes
+ * are for keys that only the kernel uses. Such a key is generated or imported,
+ * and can be sealed. It takes no flag but NCR_KEY_GROUP.
+ */
 enum ncr_purpose {
 	NCR_PURPOSE_GENERAL = 0,
 	NCR_PURPOSE_WRAPPING = 1,	/* the administrator's; AES or RSA; never exportable */
-	NCR_PURPOSE_HOST = 2,		/* reserved */
-	NCR_PURPOSE_DIRECTORY = 3,	/* reserved */
-	NCR_PURPOSE_NETAUTH = 4,	/* reserved */
+	NCR_PURPOSE_HOST = 2,		/* a private X25519 key, for token sessions */
+	NCR_PURPOSE_DIRECTORY = 3,	/* AES-256: the KEK of a volume with no token */
+	NCR_PURPOSE_NETAUTH = 4,	/* a private Ed25519 key, for netauth.ko */
 };
 
+/*
+ * A gated key is a private key, general or for netauth, that works only while its
+ * owner's token is present. It is never exportable or wrappable, and its users
+ * never change. Making one needs the token. Loading, describing, copying and
+ * sealing it do not. Its handles and sessions work again when the token returns.
+ */
 enum ncr_gate {
 	NCR_GATE_NONE = 0,
-	NCR_GATE_TOKEN = 1,		/* reserved */
+	NCR_GATE_TOKEN = 1,
 };
 
 enum ncr_origin {
@@ -347,6 +368,56 @@ enum ncr_algorithm {
 	NCR_ALG_AES_KWP = 33,		/* RFC 5649 */
 };
 
+/* Whether a token is present, and if not, why. */
+enum ncr_token_state {
+	NCR_TOKEN_PRESENT = 1,
+	NCR_TOKEN_AWAY = 2,		/* it does not answer */
+	NCR_TOKEN_NO_RELAY = 3,
+	NCR_TOKEN_HELD = 4,		/* by NCRIO_TOKEN_LOCK */
+	NCR_TOKEN_SUSPENDED = 5,	/* this host is going to sleep */
+	NCR_TOKEN_UNTRUSTED = 6,	/* its certificate is foreign or out of date */
+	NCR_TOKEN_REMOVED = 7,		/* the last event of a token */
+
+	/* What the token itself says: see enum ncr_wire_state. */
+	NCR_TOKEN_LOCKED = 8,
+	NCR_TOKEN_UNAPPROVED = 9,
+	NCR_TOKEN_UNBOUND = 10,
+	NCR_TOKEN_REVOKED = 11,
+	NCR_TOKEN_BAD_HOST_CERT = 12,
+};
+
+/* Keys and plaintext are still being wiped, after the end of a session or a lease. */
+#define NCR_TOKEN_SECURING	(1U << 0)
+
+/* A token as it was just after a change of its state, its flags or its leased KEKs. */
+struct ncr_token_event {
+	__u32 token;
+	__u32 uid;
+	__u32 state;			/* enum ncr_token_state */
+	__u32 flags;			/* NCR_TOKEN_SECURING */
+	__u32 kek_count;
+	__u32 leased_count;
+};
+
+struct ncr_token_status {
+	struct ncr_token_event now;
+	__aligned_u64 state_ms;		/* how long it has been in this state */
+
+	/* Counts since it was enrolled. */
+	__aligned_u64 sessions;		/* times that it became present */
+	__aligned_u64 polls;		/* sent */
+	__aligned_u64 answers;		/* polls that were answered */
+	__aligned_u64 requests;		/* other than polls */
+	__aligned_u64 retries;		/* of those */
+	__aligned_u64 dropped;		/* datagrams that were malformed, forged or replayed */
+
+	__u8 key[NCR_WIRE_KEY_SIZE];
+	__u8 host_key[NCR_WIRE_KEY_SIZE];
+	__u8 handshake_hash[NCR_WIRE_HASH_SIZE];	/* zeros if there is no session */
+	char name[NCR_WIRE_NAME_SIZE];	/* from its certificate; empty until it has answered */
+	struct ncr_wire_lease keks[NCR_WIRE_MAX_KEKS];	/* the first @now.kek_count */
+};
+
 #define NCR_IOC_MAGIC		0xb9
 #define NCR_IOC(nr)		_IOW(NCR_IOC_MAGIC, nr, struct ncr_call)
 
@@ -457,5 +528,59 @@ enum ncr_algorithm {
 
 /* SESSION. Ends it with no result. */
 #define NCRIO_SESSION_ABORT	NCR_IOC(0x95)
+
+/*
+ * OUTPUT, and KEY or INPUT. Writes the descriptor of a new KEK set, and then one
+ * wrapped directory key of 40 bytes: see Documentation/kek-sets.md. KEY has the
+ * purpose directory. INPUT is 1 to 8 of struct ncr_kek_ref, on the caller's token.
+ */
+#define NCRIO_KEK_SET_CREATE	NCR_IOC(0x96)
+
+/*
+ * OWNER, PEER, KEY, CERTIFICATE, DOMAIN_KEY. For the administrator. Enrols the
+ * token whose static key is PEER for the user OWNER, unless that is done already.
+ * KEY has the purpose host, and CERTIFICATE is its own: EKEYREJECTED if not.
+ *
+ * Returns a close-on-exec descriptor for the relay. Each read() gives one datagram
+ * for the token, and needs room for NCR_WIRE_MAX_DATAGRAM. Each write() takes one
+ * from the token, and succeeds even if that is dropped. Both give ENXIO, and poll()
+ * POLLHUP, once the token is removed. Closing it ends the session; the enrolment stays.
+ */
+#define NCRIO_TOKEN_ATTACH	NCR_IOC(0x97)
+
+/* TOKEN. For the administrator. Ends its session and enrolment, and returns when secured. */
+#define NCRIO_TOKEN_REMOVE	NCR_IOC(0x98)
+
+/*
+ * OUTPUT [TOKEN]. Writes the struct ncr_token_status of the first token whose
+ * number is TOKEN or above, or nothing. Only the administrator sees other users'.
+ */
+#define NCRIO_TOKEN_STATUS	NCR_IOC(0x99)
+
+/*
+ * No attributes. Returns a close-on-exec descriptor to poll, from which read() gives
+ * whole struct ncr_token_event, for the tokens that the caller can see now or later.
+ * A reader that falls 64 events behind loses the oldest.
+ */
+#define NCRIO_TOKEN_WATCH	NCR_IOC(0x9a)
+
+/*
+ * [OWNER]. Ends the sessions of the caller's tokens, and starts none until
+ * NCRIO_TOKEN_UNLOCK. Returns when secured. Only the administrator names another user.
+ */
+#define NCRIO_TOKEN_LOCK	NCR_IOC(0x9b)
+
+/* [OWNER]. Lets sessions start again, and does not wait for them. */
+#define NCRIO_TOKEN_UNLOCK	NCR_IOC(0x9c)
+
+/* TOKEN, OUTPUT. For its user or the administrator. Asks it for its struct ncr_kek_info. */
+#define NCRIO_TOKEN_LIST_KEKS	NCR_IOC(0x9d)
+
+/*
+ * TOKEN, INPUT, OUTPUT. For the administrator. Sends the token an attestation message
+ * and writes its reply; each has at most NCR_WIRE_MAX_MESSAGE bytes. It is served at
+ * most once, and may have been served even if the call fails, with ERANGE too.
+ */
+#define NCRIO_TOKEN_ATTEST	NCR_IOC(0x9e)
 
 #endif /* _UAPI_LINUX_NCR_H */
