@@ -11,10 +11,10 @@ C_SOURCES += $(NCRTOOL_SOURCES)
 TARGETS += $(NCRTOOL)
 INSTALLS += install-ncrtool
 
-$(B)/userspace/ncrtool/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' \
+$(B)/userspace/ncrtool/%: private FLAGS += -Ilib/include \
 	$(call pkg-cflags,gnutls nettle libsodium libtomcrypt gmp)
 $(NCRTOOL): private LIBS += $(call pkg-libs,gnutls) $(KEYFILE_LIBS)
-$(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES)) $(LIBNCR)
+$(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES)) $(COMMON) $(LIBNCR)
 	$(LINK)
 
 install-ncrtool:

@@ -10,8 +10,9 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 C_SOURCES += tests/tool/keyfile-dump.c
 TEST_TARGETS += $(KEYFILE_DUMP)
 
-$(B)/tests/tool/%: private FLAGS += -Ilib/include -iquote userspace/ncrtool
-$(KEYFILE_DUMP): tests/tool/keyfile-dump.c $(wildcard userspace/ncrtool/keyfile/*) $(LIBNCR)
+$(B)/tests/tool/%: private FLAGS += -Ilib/include -iquote userspace/ncrtool -iquote userspace
+$(KEYFILE_DUMP): tests/tool/keyfile-dump.c $(wildcard userspace/ncrtool/keyfile/*) \
+		$(wildcard userspace/common/bytes.* userspace/common/text.*) $(LIBNCR)
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(FLAGS) -O1 -g $(SANITIZERS) -o $@ $(filter %.c,$^) $(LIBNCR) $(KEYFILE_LIBS) \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "algorithm.h"
-#include "memory.h"
-#include "report.h"
+#include "common/memory.h"
+#include "common/report.h"
 
 #define ROW(is_default, name, job, id, family, options, required) \
 	{ name, JOB_##job, NCR_ALG_##id, NCR_TYPE_##family, is_default, (options) | (required), \

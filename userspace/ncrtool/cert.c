@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The commands cert and csr. */
 #include "commands.h"
-#include "escape.h"
-#include "memory.h"
-#include "output.h"
+#include "common/escape.h"
+#include "common/memory.h"
+#include "common/output.h"
+#include "options.h"
 #include "save.h"
 #include "subject.h"
 #include "x509.h"

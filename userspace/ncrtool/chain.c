@@ -4,9 +4,9 @@
 #include <ncr/store.h>
 
 #include "chain.h"
-#include "kernel.h"
-#include "memory.h"
-#include "report.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "x509.h"
 
 static struct bytes cert_field(struct bytes cert, enum ncr_cert_field which)

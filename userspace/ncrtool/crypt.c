@@ -4,13 +4,13 @@
 
 #include "algorithm.h"
 #include "commands.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/output.h"
+#include "common/report.h"
 #include "envelope.h"
-#include "kernel.h"
-#include "memory.h"
 #include "name.h"
-#include "output.h"
 #include "policy.h"
-#include "report.h"
 
 /* More than a cipher adds to its input, or holds back from it. */
 #define SLACK NCR_MAX_VALUE

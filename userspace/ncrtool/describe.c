@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 
+#include "common/account.h"
+#include "common/escape.h"
+#include "common/json.h"
+#include "common/memory.h"
 #include "describe.h"
-#include "escape.h"
-#include "json.h"
-#include "memory.h"
 #include "policy.h"
 
 static const char *const origins[] = {

@@ -2,12 +2,12 @@
 #include <endian.h>
 #include <errno.h>
 
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/output.h"
+#include "common/report.h"
 #include "envelope.h"
-#include "kernel.h"
-#include "memory.h"
-#include "output.h"
 #include "policy.h"
-#include "report.h"
 
 #define MAGIC		"NCRE"
 #define FORMAT_VERSION	1

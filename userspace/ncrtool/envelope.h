@@ -8,7 +8,7 @@
 
 #include <ncr/ncr.h>
 
-#include "input.h"
+#include "common/input.h"
 
 #define AEAD_TAG_SIZE		16
 #define ENVELOPE_NONCE_SIZE	12

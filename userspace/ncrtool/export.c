@@ -3,13 +3,14 @@
 #include <ncr/der.h>
 
 #include "commands.h"
+#include "common/escape.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/output.h"
+#include "common/report.h"
 #include "describe.h"
-#include "escape.h"
-#include "kernel.h"
-#include "memory.h"
-#include "output.h"
+#include "options.h"
 #include "policy.h"
-#include "report.h"
 #include "ssh.h"
 
 static void write_binary(struct bytes data)

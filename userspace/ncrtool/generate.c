@@ -2,11 +2,11 @@
 /* The commands that have the kernel make a key: generate and derive. */
 #include "algorithm.h"
 #include "commands.h"
+#include "common/kernel.h"
+#include "common/report.h"
 #include "describe.h"
-#include "kernel.h"
 #include "load.h"
 #include "policy.h"
-#include "report.h"
 #include "save.h"
 
 static const struct key_type *describe_key(struct ncr_params *params, const char *type_name)

@@ -7,13 +7,14 @@
 #include <uniwidth.h>
 
 #include "commands.h"
+#include "common/account.h"
+#include "common/escape.h"
+#include "common/json.h"
+#include "common/memory.h"
+#include "common/output.h"
+#include "common/report.h"
 #include "describe.h"
-#include "escape.h"
-#include "json.h"
-#include "memory.h"
-#include "output.h"
 #include "policy.h"
-#include "report.h"
 
 /* One long name should not push every other row off the screen. */
 #define MAX_COLUMN 40

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 #include "chain.h"
-#include "input.h"
-#include "keyfile/text.h"
+#include "common/input.h"
+#include "common/memory.h"
+#include "common/password.h"
+#include "common/report.h"
+#include "common/text.h"
 #include "load.h"
-#include "memory.h"
 #include "options.h"
-#include "password.h"
-#include "report.h"
 
 static struct keyfile file;
 

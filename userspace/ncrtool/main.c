@@ -5,29 +5,17 @@
 
 #include "algorithm.h"
 #include "commands.h"
-#include "memory.h"
-#include "output.h"
+#include "common/command.h"
+#include "common/memory.h"
 #include "policy.h"
-#include "report.h"
 
 /* Few commands need GnuTLS, and setting it up costs more than the rest of the start. */
 int _gnutls_global_init_skip(void);
 GNUTLS_SKIP_GLOBAL_INIT
 
-#define COMMON_OPTIONS	(OPT(STORE) | OPT(HELP))
 #define HELP_WIDTH	80
 
-static const struct command {
-	const char *name;
-	const char *operands;	/* those in brackets are optional */
-	void (*run)(void);
-	const char *summary;
-	const char *details;
-	const char *examples;
-	uint64_t options;	/* besides the required ones and those of the job's algorithms */
-	uint64_t required;
-	enum job job;
-} commands[] = {
+static const struct command commands[] = {
 	{
 		"init", "", cmd_init,
 		"load the master key, making it first if there is none",
@@ -105,14 +93,14 @@ static const struct command {
 		"AES-CMAC. ECDSA and DSA have the formats der (the default) and raw.\n",
 		"  ncrtool sign release <app.tar >app.sig\n"
 		"  ncrtool sign release app.tar --algorithm rsa-pss --hash sha384 >app.sig\n",
-		.options = OPT(ID), .job = JOB_SIGN,
+		.options = OPT(ID), .kind = JOB_SIGN,
 	}, {
 		"verify", "NAME SIGNATURE [FILE]", cmd_verify,
 		"check a signature or MAC of standard input, or of a file",
 		"It takes the options that 'sign' was given, and exits with 1 if the signature\n"
 		"is wrong. ECDSA and DSA have the formats der (the default) and raw.\n",
 		"  ncrtool verify release app.sig <app.tar\n",
-		.options = OPT(ID), .job = JOB_SIGN,
+		.options = OPT(ID), .kind = JOB_SIGN,
 	}, {
 		"encrypt", "NAME [FILE]", cmd_encrypt,
 		"encrypt standard input, or a file",
@@ -121,14 +109,14 @@ static const struct command {
 		"standard's bytes alone, and never using an IV twice is up to you.\n",
 		"  ncrtool encrypt data <dump.sql >dump.ncr\n"
 		"  ncrtool encrypt data msg --algorithm aes-gcm --iv $nonce --aad text:v1 >out\n",
-		.options = OPT(ID), .job = JOB_CRYPT,
+		.options = OPT(ID), .kind = JOB_CRYPT,
 	}, {
 		"decrypt", "NAME [FILE]", cmd_decrypt,
 		"decrypt standard input, or a file",
 		"It takes the options that 'encrypt' was given. Check its exit status: a pipe\n"
 		"may have received the start of a file whose end is damaged.\n",
 		"  ncrtool decrypt data <dump.ncr >dump.sql\n",
-		.options = OPT(ID), .job = JOB_CRYPT,
+		.options = OPT(ID), .kind = JOB_CRYPT,
 	}, {
 		"derive", "NAME", cmd_derive,
 		"make a secret key by key agreement or HKDF",
@@ -136,7 +124,7 @@ static const struct command {
 		"  ncrtool derive shared --from mine --peer theirs.pem --usage derive\n"
 		"  ncrtool derive data --from shared --info text:backups --type aes:256\n",
 		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(ID) | OPT(JSON), .required = OPT(FROM),
-		.job = JOB_DERIVE,
+		.kind = JOB_DERIVE,
 	}, {
 		"export", "NAME", cmd_export,
 		"print a key that was made exportable",
@@ -150,7 +138,7 @@ static const struct command {
 		"For root. KEY is a wrapping key at least as strong as NAME; RSA of 3072 bits or\n"
 		"more wraps anything.\n",
 		"  ncrtool wrap web --with host2 >web.wrapped\n",
-		.options = OPT(ID) | OPT(WITH_ID), .required = OPT(WITH), .job = JOB_WRAP,
+		.options = OPT(ID) | OPT(WITH_ID), .required = OPT(WITH), .kind = JOB_WRAP,
 	}, {
 		"unwrap", "NAME FILE", cmd_unwrap,
 		"take in a wrapped key",
@@ -159,7 +147,7 @@ static const struct command {
 		"  ncrtool unwrap web web.wrapped --with transport --owner www-data\n"
 		"  ncrtool unwrap data hsm.bin --with transport --type aes\n",
 		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(WITH_ID) | OPT(JSON),
-		.required = OPT(WITH), .job = JOB_WRAP,
+		.required = OPT(WITH), .kind = JOB_WRAP,
 	}, {
 		"chown", "NAME OWNER", cmd_chown,
 		"give a key to another user, or share it with a group",
@@ -191,43 +179,8 @@ static const struct command {
 		"  ncrtool rotate-master --retire\n",
 		.options = OPT(MASTER_FILE) | OPT(RETIRE),
 	},
+	{ }
 };
-
-static const struct command *find_command(const char *name)
-{
-	for_each_row(command, commands)
-		if (!strcmp(command->name, name))
-			return command;
-	die(STATUS_USAGE, "'%s' is not a command; 'ncrtool --help' lists them", name);
-}
-
-static uint64_t options_of(const struct command *command)
-{
-	return COMMON_OPTIONS | command->options | command->required |
-	       algorithm_options(command->job);
-}
-
-static void print_overview(void)
-{
-	printf("Usage: ncrtool COMMAND [OPERAND...] [OPTION...]\n\n"
-	       "Keeps keys in the kernel, where programs can use them and cannot read them.\n\n"
-	       "Commands:\n");
-	for_each_row(command, commands)
-		printf("  %-14s %s\n", command->name, command->summary);
-	printf("\nOptions:\n");
-	options_print_help(COMMON_OPTIONS | OPT(VERSION));
-	printf("\nExamples:\n"
-	       "  ncrtool generate web --type ec:p256 --owner www-data\n"
-	       "  ncrtool cert web --subject CN=localhost >web.crt\n"
-	       "  ncrtool uri web\n"
-	       "  ncrtool store --help\n\n"
-	       "Exit status:\n"
-	       "  0 success                        5 refused by the key's owner or flags\n"
-	       "  1 wrong signature or ciphertext  6 bad input, or a wrong password\n"
-	       "  2 wrong command line             7 the module or master key is missing\n"
-	       "  3 no such name or file           8 any other failure, such as a full disk\n"
-	       "  4 the name exists or is ambiguous\n");
-}
 
 static void print_wrapped(const char *text)
 {
@@ -242,63 +195,42 @@ static void print_wrapped(const char *text)
 	putchar('\n');
 }
 
-static void print_help(const struct command *command)
+static uint64_t job_options(const struct command *command)
 {
-	printf("Usage: ncrtool %s %s%s%s[OPTION...]\n\nTo %s.\n\n%s\nOptions:\n", command->name,
-	       command->operands, *command->operands ? " " : "",
-	       options_synopsis(command->required), command->summary, command->details);
-	options_print_help(options_of(command));
-	if (command->job) {
-		printf("\nAlgorithms:");
-		print_wrapped(algorithm_names(command->job, 0));
-	}
-	printf("\nExamples:\n%s", command->examples);
+	return algorithm_options(command->kind);
 }
 
-static void check_operands(const struct command *command)
+static void print_algorithms(const struct command *command)
 {
-	char *rest = xformat("%s", command->operands), *word;
-	size_t count = 0;
-
-	while ((word = strtok_r(rest, " ", &rest))) {
-		if (strstr(word, "..."))
-			return;
-		if (!operand(count++) && *word != '[')
-			die(STATUS_USAGE, "%s is missing; write 'ncrtool %s %s'", word,
-			    command->name, command->operands);
-	}
-	if (operand(count))
-		die(STATUS_USAGE, "'%s' is one operand too many; see 'ncrtool %s --help'",
-		    operand(count), command->name);
+	if (!command->kind)
+		return;
+	printf("\nAlgorithms:");
+	print_wrapped(algorithm_names(command->kind, 0));
 }
 
-static void run(const struct command *command)
-{
-	options_check(command->name, ~options_of(command), command->required);
-	check_operands(command);
-	command->run();
-}
+static const struct program ncrtool = {
+	.name = "ncrtool",
+	.about = "Keeps keys in the kernel, where programs can use them and cannot read them.\n",
+	.epilogue = "Examples:\n"
+		    "  ncrtool generate web --type ec:p256 --owner www-data\n"
+		    "  ncrtool cert web --subject CN=localhost >web.crt\n"
+		    "  ncrtool uri web\n"
+		    "  ncrtool store --help\n\n"
+		    "Exit status:\n"
+		    "  0 success                        5 refused by the key's owner or flags\n"
+		    "  1 wrong signature or ciphertext  6 bad input, or a wrong password\n"
+		    "  2 wrong command line             7 the module or master key is missing\n"
+		    "  3 no such name or file           8 any other failure, such as a full disk\n"
+		    "  4 the name exists or is ambiguous\n",
+	.options = ncrtool_options,
+	.option_count = OPT_COUNT,
+	.common_options = OPT(STORE),
+	.tables = (const struct command *const []){ commands, NULL },
+	.more_options = job_options,
+	.more_help = print_algorithms,
+};
 
 int main(int argc, char **argv)
 {
-	const char *word;
-
-	output_init();
-	memory_protect();
-	word = options_parse(argc, argv);
-
-	if (option(OPT_VERSION))
-		printf("ncrtool %s\n", VERSION);
-	else if (word && !strcmp(word, "help") && operand(0))
-		print_help(find_command(operand(0)));
-	else if (word ? !strcmp(word, "help") : !!option(OPT_HELP))
-		print_overview();
-	else if (!word)
-		die(STATUS_USAGE, "no command is given; 'ncrtool --help' lists them");
-	else if (option(OPT_HELP))
-		print_help(find_command(word));
-	else
-		run(find_command(word));
-	output_finish();
-	return STATUS_OK;
+	return program_run(&ncrtool, argc, argv);
 }

@@ -3,10 +3,11 @@
 #include <errno.h>
 
 #include "commands.h"
-#include "kernel.h"
-#include "memory.h"
+#include "common/account.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "policy.h"
-#include "report.h"
 #include "save.h"
 
 static struct ncr_params *parse_owner(const char *text, uint32_t flags)

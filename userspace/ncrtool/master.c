@@ -13,11 +13,11 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "kernel.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "masterfile.h"
-#include "memory.h"
 #include "options.h"
-#include "report.h"
 #include "sealed.h"
 
 /* One for the machine, like the kernel's list, and where only root can take it. */

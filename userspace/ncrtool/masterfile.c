@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <nettle/sha2.h>
 #include <sodium.h>
@@ -10,13 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "escape.h"
-#include "input.h"
-#include "keyfile/text.h"
+#include "common/escape.h"
+#include "common/file.h"
+#include "common/input.h"
+#include "common/memory.h"
+#include "common/report.h"
+#include "common/text.h"
 #include "masterfile.h"
-#include "memory.h"
-#include "output.h"
-#include "report.h"
 
 #define MAGIC		"ncr-master-keys"
 #define FORMAT_VERSION	"1"
@@ -102,38 +100,6 @@ static struct bytes encode(const struct masters *masters)
 	return bytes_of_string(xformat("%scheck %s\n", text, checksum(masters)));
 }
 
-static const char *directory_of(const char *path)
-{
-	return dirname(xformat("%s", path));
-}
-
-static void sync_directory_of(const char *path)
-{
-	int fd = open(directory_of(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd < 0 || fsync(fd) || close(fd))
-		die_errno("cannot flush the directory of '%s'", path);
-}
-
-static void install(const char *path, const struct masters *masters, bool replace)
-{
-	const char *draft = xformat("%s.new", path);
-	int fd, error;
-
-	unlink(draft);
-	fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (fd >= 0 && write_all(fd, encode(masters)) && !fsync(fd) && !close(fd) &&
-	    !(replace ? rename(draft, path) : link(draft, path)))
-		error = 0;
-	else
-		error = errno;
-	unlink(draft);
-	errno = error;
-	if (error)
-		die_errno("cannot write '%s', which is unchanged", path);
-	sync_directory_of(path);
-}
-
 void masterfile_create(const char *path, const struct masters *masters)
 {
 	const char *directory = directory_of(path);
@@ -141,7 +107,7 @@ void masterfile_create(const char *path, const struct masters *masters)
 	/* Whatever the umask: by default the system's key store is in here too. */
 	if (!mkdir(directory, 0755) && !chmod(directory, 0755))
 		sync_directory_of(directory);
-	install(path, masters, false);
+	file_create(path, encode(masters), 0600);
 }
 
 void masterfile_replace(const char *path, const struct masters *masters)
@@ -150,5 +116,5 @@ void masterfile_replace(const char *path, const struct masters *masters)
 
 	if (!realpath(path, target))
 		die_errno("cannot write '%s', which is unchanged", path);
-	install(target, masters, true);
+	file_replace(target, encode(masters), 0600);
 }

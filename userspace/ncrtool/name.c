@@ -2,11 +2,11 @@
 #include <errno.h>
 
 #include "chain.h"
-#include "escape.h"
-#include "kernel.h"
-#include "memory.h"
+#include "common/escape.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "name.h"
-#include "report.h"
 #include "type.h"
 
 /* What a name means above all comes first. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The command line. Options may stand anywhere in it, and are never abbreviated. */
+/* ncrtool's options. */
 #ifndef NCRTOOL_OPTIONS_H
 #define NCRTOOL_OPTIONS_H
 
-#include "keyfile/bytes.h"
+#include "common/options.h"
 
 /* In the order in which --help shows them. */
 enum option {
@@ -50,8 +50,6 @@ enum option {
 	OPT_NONE = OPT_COUNT	/* never given */
 };
 
-#define OPT(name) (1ULL << OPT_##name)
-
 enum format {
 	FORMAT_PEM = 1 << 0,
 	FORMAT_DER = 1 << 1,
@@ -61,26 +59,11 @@ enum format {
 	FORMAT_BASE64 = 1 << 5,
 };
 
-/* Returns the first word that is not an option, or NULL. The others are the operands. */
-const char *options_parse(int argc, char **argv);
-/* Dies, blaming @who, if an option of @unwanted is given or one of @required is not. */
-void options_check(const char *who, uint64_t unwanted, uint64_t required);
-/* "--with KEY " and the like. */
-const char *options_synopsis(uint64_t options);
-void options_print_help(uint64_t options);
+extern const struct option_row ncrtool_options[OPT_COUNT];
 
-/* NULL if there are not so many. */
-const char *operand(size_t index);
-
-/* The option's value, "" if it takes none, or NULL. Repeated lists are joined by commas. */
-const char *option(enum option which);
-/* From hexadecimal or "text:...". Its data is NULL if the option is absent. */
-struct bytes option_bytes(enum option which);
-uint32_t option_number(enum option which, uint32_t min, uint32_t max, uint32_t fallback);
 /* --format, which must be one of @allowed. */
 enum format option_format(unsigned int allowed, enum format fallback);
-
-/* Reads a decimal number, and nothing else. */
-bool parse_number(const char *text, uint32_t *number);
+/* Prints @text, or with --json an object that has it as @key, beside the name @label. */
+void output_result(const char *label, const char *key, const char *text);
 
 #endif /* NCRTOOL_OPTIONS_H */

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <grp.h>
-#include <pwd.h>
 
-#include "kernel.h"
-#include "memory.h"
+#include "common/account.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "policy.h"
-#include "report.h"
 
 #define PUBLIC_USAGE (NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP)
 
@@ -122,57 +121,4 @@ void policy_set_holder(struct ncr_params *params)
 		ncr_params_set_u32(params, NCR_ATTR_OWNER, user_parse(option(OPT_OWNER)));
 	if (option(OPT_GROUP))
 		ncr_params_set_u32(params, NCR_ATTR_GROUP, group_parse(option(OPT_GROUP)));
-}
-
-static uint32_t parse_id(const char *what, const char *text)
-{
-	uint32_t id;
-
-	if (!parse_number(text, &id))
-		die(STATUS_USAGE, "there is no %s '%s'; give an existing name or a number", what,
-		    text);
-	return id;
-}
-
-uid_t user_parse(const char *text)
-{
-	const struct passwd *user = getpwnam(text);
-
-	return user ? user->pw_uid : parse_id("user", text);
-}
-
-gid_t group_parse(const char *text)
-{
-	const struct group *group = getgrnam(text);
-
-	return group ? group->gr_gid : parse_id("group", text);
-}
-
-/* These two remember their last answer: a long list has few owners. */
-const char *user_name(uid_t uid)
-{
-	static const char *name;
-	static uid_t known;
-
-	if (!name || known != uid) {
-		const struct passwd *user = getpwuid(uid);
-
-		name = user ? xformat("%s", user->pw_name) : xformat("%u", uid);
-		known = uid;
-	}
-	return name;
-}
-
-const char *group_name(gid_t gid)
-{
-	static const char *name;
-	static gid_t known;
-
-	if (!name || known != gid) {
-		const struct group *group = getgrgid(gid);
-
-		name = group ? xformat("%s", group->gr_name) : xformat("%u", gid);
-		known = gid;
-	}
-	return name;
 }

@@ -28,11 +28,4 @@ const char **flag_names(uint32_t flags);
 /* The same, joined by commas. */
 const char *flag_list(uint32_t flags);
 
-/* Each takes a name or a number. */
-uid_t user_parse(const char *text);
-gid_t group_parse(const char *text);
-/* The number, if there is no name. */
-const char *user_name(uid_t uid);
-const char *group_name(gid_t gid);
-
 #endif /* NCRTOOL_POLICY_H */

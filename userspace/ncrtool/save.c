@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "describe.h"
-#include "kernel.h"
-#include "memory.h"
-#include "report.h"
 #include "save.h"
 #include "type.h"
 #include "x509.h"

@@ -3,10 +3,10 @@
 #include <pwd.h>
 #include <sys/stat.h>
 
-#include "kernel.h"
-#include "memory.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "options.h"
-#include "report.h"
 #include "sealed.h"
 #include "stores.h"
 

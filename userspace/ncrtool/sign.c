@@ -5,13 +5,13 @@
 
 #include "algorithm.h"
 #include "commands.h"
-#include "input.h"
-#include "kernel.h"
-#include "memory.h"
+#include "common/input.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/output.h"
+#include "common/report.h"
 #include "name.h"
-#include "output.h"
 #include "policy.h"
-#include "report.h"
 #include "sign.h"
 
 struct signing {

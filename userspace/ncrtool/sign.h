@@ -3,7 +3,7 @@
 #ifndef NCRTOOL_SIGN_H
 #define NCRTOOL_SIGN_H
 
-#include "keyfile/bytes.h"
+#include "common/bytes.h"
 
 /* From r and s at full width, as the kernel gives them, to their SEQUENCE. */
 struct bytes signature_der(struct bytes raw);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <arpa/inet.h>
 
-#include "escape.h"
-#include "kernel.h"
+#include "common/escape.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "keyfile/ssh-types.h"
-#include "memory.h"
-#include "report.h"
 #include "ssh.h"
 #include "type.h"
 

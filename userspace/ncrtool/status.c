@@ -3,12 +3,12 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "escape.h"
-#include "json.h"
-#include "kernel.h"
+#include "common/escape.h"
+#include "common/json.h"
+#include "common/kernel.h"
+#include "common/output.h"
+#include "common/report.h"
 #include "options.h"
-#include "output.h"
-#include "report.h"
 #include "stores.h"
 
 static const struct {

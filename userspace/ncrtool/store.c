@@ -4,13 +4,13 @@
 #include <sys/stat.h>
 
 #include "commands.h"
+#include "common/input.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "describe.h"
-#include "input.h"
-#include "kernel.h"
 #include "load.h"
-#include "memory.h"
 #include "policy.h"
-#include "report.h"
 #include "save.h"
 
 /* Consumes @params, which hold the secret, before it can die. */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdlib.h>
 
-#include "memory.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "options.h"
-#include "report.h"
 #include "stores.h"
 
 struct search {

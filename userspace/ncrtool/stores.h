@@ -5,7 +5,7 @@
 
 #include <ncr/store.h>
 
-#include "keyfile/bytes.h"
+#include "common/bytes.h"
 
 struct entry {
 	struct ncr_store *store;

@@ -4,9 +4,9 @@
 #include <gnutls/x509.h>
 #include <unistr.h>
 
-#include "memory.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "options.h"
-#include "report.h"
 #include "subject.h"
 
 #define BLANKS		" \t\r\n"

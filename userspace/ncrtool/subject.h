@@ -5,7 +5,7 @@
 
 #include <gnutls/gnutls.h>
 
-#include "keyfile/bytes.h"
+#include "common/bytes.h"
 
 #define MAX_SUBJECT_PARTS	32
 #define MAX_ALT_NAMES		1000

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <ctype.h>
 
-#include "memory.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "options.h"
-#include "report.h"
 #include "type.h"
 
 #define SIGNS	(NCR_KEY_SIGN | NCR_KEY_VERIFY)

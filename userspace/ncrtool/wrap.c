@@ -4,13 +4,13 @@
 
 #include "algorithm.h"
 #include "commands.h"
+#include "common/input.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/output.h"
+#include "common/report.h"
 #include "describe.h"
-#include "input.h"
-#include "kernel.h"
-#include "memory.h"
-#include "output.h"
 #include "policy.h"
-#include "report.h"
 #include "save.h"
 
 static struct ncr_params *wrapping_params(const struct name *with, int key)

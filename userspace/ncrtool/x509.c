@@ -2,10 +2,10 @@
 #include <gnutls/abstract.h>
 #include <gnutls/x509.h>
 
-#include "kernel.h"
-#include "memory.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
 #include "policy.h"
-#include "report.h"
 #include "sign.h"
 #include "subject.h"
 #include "type.h"

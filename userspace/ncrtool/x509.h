@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "keyfile/bytes.h"
+#include "common/bytes.h"
 
 struct subject;
 

@@ -6,7 +6,7 @@
 #ifndef NCRTOOL_KEYFILE_ASN1_H
 #define NCRTOOL_KEYFILE_ASN1_H
 
-#include "bytes.h"
+#include "common/bytes.h"
 
 #define ASN1_INTEGER		0x02
 #define ASN1_BIT_STRING		0x03

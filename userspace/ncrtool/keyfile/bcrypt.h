@@ -3,7 +3,7 @@
 #ifndef NCRTOOL_KEYFILE_BCRYPT_H
 #define NCRTOOL_KEYFILE_BCRYPT_H
 
-#include "bytes.h"
+#include "common/bytes.h"
 
 void bcrypt_pbkdf(struct bytes password, struct bytes salt, uint32_t rounds, uint8_t *out,
 		  size_t len);

@@ -3,7 +3,7 @@
 #ifndef NCRTOOL_KEYFILE_CIPHER_H
 #define NCRTOOL_KEYFILE_CIPHER_H
 
-#include "bytes.h"
+#include "common/bytes.h"
 
 #define CIPHER_MAX_KEY	64
 #define CIPHER_MAX_IV	16

@@ -6,9 +6,9 @@
 #include <stdio.h>
 
 #include "asn1.h"
+#include "common/text.h"
 #include "kdf.h"
 #include "parser.h"
-#include "text.h"
 
 /* Files that hold keys in a format that is not read, and how to convert each. */
 static const struct {

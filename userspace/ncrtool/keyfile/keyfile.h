@@ -8,7 +8,7 @@
 
 #include <ncr/ncr.h>
 
-#include "bytes.h"
+#include "common/bytes.h"
 
 #define KEYFILE_MAX_SIZE	(1 << 20)
 #define KEYFILE_MAX_CERTS	32

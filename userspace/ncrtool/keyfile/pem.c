@@ -5,9 +5,9 @@
  */
 #include <ctype.h>
 
+#include "common/text.h"
 #include "parser.h"
 #include "pbe.h"
-#include "text.h"
 
 #define MAX_LABEL	64
 #define BLANKS		" \t\r\n\v\f"

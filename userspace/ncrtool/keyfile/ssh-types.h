@@ -5,7 +5,7 @@
 
 #include <ncr/ncr.h>
 
-#include "bytes.h"
+#include "common/bytes.h"
 
 struct ssh_type {
 	const char *name;

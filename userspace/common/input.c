@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "input.h"
-#include "keyfile/keyfile.h"
 #include "memory.h"
 #include "report.h"
 
@@ -56,12 +55,12 @@ struct bytes input_slurp(const char *path, const char *what)
 	struct bytes all = input_read(input, xalloc(USUAL_SIZE), USUAL_SIZE);
 
 	if (all.len == USUAL_SIZE) {
-		uint8_t *large = memcpy(xalloc(KEYFILE_MAX_SIZE + 1), all.data, all.len);
+		uint8_t *large = memcpy(xalloc(INPUT_MAX_SIZE + 1), all.data, all.len);
 
 		all.data = large;
-		all.len += input_read(input, large + all.len, KEYFILE_MAX_SIZE + 1 - all.len).len;
+		all.len += input_read(input, large + all.len, INPUT_MAX_SIZE + 1 - all.len).len;
 	}
-	if (all.len > KEYFILE_MAX_SIZE)
+	if (all.len > INPUT_MAX_SIZE)
 		die(STATUS_BAD_INPUT, "%s is larger than 1 MiB, too large for %s; check the path",
 		    input.name, what);
 	if (input.fd != STDIN_FILENO)

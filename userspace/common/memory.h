@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Memory that lasts until ncrtool exits, for whatever reason, and is then wiped. */
-#ifndef NCRTOOL_MEMORY_H
-#define NCRTOOL_MEMORY_H
+/* Memory that lasts until the program exits, for whatever reason, and is then wiped. */
+#ifndef COMMON_MEMORY_H
+#define COMMON_MEMORY_H
 
-#include "keyfile/bytes.h"
+#include "bytes.h"
 
 /* Also turns core dumps off. */
 void memory_protect(void);
@@ -16,7 +16,11 @@ void *xalloc(size_t size);
 __printf(1, 2) char *xformat(const char *fmt, ...);
 /* See text_decode(). */
 char *xtext(struct bytes raw);
-/* Takes over a buffer from libncr. */
-struct bytes adopt(uint8_t *data, size_t len);
 
-#endif /* NCRTOOL_MEMORY_H */
+/* For loops and daemons: wipes and frees all that was allocated since @mark was taken. */
+const void *memory_mark(void);
+void memory_release(const void *mark);
+
+void random_fill(void *buffer, size_t len);
+
+#endif /* COMMON_MEMORY_H */

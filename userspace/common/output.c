@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "json.h"
-#include "options.h"
 #include "output.h"
 #include "report.h"
 
@@ -50,20 +48,6 @@ void output_write(struct bytes data)
 	written |= data.len > 0;
 	if (!write_all(STDOUT_FILENO, data))
 		die_errno("cannot write to standard output");
-}
-
-void output_result(const char *label, const char *key, const char *text)
-{
-	size_t len = strlen(text);
-
-	if (!option(OPT_JSON)) {
-		printf("%s%s", text, len && text[len - 1] == '\n' ? "" : "\n");
-		return;
-	}
-	json_open(NULL, '{');
-	json_string("name", label);
-	json_string(key, text);
-	json_close('}');
 }
 
 void output_finish(void)

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Files that the user names. A path that is NULL or "-" is standard input. */
-#ifndef NCRTOOL_INPUT_H
-#define NCRTOOL_INPUT_H
+#ifndef COMMON_INPUT_H
+#define COMMON_INPUT_H
 
-#include "keyfile/bytes.h"
+#include "bytes.h"
 
 /* How much of a stream is in memory at once. */
 #define INPUT_CHUNK 65536
+#define INPUT_MAX_SIZE (1 << 20)
 
 struct input {
 	int fd;
@@ -21,4 +22,4 @@ struct bytes input_read(struct input input, uint8_t *buffer, size_t size);
 /* All of a file that should be @what, and so no longer than 1 MiB. */
 struct bytes input_slurp(const char *path, const char *what);
 
-#endif /* NCRTOOL_INPUT_H */
+#endif /* COMMON_INPUT_H */

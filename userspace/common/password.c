@@ -106,24 +106,42 @@ static void hide_typing(void)
 		die_errno("cannot hide the password on this terminal");
 }
 
-const char **password_from_terminal(const char *source)
+bool password_can_ask(void)
 {
-	const char *prompt = xformat("Password for %s: ", as_text(bytes_of_string(source)));
-	const char **guesses = xalloc(2 * sizeof(*guesses));
+	static bool is_open;
+
+	is_open = is_open || open_terminal();
+	return is_open;
+}
+
+char *password_ask(const char *prompt)
+{
 	char *line = xalloc(MAX_INPUT_LINE);
 	ssize_t len;
 
-	if (!open_terminal())
-		die(STATUS_BAD_INPUT,
-		    "%s is encrypted, and there is no terminal to ask for its password; "
-		    "give it with --password-file", source);
+	if (!password_can_ask())
+		return NULL;
 	hide_typing();
 	if (!write_all(terminal, bytes_of_string(prompt)))
 		write_all(STDERR_FILENO, bytes_of_string(prompt));
 	len = read(terminal, line, MAX_INPUT_LINE);
 	restore_terminal();
-	if (len <= 0)
+	line[strcspn(line, "\r\n")] = '\0';
+	return len > 0 ? line : NULL;
+}
+
+const char **password_from_terminal(const char *source)
+{
+	const char **guesses = xalloc(2 * sizeof(*guesses));
+	const char *line;
+
+	if (!password_can_ask())
+		die(STATUS_BAD_INPUT,
+		    "%s is encrypted, and there is no terminal to ask for its password; "
+		    "give it with --password-file", source);
+	line = password_ask(xformat("Password for %s: ", as_text(bytes_of_string(source))));
+	if (!line)
 		die(STATUS_BAD_INPUT, "no password was typed for %s", source);
-	add_guess(guesses, line, strcspn(line, "\r\n"));
+	add_guess(guesses, line, strlen(line));
 	return guesses;
 }

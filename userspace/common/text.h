@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Text as editors save it. */
-#ifndef NCRTOOL_KEYFILE_TEXT_H
-#define NCRTOOL_KEYFILE_TEXT_H
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
 
 #include "bytes.h"
 
@@ -16,4 +16,4 @@ bool text_from_hex(const char *text, uint8_t *out, size_t *len);
 /* Likewise. It passes over blanks, padding, and what quoting puts between lines. */
 bool text_from_base64(const char *text, uint8_t *out, size_t *len);
 
-#endif /* NCRTOOL_KEYFILE_TEXT_H */
+#endif /* COMMON_TEXT_H */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Prints one JSON value on standard output. @key is NULL except inside an object. */
-#ifndef NCRTOOL_JSON_H
-#define NCRTOOL_JSON_H
+#ifndef COMMON_JSON_H
+#define COMMON_JSON_H
 
-#include "keyfile/bytes.h"
+#include "bytes.h"
 
 /* @bracket is one of {, [, ] and }. */
 void json_open(const char *key, char bracket);
@@ -15,4 +15,4 @@ void json_string(const char *key, const char *value);
 void json_number(const char *key, unsigned long value);
 void json_bool(const char *key, bool value);
 
-#endif /* NCRTOOL_JSON_H */
+#endif /* COMMON_JSON_H */

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <ncr/ncr.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "escape.h"
 #include "output.h"
+#include "progress.h"
 #include "report.h"
 
 #define MAX_MESSAGE 8192
+
+const char *program_name;
 
 static const struct {
 	int error;
@@ -57,11 +59,11 @@ __printf(2, 0) static void report(const char *cause, const char *fmt, va_list ar
 	if (cause)
 		snprintf(message + len, sizeof(message) - len, ": %s", cause);
 	escape_text(safe, bytes_of_string(message));
-	fprintf(stderr, "ncrtool: %s\n", safe);
+	progress_clear();
+	fprintf(stderr, "%s: %s\n", program_name, safe);
 }
 
-__printf(3, 0) static noreturn void fail(enum status status, const char *cause, const char *fmt,
-					 va_list args)
+void vdie(enum status status, const char *cause, const char *fmt, va_list args)
 {
 	output_retract();
 	report(cause, fmt, args);
@@ -82,7 +84,7 @@ void die(enum status status, const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	fail(status, NULL, fmt, args);
+	vdie(status, NULL, fmt, args);
 }
 
 void die_errno(const char *fmt, ...)
@@ -90,15 +92,5 @@ void die_errno(const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	fail(errno == EFBIG ? STATUS_SYSTEM : status_of(errno), strerror(errno), fmt, args);
-}
-
-ssize_t must(ssize_t result, const char *fmt, ...)
-{
-	va_list args;
-
-	if (result >= 0)
-		return result;
-	va_start(args, fmt);
-	fail(status_of((int)-result), ncr_error(), fmt, args);
+	vdie(errno == EFBIG ? STATUS_SYSTEM : status_of(errno), strerror(errno), fmt, args);
 }

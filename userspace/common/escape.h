@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes any bytes as text that is safe where it is going. */
-#ifndef NCRTOOL_ESCAPE_H
-#define NCRTOOL_ESCAPE_H
+#ifndef COMMON_ESCAPE_H
+#define COMMON_ESCAPE_H
 
-#include "keyfile/bytes.h"
+#include "bytes.h"
 
 #define ESCAPED_SIZE(len) (4 * (len) + 1)
 
@@ -19,4 +19,4 @@ char *as_hex(struct bytes raw);
 char *as_base64(struct bytes raw);
 char *as_pem(const char *label, struct bytes der);
 
-#endif /* NCRTOOL_ESCAPE_H */
+#endif /* COMMON_ESCAPE_H */

@@ -1,10 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <ncr/der.h>
-#include <unistd.h>
 
 #include "kernel.h"
 #include "memory.h"
 #include "report.h"
+
+ssize_t must(ssize_t result, const char *fmt, ...)
+{
+	va_list args;
+
+	if (result >= 0)
+		return result;
+	va_start(args, fmt);
+	vdie(status_of((int)-result), ncr_error(), fmt, args);
+}
+
+struct bytes adopt(uint8_t *data, size_t len)
+{
+	struct bytes copy = { memcpy(xalloc(len), data, len), len };
+
+	ncr_free(data);
+	return copy;
+}
 
 struct ncr *kernel(void)
 {
@@ -34,12 +51,6 @@ const struct ncr_params *kernel_key_info(int key)
 
 	must(ncr_key_info(kernel(), key, &info), "cannot ask the kernel about the key");
 	return info;
-}
-
-void random_fill(void *buffer, size_t len)
-{
-	if (getentropy(buffer, len))
-		die_errno("cannot get random bytes");
 }
 
 struct bytes attribute(const struct ncr_params *params, enum ncr_attr attr)

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Messages and exit codes. ncrtool does one thing and exits, so an error ends it on the spot:
+ * Messages and exit codes. A command does one thing and exits, so an error ends it on the spot:
  * a function that has no way to report failure does not return from one.
  */
-#ifndef NCRTOOL_REPORT_H
-#define NCRTOOL_REPORT_H
+#ifndef COMMON_REPORT_H
+#define COMMON_REPORT_H
 
+#include <stdarg.h>
 #include <stdnoreturn.h>
 #include <sys/types.h>
 
-#include "keyfile/bytes.h"
+#include "bytes.h"
 
 /* Scripts rely on these numbers. */
 enum status {
@@ -24,14 +25,18 @@ enum status {
 	STATUS_SYSTEM = 8,
 };
 
+/* What messages begin with. */
+extern const char *program_name;
+
 /* Each prints one line on standard error, with whatever is not printable escaped. */
 __printf(1, 2) void note(const char *fmt, ...);
 __printf(2, 3) noreturn void die(enum status status, const char *fmt, ...);
 /* Adds what errno says. */
 __printf(1, 2) noreturn void die_errno(const char *fmt, ...);
-/* Returns @result of a libncr call unless it is an error: then dies, adding ncr_error(). */
-__printf(2, 3) ssize_t must(ssize_t result, const char *fmt, ...);
+/* Adds @cause, unless that is NULL. */
+__printf(3, 0) noreturn void vdie(enum status status, const char *cause, const char *fmt,
+				  va_list args);
 
 enum status status_of(int error);
 
-#endif /* NCRTOOL_REPORT_H */
+#endif /* COMMON_REPORT_H */

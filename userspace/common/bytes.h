@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs of bytes, and the pools that own them. */
-#ifndef NCRTOOL_KEYFILE_BYTES_H
-#define NCRTOOL_KEYFILE_BYTES_H
+#ifndef COMMON_BYTES_H
+#define COMMON_BYTES_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -67,5 +67,7 @@ struct pool {
 /* Zeroed memory with one more zero byte after it, or NULL. */
 void *pool_alloc(struct pool *pool, size_t size);
 void pool_wipe(struct pool *pool);
+/* Only what was allocated since @kept was the newest block. */
+void pool_wipe_to(struct pool *pool, const struct pool_block *kept);
 
-#endif /* NCRTOOL_KEYFILE_BYTES_H */
+#endif /* COMMON_BYTES_H */

@@ -24,13 +24,18 @@ void *pool_alloc(struct pool *pool, size_t size)
 	return block->data;
 }
 
-void pool_wipe(struct pool *pool)
+void pool_wipe_to(struct pool *pool, const struct pool_block *kept)
 {
-	while (pool->blocks) {
+	while (pool->blocks != kept) {
 		struct pool_block *block = pool->blocks;
 
 		pool->blocks = block->next;
 		explicit_bzero(block->data, block->size);
 		free(block);
 	}
+}
+
+void pool_wipe(struct pool *pool)
+{
+	pool_wipe_to(pool, NULL);
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <ncr/ncr.h>
 #include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-#include "keyfile/text.h"
+#include "text.h"
 #include "memory.h"
 #include "report.h"
 
@@ -64,10 +64,18 @@ char *xtext(struct bytes raw)
 	return allocated(text_decode(&pool, raw));
 }
 
-struct bytes adopt(uint8_t *data, size_t len)
+const void *memory_mark(void)
 {
-	struct bytes copy = { memcpy(xalloc(len), data, len), len };
+	return pool.blocks;
+}
 
-	ncr_free(data);
-	return copy;
+void memory_release(const void *mark)
+{
+	pool_wipe_to(&pool, mark);
+}
+
+void random_fill(void *buffer, size_t len)
+{
+	if (getentropy(buffer, len))
+		die_errno("cannot get random bytes");
 }

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Files that are written whole or not at all, and outlast a crash. */
+#ifndef COMMON_FILE_H
+#define COMMON_FILE_H
+
+#include <sys/types.h>
+
+#include "bytes.h"
+
+/* Both go through PATH.new, so the caller keeps other writers out. This one never overwrites. */
+void file_create(const char *path, struct bytes data, mode_t mode);
+void file_replace(const char *path, struct bytes data, mode_t mode);
+
+const char *directory_of(const char *path);
+void sync_directory_of(const char *path);
+
+#endif /* COMMON_FILE_H */

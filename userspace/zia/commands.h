@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The tables of subcommands. Each is beside its code, and ends in an empty row. */
+#ifndef ZIA_COMMANDS_H
+#define ZIA_COMMANDS_H
+
+#include "common/command.h"
+#include "options.h"
+
+/* The domain and pairing */
+
+/* Volumes */
+
+/* Repair */
+
+/* Attestation */
+
+#endif /* ZIA_COMMANDS_H */

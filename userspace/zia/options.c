@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "options.h"
+
+const struct option_row zia_options[OPT_COUNT] = {
+	/* Volumes */
+	[OPT_KEK] = { "kek", "LIST", "KEKs on your token, by name (your own)", true },
+	[OPT_KEY] = { "key", "NAME", "a stored key of purpose directory, in place of a token" },
+
+	/* The domain and pairing */
+
+	/* Attestation */
+
+	/* Many commands */
+	[OPT_USER] = { "user", "USER", "whose token (yours); root may name another" },
+	[OPT_PASSWORD_FILE] = { "password-file", "FILE", "its first line is the passphrase" },
+	[OPT_STORE] = { "store", "DIR", "use this key store alone, as $NCR_STORE does" },
+	[OPT_JSON] = { "json", NULL, "print JSON" },
+	[OPT_HELP] = { "help", NULL, "show this help" },
+	[OPT_VERSION] = { "version", NULL, "show the version" },
+};

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* zia's options. */
+#ifndef ZIA_OPTIONS_H
+#define ZIA_OPTIONS_H
+
+#include "common/options.h"
+
+/* In the order in which --help shows them. */
+enum option {
+	/* Volumes */
+	OPT_KEK,
+	OPT_KEY,
+
+	/* The domain and pairing */
+
+	/* Attestation */
+
+	/* Many commands */
+	OPT_USER,
+	OPT_PASSWORD_FILE,
+	OPT_STORE,
+	OPT_JSON,
+	OPT_HELP,
+	OPT_VERSION,
+	OPT_COUNT
+};
+
+_Static_assert(OPT_COUNT <= MAX_OPTIONS, "a set of options is a 64-bit mask");
+
+extern const struct option_row zia_options[OPT_COUNT];
+
+#endif /* ZIA_OPTIONS_H */
