@@ -4,6 +4,7 @@
 
 #include "attrs.h"
 
+struct crypto_skcipher;
 struct ncr_key;
 struct ncr_request;
 
@@ -40,6 +41,10 @@ struct ncr_wrapper {
 };
 
 extern const struct ncr_wrapper ncr_kw_wrapper, ncr_kwp_wrapper, ncr_oaep_wrapper;
+
+/* RFC 3394 in place, with AES in ECB mode. The plaintext starts NCR_WRAP_ALIGN bytes in. */
+int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len);
+int ncr_kw_decrypt(struct crypto_skcipher *tfm, u8 *data, size_t len);
 
 long ncr_call_wrap(struct ncr_request *req);
 long ncr_call_unwrap(struct ncr_request *req);

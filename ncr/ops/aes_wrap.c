@@ -68,13 +68,17 @@ static int run(struct engine *engine, u8 *data, size_t count)
 	return err;
 }
 
-static int transform(struct ncr_key *kek, u8 *data, size_t len, bool decrypt)
+static struct crypto_skcipher *cipher_of(struct ncr_key *kek)
 {
-	struct crypto_skcipher *tfm;
+	return ncr_tfm_skcipher(&kek->tfms, "ecb(aes)", ncr_key_bytes(kek, NCR_ATTR_SECRET));
+}
+
+/* @tfm may be an ERR_PTR(). */
+static int transform(struct crypto_skcipher *tfm, u8 *data, size_t len, bool decrypt)
+{
 	struct engine *engine;
 	int err = -ENOMEM;
 
-	tfm = ncr_tfm_skcipher(&kek->tfms, "ecb(aes)", ncr_key_bytes(kek, NCR_ATTR_SECRET));
 	if (IS_ERR(tfm))
 		return PTR_ERR(tfm);
 	engine = kzalloc(sizeof(*engine), GFP_KERNEL);
@@ -96,6 +100,18 @@ static int transform(struct ncr_key *kek, u8 *data, size_t len, bool decrypt)
 	return err;
 }
 
+int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
+{
+	put_unaligned_be64(KW_CHECK, data);
+	return transform(tfm, data, len, false);
+}
+
+int ncr_kw_decrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
+{
+	return transform(tfm, data, len, true) ?:
+	       (get_unaligned_be64(data) == KW_CHECK ? 0 : -EBADMSG);
+}
+
 static int wrap(struct ncr_key *kek, u64 check, struct ncr_bytes payload, struct ncr_stream *out)
 {
 	u8 *data = ncr_stream_extend(out, HALF + payload.len);
@@ -104,7 +120,7 @@ static int wrap(struct ncr_key *kek, u64 check, struct ncr_bytes payload, struct
 		return -E2BIG;
 	put_unaligned_be64(check, data);
 	memcpy(data + HALF, payload.data, payload.len);
-	return transform(kek, data, HALF + payload.len, false);
+	return transform(cipher_of(kek), data, HALF + payload.len, false);
 }
 
 static int kw_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_bytes payload,
@@ -125,8 +141,7 @@ static int kw_unwrap(struct ncr_request *req, struct ncr_key *kek, u8 *data, siz
 	if (len % HALF || len < 3 * HALF)
 		return -EBADMSG;
 	*payload = (struct ncr_bytes){ data + HALF, len - HALF };
-	return transform(kek, data, len, true) ?:
-	       (get_unaligned_be64(data) == KW_CHECK ? 0 : -EBADMSG);
+	return ncr_kw_decrypt(cipher_of(kek), data, len);
 }
 
 static int kwp_unwrap(struct ncr_request *req, struct ncr_key *kek, u8 *data, size_t len,
@@ -137,7 +152,7 @@ static int kwp_unwrap(struct ncr_request *req, struct ncr_key *kek, u8 *data, si
 
 	if (len % HALF || len < 2 * HALF)
 		return -EBADMSG;
-	err = transform(kek, data, len, true);
+	err = transform(cipher_of(kek), data, len, true);
 	if (err)
 		return err;
 

@@ -48,7 +48,7 @@ struct ncr_key *ncr_local_kek_get(int fd, u32 handle);
 void ncr_local_kek_put(struct ncr_key *kek);
 
 /*
- * Needs no token. The set takes its own reference to @kek, which may be NULL.
+ * Needs no token. @kek is not kept. It may be NULL, and so may @ops.
  * -EBADMSG: damaged. -EPROTONOSUPPORT: too new. -ENOKEY: it needs another @kek.
  */
 struct ncr_set *ncr_set_open(const void *descriptor, size_t len, struct ncr_key *kek,
@@ -102,8 +102,9 @@ int ncr_dirkey_decrypt(struct ncr_set *set, const struct ncr_dirkey *key,
 		       const struct ncr_siv_context *context, const void *in, size_t len, void *out);
 
 /*
- * A synchronous AES-256-XTS, keyed for the file with this @nonce. The caller
- * frees it with crypto_free_skcipher(), in ->secure() at the latest.
+ * AES-256-XTS, keyed for the file with this @nonce. AES-NI counts as asynchronous,
+ * so use crypto_wait_req(). The caller frees it with crypto_free_skcipher(), in
+ * ->secure() at the latest.
  */
 struct crypto_skcipher *ncr_dirkey_file_cipher(struct ncr_set *set, const struct ncr_dirkey *key,
 					       const u8 nonce[NCR_FILE_NONCE_SIZE]);

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sets of KEKs: who may use one, and securing it when they leave. */
+
+#include <crypto/sha2.h>
+#include <linux/slab.h>
+#include <linux/wait_bit.h>
+
+#include "cache.h"
+#include "local.h"
+#include "set.h"
+
+static LIST_HEAD(token_sets);
+static DEFINE_SPINLOCK(token_sets_lock);
+static atomic_t being_secured;
+
+static int leased(const struct ncr_set *set, kuid_t uid)
+{
+	return ncr_token_access(uid, set->descriptor->keks, set->descriptor->count);
+}
+
+/* While a set is closing, even someone who has just arrived is kept out. */
+static void secure(struct ncr_set *set)
+{
+	bool closed = leased(set, INVALID_UID);
+
+	scoped_guard(mutex, &set->lock) {
+		if (!set->exposed && closed)
+			ncr_cache_clear(set);
+		if (!set->exposed)
+			return;
+		WRITE_ONCE(set->closing, closed);
+	}
+	if (set->ops)
+		set->ops->secure(set->holder, closed);
+	if (!closed)
+		return;
+
+	scoped_guard(mutex, &set->lock) {
+		ncr_cache_clear(set);
+		set->exposed = false;
+		WRITE_ONCE(set->closing, false);
+	}
+	wake_up_all(&ncr_token_changed);
+}
+
+static void secure_work(struct work_struct *work)
+{
+	secure(container_of(work, struct ncr_set, securing));
+	if (atomic_dec_and_test(&being_secured))
+		wake_up_var(&being_secured);
+}
+
+/* Sets are secured side by side, so that one on a slow disk does not expose the rest. */
+static int secure_all(struct notifier_block *block, unsigned long action, void *data)
+{
+	struct ncr_set *set;
+
+	atomic_inc(&being_secured);
+	spin_lock(&token_sets_lock);
+	list_for_each_entry(set, &token_sets, node) {
+		atomic_inc(&being_secured);
+		if (!queue_work(system_unbound_wq, &set->securing))
+			atomic_dec(&being_secured);
+	}
+	spin_unlock(&token_sets_lock);
+
+	if (atomic_dec_and_test(&being_secured))
+		wake_up_var(&being_secured);
+	wait_var_event(&being_secured, !atomic_read(&being_secured));
+	return NOTIFY_OK;
+}
+
+static struct notifier_block on_loss = { .notifier_call = secure_all };
+
+void ncr_sets_init(void)
+{
+	blocking_notifier_chain_register(&ncr_token_losses, &on_loss);
+}
+
+void ncr_sets_exit(void)
+{
+	blocking_notifier_chain_unregister(&ncr_token_losses, &on_loss);
+}
+
+static struct ncr_set *set_new(const void *descriptor, size_t len)
+{
+	struct ncr_set *set = kzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
+	u8 digest[SHA256_DIGEST_SIZE];
+	int err;
+
+	if (!set)
+		return ERR_PTR(-ENOMEM);
+	set->descriptor = kmemdup(descriptor, len, GFP_KERNEL_ACCOUNT);
+	err = set->descriptor ? ncr_siv_init(&set->siv) : -ENOMEM;
+	if (err) {
+		kfree(set->descriptor);
+		kfree(set);
+		return ERR_PTR(err);
+	}
+
+	sha256(descriptor, len, digest);
+	memcpy(set->id, digest, sizeof(set->id));
+	refcount_set(&set->ref, 1);
+	mutex_init(&set->lock);
+	INIT_LIST_HEAD(&set->node);
+	INIT_LIST_HEAD(&set->by_use);
+	INIT_LIST_HEAD(&set->pool);
+	INIT_WORK(&set->securing, secure_work);
+	init_waitqueue_head(&set->changed);
+	return set;
+}
+
+void ncr_set_put(struct ncr_set *set)
+{
+	if (!refcount_dec_and_test(&set->ref))
+		return;
+	ncr_tfm_cache_clear(&set->tfms);
+	ncr_siv_exit(&set->siv);
+	kfree(set->descriptor);
+	kfree(set);
+}
+
+struct ncr_set *ncr_set_open(const void *descriptor, size_t len, struct ncr_key *kek,
+			     const struct ncr_set_ops *ops, void *holder)
+{
+	struct ncr_set *set;
+	int err;
+
+	err = ncr_descriptor_check(descriptor, len);
+	if (err)
+		return ERR_PTR(err);
+	set = set_new(descriptor, len);
+	if (IS_ERR(set))
+		return set;
+	set->ops = ops;
+	set->holder = holder;
+
+	if (!ncr_set_is_local(set)) {
+		spin_lock(&token_sets_lock);
+		list_add(&set->node, &token_sets);
+		spin_unlock(&token_sets_lock);
+		return set;
+	}
+	err = ncr_local_open(set, kek);
+	if (err) {
+		ncr_set_put(set);
+		return ERR_PTR(err);
+	}
+	return set;
+}
+EXPORT_SYMBOL_GPL(ncr_set_open);
+
+void ncr_set_close(struct ncr_set *set)
+{
+	spin_lock(&token_sets_lock);
+	list_del(&set->node);
+	spin_unlock(&token_sets_lock);
+	flush_work(&set->securing);
+
+	scoped_guard(mutex, &set->lock)
+		ncr_cache_clear(set);
+	ncr_set_put(set);
+}
+EXPORT_SYMBOL_GPL(ncr_set_close);
+
+const u8 *ncr_set_id(const struct ncr_set *set)
+{
+	return set->id;
+}
+EXPORT_SYMBOL_GPL(ncr_set_id);
+
+bool ncr_set_is_local(const struct ncr_set *set)
+{
+	return set->descriptor->local;
+}
+EXPORT_SYMBOL_GPL(ncr_set_is_local);
+
+int ncr_set_access(const struct ncr_set *set, kuid_t uid)
+{
+	if (ncr_set_is_local(set))
+		return 0;
+	return leased(set, uid) ?: (READ_ONCE(set->closing) ? -EAGAIN : 0);
+}
+EXPORT_SYMBOL_GPL(ncr_set_access);
+
+int ncr_set_wait(const struct ncr_set *set, kuid_t uid)
+{
+	int err;
+
+	if (wait_event_interruptible(ncr_token_changed,
+				     (err = ncr_set_access(set, uid)) != -EAGAIN))
+		return -ERESTARTSYS;
+	return err;
+}
+EXPORT_SYMBOL_GPL(ncr_set_wait);
+
+void ncr_set_get_stats(struct ncr_set *set, struct ncr_set_stats *stats)
+{
+	guard(mutex)(&set->lock);
+	stats->cached = set->entry_count + set->pool_count;
+	stats->round_trips = set->round_trips;
+	/* What is still being secured has not closed yet. */
+	stats->open = set->exposed || !ncr_set_access(set, INVALID_UID);
+}
+EXPORT_SYMBOL_GPL(ncr_set_get_stats);
