@@ -105,9 +105,10 @@ class Machine(ExitStack):
             *("-device", "virtserialport,chardev=agent,nr=1"),
         ]
 
-    def disk(self) -> list[str]:
-        file = self.new_file()
-        file.truncate(DISK_BYTES)
+    def disk(self, kept: Path | None) -> list[str]:
+        file = self.enter_context(kept.open("ab+")) if kept else self.new_file()
+        if not file.tell():
+            file.truncate(DISK_BYTES)
         path = f"/proc/self/fd/{self.hand_over(file)}"
         drive = f"if=none,id=disk,format=raw,cache=unsafe,file={path}"
         return ["-drive", drive, "-device", "virtio-blk-pci,drive=disk"]
@@ -142,7 +143,7 @@ class Machine(ExitStack):
             *self.kernel(options, image),
             *("-serial", f"file:/proc/self/fd/{self.hand_over(self.console)}"),
             *self.port(theirs),  # The first virtio device, which gives the port its name.
-            *self.disk(),
+            *self.disk(options.disk),
             *share("host", Path("/"), "readonly=on"),
             *share("packages", image.packages, "readonly=on"),
         ]

@@ -32,6 +32,7 @@ class Options:
     icount: bool
     ram_file: Path | None
     out: Path | None
+    disk: Path | None
     tpm: bool
     link: int | None
     timeout: float
@@ -80,6 +81,7 @@ def parse() -> Options:
     add("--icount", action="store_true", help="one CPU, and the clock counts instructions")
     add("--ram-file", type=path, metavar="FILE", help="the guest's memory is FILE (overwritten)")
     add("--out", type=path, metavar="DIR", help="DIR is writable, and kept")
+    add("--disk", type=path, metavar="FILE", help="/dev/vda is FILE, and is kept")
     add("--tpm", action="store_true", help="the guest has a TPM 2.0")
     add("--link", type=descriptor, metavar="FD", help="an Ethernet card, wired to that socket")
     add("--timeout", type=seconds, default=3600, metavar="SECONDS", help="default: an hour")
