@@ -10,6 +10,8 @@
 /* Both go through PATH.new, so the caller keeps other writers out. This one never overwrites. */
 void file_create(const char *path, struct bytes data, mode_t mode);
 void file_replace(const char *path, struct bytes data, mode_t mode);
+/* For a daemon: returns a negative errno where file_replace() dies. */
+int file_try_replace(const char *path, struct bytes data, mode_t mode);
 
 const char *directory_of(const char *path);
 void sync_directory_of(const char *path);
