@@ -195,3 +195,13 @@ ssize_t ncr_key_reseal(struct ncr *ncr, const void *sealed, size_t len, uint8_t 
 	request_put_buffer(&req, NCR_ATTR_INPUT, sealed, len);
 	return request_get_bytes(&req, NCRIO_KEY_STORAGE_REWRAP, resealed);
 }
+
+int ncr_key_locate(struct ncr *ncr, int key, uint32_t *handle)
+{
+	int ret = connection_ready(ncr);
+
+	if (ret)
+		return ret;
+	*handle = handle_to_kernel(ncr, HANDLE_KEY, key);
+	return ncr->fd;
+}

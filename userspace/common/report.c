@@ -12,6 +12,7 @@
 #define MAX_MESSAGE 8192
 
 const char *program_name;
+static int fixed_status;
 
 static const struct {
 	int error;
@@ -36,6 +37,8 @@ static const struct {
 	{ EMSGSIZE, STATUS_BAD_INPUT },
 	{ ENOPKG, STATUS_BAD_INPUT },
 	{ EPROTONOSUPPORT, STATUS_BAD_INPUT },
+	{ ENOMEDIUM, STATUS_NOT_READY },
+	{ ENXIO, STATUS_NOT_READY },
 	{ ENOKEY, STATUS_NOT_READY },
 	{ EXDEV, STATUS_NOT_READY },
 };
@@ -67,7 +70,12 @@ void vdie(enum status status, const char *cause, const char *fmt, va_list args)
 {
 	output_retract();
 	report(cause, fmt, args);
-	exit(status);
+	exit(fixed_status ?: (int)status);
+}
+
+void report_fix_status(int status)
+{
+	fixed_status = status;
 }
 
 void note(const char *fmt, ...)

@@ -37,6 +37,9 @@ __printf(1, 2) noreturn void die_errno(const char *fmt, ...);
 __printf(3, 0) noreturn void vdie(enum status status, const char *cause, const char *fmt,
 				  va_list args);
 
+/* From now on every failure exits with @status: for a program whose caller has its own codes. */
+void report_fix_status(int status);
+
 enum status status_of(int error);
 
 #endif /* COMMON_REPORT_H */

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
+# mount(8) looks for its helpers in /sbin, which is /usr/sbin.
+SBINDIR ?= $(PREFIX)/sbin
+
 ZIA_TOOL := $(B)/userspace/zia/zia
 ZIA_TOOL_SOURCES := $(wildcard userspace/zia/*.c userspace/zia/*/*.c)
 
@@ -15,3 +18,5 @@ $(ZIA_TOOL): $(call objects,$(ZIA_TOOL_SOURCES)) $(ZIA_COMMON) $(COMMON) $(LIBNC
 
 install-zia:
 	$(Q)install -D -m 755 $(ZIA_TOOL) $(DESTDIR)$(BINDIR)/zia
+	$(Q)install -d $(DESTDIR)$(SBINDIR)
+	$(Q)ln -sfr $(DESTDIR)$(BINDIR)/zia $(DESTDIR)$(SBINDIR)/mount.zia

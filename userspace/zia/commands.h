@@ -9,6 +9,10 @@
 /* The domain and pairing */
 
 /* Volumes */
+extern const struct command init_commands[];
+extern const struct command mount_commands[];
+extern const struct command scratch_commands[];
+extern const struct command key_commands[];
 
 /* Repair */
 

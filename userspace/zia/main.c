@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+
 #include "commands.h"
+#include "mount.h"
 
 static const struct command *const tables[] = {
 	/* The domain and pairing */
 
 	/* Volumes */
+	init_commands,
+	mount_commands,
+	scratch_commands,
+	key_commands,
 
 	/* Repair */
 
@@ -34,5 +41,7 @@ static const struct program zia = {
 
 int main(int argc, char **argv)
 {
+	if (!strcmp(program_invocation_short_name, "mount.zia"))
+		return mount_helper(argc, argv);
 	return program_run(&zia, argc, argv);
 }

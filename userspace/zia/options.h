@@ -10,6 +10,10 @@ enum option {
 	/* Volumes */
 	OPT_KEK,
 	OPT_KEY,
+	OPT_BACKUP,
+	OPT_OPTIONS,
+	OPT_SIZE,
+	OPT_OWNER,
 
 	/* The domain and pairing */
 

@@ -79,6 +79,11 @@ int ncr_key_unseal(struct ncr *ncr, const void *sealed, size_t len);
 int ncr_key_close(struct ncr *ncr, int key);
 int ncr_key_info(struct ncr *ncr, int key, struct ncr_params **info);
 int ncr_key_export(struct ncr *ncr, int key, struct ncr_params **secret);
+/*
+ * Says how to name @key to another module, such as zia.ko. Returns the connection's
+ * descriptor, which stays the library's, and sets @handle to the key's number there.
+ */
+int ncr_key_locate(struct ncr *ncr, int key, uint32_t *handle);
 
 /* Each of these returns the length of the buffer that it allocates. */
 ssize_t ncr_key_wrap(struct ncr *ncr, int key, int wrapping_key, const struct ncr_params *params,

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <ncr/store.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "commands.h"
+#include "common/escape.h"
+#include "common/file.h"
+#include "common/input.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
+#include "common/text.h"
+#include "keyset.h"
+#include "localkey.h"
+
+#define BACKUP_MAGIC	"zia-local-key"
+#define BACKUP_VERSION	"1"
+#define CHECK_SIZE	8
+#define KEK_ID_OFFSET	8	/* in a descriptor */
+
+static struct ncr_store **stores(void)
+{
+	static struct ncr_store *all[NCR_MAX_STORES + 1];
+	const char *path = option(OPT_STORE) ?: secure_getenv("NCR_STORE");
+
+	if (option(OPT_STORE) && !*path)
+		die(STATUS_USAGE, "--store is empty; give it a directory");
+	if (!all[0])
+		must(ncr_store_open_default(path && *path ? path : NULL, all),
+		     "cannot open the key store");
+	return all;
+}
+
+static int take_first(void *found, struct ncr_object *object, const char *path, int error)
+{
+	(void)path;
+	*(struct ncr_object **)found = object;
+	return error ?: 1;
+}
+
+/* Positive if it found one. */
+static int find(const char *name, const uint8_t *id, struct ncr_object **found)
+{
+	int ret = 0;
+
+	for (struct ncr_store **store = stores(); *store && !ret; store++)
+		ret = ncr_store_find(*store, NCR_KIND_KEY, name, name ? strlen(name) : 0, id,
+				     id ? NCR_KEK_ID_SIZE : 0, take_first, found);
+	return ret;
+}
+
+int localkey_load(const char *name)
+{
+	struct ncr_object *object;
+	int key;
+
+	if (!must(find(name, NULL, &object), "cannot read the key '%s'", name))
+		die(STATUS_NOT_FOUND, "there is no key '%s'; see 'ncrtool list' and 'zia key --help'",
+		    name);
+	key = (int)must(ncr_object_load(object, kernel()), "cannot load the key '%s'", name);
+	if (ncr_params_get_u32(kernel_key_info(key), NCR_ATTR_PURPOSE) != NCR_PURPOSE_DIRECTORY)
+		die(STATUS_REFUSED, "'%s' is not a key for volumes; make one with 'zia key create'",
+		    name);
+	return key;
+}
+
+const char *localkey_name(const uint8_t *kek_id)
+{
+	struct ncr_object *object;
+
+	if (find(NULL, kek_id, &object) <= 0)
+		return NULL;
+	return (const char *)ncr_object_get(object, NCR_FIELD_LABEL, NULL);
+}
+
+/* Imports @secret, or generates one if that is NULL. */
+static int make_key(const uint8_t *secret)
+{
+	struct ncr_params *params = ncr_params_new();
+	int key;
+
+	ncr_params_set_u32(params, NCR_ATTR_TYPE, NCR_TYPE_AES);
+	ncr_params_set_u32(params, NCR_ATTR_PURPOSE, NCR_PURPOSE_DIRECTORY);
+	ncr_params_set_u32(params, NCR_ATTR_FLAGS, 0);
+	if (secret)
+		ncr_params_set(params, NCR_ATTR_SECRET, secret, LOCAL_KEY_SIZE);
+	else
+		ncr_params_set_u32(params, NCR_ATTR_BITS, 8 * LOCAL_KEY_SIZE);
+	key = secret ? ncr_key_import(kernel(), params) : ncr_key_generate(kernel(), params);
+	ncr_params_free(params);
+	return (int)must(key, "cannot make the key");
+}
+
+int localkey_generate(void)
+{
+	return make_key(NULL);
+}
+
+/* Against a slip of the hand or the disk. */
+static const char *checksum(const uint8_t *secret)
+{
+	uint8_t digest[crypto_hash_sha256_BYTES];
+
+	crypto_hash_sha256(digest, secret, LOCAL_KEY_SIZE);
+	return as_hex(bytes_of(digest, CHECK_SIZE));
+}
+
+static const char *take_word(char **text)
+{
+	return strtok_r(*text, " \t\r\n", text) ?: "";
+}
+
+const uint8_t *localkey_read_backup(const char *path)
+{
+	char *text = xtext(input_slurp(path, "a key's backup"));
+	uint8_t *secret = xalloc(LOCAL_KEY_SIZE);
+	const char *hex;
+	size_t len;
+
+	if (strcmp(take_word(&text), BACKUP_MAGIC) != 0)
+		die(STATUS_BAD_INPUT, "%s is not a file from 'zia key create --backup'",
+		    input_name(path));
+	if (strcmp(take_word(&text), BACKUP_VERSION) != 0)
+		die(STATUS_BAD_INPUT, "%s is in a newer format; use a newer zia", input_name(path));
+	hex = strcmp(take_word(&text), "key") ? "" : take_word(&text);
+	if (strlen(hex) != 2UL * LOCAL_KEY_SIZE || !text_from_hex(hex, secret, &len) ||
+	    strcmp(take_word(&text), "check") != 0 ||
+	    strcasecmp(take_word(&text), checksum(secret)) != 0 || *take_word(&text))
+		die(STATUS_BAD_INPUT, "%s is damaged; use another copy of it", input_name(path));
+	return secret;
+}
+
+static void write_backup(const char *path, const uint8_t *secret)
+{
+	const char *text = xformat(BACKUP_MAGIC " " BACKUP_VERSION "\nkey %s\ncheck %s\n",
+				   as_hex(bytes_of(secret, LOCAL_KEY_SIZE)), checksum(secret));
+
+	file_create(path, bytes_of_string(text), 0600);
+}
+
+/* All that can go wrong before anything is written. */
+static struct ncr_object *prepare(const char *name, int key)
+{
+	const uint8_t *id = keyset_for_key(key).descriptor.data + KEK_ID_OFFSET;
+	struct ncr_object *object = allocated(ncr_object_new(NCR_KIND_KEY)), *taken;
+
+	if (!*name || strchr(name, ',') || strchr(name, ':') ||
+	    strcmp(name, as_text(bytes_of_string(name))) != 0)
+		die(STATUS_USAGE, "a key's name is printable text without ',' or ':'");
+	if (must(find(name, NULL, &taken), "cannot search the key store"))
+		die(STATUS_CONFLICT, "there is a key '%s' already; choose another name", name);
+	must(ncr_object_set(object, NCR_FIELD_LABEL, name, strlen(name)) ?:
+	     ncr_object_set(object, NCR_FIELD_ID, id, NCR_KEK_ID_SIZE) ?:
+	     ncr_object_set_key(object, kernel(), key), "cannot store '%s'", name);
+	return object;
+}
+
+static void store(struct ncr_object *object)
+{
+	must(ncr_store_add(stores()[0], &object, 1, NCR_STORE_EXCLUSIVE), "cannot store '%s'",
+	     operand(0));
+}
+
+static void cmd_create(void)
+{
+	uint8_t *secret = option(OPT_BACKUP) ? xalloc(LOCAL_KEY_SIZE) : NULL;
+	struct ncr_object *object;
+
+	if (secret)
+		random_fill(secret, LOCAL_KEY_SIZE);
+	object = prepare(operand(0), make_key(secret));
+	if (secret)
+		write_backup(option(OPT_BACKUP), secret);
+	store(object);
+}
+
+static void cmd_restore(void)
+{
+	store(prepare(operand(0), make_key(localkey_read_backup(operand(1)))));
+}
+
+const struct command key_commands[] = {
+	{
+		"key create", "NAME", cmd_create,
+		"make a local key, for volumes without a token",
+		"It goes into the key store, under the master key, and can never be exported.\n"
+		"--backup also writes it in the clear, for 'zia recover' and for other hosts:\n"
+		"keep that file away from this one. 'ncrtool' lists and deletes the key.\n",
+		"  zia key create data --backup /media/safe/data.key\n",
+		.options = OPT(BACKUP) | OPT(STORE),
+	}, {
+		"key restore", "NAME FILE", cmd_restore,
+		"store a local key from its backup file",
+		"'-' is standard input.\n",
+		"  zia key restore data /media/safe/data.key\n",
+		.options = OPT(STORE),
+	},
+	{ }
+};

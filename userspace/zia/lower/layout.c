@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <sodium.h>
+
+#include "common/escape.h"
+#include "common/memory.h"
+#include "layout.h"
+
+#define B64 sodium_base64_VARIANT_URLSAFE_NO_PADDING
+
+char *b64_encode(struct bytes raw)
+{
+	size_t size = sodium_base64_encoded_len(raw.len, B64);
+
+	return sodium_bin2base64(xalloc(size), size, raw.data, raw.len, B64);
+}
+
+struct bytes b64_decode(const char *text)
+{
+	size_t len = strlen(text);
+	uint8_t *raw = xalloc(len);
+
+	/* Some versions of libsodium take bytes above 127 for digits. */
+	if (sodium_base642bin(raw, len, text, len, NULL, &len, NULL, B64) ||
+	    strcmp(b64_encode(bytes_of(raw, len)), text) != 0)
+		return bytes_of(NULL, 0);
+	return bytes_of(raw, len);
+}
+
+const char *after_prefix(const char *name, const char *prefix)
+{
+	return strncmp(name, prefix, strlen(prefix)) ? NULL : name + strlen(prefix);
+}
+
+const char *descriptor_name(const uint8_t tag[TAG_SIZE], bool copy)
+{
+	return xformat(SET_PREFIX "%s%s", as_hex(bytes_of(tag, TAG_SIZE)), copy ? COPY_SUFFIX : "");
+}
+
+const uint8_t *descriptor_id(struct bytes descriptor)
+{
+	uint8_t *digest = xalloc(crypto_hash_sha256_BYTES);
+
+	crypto_hash_sha256(digest, descriptor.data, descriptor.len);
+	return digest;
+}
