@@ -11,6 +11,7 @@
 #include "session.h"
 #include "status.h"
 #include "storage.h"
+#include "token/calls.h"
 #include "wrap.h"
 
 struct command {
@@ -30,6 +31,8 @@ struct command {
 #define START_OPTIONS	(ATTR(KEY) | NCR_PARAMETER_ATTRS)
 #define STEP_OPTIONS	(ATTR(INPUT) | ATTR(INPUT_KEY) | ATTR(OUTPUT))
 #define WRAPPING	(ATTR(WRAPPING_KEY) | ATTR(ALGORITHM))
+#define ENROLMENT	(ATTR(OWNER) | ATTR(PEER) | ATTR(KEY) | ATTR(CERTIFICATE) | \
+			 ATTR(DOMAIN_KEY))
 
 static const struct command commands[] = {
 	[SLOT(NCRIO_STATUS)] = {
@@ -81,6 +84,22 @@ static const struct command commands[] = {
 		START_OPTIONS | STEP_OPTIONS | ATTR(SIGNATURE), .flags = NCR_CALL_MEASURE },
 	[SLOT(NCRIO_SESSION_ABORT)] = {
 		"session-abort", ncr_session_abort, ATTR(SESSION) },
+	[SLOT(NCRIO_TOKEN_ATTACH)] = {
+		"token-attach", ncr_call_token_attach, ENROLMENT, .audit = NCR_AUDIT_RELEASE },
+	[SLOT(NCRIO_TOKEN_REMOVE)] = {
+		"token-remove", ncr_call_token_remove, ATTR(TOKEN), .audit = NCR_AUDIT_RELEASE },
+	[SLOT(NCRIO_TOKEN_STATUS)] = {
+		"token-status", ncr_call_token_status, ATTR(OUTPUT), ATTR(TOKEN) },
+	[SLOT(NCRIO_TOKEN_WATCH)] = {
+		"token-watch", ncr_call_token_watch },
+	[SLOT(NCRIO_TOKEN_LOCK)] = {
+		"token-lock", ncr_call_token_lock, .optional = ATTR(OWNER) },
+	[SLOT(NCRIO_TOKEN_UNLOCK)] = {
+		"token-unlock", ncr_call_token_unlock, .optional = ATTR(OWNER) },
+	[SLOT(NCRIO_TOKEN_LIST_KEKS)] = {
+		"token-list-keks", ncr_call_token_list_keks, ATTR(TOKEN) | ATTR(OUTPUT) },
+	[SLOT(NCRIO_TOKEN_ATTEST)] = {
+		"token-attest", ncr_call_token_attest, ATTR(TOKEN) | ATTR(OUTPUT), ATTR(INPUT) },
 };
 
 static int check_request(struct ncr_request *req, const struct command *command)

@@ -16,6 +16,7 @@
 #include "hash.h"
 #include "key.h"
 #include "master.h"
+#include "token/token.h"
 
 static int ncr_open(struct inode *inode, struct file *filp)
 {
@@ -101,15 +102,25 @@ static int __init ncr_init(void)
 	err = wait_for_random_bytes() ?: ncr_backend_init();
 	if (err)
 		return err;
+	err = ncr_token_init();
+	if (err)
+		goto exit_backend;
 	err = misc_register(&ncr_device);
 	if (err)
-		ncr_backend_exit();
+		goto exit_token;
+	return 0;
+
+exit_token:
+	ncr_token_exit();
+exit_backend:
+	ncr_backend_exit();
 	return err;
 }
 
 static void __exit ncr_exit(void)
 {
 	misc_deregister(&ncr_device);
+	ncr_token_exit();
 	ncr_master_exit();
 	ncr_hash_exit();
 	ncr_backend_exit();

@@ -5,6 +5,7 @@
 #include <linux/moduleparam.h>
 #include <linux/ncr.h>
 #include <linux/sizes.h>
+#include <linux/time64.h>
 
 #include "settings.h"
 
@@ -13,6 +14,7 @@ struct ncr_settings ncr_settings __read_mostly = {
 	.max_sessions = 4096,
 	.max_input = SZ_64M,
 	.max_buffered = SZ_256M,
+	.token_second_ms = MSEC_PER_SEC,
 };
 
 static int set_limit(const char *value, const struct kernel_param *param)
@@ -36,6 +38,19 @@ MODULE_PARM_DESC(max_input, "Bytes of input to Ed25519 or to AEAD decryption");
 
 module_param_cb(max_buffered, &limit_ops, &ncr_settings.max_buffered, 0644);
 MODULE_PARM_DESC(max_buffered, "Bytes of such input held at once per user");
+
+static int set_second(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 10, 60 * MSEC_PER_SEC);
+}
+
+static const struct kernel_param_ops second_ops = {
+	.set = set_second,
+	.get = param_get_uint,
+};
+
+module_param_cb(token_second_ms, &second_ops, &ncr_settings.token_second_ms, 0644);
+MODULE_PARM_DESC(token_second_ms, "For tests: how long a second of the token protocol lasts");
 
 module_param_named(legacy, ncr_settings.legacy, bool, 0644);
 MODULE_PARM_DESC(legacy, "Allow DSA, 3DES, Camellia, RC4, MD5 and SHA-1 signatures");

@@ -10,6 +10,7 @@ struct ncr_settings {
 	unsigned int max_sessions;
 	unsigned int max_input;
 	unsigned int max_buffered;
+	unsigned int token_second_ms;
 	bool legacy;
 };
 

@@ -49,4 +49,13 @@ int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count
 		  enum ncr_token_service service, const void *body, size_t len,
 		  ncr_token_done_t *done, void *context);
 
+/*
+ * Asks the tokens of @uid for that user's own current KEK, and waits killably.
+ * -EAGAIN and -EACCES are as for ncr_token_access().
+ */
+int ncr_token_user_kek(kuid_t uid, struct ncr_kek_ref *kek);
+
+int ncr_token_init(void);
+void ncr_token_exit(void);
+
 #endif /* _NCR_TOKEN_H */

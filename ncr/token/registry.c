@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which tokens stand for which users. Throughout, INVALID_UID means any user. */
+
+#include <linux/rculist.h>
+
+#include "power.h"
+#include "presence.h"
+#include "registry.h"
+#include "state.h"
+
+/* In order of id. Read under RCU. */
+static LIST_HEAD(tokens);
+static u32 last_id;
+/* Held throughout a removal, so that a token cannot be enrolled again before it is secured. */
+static DEFINE_MUTEX(tokens_lock);
+
+static bool stands_for(const struct ncr_token *token, kuid_t uid)
+{
+	return !uid_valid(uid) || uid_eq(token->uid, uid);
+}
+
+int ncr_token_access(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count)
+{
+	const struct ncr_token *token;
+	int err = -EACCES;
+
+	guard(rcu)();
+	list_for_each_entry_rcu(token, &tokens, node) {
+		int result;
+
+		if (!stands_for(token, uid))
+			continue;
+		result = ncr_presence_access(token, keks, count);
+		if (!result)
+			return 0;
+		if (result == -EAGAIN)
+			err = result;
+	}
+	return err;
+}
+
+/* A reference to the first token of @uid whose id is @first or above, or NULL. */
+struct ncr_token *ncr_registry_find(kuid_t uid, u32 first)
+{
+	struct ncr_token *token;
+
+	guard(rcu)();
+	list_for_each_entry_rcu(token, &tokens, node) {
+		if (token->id >= first && stands_for(token, uid) &&
+		    refcount_inc_not_zero(&token->ref))
+			return token;
+	}
+	return NULL;
+}
+
+struct ncr_token *ncr_registry_next(kuid_t uid, struct ncr_token *token)
+{
+	u32 id = token->id;
+
+	ncr_token_put(token);
+	return ncr_registry_find(uid, id + 1);
+}
+
+static struct ncr_token *find_or_add(kuid_t uid, const u8 *key)
+{
+	struct ncr_token *token;
+
+	list_for_each_entry(token, &tokens, node) {
+		if (uid_eq(token->uid, uid) && !memcmp(token->key, key, sizeof(token->key)))
+			return token;
+	}
+	token = last_id < S32_MAX ? ncr_token_new(++last_id, uid, key) : NULL;
+	if (token)
+		list_add_tail_rcu(&token->node, &tokens);
+	return token;
+}
+
+/* Returns a reference, or NULL if there is no memory. */
+struct ncr_token *ncr_registry_enrol(kuid_t uid, const u8 *key)
+{
+	struct ncr_token *token;
+
+	guard(mutex)(&tokens_lock);
+	token = find_or_add(uid, key);
+	if (token)
+		refcount_inc(&token->ref);
+	return token;
+}
+
+int ncr_registry_remove(struct ncr_token *token)
+{
+	guard(mutex)(&tokens_lock);
+	if (token->removed)
+		return -ENXIO;
+	ncr_token_retire(token);
+	list_del_rcu(&token->node);
+	wake_up_all(&ncr_token_changed);
+	ncr_token_put(token);
+	return 0;
+}
+
+int ncr_token_init(void)
+{
+	int err = ncr_state_init();
+
+	if (err)
+		return err;
+	err = ncr_power_init();
+	if (err)
+		ncr_state_exit();
+	return err;
+}
+
+/* Each relay holds the module, so there is none. */
+void ncr_token_exit(void)
+{
+	struct ncr_token *token;
+
+	ncr_power_exit();
+	ncr_for_each_token(token, INVALID_UID)
+		ncr_registry_remove(token);
+	ncr_state_exit();
+}

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A token's life: when its sessions start and end, and who is told. */
+
+#include <linux/slab.h>
+
+#include "ask.h"
+#include "backend/backend.h"
+#include "exchange.h"
+#include "power.h"
+#include "presence.h"
+#include "state.h"
+#include "watch.h"
+
+DECLARE_WAIT_QUEUE_HEAD(ncr_token_changed);
+BLOCKING_NOTIFIER_HEAD(ncr_token_losses);
+
+struct workqueue_struct *ncr_token_queue;
+/* For timers alone, so that polls wait neither for securing nor for memory. */
+static struct workqueue_struct *timer_queue;
+
+/* Why there must be no session, or zero. */
+static enum ncr_token_state obstacle(const struct ncr_token *token)
+{
+	if (token->removed)
+		return NCR_TOKEN_REMOVED;
+	if (token->held)
+		return NCR_TOKEN_HELD;
+	if (!token->host_key)
+		return NCR_TOKEN_NO_RELAY;
+	return ncr_power_is_suspending() ? NCR_TOKEN_SUSPENDED : 0;
+}
+
+void ncr_token_end_session(struct ncr_token *token)
+{
+	ncr_presence_end(token);
+	ncr_exchange_fail_unleased(token);
+	memzero_explicit(&token->link, sizeof(token->link));
+	token->excuse = NCR_TOKEN_AWAY;
+}
+
+/* Polls and requests have 32-bit numbers, and each takes a datagram. */
+static void end_session_if_due(struct ncr_token *token)
+{
+	if (obstacle(token) || ktime_get_boottime() >= token->deadline ||
+	    token->link.channel.sent >= U32_MAX)
+		ncr_token_end_session(token);
+	if (!obstacle(token) && token->link.phase == NCR_PHASE_IDLE)
+		token->link.phase = NCR_PHASE_GREETING;
+}
+
+static void announce(struct ncr_token *token)
+{
+	struct ncr_token_event event = {
+		.token = token->id,
+		.state = obstacle(token) ?: token->present ? NCR_TOKEN_PRESENT : token->excuse,
+		.flags = ncr_presence_is_securing(token) ? NCR_TOKEN_SECURING : 0,
+		.kek_count = token->lease_count,
+	};
+	int i;
+
+	for (i = 0; i < token->lease_count; i++)
+		event.leased_count += token->leases[i].granted;
+	if (!memcmp(&event, &token->announced, sizeof(event)))
+		return;
+	if (event.state != token->announced.state)
+		token->state_since = ktime_get_boottime();
+	token->announced = event;
+	ncr_watch_post(token->uid, &event);
+	wake_up_all(&ncr_token_changed);
+}
+
+/* Wakes the relay if something is due now, and sets the timer for whatever comes next. */
+static void schedule_next(struct ncr_token *token, ktime_t next)
+{
+	ktime_t send = token->link.phase == NCR_PHASE_IDLE ? KTIME_MAX :
+		       min(token->link.next_send, ncr_exchange_next_send(token));
+	bool readable = send <= ktime_get_boottime();
+
+	WRITE_ONCE(token->readable, readable);
+	if (readable || token->removed)
+		wake_up_interruptible(&token->relay_wait);
+	else
+		next = min(next, send);
+
+	if (next != KTIME_MAX &&
+	    (!hrtimer_is_queued(&token->timer) || next != hrtimer_get_expires(&token->timer)))
+		hrtimer_start(&token->timer, next, HRTIMER_MODE_ABS);
+}
+
+/* The timer may be late, so nobody gets to see a session that should have ended. */
+void ncr_token_lock(struct ncr_token *token)
+{
+	mutex_lock(&token->lock);
+	end_session_if_due(token);
+}
+
+void ncr_token_unlock(struct ncr_token *token)
+{
+	ktime_t next;
+
+	end_session_if_due(token);
+	next = ncr_presence_review(token);
+	if (token->reported != token->losses) {
+		token->reported = token->losses;
+		ncr_exchange_fail_unleased(token);
+		queue_work(ncr_token_queue, &token->loss_work);
+	}
+	announce(token);
+	schedule_next(token, next);
+	mutex_unlock(&token->lock);
+}
+
+void ncr_token_refresh(struct ncr_token *token)
+{
+	ncr_token_lock(token);
+	ncr_token_unlock(token);
+}
+
+static enum hrtimer_restart timer_expired(struct hrtimer *timer)
+{
+	queue_work(timer_queue, &container_of(timer, struct ncr_token, timer)->timer_work);
+	return HRTIMER_NORESTART;
+}
+
+static void catch_up(struct work_struct *work)
+{
+	ncr_token_refresh(container_of(work, struct ncr_token, timer_work));
+}
+
+static void secure(struct work_struct *work)
+{
+	struct ncr_token *token = container_of(work, struct ncr_token, loss_work);
+	u64 losses;
+
+	mutex_lock(&token->lock);
+	losses = token->losses;
+	mutex_unlock(&token->lock);
+
+	/* Keys that are on their way must arrive before the wiping, not after it. */
+	flush_work(&token->done_work);
+	blocking_notifier_call_chain(&ncr_token_losses, 0, NULL);
+	ncr_wipe_stack(0);
+
+	ncr_token_lock(token);
+	token->secured = losses;
+	ncr_token_unlock(token);
+}
+
+/* Waits until all that had ended before the last ncr_token_unlock() is secured. */
+void ncr_token_wait_secured(struct ncr_token *token)
+{
+	flush_work(&token->loss_work);
+}
+
+struct ncr_token *ncr_token_new(u32 id, kuid_t uid, const u8 *key)
+{
+	struct ncr_token *token = kzalloc(sizeof(*token), GFP_KERNEL);
+
+	if (!token)
+		return NULL;
+	refcount_set(&token->ref, 1);
+	token->id = id;
+	token->uid = uid;
+	memcpy(token->key, key, sizeof(token->key));
+	token->deadline = KTIME_MAX;
+	token->excuse = NCR_TOKEN_AWAY;
+
+	seqlock_init(&token->presence_lock);
+	mutex_init(&token->lock);
+	INIT_LIST_HEAD(&token->exchanges);
+	INIT_LIST_HEAD(&token->finished);
+	init_waitqueue_head(&token->relay_wait);
+	hrtimer_init(&token->timer, CLOCK_BOOTTIME, HRTIMER_MODE_ABS);
+	token->timer.function = timer_expired;
+	INIT_WORK(&token->timer_work, catch_up);
+	INIT_WORK(&token->done_work, ncr_ask_deliver);
+	INIT_WORK(&token->loss_work, secure);
+	return token;
+}
+
+/* Ends it for good, and returns when it is secured and nothing runs for it. */
+void ncr_token_retire(struct ncr_token *token)
+{
+	ncr_token_lock(token);
+	WRITE_ONCE(token->removed, true);
+	ncr_token_unlock(token);
+
+	hrtimer_cancel(&token->timer);
+	cancel_work_sync(&token->timer_work);
+	ncr_token_wait_secured(token);
+	flush_work(&token->done_work);
+}
+
+void ncr_token_put(struct ncr_token *token)
+{
+	if (refcount_dec_and_test(&token->ref))
+		kfree_rcu(token, rcu);
+}
+
+int ncr_state_init(void)
+{
+	timer_queue = alloc_workqueue("ncr-timer", WQ_UNBOUND | WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
+	if (!timer_queue)
+		return -ENOMEM;
+	ncr_token_queue = alloc_workqueue("ncr-token", WQ_UNBOUND, 0);
+	if (!ncr_token_queue) {
+		destroy_workqueue(timer_queue);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void ncr_state_exit(void)
+{
+	destroy_workqueue(ncr_token_queue);
+	destroy_workqueue(timer_queue);
+}
