@@ -6,6 +6,7 @@
 #include "audit.h"
 #include "commands.h"
 #include "derive.h"
+#include "directory/set.h"
 #include "key_calls.h"
 #include "master.h"
 #include "session.h"
@@ -84,6 +85,8 @@ static const struct command commands[] = {
 		START_OPTIONS | STEP_OPTIONS | ATTR(SIGNATURE), .flags = NCR_CALL_MEASURE },
 	[SLOT(NCRIO_SESSION_ABORT)] = {
 		"session-abort", ncr_session_abort, ATTR(SESSION) },
+	[SLOT(NCRIO_KEK_SET_CREATE)] = {
+		"kek-set-create", ncr_call_kek_set_create, ATTR(OUTPUT), ATTR(KEY) | ATTR(INPUT) },
 	[SLOT(NCRIO_TOKEN_ATTACH)] = {
 		"token-attach", ncr_call_token_attach, ENROLMENT, .audit = NCR_AUDIT_RELEASE },
 	[SLOT(NCRIO_TOKEN_REMOVE)] = {

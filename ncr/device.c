@@ -12,6 +12,7 @@
 #include "backend/backend.h"
 #include "commands.h"
 #include "device.h"
+#include "directory/set.h"
 #include "file.h"
 #include "hash.h"
 #include "key.h"
@@ -102,6 +103,7 @@ static int __init ncr_init(void)
 	err = wait_for_random_bytes() ?: ncr_backend_init();
 	if (err)
 		return err;
+	ncr_sets_init();
 	err = ncr_token_init();
 	if (err)
 		goto exit_backend;

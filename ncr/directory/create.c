@@ -5,8 +5,6 @@
 #include <linux/cred.h>
 #include <linux/uaccess.h>
 
-#include "access.h"
-#include "key.h"
 #include "local.h"
 #include "request.h"
 #include "set.h"
@@ -76,9 +74,9 @@ int ncr_set_make(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count,
 static int explain(struct ncr_request *req, int err)
 {
 	if (err == -EAGAIN)
-		return ncr_fail(req, err, "the token is away, or gives no lease on those KEKs");
+		return ncr_fail(req, -ENOMEDIUM, "the token is away, or has let a lease lapse");
 	if (err == -EACCES)
-		return ncr_fail(req, err, "no token of this user offers all of those KEKs");
+		return ncr_fail(req, -ENXIO, "no token of this user offers all of those KEKs");
 	if (err == -EIO)
 		return ncr_fail(req, err, "the token's answer makes no sense");
 	return err;
@@ -101,16 +99,11 @@ static int make_on_token(struct ncr_request *req, u8 *descriptor)
 
 static struct ncr_key *request_kek(struct ncr_request *req)
 {
-	struct ncr_key *kek;
-
 	if (!req->attrs.tb[NCR_ATTR_KEY])
 		return NULL;
 	if (req->attrs.tb[NCR_ATTR_INPUT])
 		return ERR_PTR(ncr_fail(req, -EINVAL, "a set has a local key or KEKs, not both"));
-	kek = ncr_request_key(req, NCR_ATTR_KEY, NCR_USE_HOLD);
-	if (!IS_ERR(kek) && kek->policy.purpose != NCR_PURPOSE_DIRECTORY)
-		return ERR_PTR(ncr_fail(req, -EPERM, "the key's purpose is not directory"));
-	return kek;
+	return ncr_request_key_for(req, NCR_ATTR_KEY, NCR_PURPOSE_DIRECTORY);
 }
 
 static int first_key(const u8 *descriptor, size_t len, struct ncr_key *kek, struct ncr_dirkey *key)

@@ -5,7 +5,7 @@
 #include <linux/sched/mm.h>
 
 #include "cache.h"
-#include "file.h"
+#include "device.h"
 #include "key.h"
 #include "local.h"
 #include "wipe.h"

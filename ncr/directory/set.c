@@ -72,14 +72,10 @@ static int secure_all(struct notifier_block *block, unsigned long action, void *
 
 static struct notifier_block on_loss = { .notifier_call = secure_all };
 
+/* The chain goes when the module does. */
 void ncr_sets_init(void)
 {
 	blocking_notifier_chain_register(&ncr_token_losses, &on_loss);
-}
-
-void ncr_sets_exit(void)
-{
-	blocking_notifier_chain_unregister(&ncr_token_losses, &on_loss);
 }
 
 static struct ncr_set *set_new(const void *descriptor, size_t len)

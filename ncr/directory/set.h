@@ -52,7 +52,6 @@ struct ncr_set {
 
 void ncr_set_put(struct ncr_set *set);
 void ncr_sets_init(void);
-void ncr_sets_exit(void);
 
 /* Asks a token of @uid for a new set. Returns the descriptor's length. */
 int ncr_set_make(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count,
