@@ -8,7 +8,7 @@
  * lower file system or waiting for a token, so securing waits for neither.
  *
  * Lock order: i_rwsem, header_lock, invalidate_lock, lower_lock, a folio's
- * lock, cipher_lock, the set's lock.
+ * lock, cipher_lock, the mount's lock.
  */
 #ifndef _ZIA_CACHE_H
 #define _ZIA_CACHE_H
@@ -24,26 +24,21 @@
 struct zia_key;
 struct zia_set;
 
-/* Read without a lock. */
 struct zia_mount_cache {
-	unsigned int ttl;		/* plaintext_ttl, in seconds */
-	bool screen_locked;
-};
+	unsigned int ttl;		/* plaintext_ttl, in seconds; read without a lock */
+	bool screen_locked;		/* likewise */
 
-struct zia_set_cache {
-	spinlock_t lock;		/* for the lists and @stopped */
-	struct list_head active;	/* files that may have a cipher or plaintext */
+	spinlock_t lock;		/* for the next two, and for the sets' lists */
+	bool stopped;			/* the unmount has begun, so no reference may be taken */
 	struct list_head unsettled;	/* files that @settle owes a visit, each with a reference */
-	bool stopped;			/* the unmount has begun, so no work may be queued */
-	unsigned long flags;		/* ZIA_SET_* */
-	struct delayed_work age;
-	unsigned long keys_aged;	/* in jiffies; belongs to @age */
 	struct work_struct settle;
 };
 
-enum {
-	ZIA_SET_AGEING,			/* @age is queued or running */
-	ZIA_SET_USED,			/* someone has passed the gate since @age last ran */
+struct zia_set_cache {
+	struct list_head active;	/* files that may have a cipher or plaintext */
+	atomic_t used;			/* someone has passed the gate since @age last ran */
+	struct delayed_work age;
+	unsigned long keys_aged;	/* in jiffies; belongs to @age */
 };
 
 struct zia_inode_cache {
@@ -53,10 +48,12 @@ struct zia_inode_cache {
 	u8 nonce[NCR_FILE_NONCE_SIZE];
 	unsigned int opens;
 
-	/* Shared for making plaintext and for using @cipher. Its holders wait for nothing. */
+	/* Shared for making plaintext and for using @cipher; exclusive for the next three. */
 	struct rw_semaphore cipher_lock;
-	struct crypto_skcipher *cipher;	/* under @cipher_lock; kept while any page is dirty */
-	bool closing;			/* under @cipher_lock: no more plaintext may be made */
+	struct crypto_skcipher *cipher;	/* kept while the file has plaintext */
+	bool closing;			/* no more plaintext may be made */
+	unsigned int losses;		/* how often @cipher has become unusable */
+	unsigned long cipher_used;	/* in jiffies; no lock */
 
 	struct mutex lower_lock;	/* for changing the lower file's data, length or times */
 	struct xarray staged;		/* entries are added under their folio's lock */
@@ -65,22 +62,21 @@ struct zia_inode_cache {
 	 * lower file. Changed under i_rwsem.
 	 */
 	loff_t end;
+	atomic64_t touched;		/* a mapping's last write, if the lower mtime lacks it */
+	unsigned long overdue;		/* pages that the last sweep could not take; no lock */
 
-	struct list_head active;	/* this and the rest are under the set's lock */
+	struct list_head active;	/* this and the rest are under the mount's lock */
 	unsigned int visitors;		/* of the set's active list; they keep the file on it */
 	struct list_head unsettled;
-	struct list_head cold;		/* ranges that the lower cache should read again */
+	struct list_head cold;		/* runs of blocks that the lower cache should read again */
 };
 
 struct zia_cache_stats {
 	unsigned long plaintext_pages;
-	unsigned long staged_pages;
-	unsigned long ciphers;
-	/* In all mounts: pages that have left the cache, but that someone still holds. */
+	/* Pages that had to go, but that someone holds. Those of no file count in every mount. */
 	unsigned long held_pages;
 };
 
-int zia_cache_module_init(void);
 void zia_cache_module_exit(void);
 
 /* The superblock also needs super_setup_bdi() and SB_NOSEC. */
@@ -105,6 +101,8 @@ void zia_cache_evict(struct inode *inode);
 void zia_contents_init(struct inode *inode);
 /* The size of the contents of a lower file that is @length bytes long. */
 loff_t zia_contents_size(loff_t length);
+/* Corrects what the lower file has said of itself: the size, and times that it still lacks. */
+void zia_contents_getattr(struct inode *inode, struct kstat *stat);
 /* Under i_rwsem, once the caller is checked. Sets the times too. -EAGAIN: the key is away. */
 int zia_contents_truncate(struct inode *inode, loff_t size);
 /* Held around any other change of a regular lower file's times, which writeback preserves. */

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/fadvise.h>
+#include <linux/file.h>
+#include <linux/sched/signal.h>
+#include <linux/uio.h>
+
+#include "dentry.h"
+#include "file.h"
+#include "folio.h"
+#include "gate.h"
+#include "header.h"
+#include "lower.h"
+
+static int join(struct inode *inode, struct file *file, struct file *lower)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	int err = 0;
+
+	if (mutex_lock_killable(&cache->header_lock))
+		return -EINTR;
+	/* A call that has made the file cannot restart, and one that empties it needs no header. */
+	if (!(file->f_mode & FMODE_CREATED))
+		err = zia_gate_check(zia_inode_set(inode));
+	if (!err && (!(file->f_flags & O_TRUNC) || file->f_mode & FMODE_CREATED))
+		err = zia_header_load(inode, lower);
+	if (!err)
+		cache->opens++;
+	mutex_unlock(&cache->header_lock);
+	return err;
+}
+
+static int zia_open(struct inode *inode, struct file *file)
+{
+	int err = generic_file_open(inode, file);
+	struct file *lower;
+
+	if (err)
+		return err;
+	lower = zia_lower_open(inode, file->f_mode & FMODE_WRITE ? O_RDWR : O_RDONLY);
+	if (IS_ERR(lower))
+		return PTR_ERR(lower);
+	while ((err = join(inode, file, lower)) == -EAGAIN) {
+		err = zia_gate_file(zia_inode_set(inode), file);
+		if (err)
+			break;
+	}
+	if (err) {
+		zia_lower_close(lower);
+		return err;
+	}
+	file->private_data = lower;
+	file->f_mode |= FMODE_CAN_ODIRECT | FMODE_NOWAIT;
+	return 0;
+}
+
+static int zia_release(struct inode *inode, struct file *file)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+
+	zia_lower_close(file->private_data);
+	mutex_lock(&cache->header_lock);
+	cache->opens--;
+	mutex_unlock(&cache->header_lock);
+	return 0;
+}
+
+/* Programs do not expect a regular file's reads and writes to be cut short, so these go on. */
+static int wait_to_go_on(struct kiocb *iocb, size_t done)
+{
+	struct file *file = iocb->ki_filp;
+	struct zia_set *set = zia_inode_set(file_inode(file));
+
+	if (iocb->ki_flags & IOCB_NOWAIT)
+		return zia_gate_check(set) ?: -EAGAIN;
+	if (fatal_signal_pending(current))
+		return -EINTR;
+	cond_resched();
+	return done && !(file->f_flags & O_NONBLOCK) ? zia_gate_patiently(set) :
+						       zia_gate_file(set, file);
+}
+
+static ssize_t zia_read_iter(struct kiocb *iocb, struct iov_iter *to)
+{
+	size_t done = 0;
+	int err;
+
+	do {
+		done += zia_read(iocb, to, &err);
+	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, done)));
+	return done ?: err;
+}
+
+static ssize_t zia_write_iter(struct kiocb *iocb, struct iov_iter *from)
+{
+	size_t done = 0;
+	int err;
+
+	do {
+		done += zia_write(iocb, from, &err);
+	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, done)));
+	return done ? generic_write_sync(iocb, done) : err;
+}
+
+/* Whatever is dirty or staged already has its room in the lower file, so that knows the holes. */
+static loff_t find_hole_or_data(struct file *file, loff_t pos, int whence)
+{
+	loff_t size = i_size_read(file_inode(file)), found;
+
+	if (pos < 0 || pos >= size)
+		return -ENXIO;
+	found = vfs_llseek(file->private_data, zia_block_offset(pos / ZIA_BLOCK_SIZE), whence);
+	if (found < 0)
+		return found;
+	found -= ZIA_HEADER_SIZE;
+	if (whence == SEEK_HOLE)
+		return clamp(round_up(found, ZIA_BLOCK_SIZE), pos, size);
+	return found < size ? max(round_down(found, ZIA_BLOCK_SIZE), pos) : -ENXIO;
+}
+
+static loff_t zia_llseek(struct file *file, loff_t pos, int whence)
+{
+	struct inode *inode = file_inode(file);
+
+	if (whence != SEEK_HOLE && whence != SEEK_DATA)
+		return generic_file_llseek(file, pos, whence);
+	inode_lock_shared(inode);
+	pos = find_hole_or_data(file, pos, whence);
+	inode_unlock_shared(inode);
+	return pos < 0 ? pos : vfs_setpos(file, pos, inode->i_sb->s_maxbytes);
+}
+
+/* The header and the length matter to every range, so the lower file is synced whole. */
+static int zia_fsync(struct file *file, loff_t start, loff_t end, int datasync)
+{
+	return file_write_and_wait_range(file, start, end) ?: zia_staged_save(file_inode(file)) ?:
+	       vfs_fsync(file->private_data, datasync) ?: zia_dentry_sync(file->f_path.dentry);
+}
+
+static int zia_fadvise(struct file *file, loff_t pos, loff_t len, int advice)
+{
+	loff_t lower_pos = 0, lower_len = 0;
+	int err;
+
+	if (len < 0)
+		return -EINVAL;
+	/* What will be needed is fetched, but stays ciphertext until it is. */
+	err = advice == POSIX_FADV_WILLNEED ? 0 : generic_fadvise(file, pos, len, advice);
+	if (err || pos < 0 || pos > file_inode(file)->i_sb->s_maxbytes)
+		return err;
+	if (pos)
+		lower_pos = pos + ZIA_HEADER_SIZE;
+	if (len && len < file_inode(file)->i_sb->s_maxbytes - pos)
+		lower_len = pos + len + ZIA_HEADER_SIZE - lower_pos;
+	return vfs_fadvise(file->private_data, lower_pos, lower_len, advice);
+}
+
+static const struct file_operations zia_file_operations = {
+	.owner = THIS_MODULE,
+	.open = zia_open,
+	.release = zia_release,
+	.read_iter = zia_read_iter,
+	.write_iter = zia_write_iter,
+	.llseek = zia_llseek,
+	.mmap = zia_mmap,
+	.fsync = zia_fsync,
+	.fallocate = zia_fallocate,
+	.fadvise = zia_fadvise,
+	.splice_read = zia_splice_read,
+	.splice_write = zia_splice_write,
+};
+
+void zia_contents_init(struct inode *inode)
+{
+	loff_t size = zia_contents_size(i_size_read(zia_lower_inode(inode)));
+
+	inode->i_fop = &zia_file_operations;
+	inode->i_mapping->a_ops = &zia_aops;
+	zia_inode(inode)->cache.end = size;
+	i_size_write(inode, size);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A regular file's lower file. Offsets here count its header. */
+#ifndef _ZIA_LOWER_H
+#define _ZIA_LOWER_H
+
+#include <linux/bvec.h>
+#include <linux/fs.h>
+
+#define ZIA_BLOCK_SIZE	4096
+#define ZIA_UNIT_SIZE	16		/* the cipher's block */
+#define ZIA_HEADER_SIZE	ZIA_BLOCK_SIZE
+
+static inline loff_t zia_block_offset(pgoff_t index)
+{
+	return ZIA_HEADER_SIZE + (loff_t)index * ZIA_BLOCK_SIZE;
+}
+
+/* Of a file that has a header. zia_contents_size() is the inverse. */
+static inline loff_t zia_lower_length(loff_t size)
+{
+	return ZIA_HEADER_SIZE + size + (size % ZIA_UNIT_SIZE ? ZIA_UNIT_SIZE : 0);
+}
+
+/* @mode is O_RDONLY or O_RDWR. */
+struct file *zia_lower_open(struct inode *inode, int mode);
+void zia_lower_close(struct file *lower);
+
+/* The caller's RLIMIT_FSIZE is for the plaintext, and does not limit these three. */
+int zia_lower_write(struct file *lower, struct bio_vec *vec, unsigned int count, loff_t *pos);
+int zia_lower_truncate(struct file *lower, loff_t length);
+int zia_lower_fallocate(struct file *lower, int mode, loff_t pos, loff_t len);
+
+/* Past the lower file's end it gives zeros. */
+int zia_lower_read(struct file *lower, struct page *page, loff_t pos);
+/* The ciphertext of block @index, for put_page(). The caller will want @count in a row. */
+struct page *zia_lower_get_block(struct file *lower, pgoff_t index, unsigned long count);
+/* Whether what is at @pos can be had without the disk. Keeps it so for longer. */
+bool zia_lower_is_warm(struct inode *inode, loff_t pos);
+
+/* Under lower_lock, after a change that has set the lower file's times to now. */
+void zia_lower_modified(struct inode *inode);
+/* Under lower_lock. Sets the mtime to that of a mapping's last write, or else to @mtime. */
+void zia_lower_settle_times(struct inode *inode, struct timespec64 mtime);
+
+#endif /* _ZIA_LOWER_H */
