@@ -25,6 +25,10 @@ struct attest_verifier *attest_verifier_new(const char *token_dir,
 /* After its sessions. */
 void attest_verifier_free(struct attest_verifier *verifier);
 
+/* Removes a host's enrolment and criteria. Its sessions lose their leases. */
+void attest_verifier_forget(struct attest_verifier *verifier,
+			    const uint8_t host_key[ATTEST_KEY_SIZE]);
+
 /* One for each authenticated handshake with a bound host. Returns NULL if memory is short. */
 struct attest_session *attest_session_new(struct attest_verifier *verifier,
 					  const uint8_t host_key[ATTEST_KEY_SIZE],

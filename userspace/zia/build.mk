@@ -12,8 +12,8 @@ INSTALLS += install-zia
 
 $(B)/userspace/zia/%: private FLAGS += -Ilib/include -Izia/include/uapi -D_FILE_OFFSET_BITS=64 \
 	$(call pkg-cflags,nettle libsodium)
-$(ZIA_TOOL): private LIBS += $(call pkg-libs,nettle) $(COMMON_LIBS)
-$(ZIA_TOOL): $(call objects,$(ZIA_TOOL_SOURCES)) $(ZIA_COMMON) $(COMMON) $(LIBNCR)
+$(ZIA_TOOL): private LIBS += $(ATTEST_LIBS) $(call pkg-libs,nettle) $(COMMON_LIBS)
+$(ZIA_TOOL): $(call objects,$(ZIA_TOOL_SOURCES)) $(ATTEST_COMMANDS) $(ZIA_COMMON) $(COMMON) $(LIBNCR)
 	$(LINK)
 
 install-zia:

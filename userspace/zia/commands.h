@@ -17,5 +17,6 @@ extern const struct command key_commands[];
 /* Repair */
 
 /* Attestation */
+extern const struct command attest_commands[];
 
 #endif /* ZIA_COMMANDS_H */

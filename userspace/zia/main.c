@@ -16,6 +16,7 @@ static const struct command *const tables[] = {
 	/* Repair */
 
 	/* Attestation */
+	attest_commands,
 
 	NULL
 };

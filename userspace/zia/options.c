@@ -13,6 +13,8 @@ const struct option_row zia_options[OPT_COUNT] = {
 	/* The domain and pairing */
 
 	/* Attestation */
+	[OPT_HOST] = { "host", "NAME", "which host (the only one)" },
+	[OPT_REPLACE] = { "replace", NULL, "withdraw every earlier approval" },
 
 	/* Many commands */
 	[OPT_USER] = { "user", "USER", "whose token (yours); root may name another" },

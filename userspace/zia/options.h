@@ -18,6 +18,8 @@ enum option {
 	/* The domain and pairing */
 
 	/* Attestation */
+	OPT_HOST,
+	OPT_REPLACE,
 
 	/* Many commands */
 	OPT_USER,
