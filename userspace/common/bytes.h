@@ -41,6 +41,11 @@ static inline bool bytes_start_with(struct bytes all, struct bytes start)
 	return all.len >= start.len && bytes_equal(bytes_of(all.data, start.len), start);
 }
 
+static inline bool bytes_are_zero(struct bytes all)
+{
+	return !all.len || (!*all.data && !memcmp(all.data, all.data + 1, all.len - 1));
+}
+
 /* Takes @len bytes, which must be there, off the front of @from. */
 static inline struct bytes bytes_take(struct bytes *from, size_t len)
 {

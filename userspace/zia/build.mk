@@ -2,12 +2,16 @@
 
 # mount(8) looks for its helpers in /sbin, which is /usr/sbin.
 SBINDIR ?= $(PREFIX)/sbin
+SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
 
 ZIA_TOOL := $(B)/userspace/zia/zia
-ZIA_TOOL_SOURCES := $(wildcard userspace/zia/*.c userspace/zia/*/*.c)
+ZIA_LOGIND := $(B)/userspace/zia/logind/zia-logind
+ZIA_LOGIND_SOURCES := $(wildcard userspace/zia/logind/*.c)
+ZIA_TOOL_SOURCES := $(filter-out $(ZIA_LOGIND_SOURCES), \
+	$(wildcard userspace/zia/*.c userspace/zia/*/*.c))
 
-C_SOURCES += $(ZIA_TOOL_SOURCES)
-TARGETS += $(ZIA_TOOL)
+C_SOURCES += $(ZIA_TOOL_SOURCES) $(ZIA_LOGIND_SOURCES)
+TARGETS += $(ZIA_TOOL) $(ZIA_LOGIND)
 INSTALLS += install-zia
 
 $(B)/userspace/zia/%: private FLAGS += -Ilib/include -Izia/include/uapi -D_FILE_OFFSET_BITS=64 \
@@ -16,7 +20,15 @@ $(ZIA_TOOL): private LIBS += $(ATTEST_LIBS) $(call pkg-libs,nettle) $(COMMON_LIB
 $(ZIA_TOOL): $(call objects,$(ZIA_TOOL_SOURCES)) $(ATTEST_COMMANDS) $(ZIA_COMMON) $(COMMON) $(LIBNCR)
 	$(LINK)
 
+$(ZIA_LOGIND): private LIBS += $(call pkg-libs,libsystemd) $(COMMON_LIBS)
+$(ZIA_LOGIND): $(call objects,$(ZIA_LOGIND_SOURCES) userspace/zia/mounts.c) $(COMMON)
+	$(LINK)
+
 install-zia:
 	$(Q)install -D -m 755 $(ZIA_TOOL) $(DESTDIR)$(BINDIR)/zia
 	$(Q)install -d $(DESTDIR)$(SBINDIR)
 	$(Q)ln -sfr $(DESTDIR)$(BINDIR)/zia $(DESTDIR)$(SBINDIR)/mount.zia
+	$(Q)install -m 755 $(ZIA_LOGIND) $(DESTDIR)$(BINDIR)/zia-logind
+	$(Q)for unit in zia-logind.service zia-presence.service; do \
+		sed 's|@BINDIR@|$(BINDIR)|' userspace/zia/$$unit | \
+		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_USER_UNIT_DIR)/$$unit || exit; done

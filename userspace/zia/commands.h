@@ -13,8 +13,13 @@ extern const struct command init_commands[];
 extern const struct command mount_commands[];
 extern const struct command scratch_commands[];
 extern const struct command key_commands[];
+extern const struct command status_commands[];
+extern const struct command presence_commands[];
+extern const struct command screen_commands[];
 
 /* Repair */
+extern const struct command fsck_commands[];
+extern const struct command recover_commands[];
 
 /* Attestation */
 extern const struct command attest_commands[];

@@ -42,7 +42,7 @@ void volume_create(int root, const char *path, const struct keyset *set)
 	if (store < 0 ||
 	    !entry_write_descriptor(store, descriptor_name(tag, false), set->descriptor) ||
 	    !entry_write_descriptor(store, descriptor_name(tag, true), set->descriptor) ||
-	    !entry_write_keyfile(root, &set->first))
+	    !entry_write_keyfile(root, bytes_of(&set->first, sizeof(set->first))))
 		die_errno("cannot make a volume in '%s'", path);
 	close(store);
 }

@@ -12,8 +12,13 @@ static const struct command *const tables[] = {
 	mount_commands,
 	scratch_commands,
 	key_commands,
+	status_commands,
+	presence_commands,
+	screen_commands,
 
 	/* Repair */
+	fsck_commands,
+	recover_commands,
 
 	/* Attestation */
 	attest_commands,

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/zia.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -10,8 +12,6 @@
 #include "common/memory.h"
 #include "common/report.h"
 #include "mounts.h"
-
-#define MOUNT_TABLE "/proc/self/mountinfo"
 
 /* The kernel writes blanks and backslashes as \NNN. */
 static const char *take_field(char **line)
@@ -89,4 +89,34 @@ int mounted_open(const struct mounted *volume)
 		return -1;
 	}
 	return fd;
+}
+
+const char *mounted_error(void)
+{
+	return errno == EXDEV ? "something else is mounted over it" : strerror(errno);
+}
+
+bool mount_tell_screen(int root, bool locked)
+{
+	uint32_t value = locked;
+
+	return !ioctl(root, ZIA_IOC_SCREEN_LOCK, &value);
+}
+
+bool mounts_tell_screen(bool locked)
+{
+	bool told_all = true;
+
+	for (const struct mounted *volume = mounts_list(); volume; volume = volume->next) {
+		int root = mounted_open(volume);
+
+		if ((root < 0 || !mount_tell_screen(root, locked)) && errno != EPERM &&
+		    errno != EACCES) {
+			note("cannot reach '%s': %s", volume->path, mounted_error());
+			told_all = false;
+		}
+		if (root >= 0)
+			close(root);
+	}
+	return told_all;
 }

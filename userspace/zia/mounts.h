@@ -3,8 +3,10 @@
 #ifndef ZIA_MOUNTS_H
 #define ZIA_MOUNTS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
+#define MOUNT_TABLE "/proc/self/mountinfo"
 /* Any other source is an absolute path. */
 #define SCRATCH_SOURCE "scratch"
 
@@ -19,5 +21,12 @@ struct mounted {
 const struct mounted *mounts_list(void);
 /* Opens its root, which needs no token. -1 if the caller may not, or something covers it. */
 int mounted_open(const struct mounted *volume);
+/* What errno says after that. */
+const char *mounted_error(void);
+
+/* False, with errno set, if the mount of the directory @root does not take it. */
+bool mount_tell_screen(int root, bool locked);
+/* Tells each volume that the caller may tell. False, after a message, if one was missed. */
+bool mounts_tell_screen(bool locked);
 
 #endif /* ZIA_MOUNTS_H */

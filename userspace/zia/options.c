@@ -5,10 +5,15 @@ const struct option_row zia_options[OPT_COUNT] = {
 	/* Volumes */
 	[OPT_KEK] = { "kek", "LIST", "KEKs on your token, by name (your own)", true },
 	[OPT_KEY] = { "key", "NAME", "a stored key of purpose directory, in place of a token" },
-	[OPT_BACKUP] = { "backup", "FILE", "a local key's backup file" },
+	[OPT_BACKUP] = { "backup", "FILE", "also write the key to this new file" },
 	[OPT_OPTIONS] = { "options", "LIST", "mount options, such as plaintext_ttl=10,ro", true },
 	[OPT_SIZE] = { "size", "SIZE", "the most that it holds, such as 2G (half of the memory)" },
 	[OPT_OWNER] = { "owner", "USER", "whose directory it is (whoever ran sudo, or you)" },
+	[OPT_REPAIR] = { "repair", NULL, "mend what can be mended" },
+	[OPT_ESCROW] = { "escrow", "PATH", "a copy of the escrow, or the domain's folder" },
+	[OPT_BACKUPS] = { "backups", "FILES", "local keys' backup files", true },
+	[OPT_EXEC] = { "exec", "COMMAND", "run this with the shell, in place of printing" },
+	[OPT_ON] = { "on", "LIST", "only these: start, departure, return, change", true },
 
 	/* The domain and pairing */
 

@@ -14,6 +14,11 @@ enum option {
 	OPT_OPTIONS,
 	OPT_SIZE,
 	OPT_OWNER,
+	OPT_REPAIR,
+	OPT_ESCROW,
+	OPT_BACKUPS,
+	OPT_EXEC,
+	OPT_ON,
 
 	/* The domain and pairing */
 

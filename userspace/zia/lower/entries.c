@@ -39,6 +39,13 @@ struct listing entries_list(int dir)
 	return listing;
 }
 
+bool entry_exists(int dir, const char *name)
+{
+	struct stat st;
+
+	return !fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) || errno != ENOENT;
+}
+
 /* Leaves the access time alone, if the caller may ask for that. */
 static int open_quietly(int dir, const char *name, int flags)
 {
@@ -87,10 +94,10 @@ static bool publish(int dir, const char *draft, const char *name)
 	return renameat(dir, draft, dir, name) ? discard(dir, draft) : !fsync(dir);
 }
 
-bool entry_write_keyfile(int dir, const struct key_ref *ref)
+bool entry_write_keyfile(int dir, struct bytes keyfile)
 {
 	unlinkat(dir, DRAFT_NAME, 0);
-	return !symlinkat(b64_encode(bytes_of(ref, sizeof(*ref))), dir, DRAFT_NAME) &&
+	return !symlinkat(b64_encode(keyfile), dir, DRAFT_NAME) &&
 	       publish(dir, DRAFT_NAME, KEYFILE_NAME);
 }
 

@@ -5,10 +5,11 @@
 
 #include "common/bytes.h"
 
-#define FORMAT_VERSION	1
+#define VOLUME_VERSION	1
 #define SET_ID_SIZE	16
 #define TAG_SIZE	3
 #define NONCE_SIZE	16
+#define MAC_SIZE	16
 #define BLOCK_BYTES	4096
 #define HEADER_SIZE	4096
 
@@ -33,6 +34,21 @@ struct key_ref {
 	uint8_t tag[TAG_SIZE];
 	uint8_t wrapped[40];
 };
+
+/* What comes before an envelope's ciphertext. */
+struct envelope_head {
+	struct key_ref ref;
+	uint8_t nonce[NONCE_SIZE];
+};
+
+struct header {
+	struct envelope_head head;
+	uint8_t mac[MAC_SIZE];
+	uint8_t descriptor_len[2];
+	uint8_t descriptor[HEADER_SIZE - 78];
+};
+
+_Static_assert(sizeof(struct header) == HEADER_SIZE, "the header has no hole");
 
 char *b64_encode(struct bytes raw);
 /* Its data is NULL unless @text is exactly what b64_encode() would write. */

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Checks a volume by having the module open everything in it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "common/progress.h"
+#include "fsck.h"
+
+/* Reports errno, unless the object has merely gone. */
+static void complain(const struct node *node, const char *what)
+{
+	if (errno != ENOENT && errno != ENODATA)
+		found_at(errno == EIO || errno == EUCLEAN ? FINDING_DAMAGED : FINDING_SKIPPED,
+			 node_path(node), NULL, xformat("cannot read %s: %s", what, strerror(errno)));
+}
+
+static void check_attributes(const struct node *node)
+{
+	static char names[XATTR_LIST_MAX], value[XATTR_SIZE_MAX];
+	ssize_t len = fchdir(node->dir) ? -1 : llistxattr(node->name, names, sizeof(names));
+
+	if (len < 0 && errno != EOPNOTSUPP)
+		complain(node, "its attributes");
+	for (const char *name = names; name < names + len; name += strlen(name) + 1) {
+		ssize_t size = lgetxattr(node->name, name, value, sizeof(value));
+
+		if (size < 0)
+			complain(node, xformat("its attribute %s", name));
+		else
+			explicit_bzero(value, size);
+	}
+}
+
+/* False, with errno set, if it cannot be read. */
+static bool try_object(struct node *node)
+{
+	if (S_ISLNK(node->st.st_mode))
+		return entry_read_link(node->dir, node->name);
+	if (S_ISREG(node->st.st_mode)) {
+		node->fd = entry_open_file(node->dir, node->name);
+		return node->fd >= 0 && read(node->fd, xalloc(1), 1) >= 0;
+	}
+	if (!S_ISDIR(node->st.st_mode))
+		return true;
+	errno = ELOOP;
+	if (node->depth <= MAX_DEPTH)
+		node->fd = entry_open_directory(node->dir, node->name);
+	if (node->fd >= 0)
+		node->listing = entries_list(node->fd);
+	return node->listing.names;
+}
+
+static uint64_t check_entry(struct node *parent, int dir, const char *name)
+{
+	const void *mark = memory_mark();
+	struct node *node = xalloc(sizeof(*node));
+	uint64_t count = 1;
+
+	*node = (struct node){ parent, parent ? parent->depth + 1 : 0, dir, .name = name, .fd = -1 };
+	progress_add(1, 0);
+	if (fstatat(dir, name, &node->st, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT))
+		complain(node, "it");
+	else if (parent && node->st.st_dev != parent->st.st_dev)
+		found_at(FINDING_SKIPPED, node_path(node), NULL, "something is mounted on it");
+	else if (!try_object(node))
+		complain(node, "it");
+	else
+		check_attributes(node);
+	for_each_name(entry, node->listing)
+		count += check_entry(node, node->fd, *entry);
+	if (node->fd >= 0)
+		close(node->fd);
+	memory_release(mark);
+	return count;
+}
+
+uint64_t check_mounted(int dir)
+{
+	return check_entry(NULL, dir, ".");
+}

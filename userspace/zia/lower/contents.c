@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <endian.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <nettle/xts.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "common/output.h"
+#include "common/progress.h"
+#include "contents.h"
+#include "findings.h"
+
+#define UNIT		16
+#define CHUNK_SIZE	(64L * BLOCK_BYTES)
+
+/* One pass over the bytes of a lower file from @start to @end. */
+struct pass {
+	const struct node *node;
+	int in;
+	off_t start, end;
+	struct xts_aes256_key *key;	/* NULL to leave them as they are */
+	int out;				/* -1 to stop at the first that is not zero */
+	uint64_t unreadable;
+};
+
+const char *redo_name(const struct node *node)
+{
+	return xformat(REDO_PREFIX "%s", b64_encode(bytes_of(node->header->head.nonce, NONCE_SIZE)));
+}
+
+static void decrypt_block(struct xts_aes256_key *key, uint64_t index, uint8_t *data,
+			  size_t len)
+{
+	const uint64_t tweak[2] = { htole64(index), 0 };
+
+	while (bytes_are_zero(bytes_of(data + len - UNIT, UNIT)))
+		len -= UNIT;
+	xts_aes256_decrypt_message(key, (const uint8_t *)tweak, len, data, data);
+}
+
+static bool write_at(int fd, off_t offset, struct bytes data)
+{
+	return !data.len || (lseek(fd, offset, SEEK_SET) >= 0 && write_all(fd, data));
+}
+
+/* Writes each run of blocks that are not holes. */
+static bool put_chunk(const struct pass *pass, off_t offset, uint8_t *data, size_t len)
+{
+	size_t run = 0;
+
+	offset -= pass->start;
+	if (pass->out < 0)
+		return bytes_are_zero(bytes_of(data, len));
+	for (size_t at = 0; at < len; at += BLOCK_BYTES) {
+		size_t size = MIN(len - at, BLOCK_BYTES);
+
+		if (!bytes_are_zero(bytes_of(data + at, size))) {
+			if (pass->key)
+				decrypt_block(pass->key, (offset + at) / BLOCK_BYTES, data + at, size);
+			continue;
+		}
+		if (!write_at(pass->out, offset + (off_t)run, bytes_of(data + run, at - run)))
+			return false;
+		run = at + size;
+	}
+	return write_at(pass->out, offset + (off_t)run, bytes_of(data + run, len - run));
+}
+
+static void get_chunk(struct pass *pass, off_t offset, uint8_t *data, size_t len)
+{
+	if (pread(pass->in, data, len, offset) == (ssize_t)len)
+		return;
+	for (size_t at = 0; at < len; at += BLOCK_BYTES) {
+		size_t size = MIN(len - at, BLOCK_BYTES);
+
+		if (pread(pass->in, data + at, size, offset + (off_t)at) != (ssize_t)size) {
+			memset(data + at, 0, size);
+			pass->unreadable++;
+		}
+	}
+}
+
+static bool run_pass(struct pass *pass)
+{
+	size_t room = MIN(CHUNK_SIZE, MAX(pass->end - pass->start, 0));
+	uint8_t *data = xalloc(room);
+
+	for (off_t offset = pass->start; offset < pass->end; offset += CHUNK_SIZE) {
+		off_t next = lseek(pass->in, offset, SEEK_DATA);
+		size_t len;
+
+		if (next >= pass->end || (next < 0 && errno == ENXIO))
+			break;
+		offset = MAX(offset, next - next % BLOCK_BYTES);
+		len = MIN(CHUNK_SIZE, pass->end - offset);
+		get_chunk(pass, offset, data, len);
+		if (!put_chunk(pass, offset, data, len))
+			return false;
+		progress_add(0, len);
+	}
+	if (pass->unreadable)
+		found(FINDING_DAMAGED, pass->node, NULL, "%" PRIu64 " of its blocks cannot be read",
+		      pass->unreadable);
+	return true;
+}
+
+static off_t plaintext_size(off_t lower_length)
+{
+	off_t rest = MAX(lower_length - HEADER_SIZE, 0);
+
+	return rest % UNIT ? MAX(rest - UNIT, 0) : rest;
+}
+
+bool contents_decrypt(const struct node *node, int in, int out)
+{
+	struct xts_aes256_key *key = xalloc(sizeof(*key));
+	struct pass pass = { node, in, HEADER_SIZE, .key = key, .out = out };
+	uint8_t *raw = xalloc(KDF_SIZE);
+	struct stat st;
+	off_t size;
+
+	if (fstat(in, &st))
+		return false;
+	size = plaintext_size(st.st_size);
+	pass.end = HEADER_SIZE + (size + UNIT - 1) / UNIT * UNIT;
+	dirkey_xts_key(raw, node->keys[0].key, bytes_of(node->header->head.nonce, NONCE_SIZE));
+	xts_aes256_set_decrypt_key(key, raw);
+	return run_pass(&pass) && !ftruncate(out, size);
+}
+
+bool contents_copy(const struct node *node, int out)
+{
+	struct pass pass = { node, node->fd, 0, node->st.st_size, .out = out };
+
+	if (!run_pass(&pass) || ftruncate(out, pass.end))
+		return false;
+	errno = EIO;
+	return !pass.unreadable;
+}
+
+bool contents_are_blank(const struct node *node)
+{
+	struct pass pass = { node, node->fd, HEADER_SIZE, node->st.st_size, .out = -1 };
+
+	return run_pass(&pass) && !pass.unreadable;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The blocks of lower files. */
+#ifndef ZIA_LOWER_CONTENTS_H
+#define ZIA_LOWER_CONTENTS_H
+
+#include "node.h"
+
+/* The name in the store of the redo file that would stand in for @node. */
+const char *redo_name(const struct node *node);
+
+/*
+ * Each writes to the empty file @out, keeping holes, and returns false, with errno set, if that
+ * fails. A block that cannot be read is reported, and becomes a hole. @in is @node or its redo file.
+ */
+bool contents_decrypt(const struct node *node, int in, int out);
+bool contents_copy(const struct node *node, int out);
+
+/* Whether the lower file holds nothing but zeros after its header. */
+bool contents_are_blank(const struct node *node);
+
+#endif /* ZIA_LOWER_CONTENTS_H */

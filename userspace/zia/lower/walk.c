@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/progress.h"
+#include "common/report.h"
+#include "findings.h"
+#include "walk.h"
+
+void report_problem(const struct node *node)
+{
+	if (node->health > HEALTH_LOCKED)
+		found(node->health == HEALTH_UNREADABLE ? FINDING_SKIPPED : FINDING_DAMAGED, node,
+		      NULL, "%s", node->problem);
+}
+
+static bool is_hidden(const struct node *dir, const char *name)
+{
+	const char *mac = after_prefix(name, SIDECAR_PREFIX) ?: after_prefix(name, GRANT_PREFIX);
+
+	if (!dir->parent && (!strcmp(name, STORE_NAME) || !strcmp(name, LOST_AND_FOUND)))
+		return true;
+	return !strcmp(name, KEYFILE_NAME) || !strcmp(name, DRAFT_NAME) ||
+	       (mac && name_form(mac) == NAME_LONG);
+}
+
+static bool all_keys_open(const struct node *dir)
+{
+	return dir->keyfile.data && dir->keys[0].is_open && dir->keys[dir->key_count - 1].is_open;
+}
+
+/* False if it turns out to be foreign. */
+static bool find_name(struct node *node)
+{
+	struct bytes ciphertext = name_ciphertext(node->dir, node->lower);
+	const struct node *dir = node->parent;
+
+	for (size_t i = dir->key_count; i-- && !node->name;)
+		node->name = name_decrypt(&dir->keys[i], ciphertext);
+	if (node->name || (ciphertext.data && !all_keys_open(dir)))
+		return true;
+	if (!node->keys[0].set)
+		return false;
+	found(FINDING_DAMAGED, node, NULL, "%s", ciphertext.data ? "its name does not decrypt" :
+	      "the sidecar with the rest of its name is missing or damaged");
+	return true;
+}
+
+/* Without the keys, any grant may be the right one. */
+static bool has_grant(const struct node *node)
+{
+	const struct node *dir = node->parent;
+	const char *wanted[2] = { "", "" };
+	bool is_known = node->name && all_keys_open(dir), granted = false;
+
+	for (size_t i = 0; is_known && i < dir->key_count; i++)
+		wanted[i] = grant_name(&dir->keys[i], node->keys[0].set, node->name);
+	/* Grants sort near the start. */
+	for (size_t i = 0; i < dir->listing.count && *dir->listing.names[i] <= '.'; i++) {
+		const char *name = dir->listing.names[i];
+
+		if (is_known ? !strcmp(name, wanted[0]) || !strcmp(name, wanted[1]) :
+			       !!after_prefix(name, GRANT_PREFIX))
+			granted = dir->is_needed_grant[i] = true;
+	}
+	return granted;
+}
+
+static void check_set(struct node *node)
+{
+	const struct set *set = node->keys[0].set;
+	struct node *dir = node->parent;
+	bool is_directory = S_ISDIR(node->st.st_mode);
+
+	if (is_directory && (!node->name || !node->keyfile.data) &&
+	    node->health != HEALTH_UNWRITTEN)
+		dir->has_unknown_child = true;
+	if (!set || !dir->keyfile.data)
+		return;
+	/* A grant under a directory's old set is needed again once that has been rekeyed. */
+	if (set == dir->keys[0].set && dir->key_count == 1)
+		return;
+	if (is_directory && has_grant(node))
+		return;
+	if (set == dir->keys[0].set || set == dir->keys[dir->key_count - 1].set)
+		return;
+	node->is_unexpected = true;
+	found(FINDING_DAMAGED, node, NULL,
+	      "its directory does not expect its KEK set; someone may have planted it");
+}
+
+static void visit_entry(struct node *dir, const char *name, const struct visitor *visitor)
+{
+	struct node *node = xalloc(sizeof(*node));
+	bool is_ours = name_form(name) != NAME_FOREIGN;
+
+	*node = (struct node){ dir, dir->depth + 1, dir->fd, name, .fd = -1, .copy = -1 };
+	if (is_ours && fstatat(dir->fd, name, &node->st, AT_SYMLINK_NOFOLLOW)) {
+		if (errno != ENOENT)
+			found(errno == EACCES ? FINDING_SKIPPED : FINDING_DAMAGED, node, NULL,
+			      "it cannot be read: %s", strerror(errno));
+		return;
+	}
+	if (is_ours) {
+		node_examine(node);
+		is_ours = find_name(node);
+	}
+	if (is_ours) {
+		check_set(node);
+		walk(node, visitor);
+	} else if (after_prefix(name, LOST_PREFIX)) {
+		found(FINDING_NOTE, dir, name, "it keeps what could not be read, until you delete it");
+	} else {
+		found(FINDING_NOTE, dir, name, "it is no part of the volume, and is not encrypted");
+	}
+	if (node->fd >= 0)
+		close(node->fd);
+}
+
+void walk(struct node *node, const struct visitor *visitor)
+{
+	if (node->health == HEALTH_LOCKED && sets_have_keys() &&
+	    (!node->parent || node->parent->health != HEALTH_LOCKED))
+		found(FINDING_SKIPPED, node, NULL, "no key that was given opens its KEK set; give %s",
+		      node->keys[node->keys[0].is_open].set->parsed.local ?
+		      "its local key's file with --backups" : "its domain's escrow with --escrow");
+	progress_add(1, 0);
+	if (!visitor->enter(node) || !S_ISDIR(node->st.st_mode))
+		return;
+	for_each_name(name, node->listing) {
+		const void *mark = memory_mark();
+
+		if (!is_hidden(node, *name))
+			visit_entry(node, *name, visitor);
+		memory_release(mark);
+	}
+	visitor->leave(node);
+}
+
+struct node *walk_open(const char *path)
+{
+	struct node *top = xalloc(sizeof(*top));
+	char *real = xalloc(PATH_MAX);
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+	*top = (struct node){ .lower = ".", .fd = -1, .copy = -1 };
+	if (!realpath(path, real) || stat(real, &top->st))
+		die_errno("cannot open '%s'", path);
+	if (!S_ISDIR(top->st.st_mode))
+		top->lower = strrchr(real, '/') + 1;
+	top->dir = open(S_ISDIR(top->st.st_mode) ? real : directory_of(real),
+			O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (top->dir < 0 || faccessat(top->dir, top->lower, R_OK, AT_EACCESS))
+		die_errno("cannot open '%s'", path);
+	return top;
+}
+
+static bool looks_like_ours(const struct node *top)
+{
+	if (!S_ISDIR(top->st.st_mode))
+		return top->keys[0].set;
+	return entry_exists(top->dir, KEYFILE_NAME) || entry_exists(top->dir, STORE_NAME) ||
+	       node_has_objects(top);
+}
+
+void walk_examine_top(struct node *top, const char *path)
+{
+	int fd = entry_open_file(top->dir, top->lower);
+	struct bytes keyfile;
+
+	if (fd >= 0) {
+		sets_learn_from(fd);
+		close(fd);
+	} else if (S_ISDIR(top->st.st_mode)) {
+		keyfile = b64_decode(entry_read_link(top->dir, KEYFILE_NAME) ?: "");
+		if (keyfile.len >= sizeof(struct key_ref) && *keyfile.data > VOLUME_VERSION)
+			die(STATUS_BAD_INPUT, "'%s' has the format version %d; use a newer zia", path,
+			    *keyfile.data);
+		sets_load(top->dir);
+	}
+	node_examine(top);
+	if (!looks_like_ours(top))
+		die(STATUS_BAD_INPUT, "'%s' is not a lower tree, nor a sound part of one", path);
+}
+
+static bool is_encrypted(const char *name)
+{
+	return after_prefix(name, "user.") || after_prefix(name, "trusted.");
+}
+
+/* The others are the lower file system's own. */
+static bool is_kept(const char *name)
+{
+	return is_encrypted(name) || after_prefix(name, "security.") ||
+	       after_prefix(name, "system.posix_acl_");
+}
+
+/* Its data is NULL if there is nothing to pass on. */
+static struct bytes read_attribute(const struct node *node, const char *name)
+{
+	static uint8_t buffer[XATTR_SIZE_MAX];
+	ssize_t len = fchdir(node->dir) ? -1 : lgetxattr(node->lower, name, buffer, sizeof(buffer));
+	struct bytes value = { buffer, len }, none = { 0 };
+	enum health health = HEALTH_SOUND;
+
+	if (len < 0) {
+		found(errno == EACCES ? FINDING_SKIPPED : FINDING_DAMAGED, node, NULL,
+		      "its attribute %s cannot be read: %s", name, strerror(errno));
+		return none;
+	}
+	if (is_encrypted(name))
+		health = envelope_open(value, "zia xattr", bytes_of_string(name),
+				       xalloc(sizeof(struct dirkey)), &value);
+	if (health == HEALTH_DAMAGED)
+		found(FINDING_DAMAGED, node, NULL, "its attribute %s is damaged", name);
+	else if (health == HEALTH_LOCKED && sets_have_keys() && node->health != HEALTH_LOCKED &&
+		 node->name)
+		found(FINDING_SKIPPED, node, NULL, "no key that was given opens its attribute %s",
+		      name);
+	return health == HEALTH_SOUND ? value : none;
+}
+
+void walk_attributes(const struct node *node,
+		     void (*visit)(void *arg, const char *name, struct bytes value), void *arg)
+{
+	static char names[XATTR_LIST_MAX];
+	ssize_t len = fchdir(node->dir) ? -1 : llistxattr(node->lower, names, sizeof(names));
+
+	if (len < 0 && errno != EOPNOTSUPP && errno != ENOENT)
+		found(FINDING_SKIPPED, node, NULL, "its attributes cannot be listed: %s",
+		      strerror(errno));
+	for (const char *name = names; name < names + len; name += strlen(name) + 1) {
+		struct bytes value = is_kept(name) ? read_attribute(node, name) : bytes_of(NULL, 0);
+
+		if (value.data && visit)
+			visit(arg, name, value);
+	}
+}
