@@ -51,7 +51,36 @@ static inline struct inode *zia_lower_inode(const struct inode *inode)
 /* Borrowed from the inode. */
 static inline struct path zia_lower_path(const struct inode *inode)
 {
-	return (struct path){ zia_mount(inode->i_sb)->lower, zia_inode(inode)->lower };
+	return (struct path){
+		.mnt = zia_mount(inode->i_sb)->lower,
+		.dentry = zia_inode(inode)->lower,
+	};
 }
+
+/* Whether an object of @set belongs in @dir with no grant. */
+static inline bool zia_dir_accepts(const struct inode *dir, const struct zia_set *set)
+{
+	return set == zia_inode_set(dir) || set == READ_ONCE(zia_inode(dir)->next.set);
+}
+
+/* The key for whatever is made in @inode, or attached to it. Under its i_rwsem. */
+static inline const struct zia_key *zia_newest_key(const struct inode *inode)
+{
+	const struct zia_inode *zi = zia_inode(inode);
+
+	return zi->next.set ? &zi->next : &zi->key;
+}
+
+/* What a new inode starts with. */
+struct zia_inode_keys {
+	struct zia_key key;
+	struct zia_key next;
+	bool damaged;
+};
+
+struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
+			    const struct zia_inode_keys *keys);
+void zia_inode_set_keys(struct inode *inode, const struct zia_key *key, const struct zia_key *next);
+void zia_inode_refresh(struct inode *inode);
 
 #endif /* _ZIA_INODE_H */

@@ -2,6 +2,8 @@
 #ifndef _ZIA_MOUNT_H
 #define _ZIA_MOUNT_H
 
+#include <linux/cleanup.h>
+#include <linux/cred.h>
 #include <linux/fs.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
@@ -40,7 +42,13 @@ static inline struct zia_mount *zia_mount(const struct super_block *sb)
 	return sb->s_fs_info;
 }
 
+/* CLASS(zia_mounter, saved)(sb) takes the mounter's credentials until the scope ends. */
+DEFINE_CLASS(zia_mounter, const struct cred *, revert_creds(_T),
+	     override_creds(zia_mount(sb)->cred), const struct super_block *sb)
+
+int zia_super_module_init(void);
+void zia_super_module_exit(void);
+
 extern const struct super_operations zia_super_operations;
-extern struct file_system_type zia_fs_type;
 
 #endif /* _ZIA_MOUNT_H */

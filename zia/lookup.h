@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _ZIA_LOOKUP_H
+#define _ZIA_LOOKUP_H
+
+#include <linux/fs.h>
+
+struct inode *zia_lookup_inode(struct inode *dir, const struct qstr *name, struct dentry *lower);
+
+#endif /* _ZIA_LOOKUP_H */

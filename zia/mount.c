@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Mounting and unmounting. Neither needs a token. */
+
+#include <linux/backing-dev.h>
+#include <linux/module.h>
+#include <linux/mount.h>
+#include <linux/namei.h>
+#include <linux/statfs.h>
+
+#include "dentry.h"
+#include "keyfile.h"
+#include "name.h"
+#include "operations.h"
+#include "options.h"
+#include "redo.h"
+#include "residue.h"
+
+#define STORE	".zia"
+
+#define refuse(fc, err, ...)	({ errorfc(fc, __VA_ARGS__); err; })
+
+static int check_lower(struct fs_context *fc, const struct path *path)
+{
+	struct kstatfs stats;
+	int err = vfs_statfs(path, &stats);
+
+	if (err)
+		return err;
+	if (stats.f_namelen < ZIA_LOWER_NAME_MAX)
+		return invalfc(fc, "the lower file system's names are too short");
+	if (is_idmapped_mnt(path->mnt))
+		return invalfc(fc, "the lower directory is on an idmapped mount");
+	if (path->mnt->mnt_sb->s_magic == ZIA_SUPER_MAGIC ||
+	    path->mnt->mnt_sb->s_stack_depth >= FILESYSTEM_MAX_STACK_DEPTH)
+		return invalfc(fc, "the lower directory is on a zia mount, or stacked too deep");
+	return 0;
+}
+
+static int attach_lower(struct super_block *sb, struct fs_context *fc)
+{
+	struct zia_mount *mount = zia_mount(sb);
+	struct vfsmount *lower;
+	struct dentry *store;
+	struct path path;
+	int err;
+
+	if (!fc->source)
+		return invalfc(fc, "name the lower directory");
+	err = kern_path(fc->source, LOOKUP_FOLLOW | LOOKUP_DIRECTORY, &path);
+	if (err)
+		return refuse(fc, err, "cannot reach the lower directory");
+	err = check_lower(fc, &path);
+	lower = err ? ERR_PTR(err) : clone_private_mount(&path);
+	path_put(&path);
+	if (IS_ERR(lower))
+		return PTR_ERR(lower);
+	mount->lower = lower;
+
+	store = zia_hidden_lookup(sb, lower->mnt_root, STORE);
+	if (!IS_ERR(store))
+		mount->store = store;
+	else if (store != ERR_PTR(-ENOENT))
+		return PTR_ERR(store);
+	if (!mount->store || !d_can_lookup(store))
+		return refuse(fc, -EMEDIUMTYPE, "the directory is not a volume; run 'zia init'");
+	return 0;
+}
+
+static int describe(struct super_block *sb)
+{
+	struct vfsmount *lower = zia_mount(sb)->lower;
+
+	sb->s_magic = ZIA_SUPER_MAGIC;
+	sb->s_op = &zia_super_operations;
+	sb->s_d_op = &zia_dentry_operations;
+	sb->s_xattr = zia_xattr_handlers;
+	sb->s_blocksize = PAGE_SIZE;
+	sb->s_blocksize_bits = PAGE_SHIFT;
+	sb->s_maxbytes = lower->mnt_sb->s_maxbytes - 2 * PAGE_SIZE;
+	sb->s_time_gran = lower->mnt_sb->s_time_gran;
+	sb->s_time_min = lower->mnt_sb->s_time_min;
+	sb->s_time_max = lower->mnt_sb->s_time_max;
+	sb->s_stack_depth = lower->mnt_sb->s_stack_depth + 1;
+	sb->s_flags |= SB_NOSEC | (lower->mnt_sb->s_flags & SB_POSIXACL);
+	if (__mnt_is_readonly(lower))
+		sb->s_flags |= SB_RDONLY;
+	/* The lower file system applies the umask, or a default ACL in its place. */
+	sb->s_iflags |= SB_I_NOUMASK;
+	return super_setup_bdi(sb);
+}
+
+static bool is_pinned(const struct zia_options *options, const struct zia_set *set)
+{
+	return set && !memcmp(options->pin, ncr_set_id(set->ncr), sizeof(options->pin));
+}
+
+static int read_root_keys(struct super_block *sb, struct fs_context *fc,
+			  struct zia_inode_keys *keys)
+{
+	const struct zia_options *options = fc->fs_private;
+	int err = zia_keyfile_read(sb, zia_mount(sb)->lower->mnt_root, NULL, keys);
+
+	if (err == -ENOENT || err == -EIO)
+		return refuse(fc, -EUCLEAN, "the root's keyfile or set is damaged; run 'zia fsck'");
+	if (err == -EPROTONOSUPPORT)
+		return refuse(fc, err, "the volume's format is too new; upgrade the module");
+	if (err == -ENOKEY)
+		return refuse(fc, err, "the volume needs its local key; use 'zia mount'");
+	if (!err && options->has_pin && !is_pinned(options, keys->key.set) &&
+	    !is_pinned(options, keys->next.set))
+		return refuse(fc, -EKEYREJECTED, "the volume's set is %16phN, not that of set=",
+			      ncr_set_id(keys->key.set->ncr));
+	return err;
+}
+
+static struct zia_mount *mount_new(struct zia_options *options)
+{
+	struct zia_mount *mount = kzalloc(sizeof(*mount), GFP_KERNEL);
+
+	if (!mount)
+		return NULL;
+	mount->cred = get_current_cred();
+	INIT_LIST_HEAD(&mount->sets);
+	mutex_init(&mount->sets_lock);
+	init_rwsem(&mount->live_lock);
+	for (int i = 0; i < ZIA_MAX_LOCAL_KEYS; i++)
+		swap(mount->keks[i], options->keks[i]);
+	return mount;
+}
+
+static void set_live(struct zia_mount *mount, bool live)
+{
+	guard(rwsem_write)(&mount->live_lock);
+	mount->live = live;
+}
+
+static int fill_super(struct super_block *sb, struct fs_context *fc)
+{
+	struct zia_options *options = fc->fs_private;
+	struct zia_mount *mount = mount_new(options);
+	struct zia_inode_keys keys;
+	struct inode *root;
+	int err;
+
+	if (!mount)
+		return -ENOMEM;
+	sb->s_fs_info = mount;
+	zia_cache_init_super(sb, options->has_ttl ? options->ttl : ZIA_DEFAULT_TTL);
+	err = attach_lower(sb, fc) ?: describe(sb) ?: read_root_keys(sb, fc, &keys) ?:
+	      zia_redo_count(sb);
+	if (err)
+		return err;
+
+	root = zia_inode_get(sb, mount->lower->mnt_root, &keys);
+	if (IS_ERR(root))
+		return PTR_ERR(root);
+	sb->s_root = d_make_root(root);
+	if (!sb->s_root)
+		return -ENOMEM;
+	zia_dentry_set_lower(sb->s_root, dget(mount->lower->mnt_root));
+	set_live(mount, true);
+	return 0;
+}
+
+static int zia_get_tree(struct fs_context *fc)
+{
+	return get_tree_nodev(fc, fill_super);
+}
+
+/* set= is accepted and ignored, since mount(8) repeats the options that fstab has. */
+static int zia_reconfigure(struct fs_context *fc)
+{
+	const struct zia_options *options = fc->fs_private;
+	struct super_block *sb = fc->root->d_sb;
+	int err;
+
+	if (fc->sb_flags_mask & ~fc->sb_flags & SB_RDONLY && __mnt_is_readonly(zia_mount(sb)->lower))
+		return refuse(fc, -EROFS, "the lower directory is read-only");
+	if (fc->sb_flags & SB_RDONLY) {
+		err = sync_filesystem(sb);
+		if (err)
+			return err;
+	}
+	if (options->has_ttl)
+		zia_cache_set_ttl(sb, options->ttl);
+	return 0;
+}
+
+static const struct fs_context_operations context_operations = {
+	.parse_param	= zia_options_parse,
+	.get_tree	= zia_get_tree,
+	.reconfigure	= zia_reconfigure,
+	.free		= zia_options_free,
+};
+
+static int zia_init_fs_context(struct fs_context *fc)
+{
+	fc->ops = &context_operations;
+	fc->fs_private = kzalloc(sizeof(struct zia_options), GFP_KERNEL);
+	return fc->fs_private ? 0 : -ENOMEM;
+}
+
+static void zia_kill_sb(struct super_block *sb)
+{
+	struct zia_mount *mount = zia_mount(sb);
+
+	if (mount) {
+		set_live(mount, false);
+		zia_cache_stop(sb);
+	}
+	kill_anon_super(sb);
+	if (!mount)
+		return;
+	zia_residue_sweep();
+	zia_sets_close(sb);
+	zia_keks_put(mount->keks);
+	dput(mount->store);
+	kern_unmount(mount->lower);
+	put_cred(mount->cred);
+	kfree_rcu(mount, rcu);
+}
+
+static struct file_system_type fs_type = {
+	.owner			= THIS_MODULE,
+	.name			= "zia",
+	.init_fs_context	= zia_init_fs_context,
+	.parameters		= zia_parameters,
+	.kill_sb		= zia_kill_sb,
+};
+
+static int __init zia_init(void)
+{
+	int err;
+
+	err = zia_super_module_init();
+	if (err)
+		return err;
+	err = register_filesystem(&fs_type);
+	if (err)
+		zia_super_module_exit();
+	return err;
+}
+
+static void __exit zia_exit(void)
+{
+	unregister_filesystem(&fs_type);
+	zia_residue_exit();
+	zia_cache_module_exit();
+	zia_super_module_exit();
+}
+
+module_init(zia_init);
+module_exit(zia_exit);
+
+MODULE_DESCRIPTION("A stackable encrypting file system that locks when its owner's token leaves");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_FS("zia");

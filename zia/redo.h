@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _ZIA_REDO_H
+#define _ZIA_REDO_H
+
+#include <linux/fs.h>
+
+#include "envelope.h"
+
+int zia_redo_count(struct super_block *sb);
+int zia_redo_convert(struct inode *inode, const struct zia_key *key);
+int zia_redo_replay(struct inode *inode, const struct zia_envelope *header);
+int zia_redo_settle(struct inode *inode);
+
+#endif /* _ZIA_REDO_H */

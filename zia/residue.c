@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Wipes names that the dcache is done with. A short one lies in its dentry. A
+ * long one is allocated apart, and counted: a rename shares it between dentries
+ * and snapshots, any of which may be the last to let go, and none of which wipes.
+ * So we hold on to such a name too, until ours is the only reference.
+ */
+
+#include <linux/cleanup.h>
+#include <linux/rbtree.h>
+#include <linux/slab.h>
+#include <linux/version.h>
+#include <linux/workqueue.h>
+
+#include "residue.h"
+
+/* fs/dcache.c keeps its struct external_name to itself. Check this copy for each new series. */
+static_assert(LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 12);
+
+struct long_name {
+	union {
+		atomic_t count;
+		struct rcu_head head;
+	};
+	unsigned char text[];
+};
+
+struct watched {
+	struct rb_node node;
+	struct name_snapshot snapshot;
+};
+
+static void sweep_later(struct work_struct *work);
+
+static struct rb_root watched_names = RB_ROOT;	/* by address, under watched_lock */
+static DEFINE_SPINLOCK(watched_lock);
+static DECLARE_DELAYED_WORK(sweeper, sweep_later);
+
+static bool has_long_name(const struct dentry *dentry)
+{
+	return dentry->d_name.name != dentry->d_iname;
+}
+
+static bool has_one_holder(const struct qstr *name)
+{
+	return atomic_read_acquire(&container_of(name->name, struct long_name, text[0])->count) == 1;
+}
+
+static void wipe(const struct qstr *name)
+{
+	memzero_explicit((void *)name->name, name->len);
+}
+
+static const struct qstr *name_at(const struct rb_node *node)
+{
+	return &rb_entry(node, struct watched, node)->snapshot.name;
+}
+
+static int compare(struct rb_node *a, const struct rb_node *b)
+{
+	return (name_at(a)->name > name_at(b)->name) - (name_at(a)->name < name_at(b)->name);
+}
+
+/* For a dentry that is about to give up its name, while others may still read that. */
+void zia_residue_watch(struct dentry *dentry)
+{
+	struct watched *watched;
+	bool known;
+
+	if (!has_long_name(dentry))
+		return;
+	watched = kmalloc(sizeof(*watched), GFP_NOFS | __GFP_NOFAIL);
+	take_dentry_name_snapshot(&watched->snapshot, dentry);
+	scoped_guard(spinlock, &watched_lock)
+		known = rb_find_add(&watched->node, &watched_names, compare);
+	if (known) {
+		release_dentry_name_snapshot(&watched->snapshot);
+		kfree(watched);
+	}
+	queue_delayed_work(system_unbound_wq, &sweeper, HZ / 4);
+}
+
+/* For a dentry that is dead. */
+void zia_residue_wipe(struct dentry *dentry)
+{
+	memzero_explicit(dentry->d_iname, sizeof(dentry->d_iname));
+	if (!has_long_name(dentry))
+		return;
+	if (has_one_holder(&dentry->d_name))
+		wipe(&dentry->d_name);
+	else
+		zia_residue_watch(dentry);
+}
+
+void zia_residue_sweep(void)
+{
+	struct rb_node *node, *next;
+
+	guard(spinlock)(&watched_lock);
+	for (node = rb_first(&watched_names); node; node = next) {
+		struct watched *watched = rb_entry(node, struct watched, node);
+
+		next = rb_next(node);
+		if (!has_one_holder(&watched->snapshot.name))
+			continue;
+		rb_erase(node, &watched_names);
+		wipe(&watched->snapshot.name);
+		release_dentry_name_snapshot(&watched->snapshot);
+		kfree(watched);
+	}
+}
+
+static void sweep_later(struct work_struct *work)
+{
+	zia_residue_sweep();
+}
+
+void zia_residue_exit(void)
+{
+	cancel_delayed_work_sync(&sweeper);
+	zia_residue_sweep();
+}
