@@ -5,6 +5,7 @@
 #include <linux/cred.h>
 
 #include "access.h"
+#include "gate.h"
 #include "key.h"
 #include "request.h"
 #include "settings.h"
@@ -13,6 +14,7 @@
 #define WRAPPING	BIT(NCR_PURPOSE_WRAPPING)
 
 #define USE_IN_KERNEL	U32_MAX
+#define PRIVATE_USES	(NCR_KEY_SIGN | NCR_KEY_DECRYPT | NCR_KEY_DERIVE)
 
 /* A use is the flag that allows it. A new purpose allows nothing until it is listed here. */
 static const struct use {
@@ -68,7 +70,7 @@ int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
 		if (row->flag != use)
 			continue;
 		if ((policy->flags & use) && (row->purposes & BIT(policy->purpose)))
-			return 0;
+			return use & PRIVATE_USES ? ncr_gate_explain(req, ncr_gate_check(key)) : 0;
 		return ncr_fail(req, -EPERM, "the key %s", row->refusal);
 	}
 	WARN_ON_ONCE(1);

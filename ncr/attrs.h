@@ -20,6 +20,9 @@ static_assert(NCR_ATTR_MAX < 64);
 #define NCR_DOMAIN_ATTRS	(ATTR(DOMAIN_P) | ATTR(DOMAIN_Q) | ATTR(DOMAIN_G))
 #define NCR_PARAMETER_ATTRS	GENMASK_ULL(NCR_ATTR_PEER, NCR_ATTR_HASH)
 
+/* More than the largest key needs, and little enough for a stream to hold with the rest. */
+#define NCR_MAX_GATED_SECRET	2304
+
 struct ncr_bytes {
 	const u8 *data;
 	size_t len;

@@ -4,6 +4,7 @@
 #include "algorithm.h"
 #include "derive.h"
 #include "file.h"
+#include "gate.h"
 #include "key.h"
 #include "key_calls.h"
 #include "request.h"
@@ -25,6 +26,19 @@ static ssize_t wanted_len(struct ncr_request *req, const struct ncr_key_type *ty
 	return ncr_key_type_check_bits(req, type, bits) ?: (ssize_t)(bits / 8);
 }
 
+static ssize_t derive_inside_gate(struct ncr_request *req, const struct ncr_deriver *deriver,
+				  const struct ncr_key *parent, size_t len, u8 *value)
+{
+	const struct ncr_key *inside = ncr_gate_enter(parent);
+	ssize_t made;
+
+	if (IS_ERR(inside))
+		return ncr_gate_explain(req, PTR_ERR(inside));
+	made = deriver->derive(req, inside, len, value);
+	ncr_gate_leave(parent);
+	return made;
+}
+
 static int derive_value(struct ncr_request *req, const struct ncr_deriver *deriver,
 			struct ncr_key *parent, struct ncr_key *key)
 {
@@ -36,7 +50,7 @@ static int derive_value(struct ncr_request *req, const struct ncr_deriver *deriv
 	if (!value)
 		return -ENOMEM;
 
-	made = deriver->derive(req, parent, len, value);
+	made = derive_inside_gate(req, deriver, parent, len, value);
 	if (made < 0)
 		return made;
 	if (made < len)

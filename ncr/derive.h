@@ -13,7 +13,8 @@ struct ncr_deriver {
 	 * Writes at most NCR_MAX_VALUE bytes to @out and returns their number.
 	 * @wanted is a length that it should aim for, or zero.
 	 */
-	ssize_t (*derive)(struct ncr_request *req, struct ncr_key *parent, size_t wanted, u8 *out);
+	ssize_t (*derive)(struct ncr_request *req, const struct ncr_key *parent, size_t wanted,
+			  u8 *out);
 	/* Optional: holds the new key's policy to what its parent allows. */
 	int (*confine)(struct ncr_request *req, const struct ncr_key *parent,
 		       struct ncr_policy *policy);

@@ -14,6 +14,7 @@
 #include "device.h"
 #include "directory/set.h"
 #include "file.h"
+#include "gate.h"
 #include "hash.h"
 #include "key.h"
 #include "master.h"
@@ -104,6 +105,7 @@ static int __init ncr_init(void)
 	if (err)
 		return err;
 	ncr_sets_init();
+	ncr_gate_init();
 	err = ncr_token_init();
 	if (err)
 		goto exit_backend;

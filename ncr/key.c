@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "backend/backend.h"
+#include "gate.h"
 #include "key.h"
 #include "request.h"
 
@@ -29,6 +30,7 @@ void ncr_key_put(struct ncr_key *key)
 
 	if (IS_ERR_OR_NULL(key) || !refcount_dec_and_test(&key->ref))
 		return;
+	ncr_gate_put(key->gate);
 	ncr_tfm_cache_clear(&key->tfms);
 	if (key->rsa)
 		ncr_rsa_free(key->rsa);
@@ -37,12 +39,12 @@ void ncr_key_put(struct ncr_key *key)
 	kfree_rcu(key, rcu);
 }
 
-/* Gives the key a component of @len zeros, unless it is a secret one and the key is public. */
+/* Gives the key a component of @len zeros, unless it is a secret one and the key has none. */
 int ncr_key_add_part(struct ncr_key *key, enum ncr_attr attr, size_t len)
 {
 	struct ncr_part *part = &key->parts[attr - NCR_FIRST_PART];
 
-	if (key->class == NCR_CLASS_PUBLIC && (BIT_ULL(attr) & NCR_SECRET_ATTRS))
+	if ((key->class == NCR_CLASS_PUBLIC || key->gate) && (BIT_ULL(attr) & NCR_SECRET_ATTRS))
 		return 0;
 	part->data = kzalloc(len, GFP_KERNEL_ACCOUNT);
 	if (!part->data)
@@ -152,6 +154,23 @@ static int prepare(struct ncr_key *key)
 	return key->type->family->prepare ? key->type->family->prepare(key) : 0;
 }
 
+/* For a key that has just been given a gate. */
+int ncr_key_drop_secrets(struct ncr_key *key)
+{
+	enum ncr_attr attr;
+
+	if (key->rsa)
+		ncr_rsa_free(key->rsa);
+	key->rsa = NULL;
+	for (attr = NCR_FIRST_PART; attr <= NCR_LAST_PART; attr++) {
+		if (!(BIT_ULL(attr) & NCR_SECRET_ATTRS))
+			continue;
+		kfree_sensitive(ncr_key_part(key, attr));
+		key->parts[attr - NCR_FIRST_PART] = (struct ncr_part){};
+	}
+	return prepare(key);
+}
+
 /* Reads the parts, computes the rest with @compute, and checks that they all agree. */
 static int build(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs,
 		 int (*compute)(struct ncr_key *key))
@@ -187,7 +206,9 @@ static int classify(struct ncr_request *req, struct ncr_key *key, const struct n
 	const struct ncr_key_family *family = key->type->family;
 	u64 required = family->secret;
 
-	if (key->class == NCR_CLASS_PRIVATE && !(attrs->present & NCR_SECRET_ATTRS)) {
+	if (key->gate) {
+		required = family->public;
+	} else if (key->class == NCR_CLASS_PRIVATE && !(attrs->present & NCR_SECRET_ATTRS)) {
 		key->class = NCR_CLASS_PUBLIC;
 		required = family->public;
 	}
@@ -223,6 +244,8 @@ int ncr_key_copy(struct ncr_request *req, struct ncr_key *key, const struct ncr_
 
 	key->class = original->class;
 	err = set_bits(req, key, original->bits);
+	if (!err && original->gate)
+		err = ncr_gate_attach(req, key, ncr_gate_secret(original->gate));
 	for (attr = NCR_FIRST_PART; attr <= NCR_LAST_PART && !err; attr++) {
 		if (ncr_key_part(original, attr))
 			err = copy_part(key, attr, ncr_key_bytes(original, attr));
@@ -265,5 +288,10 @@ void ncr_key_write(const struct ncr_key *key, struct ncr_stream *stream, u64 att
 
 		if ((attrs & BIT_ULL(attr)) && part.data)
 			ncr_stream_put(stream, attr, part.data, part.len);
+	}
+	if ((attrs & ATTR(GATED_SECRET)) && key->gate) {
+		struct ncr_bytes secret = ncr_gate_secret(key->gate);
+
+		ncr_stream_put(stream, NCR_ATTR_GATED_SECRET, secret.data, secret.len);
 	}
 }

@@ -33,6 +33,7 @@ struct ncr_key {
 	struct ncr_policy policy;
 	struct ncr_part parts[NCR_LAST_PART - NCR_FIRST_PART + 1];
 	struct ncr_rsa *rsa;
+	struct ncr_gate_state *gate;	/* if it has one, it has no secret @parts */
 	struct ncr_tfm_cache tfms;
 	struct rcu_head rcu;
 };
@@ -41,6 +42,7 @@ struct ncr_key *ncr_key_new(const struct ncr_key_type *type, const struct ncr_po
 			    enum ncr_origin origin);
 void ncr_key_put(struct ncr_key *key);
 int ncr_key_add_part(struct ncr_key *key, enum ncr_attr attr, size_t len);
+int ncr_key_drop_secrets(struct ncr_key *key);
 struct ncr_bytes ncr_key_public_value(const struct ncr_key *key);
 
 /* Each gives a new key its value. If one fails, the key is only good for ncr_key_put(). */

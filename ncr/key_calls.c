@@ -5,6 +5,7 @@
 
 #include "access.h"
 #include "file.h"
+#include "gate.h"
 #include "key.h"
 #include "key_calls.h"
 #include "request.h"
@@ -32,7 +33,8 @@ static long generate(struct ncr_request *req, enum ncr_class class)
 	if (key->class != class)
 		return ncr_fail(req, -EMEDIUMTYPE, "%s keys %s in pairs", key->type->name,
 				class == NCR_CLASS_SECRET ? "come" : "do not come");
-	return ncr_key_generate(req, key, &req->attrs) ?: ncr_file_add_key(req, key);
+	return ncr_key_generate(req, key, &req->attrs) ?: ncr_gate_close(req, key) ?:
+	       ncr_file_add_key(req, key);
 }
 
 long ncr_call_generate(struct ncr_request *req)
@@ -52,7 +54,8 @@ long ncr_call_import(struct ncr_request *req)
 	if (IS_ERR(key))
 		return PTR_ERR(key);
 	key->policy.flags |= NCR_KEY_EXTERNAL;
-	return ncr_key_import(req, key, &req->attrs) ?: ncr_file_add_key(req, key);
+	return ncr_key_import(req, key, &req->attrs) ?: ncr_gate_close(req, key) ?:
+	       ncr_file_add_key(req, key);
 }
 
 long ncr_call_copy(struct ncr_request *req)

@@ -43,8 +43,8 @@ int ncr_policy_read(struct ncr_request *req, struct ncr_policy *policy,
 				flags & ~KNOWN_FLAGS);
 	if (purpose > NCR_PURPOSE_NETAUTH)
 		return ncr_fail(req, -EOPNOTSUPP, "this module has no keys of purpose %u", purpose);
-	if (gate != NCR_GATE_NONE)
-		return ncr_fail(req, -EOPNOTSUPP, "this module has no token-gated keys");
+	if (gate > NCR_GATE_TOKEN)
+		return ncr_fail(req, -EOPNOTSUPP, "gate %u is unknown", gate);
 
 	policy->flags = flags;
 	policy->purpose = purpose;
@@ -141,6 +141,24 @@ static const char *purpose_conflict(const struct ncr_key *key)
 	return NULL;
 }
 
+/* A cipher works on the caller's memory, where a page fault could hold off its wiping for ever. */
+static const char *gate_conflict(const struct ncr_key *key)
+{
+	const struct ncr_policy *policy = &key->policy;
+
+	if (policy->gate == NCR_GATE_NONE)
+		return NULL;
+	if (key->class != NCR_CLASS_PRIVATE)
+		return "only a private key can be token-gated, not a secret or public one";
+	if (policy->purpose != NCR_PURPOSE_GENERAL && policy->purpose != NCR_PURPOSE_NETAUTH)
+		return "a key of this purpose cannot be token-gated";
+	if (policy->flags & (NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE | NCR_KEY_GROUP))
+		return "a token-gated key cannot be exportable, wrappable or shared with a group";
+	if (key->origin != NCR_ORIGIN_GENERATED && key->origin != NCR_ORIGIN_IMPORTED)
+		return "a token-gated key is generated or imported";
+	return NULL;
+}
+
 static const char *conflict(const struct ncr_key *key)
 {
 	u32 flags = key->policy.flags, operations = flags & NCR_KEY_OPERATIONS;
@@ -165,7 +183,7 @@ static const char *conflict(const struct ncr_key *key)
 /* Refuses flags that, together or on this key, would open a way to its value. */
 int ncr_policy_check(struct ncr_request *req, const struct ncr_key *key)
 {
-	const char *reason = conflict(key);
+	const char *reason = gate_conflict(key) ?: conflict(key);
 
 	return reason ? ncr_fail(req, -EINVAL, "%s", reason) : 0;
 }

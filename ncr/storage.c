@@ -11,6 +11,7 @@
 
 #include "access.h"
 #include "file.h"
+#include "gate.h"
 #include "key.h"
 #include "master.h"
 #include "request.h"
@@ -20,6 +21,7 @@
 #define SEAL_MAGIC	"NCRS"
 #define SEAL_VERSION	1
 #define SEALED_ATTRS	(ATTR(TYPE) | NCR_POLICY_ATTRS | ATTR(ORIGIN))
+#define VALUE_ATTRS	(NCR_PART_ATTRS | ATTR(GATED_SECRET))
 
 /* Every version starts like this. @check tells damage from another version or master key. */
 struct header {
@@ -103,6 +105,13 @@ static int decrypt(struct ncr_request *req, struct sealed *sealed, size_t len)
 	return good ? 0 : bad_blob(req);
 }
 
+static int restore_gate(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
+{
+	if (key->policy.gate != NCR_GATE_NONE)
+		return ncr_gate_attach(req, key, ncr_attr_bytes(attrs, NCR_ATTR_GATED_SECRET));
+	return attrs->present & ATTR(GATED_SECRET) ? bad_blob(req) : 0;
+}
+
 /* Whoever has the master key can write these, so they get the checks that memory safety needs. */
 static struct ncr_key *restore(struct ncr_request *req, const void *text, size_t len)
 {
@@ -113,7 +122,7 @@ static struct ncr_key *restore(struct ncr_request *req, const void *text, size_t
 	int err;
 
 	err = ncr_attrs_parse(req, &attrs, text, len) ?:
-	      ncr_attrs_expect(req, attrs.present, SEALED_ATTRS, NCR_PART_ATTRS) ?:
+	      ncr_attrs_expect(req, attrs.present, SEALED_ATTRS, VALUE_ATTRS) ?:
 	      ncr_policy_read(req, &policy, &attrs, &init_user_ns);
 	if (err)
 		return ERR_PTR(err);
@@ -124,7 +133,7 @@ static struct ncr_key *restore(struct ncr_request *req, const void *text, size_t
 	key = ncr_request_new_key(req, type, &policy, ncr_attr_u32(&attrs, NCR_ATTR_ORIGIN, 0));
 	if (IS_ERR(key))
 		return key;
-	err = ncr_key_restore(req, key, &attrs);
+	err = restore_gate(req, key, &attrs) ?: ncr_key_restore(req, key, &attrs);
 	return err ? ERR_PTR(err) : key;
 }
 
@@ -149,7 +158,7 @@ long ncr_call_seal(struct ncr_request *req)
 	if (!stream)
 		return -ENOMEM;
 	sealed = ncr_stream_extend(stream, sizeof(*sealed));
-	ncr_key_write(key, stream, SEALED_ATTRS | NCR_PART_ATTRS, &init_user_ns);
+	ncr_key_write(key, stream, SEALED_ATTRS | VALUE_ATTRS, &init_user_ns);
 	if (!ncr_stream_extend(stream, CHACHA20POLY1305_AUTHTAG_SIZE))
 		return -E2BIG;
 	return encrypt(req, sealed, stream->len - SEAL_OVERHEAD);

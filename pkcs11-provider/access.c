@@ -30,7 +30,7 @@ bool access_allowed(const struct ncr_params *info)
 	if ((ncr_params_get_u32(info, NCR_ATTR_FLAGS) & NCR_KEY_GROUP) &&
 	    (group == getegid() || group_member(group)))
 		return true;
-	return ncr_params_get_u32(info, NCR_ATTR_GATE) == NCR_GATE_NONE && is_administrator();
+	return is_administrator();
 }
 
 static bool is_plain(const uint8_t *text, size_t len)

@@ -5,7 +5,7 @@
 #include <ncr/store.h>
 
 /*
- * Whether the kernel is likely to let the caller use the key that @info describes.
+ * Whether the kernel is likely to let the caller load the key that @info describes.
  * This only chooses what a search shows; the kernel decides for itself at each use.
  */
 bool access_allowed(const struct ncr_params *info);

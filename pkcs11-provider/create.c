@@ -167,6 +167,8 @@ static CK_RV import_key(const struct session *session, const struct template *te
 		return rv;
 
 	policy_set(params, import_flags(template, class, type));
+	if (class != CKO_PUBLIC_KEY)
+		policy_set_gate(params, session->slot);
 	key = handle_with_room(ncr_key_import(module_ncr(), params));
 	if (key < 0) {
 		rv = error_code(key, IN_MAKE);

@@ -67,13 +67,46 @@ static enum ncr_type certified_type(const struct object *cert)
 	return ncr_params_get_u32(key, NCR_ATTR_TYPE);
 }
 
-/* The second slot has the pairs that libp11 cannot bear, and what was made through it. */
+static bool has_gate(const struct ncr_params *info)
+{
+	return info && ncr_params_get_u32(info, NCR_ATTR_GATE) != NCR_GATE_NONE;
+}
+
+static int stop_at_gate(void *arg __attribute__((unused)), struct ncr_object *record,
+			const char *path __attribute__((unused)), int error __attribute__((unused)))
+{
+	bool gated = record && has_gate(ncr_object_info(record));
+
+	ncr_object_free(record);
+	return gated;
+}
+
+/* A certificate goes with the key that has its id. */
+static bool is_gated(const struct object *object)
+{
+	const uint8_t *id;
+	size_t len;
+
+	if (object->class != CKO_CERTIFICATE)
+		return has_gate(object->info);
+	id = ncr_object_get(object->record, NCR_FIELD_ID, &len);
+	return len && ncr_store_find(object->store, NCR_KIND_PUBLIC, NULL, 0, id, len, stop_at_gate,
+				     NULL) == 1;
+}
+
+/*
+ * The extra slots have the pairs that libp11 cannot bear. Any other ungated object
+ * is in the main slot, and also in the one through which it was made.
+ */
 static bool shown_in(const struct object *object, CK_SLOT_ID slot)
 {
 	enum ncr_type type = object->class == CKO_CERTIFICATE ? certified_type(object) :
 								object->type;
+	bool extra = BIT(type) & (TYPES_25519 | TYPES_DH | TYPE(DSA));
 
-	if (BIT(type) & (TYPES_25519 | TYPES_DH | TYPE(DSA)))
+	if (is_gated(object))
+		return slot == (extra ? SLOT_GATED_EXTRA : SLOT_GATED);
+	if (extra)
 		return slot == SLOT_EXTRA;
 	return slot == SLOT_MAIN || slot == record_get_number(object->record, RECORD_SLOT);
 }
@@ -86,7 +119,7 @@ static CK_RV consider(struct query *query, struct ncr_object *record)
 
 	if (rv)
 		return rv == CKR_OBJECT_HANDLE_INVALID ? CKR_OK : rv;
-	if (!shown_in(object, query->session->slot) || !matches(object, query->template))
+	if (!matches(object, query->template) || !shown_in(object, query->session->slot))
 		return CKR_OK;
 	if (object_has_secret(object) && !access_allowed(object->info)) {
 		query->withholder = query->store;

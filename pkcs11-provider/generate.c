@@ -73,6 +73,7 @@ static CK_RV generate_key(struct session *session, const CK_MECHANISM *mechanism
 	policy_set(request.params,
 		   policy_for_secret(template, type,
 				     ncr_params_get_u32(request.params, NCR_ATTR_BITS), 0));
+	policy_set_gate(request.params, session->slot);
 	key = handle_with_room(ncr_key_generate(module_ncr(), request.params));
 
 	/* The mechanism may be all that says which kind of generic secret this is. */
@@ -160,6 +161,7 @@ static CK_RV generate_pair(struct session *session, const CK_MECHANISM *mechanis
 		return rv;
 
 	policy_set(request.params, pair_flags(public, private, type));
+	policy_set_gate(request.params, session->slot);
 	key = handle_with_room(ncr_key_generate(module_ncr(), request.params));
 	rv = generation_code(key, request.params) ?:
 	     create_pair(session, public, private, key_type_first(type), key, handles);

@@ -6,6 +6,7 @@
 #include "handle.h"
 #include "log.h"
 #include "module.h"
+#include "presence.h"
 #include "session.h"
 #include "stores.h"
 
@@ -44,10 +45,15 @@ void module_wake(void)
 	pthread_cond_broadcast(&changed);
 }
 
+bool module_is_running(void)
+{
+	return state == RUNNING || state == INHERITED;
+}
+
 CK_RV module_enter(void)
 {
 	module_lock();
-	if (state == RUNNING || state == INHERITED)
+	if (module_is_running())
 		return CKR_OK;
 	module_unlock();
 	return CKR_CRYPTOKI_NOT_INITIALIZED;
@@ -100,6 +106,7 @@ static void enter_child(void)
 	pthread_cond_init(&changed, NULL);
 	forks++;
 	session_inherit_all();
+	presence_inherit();
 	if (state != STOPPED)
 		state = INHERITED;
 	after_fork();
@@ -139,7 +146,9 @@ static CK_RV start(void)
 
 	/* A child that starts afresh is a new application, without its parent's sessions. */
 	state = STOPPING;
+	presence_stop();
 	session_close_all();
+	presence_start();
 	state = RUNNING;
 	module_wake();
 	return CKR_OK;
@@ -169,6 +178,7 @@ CK_RV C_Finalize(void *reserved)
 	if (rv)
 		return rv;
 	state = STOPPING;
+	presence_stop();
 	session_close_all();
 	handle_drop_all();
 	stores_close();

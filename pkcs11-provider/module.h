@@ -16,6 +16,8 @@ void module_unlock(void);
 void module_wait(void);
 void module_wake(void);
 
+/* Whether it is initialized. The caller holds the lock. */
+bool module_is_running(void);
 /* Takes the lock, unless it returns CKR_CRYPTOKI_NOT_INITIALIZED. */
 CK_RV module_enter(void);
 /* Whether /dev/ncr is open, after trying to open it. The caller holds the lock. */

@@ -3,6 +3,7 @@
 #include "handle.h"
 #include "module.h"
 #include "policy.h"
+#include "slot.h"
 
 #define EXPOSURE	(NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE)
 #define HISTORY		(NCR_KEY_EXTERNAL | NCR_KEY_WAS_EXPORTABLE | NCR_KEY_WAS_WRAPPABLE)
@@ -88,6 +89,12 @@ void policy_set(struct ncr_params *params, uint32_t flags)
 	ncr_params_set_u32(params, NCR_ATTR_FLAGS, flags);
 	ncr_params_set_u32(params, NCR_ATTR_PURPOSE,
 			   flags & USE_WRAP ? NCR_PURPOSE_WRAPPING : NCR_PURPOSE_GENERAL);
+}
+
+void policy_set_gate(struct ncr_params *params, CK_SLOT_ID slot)
+{
+	if (slot_is_gated(slot))
+		ncr_params_set_u32(params, NCR_ATTR_GATE, NCR_GATE_TOKEN);
 }
 
 uint32_t policy_narrowed(uint32_t flags, const struct template *template)

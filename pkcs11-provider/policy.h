@@ -23,6 +23,8 @@ uint32_t policy_for_secret(const struct template *template, const struct key_typ
 
 /* Sets the flags, and the purpose that goes with them. */
 void policy_set(struct ncr_params *params, uint32_t flags);
+/* A key that is generated, imported or unwrapped in a gated slot is gated, or is not made. */
+void policy_set_gate(struct ncr_params *params, CK_SLOT_ID slot);
 
 /*
  * Makes a kernel key like @key, without what the template denies, and returns its

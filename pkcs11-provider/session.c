@@ -152,9 +152,10 @@ static void close_slot(CK_SLOT_ID slot)
 		close_session(first_in_slot(slot));
 }
 
+/* Sessions outlast a departure, so they can be closed during one. */
 CK_RV C_CloseAllSessions(CK_SLOT_ID slot)
 {
-	CK_RV rv = slot_enter(slot);
+	CK_RV rv = slot_is_gated(slot) && slot < SLOT_COUNT ? module_enter() : slot_enter(slot);
 
 	if (rv)
 		return rv;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The two slots. Their tokens are present whenever /dev/ncr can be opened. */
+/* The slots. A token is present if /dev/ncr opens; a gated one needs the user's token too. */
 #include "mechanism.h"
 #include "module.h"
 #include "output.h"
+#include "presence.h"
 #include "session.h"
 #include "slot.h"
 
@@ -15,6 +16,9 @@ static const struct {
 } slots[SLOT_COUNT] = {
 	[SLOT_MAIN] = { "NCR", "0", "Kernel keys" },
 	[SLOT_EXTRA] = { "NCR-extra", "1", "Kernel keys: Ed25519, X25519, DH and DSA" },
+	[SLOT_GATED] = { "NCR-gated", "2", "Token-gated keys" },
+	[SLOT_GATED_EXTRA] = {
+		"NCR-gated-extra", "3", "Token-gated keys: Ed25519, X25519, DH and DSA" },
 };
 
 CK_RV slot_enter(CK_SLOT_ID slot)
@@ -25,7 +29,7 @@ CK_RV slot_enter(CK_SLOT_ID slot)
 		return rv;
 	if (slot >= SLOT_COUNT)
 		rv = CKR_SLOT_ID_INVALID;
-	else if (!module_connect())
+	else if (!module_connect() || (slot_is_gated(slot) && !presence_check()))
 		rv = CKR_TOKEN_NOT_PRESENT;
 	if (rv)
 		module_unlock();
@@ -44,12 +48,19 @@ static CK_RV slot_check(CK_SLOT_ID slot)
 
 CK_RV C_GetSlotList(CK_BBOOL with_token, CK_SLOT_ID *list, CK_ULONG *count)
 {
-	static const CK_SLOT_ID ids[SLOT_COUNT] = { SLOT_MAIN, SLOT_EXTRA };
+	static const CK_SLOT_ID ids[SLOT_COUNT] = {
+		SLOT_MAIN, SLOT_EXTRA, SLOT_GATED, SLOT_GATED_EXTRA,
+	};
 	CK_RV rv = slot_check(SLOT_MAIN);
+	size_t listed = SLOT_COUNT;
 
 	if (rv && rv != CKR_TOKEN_NOT_PRESENT)
 		return rv;
-	return output_array(list, count, ids, rv && with_token ? 0 : SLOT_COUNT, sizeof(*list));
+	if (with_token && rv)
+		listed = 0;
+	else if (with_token && slot_check(SLOT_GATED))
+		listed = SLOT_GATED;
+	return output_array(list, count, ids, listed, sizeof(*list));
 }
 
 CK_RV C_GetSlotInfo(CK_SLOT_ID slot, CK_SLOT_INFO *info)
@@ -62,7 +73,8 @@ CK_RV C_GetSlotInfo(CK_SLOT_ID slot, CK_SLOT_INFO *info)
 		return CKR_ARGUMENTS_BAD;
 	*info = (CK_SLOT_INFO){
 		/* The standard lets only a removable token be absent. */
-		.flags = rv ? CKF_REMOVABLE_DEVICE : CKF_TOKEN_PRESENT,
+		.flags = (rv || slot_is_gated(slot) ? CKF_REMOVABLE_DEVICE : 0) |
+			 (rv ? 0 : CKF_TOKEN_PRESENT),
 		.hardwareVersion = MODULE_VERSION,
 		.firmwareVersion = MODULE_VERSION,
 	};

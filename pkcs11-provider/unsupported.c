@@ -11,11 +11,10 @@
 #define INIT		SESSION, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE key
 #define TRANSFORM	SESSION, CK_BYTE *in, CK_ULONG len, CK_BYTE *out, CK_ULONG *room
 
-/* The tokens need no setting up, have no PIN and are never removed. */
+/* The tokens need no setting up, and have no PIN. */
 UNSUPPORTED(C_InitToken, CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG len, CK_UTF8CHAR *label)
 UNSUPPORTED(C_InitPIN, SESSION, CK_UTF8CHAR *pin, CK_ULONG len)
 UNSUPPORTED(C_SetPIN, SESSION, CK_UTF8CHAR *old, CK_ULONG old_len, CK_UTF8CHAR *pin, CK_ULONG len)
-UNSUPPORTED(C_WaitForSlotEvent, CK_FLAGS flags, CK_SLOT_ID *slot, void *reserved)
 
 /* An operation's state is as secret as its key. */
 UNSUPPORTED(C_GetOperationState, SESSION, CK_BYTE *state, CK_ULONG *room)

@@ -149,6 +149,7 @@ static CK_RV unwrap(struct session *session, const CK_MECHANISM *mechanism,
 	if (rv)
 		return rv;
 	class = type->types & TYPES_SECRET ? CKO_SECRET_KEY : CKO_PRIVATE_KEY;
+	policy_set_gate(request.params, session->slot);
 	return create_check(session, template, FOR_MAKE, class, key_type_first(type)) ?:
 	       unwrap_key(&request, template, type, io, &key) ?:
 	       create_one(session, template, class, key_type_first(type), key, handle);

@@ -18,7 +18,7 @@ static ssize_t outcome(struct ncr_request *req, const struct ncr_key *key, int e
 	return err ?: ncr_key_size(key);
 }
 
-static ssize_t dh_derive(struct ncr_request *req, struct ncr_key *key, size_t wanted, u8 *out)
+static ssize_t dh_derive(struct ncr_request *req, const struct ncr_key *key, size_t wanted, u8 *out)
 {
 	struct ncr_bytes peer = ncr_attr_number(&req->attrs, NCR_ATTR_PEER);
 	struct ncr_bytes x = ncr_key_bytes(key, NCR_ATTR_SECRET);
@@ -31,7 +31,8 @@ static ssize_t dh_derive(struct ncr_request *req, struct ncr_key *key, size_t wa
 	return outcome(req, key, ncr_dh_power(size, key->type->prime, base, x.data, x.len, out));
 }
 
-static ssize_t ecdh_derive(struct ncr_request *req, struct ncr_key *key, size_t wanted, u8 *out)
+static ssize_t ecdh_derive(struct ncr_request *req, const struct ncr_key *key, size_t wanted,
+			   u8 *out)
 {
 	struct ncr_bytes peer = ncr_attr_bytes(&req->attrs, NCR_ATTR_PEER);
 	const u8 *scalar = ncr_key_part(key, NCR_ATTR_SECRET);
@@ -43,7 +44,8 @@ static ssize_t ecdh_derive(struct ncr_request *req, struct ncr_key *key, size_t 
 }
 
 /* curve25519() fails on the zero that a point of small order gives. */
-static ssize_t x25519_derive(struct ncr_request *req, struct ncr_key *key, size_t wanted, u8 *out)
+static ssize_t x25519_derive(struct ncr_request *req, const struct ncr_key *key, size_t wanted,
+			     u8 *out)
 {
 	struct ncr_bytes peer = ncr_attr_bytes(&req->attrs, NCR_ATTR_PEER);
 	bool good = peer.len == CURVE25519_KEY_SIZE &&

@@ -5,7 +5,8 @@
 #include "hash.h"
 #include "key.h"
 
-static ssize_t extract(struct ncr_request *req, struct ncr_key *parent, size_t wanted, u8 *out)
+static ssize_t extract(struct ncr_request *req, const struct ncr_key *parent, size_t wanted,
+		       u8 *out)
 {
 	const struct ncr_hash_type *hash = ncr_hash_find(req, NCR_ATTR_HASH);
 	struct ncr_bytes secret = ncr_key_bytes(parent, NCR_ATTR_SECRET);
@@ -54,13 +55,13 @@ static ssize_t expand_from(struct ncr_request *req, struct ncr_bytes prk, size_t
 	return err ?: wanted;
 }
 
-static ssize_t expand(struct ncr_request *req, struct ncr_key *parent, size_t wanted, u8 *out)
+static ssize_t expand(struct ncr_request *req, const struct ncr_key *parent, size_t wanted, u8 *out)
 {
 	return expand_from(req, ncr_key_bytes(parent, NCR_ATTR_SECRET), wanted, out);
 }
 
-static ssize_t extract_and_expand(struct ncr_request *req, struct ncr_key *parent, size_t wanted,
-				  u8 *out)
+static ssize_t extract_and_expand(struct ncr_request *req, const struct ncr_key *parent,
+				  size_t wanted, u8 *out)
 {
 	ssize_t len = extract(req, parent, 0, out);
 

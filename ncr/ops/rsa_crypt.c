@@ -5,6 +5,7 @@
 
 #include "algorithm.h"
 #include "backend/backend.h"
+#include "gate.h"
 #include "key.h"
 #include "ops.h"
 #include "rsa_crypt.h"
@@ -29,11 +30,16 @@ int ncr_rsa_encrypt(const struct ncr_rsa_crypt *crypt, struct ncr_bytes message,
 /* Returns the length of the message, which ends where @block does, or -EBADMSG. */
 ssize_t ncr_rsa_decrypt(const struct ncr_rsa_crypt *crypt, const u8 *ciphertext, u8 *block)
 {
-	int err = ncr_rsa_private(crypt->key->rsa, ciphertext, block);
+	struct ncr_rsa_crypt inside = *crypt;
+	ssize_t len;
 
-	if (err)
-		return err == -EDOM ? -EBADMSG : err;
-	return crypt->padding->decode(crypt, ciphertext, block);
+	inside.key = ncr_gate_enter(crypt->key);
+	if (IS_ERR(inside.key))
+		return PTR_ERR(inside.key);
+	len = ncr_rsa_private(inside.key->rsa, ciphertext, block) ?:
+	      crypt->padding->decode(&inside, ciphertext, block);
+	ncr_gate_leave(crypt->key);
+	return len == -EDOM ? -EBADMSG : len;
 }
 
 static int rsa_crypt_init(struct ncr_session *session, struct ncr_request *req)
@@ -82,7 +88,8 @@ static int rsa_crypt_final(struct ncr_session *session, struct ncr_request *req)
 		len = ncr_rsa_encrypt(crypt, input, block) ?: crypt->size;
 	else
 		len = ncr_rsa_decrypt(crypt, input.data, block);
-	err = len < 0 ? len : ncr_request_write(req, block + crypt->size - len, len);
+	err = len < 0 ? ncr_gate_explain(req, len) :
+			ncr_request_write(req, block + crypt->size - len, len);
 
 	kfree_sensitive(block);
 	return err == -EBADMSG ? ncr_fail(req, err, "wrong key, or damaged ciphertext") : err;

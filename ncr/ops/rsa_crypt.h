@@ -12,7 +12,7 @@ struct ncr_rsa_padding;
 /* An RSA key with a padding, for sessions and for wrapping. */
 struct ncr_rsa_crypt {
 	const struct ncr_rsa_padding *padding;
-	struct ncr_key *key;			/* not a reference */
+	const struct ncr_key *key;		/* not a reference */
 	size_t size;				/* of the modulus */
 	size_t max_len;				/* of a message */
 

@@ -5,6 +5,7 @@
 
 #include "access.h"
 #include "algorithm.h"
+#include "gate.h"
 #include "ops.h"
 #include "session.h"
 #include "settings.h"
@@ -83,6 +84,19 @@ static int signature_update(struct ncr_session *session, struct ncr_request *req
 	return ncr_held_append(&session->held, req, input_limit(sig));
 }
 
+static int sign_inside_gate(const struct ncr_signature *sig, struct ncr_bytes text, u8 *value)
+{
+	struct ncr_signature inside = *sig;
+	int err;
+
+	inside.key = ncr_gate_enter(sig->key);
+	if (IS_ERR(inside.key))
+		return PTR_ERR(inside.key);
+	err = sig->signer->sign(&inside, text, value);
+	ncr_gate_leave(sig->key);
+	return err;
+}
+
 static int sign(struct ncr_signature *sig, struct ncr_request *req, struct ncr_bytes text)
 {
 	u8 *value = kmalloc(sig->len, GFP_KERNEL);
@@ -90,7 +104,8 @@ static int sign(struct ncr_signature *sig, struct ncr_request *req, struct ncr_b
 
 	if (!value)
 		return -ENOMEM;
-	err = sig->signer->sign(sig, text, value) ?: ncr_request_write(req, value, sig->len);
+	err = ncr_gate_explain(req, sign_inside_gate(sig, text, value)) ?:
+	      ncr_request_write(req, value, sig->len);
 	kfree_sensitive(value);
 	return err;
 }

@@ -9,7 +9,7 @@ struct ncr_signer;
 
 struct ncr_signature {
 	const struct ncr_signer *signer;
-	struct ncr_key *key;			/* the session's */
+	const struct ncr_key *key;		/* the session's */
 	const struct ncr_hash_type *hash;	/* NULL if the input is signed as it is */
 	struct shash_desc *desc;		/* NULL unless we do the hashing */
 	size_t max_input;			/* without a hash; zero for any length */

@@ -193,8 +193,8 @@ def test_what_cannot_be_generated(ncr, legacy):
         (N.TYPE_DSA, dsa_domain() | {"domain_g": b"\2"}, errno.EDOM, "inconsistent"),
         (N.TYPE_DH, {"domain_p": dsa_domain(2048)["domain_p"]}, errno.ENOPKG, "RFC 7919"),
         (N.TYPE_DH_MODP2048, {"domain_g": b"\5"}, errno.EDOM, "inconsistent"),
-        (N.TYPE_AES, {"gate": N.GATE_TOKEN}, errno.EOPNOTSUPP, "token-gated"),
-        (N.TYPE_AES, {"purpose": N.PURPOSE_DIRECTORY}, errno.EOPNOTSUPP, "purpose"),
+        (N.TYPE_AES, {"gate": 99}, errno.EOPNOTSUPP, "gate 99"),
+        (N.TYPE_AES, {"purpose": 99}, errno.EOPNOTSUPP, "purpose 99"),
         (N.TYPE_AES, {"owner": 2**32 - 1}, errno.EINVAL, "valid id"),
     ]:
         with refused(number, reason):

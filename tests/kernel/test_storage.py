@@ -124,7 +124,9 @@ def test_foreign_and_future_blobs(ncr):
         ({"public": None}, errno.ENODATA),
         ({"owner": None}, errno.ENODATA),
         ({"type": N.TYPE_RSA}, errno.ENODATA),
-        ({"gate": N.GATE_TOKEN}, errno.EPROTONOSUPPORT),
+        ({"gate": 99}, errno.EPROTONOSUPPORT),
+        ({"gate": N.GATE_TOKEN}, errno.EBADMSG),
+        ({"gated_secret": bytes(200)}, errno.EBADMSG),
         ({"type": 99}, errno.EPROTONOSUPPORT),
         ({"flags": SIGNS | CRYPTS}, errno.EINVAL),
         ({"label": b"x"}, errno.EPROTONOSUPPORT),
@@ -136,7 +138,7 @@ def test_the_master_key_does_not_vouch_for_nonsense(ncr, change, number):
 
 
 def test_the_administrator_reseals_what_it_cannot_open(ncr):
-    attrs = unseal(FIRST, FORMAT_1) | {"gate": N.GATE_TOKEN}
+    attrs = unseal(FIRST, FORMAT_1) | {"gate": 99}
     assert unseal(FIRST, ncr.read("key_storage_rewrap", input=seal(FIRST, attrs))) == attrs
     with as_user(ALICE):
         assert ncr.read("key_storage_rewrap", input=FORMAT_1)

@@ -21,7 +21,7 @@ from typing import Any
 from support.paths import ROOT
 
 INSTALLED = "/usr/lib/x86_64-linux-gnu/pkcs11/ncr-pkcs11.so"
-SLOT_MAIN, SLOT_EXTRA = 0, 1
+SLOT_MAIN, SLOT_EXTRA, SLOT_GATED, SLOT_GATED_EXTRA = range(4)
 UNAVAILABLE = c_ulong(-1).value
 
 _STANDARD = Path("/usr/include/p11-kit-1/p11-kit/pkcs11.h").read_text()

@@ -69,7 +69,8 @@ def test_wrong_command_lines():
     ]:
         fails(USAGE, cause, command)
     fails(BAD_INPUT, "2048", "generate a --type rsa:1024")
-    fails(REFUSED, "token", "generate a --type aes --token")
+    fails(USAGE, "only a private key", "generate a --type aes --token")
+    fails(NOT_READY, "no token", "generate a --type ec:p256 --token")
     assert listing() == {}
 
 

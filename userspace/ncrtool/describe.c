@@ -73,16 +73,16 @@ static const char *class_of(const struct name *name)
 	return name->public.object ? "public" : "cert";
 }
 
-/* The PKCS#11 module keeps the pairs that libp11 cannot bear in a token of their own. */
+/* The PKCS#11 module keeps apart the pairs that libp11 cannot bear, and the gated keys. */
 static const char *token_of(const struct name *name)
 {
 	const struct ncr_params *info = name_info(name);
 	const struct key_type *type = info ? type_of(info) : NULL;
+	bool gated = info && ncr_params_get_u32(info, NCR_ATTR_GATE) != NCR_GATE_NONE;
+	bool extra = type && type->is_pair && type->family != NCR_TYPE_RSA &&
+		     type->family != NCR_TYPE_EC_P256;
 
-	if (!type || !type->is_pair || type->family == NCR_TYPE_RSA ||
-	    type->family == NCR_TYPE_EC_P256)
-		return "NCR";
-	return "NCR-extra";
+	return xformat("NCR%s%s", gated ? "-gated" : "", extra ? "-extra" : "");
 }
 
 static const char *uri_part(const char *attribute, struct bytes value, bool is_binary)

@@ -98,6 +98,15 @@ static const char *parts_of(const struct name *name)
 	return "cert";
 }
 
+static const char *flags_of(const struct ncr_params *info)
+{
+	uint32_t flags = info ? ncr_params_get_u32(info, NCR_ATTR_FLAGS) : 0;
+
+	if (!info || ncr_params_get_u32(info, NCR_ATTR_GATE) == NCR_GATE_NONE)
+		return flag_list(flags);
+	return flags ? xformat("%s,token", flag_list(flags)) : "token";
+}
+
 static struct row make_row(const struct name *name)
 {
 	const struct ncr_params *info = describe_info(name);
@@ -108,7 +117,7 @@ static struct row make_row(const struct name *name)
 		[COL_OWNER] = info ? user_name(ncr_params_get_u32(info, NCR_ATTR_OWNER)) : "-",
 		[COL_ORIGIN] = describe_origin(name) ?: "-",
 		[COL_HAS] = parts_of(name),
-		[COL_FLAGS] = flag_list(info ? ncr_params_get_u32(info, NCR_ATTR_FLAGS) : 0),
+		[COL_FLAGS] = flags_of(info),
 		[COL_ID] = as_hex(name->id),
 	} };
 }

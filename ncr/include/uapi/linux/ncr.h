@@ -241,9 +241,10 @@ enum ncr_purpose {
 
 /*
  * A gated key is a private key, general or for netauth, that works only while its
- * owner's token is present. It is never exportable or wrappable, and its users
- * never change. Making one needs the token. Loading, describing, copying and
- * sealing it do not. Its handles and sessions work again when the token returns.
+ * owner's token is present. It is never exportable, wrappable or for a group, and
+ * its owner never changes. Making one needs the token. Loading, describing, copying
+ * and sealing it do not, nor does using its public half. Its handles and sessions
+ * work again when the token returns, unless it left in the middle of a final call.
  */
 enum ncr_gate {
 	NCR_GATE_NONE = 0,
