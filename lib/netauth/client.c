@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <fcntl.h>
+#include <netauth.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "annex.h"
+#include "device.h"
+#include "endpoint.h"
+#include "key.h"
+
+static const struct meaning of_connect[] = {
+	{ EACCES, "this host's policy does not let this user and program authenticate there; "
+		  "root can ask 'netauth why'" },
+	{ ENETDOWN, "the tunnel is missing or down; see 'netauth status'" },
+	{ EHOSTUNREACH, "the address is neither an enrolled host in the tunnel nor a loopback "
+			"service; see 'netauth status'" },
+	{ ECONNREFUSED, "nothing serves that port to this host" },
+	{ ECONNRESET, "the server hung up before the handshake; it may not know this host" },
+	{ EKEYREJECTED, "the server refuses this user; its audit log says why" },
+	{ EPROTO, "the server does not speak this version of netAuth" },
+	{ ETIMEDOUT, "the server did not answer in time" },
+	{ }
+};
+
+static int socket_with_key(struct netauth_socket *request, const struct ncr_object *object)
+{
+	struct ncr *ncr;
+	int ret = ncr_open(&ncr) ?: ncr_object_load(object, ncr);
+
+	if (ret > 0)
+		ret = ncr_key_locate(ncr, ret, &request->key);
+	request->ncr_fd = ret;
+	if (ret < 0)
+		failure_set("cannot load the netAuth key: %s", ncr_error());
+	else
+		ret = device_call(NETAUTH_IOC_SOCKET, request, "connect", NULL);
+	ncr_close(ncr);
+	return ret;
+}
+
+int netauth_socket(int family, int flags)
+{
+	struct netauth_socket request = { flags | NETAUTH_SOCKET_CLIENT, family, 0, 0 };
+	struct ncr_object *object;
+	int ret;
+
+	if (flags & ~(NETAUTH_CLOEXEC | NETAUTH_NONBLOCK))
+		return failure(EINVAL, "cannot connect: a flag is unknown");
+	ret = key_find(geteuid(), &object);
+	/* A missing key is not the first thing to mend on a host that is not ready. */
+	if (ret)
+		return device_ready("connect") ?: ret;
+	ret = socket_with_key(&request, object);
+	ncr_object_free(object);
+	return ret;
+}
+
+int connect_by_user(const struct sockaddr *address, socklen_t len, int flags)
+{
+	int ret, fd;
+
+	if (!address || len < sizeof(address->sa_family))
+		return failure(EINVAL, "cannot connect: the address is missing");
+	fd = netauth_socket(address->sa_family, flags);
+	if (fd < 0 || !connect(fd, address, len) ||
+	    (errno == EINPROGRESS && (flags & NETAUTH_NONBLOCK)))
+		return fd;
+	ret = failure_errno("connect", of_connect);
+	close(fd);
+	return ret;
+}
+
+int netauth_connected(int connection)
+{
+	struct pollfd state = { .fd = connection, .events = POLLOUT };
+	socklen_t len = sizeof(int);
+	int error = 0;
+
+	if (poll(&state, 1, 0) < 0)
+		return failure_errno("connect", NULL);
+	if (!state.revents)
+		return failure(EINPROGRESS, "the handshake has not ended");
+	if (getsockopt(connection, SOL_SOCKET, SO_ERROR, &error, &len))
+		return failure_errno("connect", NULL);
+	/* SO_ERROR tells of a failure only once. */
+	if (!error && (state.revents & POLLHUP))
+		error = ENOTCONN;
+	return error ? failure_explain(error, "connect", of_connect) : 0;
+}
+
+int netauth_connect(const char *host, const char *service, int flags)
+{
+	int ret, fd = annex_port(service);
+	struct addrinfo *found;
+
+	ret = fd < 0 ? fd : endpoint_resolve(host, fd, &found);
+	if (ret < 0)
+		return ret;
+	for (const struct addrinfo *each = found; each; each = each->ai_next) {
+		fd = connect_by_user(each->ai_addr, each->ai_addrlen, flags & ~NETAUTH_NONBLOCK);
+		if (fd >= 0 || fd == -EKEYREJECTED || fd == -EINTR)
+			break;
+	}
+	freeaddrinfo(found);
+	if (fd < 0 || !(flags & NETAUTH_NONBLOCK) || !fcntl(fd, F_SETFL, O_NONBLOCK))
+		return fd;
+	ret = failure_errno("connect", NULL);
+	close(fd);
+	return ret;
+}

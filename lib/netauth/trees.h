@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The file trees that a service's workers may touch. */
+#ifndef NETAUTH_TREES_H
+#define NETAUTH_TREES_H
+
+#include "annex.h"
+
+/* Confines the caller, which is now the user, if the service on @port names any tree. */
+int trees_confine(const struct annex *annex, int port);
+
+#endif /* NETAUTH_TREES_H */
