@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
+
+NETAUTH := $(B)/userspace/netauth/netauth
+NETAUTH_SOURCES := $(wildcard userspace/netauth/*.c userspace/netauth/policy/*.c)
+
+C_SOURCES += $(NETAUTH_SOURCES)
+TARGETS += $(NETAUTH)
+INSTALLS += install-netauth
+
+$(B)/userspace/netauth/%: private FLAGS += -iquote . -Ilib/include -Ilib/netauth/include \
+	-Ilsm/include/uapi -DHOOKS_OBJECT='"$(NETAUTH_HOOKS)"' $(call pkg-cflags,libbpf libsodium)
+$(B)/userspace/netauth/hooks.o: $(NETAUTH_HOOKS)
+# It uses the library's private parts too, and so takes its objects.
+$(NETAUTH): private LIBS += $(call pkg-libs,libbpf) $(COMMON_LIBS)
+$(NETAUTH): $(call objects,$(NETAUTH_SOURCES) $(LIBNETAUTH_SOURCES)) $(COMMON) $(LIBNCR)
+	$(LINK)
+
+install-netauth-unit = sed 's|@BINDIR@|$(BINDIR)|' userspace/netauth/units/$1.service | \
+	install -D -m 644 /dev/stdin '$(DESTDIR)$2/$1.service'
+
+install-netauth:
+	$(Q)install -D -m 755 $(NETAUTH) '$(DESTDIR)$(BINDIR)/netauth'
+	$(Q)$(call install-netauth-unit,netauth,$(SYSTEMD_UNIT_DIR))
+	$(Q)$(call install-netauth-unit,netauth-watch,$(SYSTEMD_UNIT_DIR))
+	$(Q)$(call install-netauth-unit,netauth-serve@,$(SYSTEMD_UNIT_DIR))
+	$(Q)$(call install-netauth-unit,netauth-proxy@,$(SYSTEMD_USER_UNIT_DIR))

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The commands check, load and unload. */
+#include <stdio.h>
+
+#include "commands.h"
+#include "common/escape.h"
+#include "common/json.h"
+#include "common/report.h"
+#include "hooks.h"
+#include "module.h"
+#include "options.h"
+#include "plan.h"
+#include "watch.h"
+
+static const char *const tree_names[] = {
+	[ANNEX_READ] = "read", [ANNEX_EXECUTE] = "execute", [ANNEX_WRITE] = "write",
+};
+
+static struct policy *named_policy(void)
+{
+	return policy_from_file(operand(0) ?: config_file("policy"));
+}
+
+static void print_service(const struct policy *policy, const struct service *service)
+{
+	json_open(NULL, '{');
+	json_string("name", service->name);
+	json_number("port", service->port);
+	json_bool("loopback", service->loopback);
+	for (enum annex_kind kind = ANNEX_READ; kind <= ANNEX_WRITE; kind++) {
+		json_open(tree_names[kind], '[');
+		for_each(fact, policy->facts)
+			if (fact->kind == kind && fact->number == service->port)
+				json_string(NULL, fact->text);
+		json_close(']');
+	}
+	json_close('}');
+}
+
+static void print_rule(const struct policy *policy, const struct netauth_rule *rule)
+{
+	struct prefix prefix = prefix_of_address(rule->address);
+
+	prefix.len = rule->prefix_len;
+	json_open(NULL, '{');
+	json_number("line", rule->tag);
+	json_string("verdict", rule->verdict == NETAUTH_ALLOW ? "allow" : "deny");
+	if (rule->match & NETAUTH_MATCH_USER)
+		json_number("uid", rule->uid);
+	if (rule->match & NETAUTH_MATCH_GROUP)
+		json_number("gid", rule->gid);
+	if (rule->match & NETAUTH_MATCH_PROGRAM)
+		json_string("program", policy->programs.at[rule->program].path);
+	json_open("rights", '[');
+	for (int right = 0; right < NETAUTH_RIGHT_COUNT; right++)
+		if (rule->rights >> right & 1)
+			json_string(NULL, xformat("%s%s", right_name(right),
+						  UDP_RIGHTS >> right & 1 ? " udp" : ""));
+	json_close(']');
+	json_string("address", prefix.len ? prefix_text(prefix) : NULL);
+	json_number("first_port", rule->first_port);
+	json_number("last_port", rule->last_port);
+	json_close('}');
+}
+
+static void print_policy(const struct policy *policy)
+{
+	const struct netauth_policy *settings = &policy->settings;
+
+	json_open(NULL, '{');
+	json_bool("permissive", settings->flags & NETAUTH_POLICY_PERMISSIVE);
+	json_string("tunnel", *settings->tunnel ? settings->tunnel : NULL);
+	json_number("reauthenticate_ms", settings->reauth_ms);
+	json_number("grace_ms", settings->grace_ms);
+	json_number("handshake_ms", settings->handshake_ms);
+	json_open("services", '[');
+	for_each(service, policy->services)
+		print_service(policy, service);
+	json_close(']');
+	json_open("rules", '[');
+	for_each(rule, policy->rules)
+		print_rule(policy, rule);
+	json_close(']');
+	json_close('}');
+}
+
+static void warn_of_policy(const struct policy *policy)
+{
+	if (policy->settings.flags & NETAUTH_POLICY_PERMISSIVE)
+		note("the policy is permissive: what its rules deny is only logged");
+	for_each(service, policy->services)
+		if (!service->loopback && !*policy->settings.tunnel)
+			note("%s:%u: nothing can reach %s; add a 'tunnel' line, or 'loopback'",
+			     policy->path, service->line, service->name);
+}
+
+static const char *summary(const struct policy *policy)
+{
+	return xformat("%s: %zu rule%s, %zu service%s", as_text(bytes_of_string(policy->path)),
+		       policy->rules.count, policy->rules.count == 1 ? "" : "s",
+		       policy->services.count, policy->services.count == 1 ? "" : "s");
+}
+
+void cmd_check(void)
+{
+	const struct policy *policy = named_policy();
+
+	warn_of_policy(policy);
+	if (option(OPT_JSON))
+		print_policy(policy);
+	else
+		printf("%s, no errors\n", summary(policy));
+}
+
+static void warn_of_tunnel(const struct plan *plan)
+{
+	if (!*plan->policy->settings.tunnel)
+		return;
+	if (plan->wireguard.problem) {
+		note("%s, so only loopback works for now; 'netauth tunnel' sets one up",
+		     plan->wireguard.problem);
+		return;
+	}
+	for_each(host, plan->enrolled->hosts)
+		if (!wireguard_vouches(&plan->wireguard, host))
+			note("%s is left out: %s has no peer with its key and addresses",
+			     host->name, plan->policy->settings.tunnel);
+}
+
+void cmd_load(void)
+{
+	const struct policy *policy;
+	struct plan *plan;
+
+	need_root("load a policy");
+	policy = named_policy();
+	admin_lock();
+	config_make_dir();
+	plan = plan_make(policy, enrolled_read(false));
+	hooks_activate();
+	plan_load(plan);
+	admin_announce();
+	if (!option(OPT_NO_WATCH))
+		watch_start();
+	warn_of_policy(policy);
+	warn_of_tunnel(plan);
+	printf("%s, in force\n", summary(policy));
+}
+
+void cmd_unload(void)
+{
+	int ret;
+
+	need_root("unload the policy");
+	admin_lock();
+	need(device_call(NETAUTH_IOC_UNLOAD, NULL, "unload the policy", NULL));
+	admin_announce();
+	ret = device_call(NETAUTH_IOC_DETACH, NULL, "detach the hooks", NULL);
+	if (ret != -EBUSY)
+		need(ret);
+}

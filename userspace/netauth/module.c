@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
+#include <netauth.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/report.h"
+#include "module.h"
+#include "options.h"
+#include "policy/policy.h"
+
+#define DEFAULT_CONFIG "/etc/netauth"
+
+static const struct {
+	int error;
+	enum status status;
+} statuses[] = {
+	{ ENOLINK, STATUS_NOT_READY },
+	{ ENOPKG, STATUS_NOT_READY },
+	{ ENETDOWN, STATUS_NOT_READY },
+	{ EKEYEXPIRED, STATUS_NOT_READY },
+	{ EKEYREJECTED, STATUS_REFUSED },
+	{ EHOSTUNREACH, STATUS_REFUSED },
+	{ EADDRINUSE, STATUS_CONFLICT },
+	{ EADDRNOTAVAIL, STATUS_NOT_FOUND },
+};
+
+static int lock = -1;
+
+int need(int result)
+{
+	enum status status = status_of(-result);
+
+	if (result >= 0)
+		return result;
+	for_each_row(row, statuses)
+		if (row->error == -result)
+			status = row->status;
+	die(result == -ENOENT && access(NETAUTH_DEVICE, F_OK) ? STATUS_NOT_READY : status,
+	    "%s", netauth_error());
+}
+
+void need_root(const char *action)
+{
+	if (geteuid())
+		die(STATUS_REFUSED, "only root may %s", action);
+}
+
+struct netauth_status module_status(void)
+{
+	struct netauth_status status = { 0 };
+
+	if (!access(NETAUTH_DEVICE, F_OK))
+		need(device_call(NETAUTH_IOC_STATUS, &status, "read the status", NULL));
+	return status;
+}
+
+bool module_has_policy(void)
+{
+	return module_status().flags & NETAUTH_STATUS_POLICY;
+}
+
+const struct annex *module_annex(void)
+{
+	struct annex *annex = xalloc(sizeof(*annex));
+
+	need(annex_read(annex));
+	return annex;
+}
+
+const char *config_dir(void)
+{
+	const char *dir = option(OPT_CONFIG);
+	struct annex annex;
+
+	if (dir && !*dir)
+		die(STATUS_USAGE, "--config is empty; give it a directory");
+	if (dir)
+		return dir;
+	/* An annex that cannot be read must not stop the load that replaces it. */
+	annex_read(&annex);
+	dir = xformat("%s", annex_text(&annex, ANNEX_CONFIG) ?: DEFAULT_CONFIG);
+	free(annex.data);
+	return dir;
+}
+
+const char *config_file(const char *name)
+{
+	return xformat("%s/%s", config_dir(), name);
+}
+
+void config_make_dir(void)
+{
+	if (mkdir(config_dir(), 0755) && errno != EEXIST)
+		die_errno("cannot make %s", config_dir());
+}
+
+int run_file_open(const char *name)
+{
+	const char *path = xformat(RUN_DIR "/%s", name);
+	int fd;
+
+	if (mkdir(RUN_DIR, 0700) && errno != EEXIST)
+		die_errno("cannot make " RUN_DIR);
+	fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+	if (fd < 0)
+		die_errno("cannot open %s", path);
+	return fd;
+}
+
+void admin_lock(void)
+{
+	umask(022);
+	lock = run_file_open(ADMIN_LOCK);
+	if (flock(lock, LOCK_EX))
+		die_errno("cannot lock " RUN_DIR "/" ADMIN_LOCK);
+}
+
+void admin_announce(void)
+{
+	futimens(lock, NULL);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What netauth.ko says of this network namespace, and the files that belong to it. */
+#ifndef NETAUTH_MODULE_H
+#define NETAUTH_MODULE_H
+
+#include <stdbool.h>
+
+#include "lib/netauth/annex.h"
+#include "lib/netauth/device.h"
+
+#define RUN_DIR		"/run/netauth"
+#define ADMIN_LOCK	"lock"
+
+/* Returns @result of a libnetauth call unless it is an error: then dies with its message. */
+int need(int result);
+/* Dies, saying that only root may @action. */
+void need_root(const char *action);
+
+/* Zeroed if the module is not loaded. */
+struct netauth_status module_status(void);
+bool module_has_policy(void);
+/* Dies if there is no policy. */
+const struct annex *module_annex(void);
+
+/* --config, or else the directory of the policy in force, or else /etc/netauth. */
+const char *config_dir(void);
+const char *config_file(const char *name);
+void config_make_dir(void);
+
+/* A file in RUN_DIR that only root can open. */
+int run_file_open(const char *name);
+/* Keeps other changes out until this process exits. */
+void admin_lock(void);
+/* Tells every watcher to look again. It needs the lock. */
+void admin_announce(void);
+
+#endif /* NETAUTH_MODULE_H */

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A policy, joined with the enrolled keys, the accounts and the tunnel: all that a load takes. */
+#ifndef NETAUTH_PLAN_H
+#define NETAUTH_PLAN_H
+
+#include "policy/policy.h"
+#include "standing.h"
+#include "wireguard.h"
+
+/* The tag of the rules that stop a disabled or revoked user from authenticating elsewhere. */
+#define TAG_DISABLED UINT32_MAX
+
+struct plan {
+	const struct policy *policy;
+	const struct enrolled *enrolled;
+	struct wireguard wireguard;
+	LIST(struct standing) standings;	/* one for each enrolled key, by uid */
+	LIST(struct host) hosts;		/* those that the tunnel vouches for */
+};
+
+struct plan *plan_make(const struct policy *policy, const struct enrolled *enrolled);
+/* Whether the kernel has exactly this in force. */
+bool plan_is_in_force(const struct plan *plan);
+
+/* It needs the hooks, and admin_lock(). */
+void plan_load(struct plan *plan);
+/* Returns an open /dev/netauth that answers NETAUTH_QUERY_TRIAL from the plan. */
+int plan_try(const struct plan *plan);
+
+/* Loads the policy in force again if its surroundings have changed. Returns whether they had. */
+bool plan_refresh(void);
+
+#endif /* NETAUTH_PLAN_H */

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The policy language. Documentation/netauth-policy.md defines it. */
+#ifndef NETAUTH_POLICY_H
+#define NETAUTH_POLICY_H
+
+#include <linux/netauth.h>
+#include <sys/types.h>
+
+#include "lib/netauth/annex.h"
+#include "netauth/list.h"
+
+/* The rest of the kernel's limit is kept for the rules that stop disabled accounts. */
+#define POLICY_MAX_RULES 40000
+
+#define RIGHT(name) (1U << NETAUTH_RIGHT_##name)
+#define UDP_RIGHTS (RIGHT(BIND_UDP) | RIGHT(CONNECT_UDP))
+#define RIGHT_WORDS "bind, accept, connect, authenticate, change-user, login, serve or " \
+		    "use-other-protocols"
+
+struct service {
+	const char *name;
+	uint16_t port;
+	bool loopback;
+	unsigned int line;
+};
+
+struct program_file {
+	const char *path;
+	dev_t dev;		/* both zero if the file has gone */
+	ino_t ino;
+};
+
+/* A record for the annex. */
+struct fact {
+	enum annex_kind kind;
+	uint32_t number;
+	const char *text;
+};
+
+struct policy {
+	const char *path;
+	const char *text;
+	/*
+	 * Set when the policy in force is compiled again. Names may have gone since, and that
+	 * must not stop a revocation.
+	 */
+	const struct annex *former;
+
+	struct netauth_policy settings;		/* its tables are empty */
+	LIST(struct netauth_rule) rules;	/* each one's tag is its line */
+	LIST(struct netauth_rule) closing;	/* those of protect and confine */
+	LIST(struct program_file) programs;
+	LIST(struct service) services;
+	LIST(struct fact) facts;
+	void *known_names;			/* a tsearch() tree of facts */
+};
+
+/* Both report every error, and then die. */
+struct policy *policy_from_file(const char *path);
+struct policy *policy_from_annex(const struct annex *annex);
+
+/* The text of the first record of this kind, or NULL. */
+const char *annex_text(const struct annex *annex, enum annex_kind kind);
+
+/* By name, or by port. NULL if there is none. */
+const struct service *policy_service(const struct policy *policy, const char *name);
+/* The rights that one word of the language stands for, or zero. */
+unsigned int rights_named(const char *word);
+const char *right_name(enum netauth_right right);
+
+#endif /* NETAUTH_POLICY_H */

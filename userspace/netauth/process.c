@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/output.h"
+#include "common/report.h"
+#include "options.h"
+#include "process.h"
+
+#define PAUSE_US 100000
+
+int child_wait(pid_t child, int flags)
+{
+	int status;
+
+	while (waitpid(child, &status, flags) < 0)
+		if (errno != EINTR)
+			die_errno("cannot wait for a child");
+	return status;
+}
+
+void stumble(const char *message)
+{
+	note("%s", message);
+	usleep(PAUSE_US);
+}
+
+static void interrupt(int number)
+{
+	(void)number;
+}
+
+void brood_start(struct brood *brood, unsigned int limit)
+{
+	sigset_t blocked;
+
+	*brood = (struct brood){ .limit = limit };
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGCHLD);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	signal(SIGCHLD, interrupt);
+	signal(SIGPIPE, SIG_IGN);
+}
+
+pid_t brood_fork(struct brood *brood)
+{
+	pid_t child = fork();
+	sigset_t none;
+
+	if (child < 0)
+		stumble(errno == EAGAIN ? "cannot fork: there are too many processes" :
+					  "cannot fork: out of memory");
+	brood->count += child > 0;
+	if (child)
+		return child;
+	for (int number = 1; number < SIGRTMIN; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	return 0;
+}
+
+void brood_poll(struct brood *brood, struct pollfd *fds, size_t count)
+{
+	sigset_t none;
+	int ready;
+
+	sigemptyset(&none);
+	do {
+		bool is_full;
+
+		while (brood->count && waitpid(-1, NULL, WNOHANG) > 0)
+			brood->count--;
+		is_full = brood->count >= brood->limit;
+		fds[0].revents = 0;
+		ready = ppoll(fds + is_full, count - is_full, NULL, &none);
+	} while (ready < 0 && errno == EINTR);
+	if (ready < 0)
+		die_errno("cannot wait for connections");
+}
+
+void background_if_asked(void)
+{
+	struct stat st;
+	pid_t child;
+	int null;
+
+	if (!option(OPT_BACKGROUND))
+		return;
+	null = open("/dev/null", O_RDWR | O_CLOEXEC);
+	child = null < 0 ? -1 : fork();
+	if (child < 0)
+		die_errno("cannot go into the background");
+	if (child) {
+		printf("%d\n", child);
+		output_finish();
+		_exit(STATUS_OK);
+	}
+	setsid();
+	dup2(null, STDIN_FILENO);
+	dup2(null, STDOUT_FILENO);
+	/* Whoever reads a pipe would wait for its end. */
+	if (fstat(STDERR_FILENO, &st) || !S_ISREG(st.st_mode))
+		dup2(null, STDERR_FILENO);
+	close(null);
+}

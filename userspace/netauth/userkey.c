@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <stdlib.h>
+
+#include "common/kernel.h"
+#include "common/report.h"
+#include "lib/netauth/key.h"
+#include "module.h"
+#include "options.h"
+#include "userkey.h"
+
+static struct key public_half(const struct ncr_object *object)
+{
+	struct bytes public = attribute(ncr_object_info(object), NCR_ATTR_PUBLIC);
+	struct key key;
+
+	if (public.len != sizeof(key))
+		die(STATUS_BAD_INPUT, "%s is not an Ed25519 key", ncr_object_path(object));
+	memcpy(&key, public.data, sizeof(key));
+	return key;
+}
+
+static struct ncr_object *generate(const struct user *user, const char *label)
+{
+	struct ncr_object *object = allocated(ncr_object_new(NCR_KIND_KEY));
+	struct ncr_params *params = ncr_params_new();
+	int key;
+
+	ncr_params_set_u32(params, NCR_ATTR_TYPE, NCR_TYPE_ED25519);
+	ncr_params_set_u32(params, NCR_ATTR_PURPOSE, NCR_PURPOSE_NETAUTH);
+	ncr_params_set_u32(params, NCR_ATTR_FLAGS, 0);
+	ncr_params_set_u32(params, NCR_ATTR_OWNER, user->uid);
+	if (option(OPT_TOKEN))
+		ncr_params_set_u32(params, NCR_ATTR_GATE, NCR_GATE_TOKEN);
+	key = (int)must(ncr_key_generate(kernel(), params), "cannot make a key for %s", user->name);
+	ncr_params_free(params);
+	must(ncr_object_set(object, NCR_FIELD_LABEL, label, strlen(label)) ?:
+	     ncr_object_set_key(object, kernel(), key) ?: ncr_object_set_default_id(object),
+	     "cannot seal the key of %s", user->name);
+	return object;
+}
+
+static struct key make(const struct user *user, bool replaces)
+{
+	const char *label = xformat(KEY_LABEL, user->uid), *override = secure_getenv("NCR_STORE");
+	struct ncr_object *object = generate(user, label);
+	struct ncr_store *stores[NCR_MAX_STORES];
+
+	must(ncr_store_open_default(override && *override ? override : NULL, stores),
+	     "cannot open the key store");
+	if (replaces) {
+		int removed = ncr_store_remove_label(stores[0], label, strlen(label));
+
+		must(removed == -ENOENT ? 0 : removed, "cannot delete the revoked key '%s'", label);
+	}
+	must(ncr_store_add(stores[0], &object, 1, NCR_STORE_EXCLUSIVE), "cannot store '%s'", label);
+	return public_half(object);
+}
+
+struct key userkey_provide(const struct user *user, const struct enrolled *enrolled)
+{
+	struct ncr_object *object;
+	const struct user *known;
+	int ret = key_find(user->uid, &object);
+	struct key key;
+
+	if (ret == -ENOKEY)
+		return make(user, false);
+	need(ret);
+	key = public_half(object);
+	known = enrolled_user(enrolled, &key);
+	if (known && known->revoked && !option(OPT_FORCE))
+		return make(user, true);
+	if (option(OPT_TOKEN) && !ncr_params_get_u32(ncr_object_info(object), NCR_ATTR_GATE))
+		die(STATUS_CONFLICT, "%s has a key that needs no token; run 'netauth revoke %s' "
+		    "here and on its servers first", user->name, user->name);
+	return key;
+}

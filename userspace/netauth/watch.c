@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/inotify.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "common/report.h"
+#include "module.h"
+#include "plan.h"
+#include "process.h"
+#include "watch.h"
+
+/* Directory services, the tunnel and replaced programs send no event, so they are polled. */
+#define MIN_PERIOD_MS	5000
+#define MAX_PERIOD_MS	60000
+
+#define CHANGES		(IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE)
+/* The status of a round that finds no policy. */
+#define UNLOADED	99
+
+static const char *const watched[] = { "passwd", "shadow", "group", ENROLLED_FILE, ADMIN_LOCK };
+static const struct flock whole = { .l_type = F_WRLCK };
+
+static int open_claim(void)
+{
+	struct stat net;
+
+	if (stat("/proc/self/ns/net", &net))
+		die_errno("cannot tell which network namespace this is");
+	return run_file_open(xformat("watch-%llu", (unsigned long long)net.st_ino));
+}
+
+bool watch_is_running(void)
+{
+	struct flock holder = whole;
+	int claim = open_claim();
+
+	if (fcntl(claim, F_OFD_GETLK, &holder))
+		die_errno("cannot look for 'netauth watch'");
+	close(claim);
+	return holder.l_type != F_UNLCK;
+}
+
+void watch_start(void)
+{
+	char *argv[] = { "netauth", "watch", NULL }, *environment[] = { NULL };
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attr;
+	char self[PATH_MAX];
+	pid_t child;
+
+	if (watch_is_running())
+		return;
+	if (realpath("/proc/self/exe", self))
+		errno = posix_spawnattr_init(&attr) ?:
+			posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETSID) ?:
+			posix_spawn_file_actions_init(&files) ?:
+			posix_spawn_file_actions_addopen(&files, 0, "/dev/null", O_RDWR, 0) ?:
+			posix_spawn_file_actions_adddup2(&files, 0, STDOUT_FILENO) ?:
+			posix_spawn_file_actions_adddup2(&files, 0, STDERR_FILENO) ?:
+			posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1) ?:
+			posix_spawn_file_actions_addchdir_np(&files, "/") ?:
+			posix_spawn(&child, self, &files, &attr, argv, environment);
+	if (errno)
+		die_errno("the policy is in force, but 'netauth watch' did not start");
+}
+
+/* In a child, so that a failure ends only this round. Returns the child's status. */
+static int run_round(int claim)
+{
+	const struct flock release = { .l_type = F_UNLCK };
+	pid_t child = fork();
+
+	if (child)
+		return child < 0 ? -1 : child_wait(child, 0);
+	admin_lock();
+	/* Under the lock, so that the next load cannot count on a watcher that is leaving. */
+	if (!module_has_policy()) {
+		fcntl(claim, F_OFD_SETLK, &release);
+		_exit(UNLOADED);
+	}
+	if (plan_refresh())
+		note("reloaded, as an account, a key, a program or the tunnel has changed");
+	_exit(STATUS_OK);
+}
+
+static bool read_events(int events)
+{
+	char buffer[4096] __attribute__((aligned(__alignof__(struct inotify_event))));
+	ssize_t len = read(events, buffer, sizeof(buffer));
+	const struct inotify_event *event;
+	bool matters = false;
+
+	for (ssize_t at = 0; at < len; at += sizeof(*event) + event->len) {
+		event = (const void *)(buffer + at);
+		matters |= event->mask & IN_Q_OVERFLOW;
+		for_each_row(name, watched)
+			matters |= event->len && !strcmp(event->name, *name);
+	}
+	return matters;
+}
+
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static void await_change(int events, int64_t period_ms)
+{
+	struct pollfd ready = { .fd = events, .events = POLLIN };
+	int64_t left, end = now_ms() + period_ms;
+
+	while ((left = end - now_ms()) > 0)
+		if (poll(&ready, 1, (int)left) > 0 && read_events(events))
+			return;
+}
+
+void cmd_watch(void)
+{
+	int claim, events, status;
+
+	need_root("watch the accounts");
+	need(device_ready("watch the accounts"));
+	claim = open_claim();
+	if (fcntl(claim, F_OFD_SETLK, &whole))
+		die(STATUS_CONFLICT, "'netauth watch' runs in this network namespace already");
+	events = inotify_init1(IN_CLOEXEC);
+	if (inotify_add_watch(events, "/etc", CHANGES) < 0 ||
+	    inotify_add_watch(events, RUN_DIR, IN_ATTRIB) < 0)
+		note("cannot watch /etc (%s), so changes are only polled", strerror(errno));
+
+	for (;;) {
+		const void *mark = memory_mark();
+		int64_t period_ms = module_status().reauth_ms;
+
+		inotify_add_watch(events, config_dir(), CHANGES | IN_MASK_ADD);
+		status = run_round(claim);
+		if (WIFEXITED(status) && WEXITSTATUS(status) == UNLOADED)
+			return;
+		await_change(events, status ? MIN_PERIOD_MS :
+					      MAX(MIN_PERIOD_MS, MIN(period_ms, MAX_PERIOD_MS)));
+		memory_release(mark);
+	}
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The process that reloads a namespace's policy when an account is disabled. */
+#ifndef NETAUTH_WATCH_H
+#define NETAUTH_WATCH_H
+
+#include <stdbool.h>
+
+bool watch_is_running(void);
+/* Starts one in the background, unless one runs. It needs admin_lock(). */
+void watch_start(void);
+
+#endif /* NETAUTH_WATCH_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The tunnel, through the programs wg and ip. It all needs root. */
+#ifndef NETAUTH_WIREGUARD_H
+#define NETAUTH_WIREGUARD_H
+
+#include "enrolled.h"
+
+struct wireguard {
+	const char *problem;		/* NULL, or why the rest is empty */
+	struct key key;
+	LIST(struct host) peers;	/* with their keys and addresses only */
+};
+
+struct wireguard wireguard_read(const char *interface);
+/* Whether WireGuard takes each of the host's addresses from its key, and from no other. */
+bool wireguard_vouches(const struct wireguard *wireguard, const struct host *host);
+
+/* Makes the interface that @enrolled describes, or brings it into line. */
+void wireguard_set_up(const struct enrolled *enrolled, const char *key_file);
+/* Both return false, having said why, if they fail. */
+bool wireguard_add_peer(const char *interface, const struct host *host);
+bool wireguard_remove_peer(const char *interface, const struct host *host);
+
+#endif /* NETAUTH_WIREGUARD_H */

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <linux/sockios.h>
+#include <netauth.h>
+#include <pwd.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/report.h"
+#include "lib/netauth/endpoint.h"
+#include "list.h"
+#include "module.h"
+#include "process.h"
+#include "worker.h"
+
+#define LINGER_MS 50
+
+struct environment {
+	char **at;
+	size_t count;
+};
+
+static void set(struct environment *environment, const char *name, const char *value)
+{
+	if (value)
+		list_add(*environment, xformat("%s=%s", name, value));
+}
+
+static struct environment environment_of(uid_t uid)
+{
+	const struct passwd *user = getpwuid(uid);
+	struct environment environment = { 0 };
+
+	set(&environment, "PATH", getenv("PATH") ?: DEFAULT_PATH);
+	set(&environment, "LANG", getenv("LANG"));
+	set(&environment, "TZ", getenv("TZ"));
+	if (user) {
+		set(&environment, "USER", user->pw_name);
+		set(&environment, "LOGNAME", user->pw_name);
+		set(&environment, "HOME", user->pw_dir);
+		set(&environment, "SHELL", user->pw_shell);
+	}
+	return environment;
+}
+
+static void describe_peer(struct environment *environment, int connection)
+{
+	union endpoint peer = { .v6 = { 0 } };
+	socklen_t len = sizeof(peer);
+	char host[NI_MAXHOST];
+
+	if (getpeername(connection, &peer.any, &len) ||
+	    getnameinfo(&peer.any, len, host, sizeof(host), NULL, 0, NI_NUMERICHOST))
+		return;
+	set(environment, "REMOTE_ADDR", strchr(host, '.') && strchr(host, ':') ?
+					strrchr(host, ':') + 1 : host);
+	set(environment, "REMOTE_PORT", xformat("%d", endpoint_port(&peer)));
+}
+
+/* Closing with input unread sends a reset, which drops the output that has not been delivered. */
+static void linger(int connection)
+{
+	struct pollfd input = { .fd = connection, .events = POLLIN };
+	char unread[4096];
+	int undelivered;
+
+	if (shutdown(connection, SHUT_WR))
+		return;
+	while (!ioctl(connection, SIOCOUTQ, &undelivered) && undelivered)
+		if (poll(&input, 1, LINGER_MS) > 0 && read(connection, unread, sizeof(unread)) <= 0)
+			return;
+}
+
+static noreturn void serve(const struct job *job, struct environment environment, int connection)
+{
+	const struct linger reset = { .l_onoff = 1 };
+	posix_spawn_file_actions_t files;
+	pid_t command;
+	int error;
+
+	describe_peer(&environment, connection);
+	list_add(environment, NULL);
+	error = posix_spawn_file_actions_init(&files) ?:
+		posix_spawn_file_actions_adddup2(&files, connection, STDIN_FILENO) ?:
+		posix_spawn_file_actions_adddup2(&files, connection, STDOUT_FILENO) ?:
+		posix_spawn(&command, job->path, &files, NULL, job->argv, environment.at);
+	if (error) {
+		note("cannot run %s as uid %u: %s", job->path, geteuid(), strerror(error));
+		setsockopt(connection, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
+		_exit(STATUS_SYSTEM);
+	}
+	child_wait(command, 0);
+	linger(connection);
+	_exit(STATUS_OK);
+}
+
+/* Since the last call with this @digest. */
+static bool policy_changed(int device, uint8_t digest[NETAUTH_DIGEST_SIZE])
+{
+	struct netauth_status status;
+
+	if (ioctl(device, NETAUTH_IOC_STATUS, &status) ||
+	    !memcmp(digest, status.digest, NETAUTH_DIGEST_SIZE))
+		return false;
+	memcpy(digest, status.digest, NETAUTH_DIGEST_SIZE);
+	return true;
+}
+
+void worker_run(const struct job *job, int listener, uid_t uid, int reservation)
+{
+	/* These two need files that the worker's trees may leave out. */
+	struct environment environment = environment_of(uid);
+	int device = need(device_open());
+	uint8_t digest[NETAUTH_DIGEST_SIZE] = { 0 };
+	struct pollfd queue = { .events = POLLIN };
+	bool has_served = false;
+	struct brood brood;
+
+	policy_changed(device, digest);
+	queue.fd = need(set_net_user(listener, reservation, NETAUTH_CLOEXEC | NETAUTH_NONBLOCK));
+	brood_start(&brood, job->limit);
+	for (;;) {
+		int connection;
+
+		brood_poll(&brood, &queue, 1);
+		/* A new worker takes the next connection, with the new groups and file trees. */
+		if (has_served && policy_changed(device, digest))
+			break;
+		connection = accept_by_user(queue.fd, NETAUTH_CLOEXEC);
+		if (connection == -EAGAIN)
+			continue;
+		if (connection == -ESHUTDOWN)
+			break;
+		need(connection);
+		has_served = true;
+		if (!brood_fork(&brood)) {
+			close(queue.fd);
+			serve(job, environment, connection);
+		}
+		close(connection);
+	}
+	/* The listener counts a connection until its worker ends. */
+	close(queue.fd);
+	while (wait(NULL) > 0)
+		;
+	_exit(STATUS_OK);
+}
