@@ -2,11 +2,23 @@
 import os
 import subprocess
 
+import pytest
+
 from support.paths import ROOT
 
 
-def test_the_demo_serves_a_page_and_is_refused_the_key():
+@pytest.fixture(scope="module")
+def shown():
     outside_make = {name: value for name, value in os.environ.items() if "MAKE" not in name}
-    shown = subprocess.check_output(["make", "demo"], cwd=ROOT, env=outside_make, text=True)
+    return subprocess.check_output(["make", "demo"], cwd=ROOT, env=outside_make, text=True)
+
+
+def test_the_demo_serves_a_page_and_is_refused_the_key(shown):
     assert "https://localhost/\nHello from a key that nginx has never seen.\n" in shown
     assert "root\n# ncrtool export web\nncrtool: export refused" in shown
+
+
+def test_the_demo_runs_a_service_as_its_caller(shown):
+    for user in ("alice", "bob"):
+        assert f"-u {user} netauth connect 10.77.0.1 7000\n{user}\n" in shown
+    assert "-u carol netauth connect 10.77.0.1 7000\nnetauth: cannot connect: the server" in shown
