@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+GUEST_SUITES += netauth
+HOST_SUITES += netauth
+
+COUNTER_SOURCES := $(wildcard Documentation/examples/counter-*.c)
+NETAUTH_PROGRAMS := $(patsubst %.c,$(B)/%,$(COUNTER_SOURCES) tests/netauth/polling.c)
+
+C_SOURCES += $(COUNTER_SOURCES) tests/netauth/polling.c
+TEST_TARGETS += $(NETAUTH_PROGRAMS)
+
+$(B)/tests/netauth/% $(B)/Documentation/examples/counter-%: private FLAGS += -Ilib/netauth/include
+$(NETAUTH_PROGRAMS): %: %.o $(LIBNETAUTH) $(LIBNCR)
+	$(LINK)

@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What needs guests of its own: the guide between two kernels, and a kernel without the hooks."""
+
+import re
+import shlex
+import socket
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from sites import NOT_READY, REFUSED, built
+from support import manual
+from support.paths import ROOT, VM_RUN
+
+pytestmark = pytest.mark.host
+
+END = "-- status "
+
+
+class Guest:
+    """A root shell in a guest."""
+
+    def __init__(self, stack, *options, descriptors=()):
+        command = [VM_RUN, "--timeout=1200", *options, "bash"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        process = subprocess.Popen(command, text=True, pass_fds=descriptors, **pipes)
+        self.process = stack.enter_context(process)
+
+    def run(self, script, status=0, user="root"):
+        words = ["runuser", "-u", user, "--"] * (user != "root") + ["bash", "-eo", "pipefail", "-c"]
+        line = f"{shlex.join([*words, script])} </dev/null 2>&1; echo {END}$?"
+        print(line, file=self.process.stdin, flush=True)
+        output = ""
+        while END not in (line := self.process.stdout.readline()):
+            assert line, output
+            output += line
+        assert line == f"{END}{status}\n", f"{script}\n{output}"
+        return output
+
+    def stop(self):
+        self.process.stdin.close()
+        assert self.process.wait() == 0
+
+
+def test_the_guide_works_between_two_guests():
+    steps = {int(title[0]): block for title, (block,) in manual.sections("netauth.md").items()}
+    with ExitStack() as stack:
+        ends = [stack.enter_context(end).fileno() for end in socket.socketpair()]
+        server, laptop = (Guest(stack, f"--link={end}", descriptors=[end]) for end in ends)
+        # Only the name is common to both accounts.
+        for number, guest in enumerate((server, laptop), 1):
+            guest.run(f"""
+                rm -rf /etc/netauth
+                echo 0 >/proc/sys/kernel/printk_ratelimit
+                useradd --no-log-init --create-home --uid 400{number} alice
+                modprobe virtio_net
+                ip link set eth0 address 02:00:00:00:00:0{number} up
+                ip address add 192.0.2.{number}/24 dev eth0
+            """)
+        laptop.run(server.run(steps.pop(1)))
+        server.run(laptop.run(steps.pop(2)))
+        server.run(steps.pop(3) + steps.pop(4))
+        server.run("echo 'Subject: two kernels' >~/Maildir/new/1", user="alice")
+        laptop.run(steps.pop(5))
+        assert "Subject: two kernels" in laptop.run(steps.pop(6), user="alice")
+
+        shown = server.run(steps.pop(7))
+        assert "alice may login from ncr-guest (10.77.0.2): /etc/netauth/policy:6: allow" in shown
+        assert "good: login by alice from 10.77.0.2 to 10.77.0.1 port 143" in shown
+        server.run(steps.pop(8))
+        assert "refuses" in laptop.run("netauth connect 10.77.0.1 143", REFUSED, user="alice")
+        assert not steps
+        server.stop()
+        laptop.stop()
+
+
+@pytest.mark.full
+def test_the_tools_refuse_a_kernel_that_lacks_the_hooks_or_the_module():
+    with ExitStack() as stack:
+        guest = Guest(stack, "--append=lsm=landlock,yama")
+        guest.run("printf 'version 1\nservice a port 7000 loopback' >/tmp/policy")
+        refusal = guest.run("netauth load /tmp/policy", NOT_READY)
+        assert "hooks are not active" in refusal and "add bpf to the lsm= list" in refusal
+        tools = ["serve 7000 --user nobody id", "connect 127.0.0.1 7000", "proxy 1 127.0.0.1 7000"]
+        for tool in tools:
+            assert "hooks are not active" in guest.run(f"netauth {tool}", NOT_READY)
+        assert re.search("hooks +inactive", guest.run("netauth status", NOT_READY))
+        guest.run(f"{ROOT}/tests/vm/netauth-up id", NOT_READY)
+
+        guest.run("until modprobe -r netauth; do sleep 1; done")
+        for tool in [*tools, "load /tmp/policy"]:
+            assert "modprobe netauth" in guest.run(f"netauth {tool}", NOT_READY)
+        guest.stop()
+
+
+@pytest.mark.full
+def test_without_landlock_a_confined_worker_does_not_start():
+    def connect(status):
+        return guest.run("ip netns exec client runuser -u bob netauth connect 10.77.0.1 7000", status)
+
+    with ExitStack() as stack:
+        guest = Guest(stack, "--append=lsm=bpf")
+        guest.run(f"{ROOT}/tests/vm/netauth-up echo first")
+        guest.run(f"{ROOT}/tests/vm/netauth-up id -un")
+        assert connect(0) == "bob\n"
+        guest.run("echo workers of demo may execute / >>/run/netauth-up/server/policy")
+        guest.run("ip netns exec server netauth load")
+        assert "connection was cut" in connect(8)
+        guest.run("until grep 'Landlock is not active' /run/netauth-up/log; do sleep 1; done")
+        guest.stop()
+
+
+def test_every_command_has_help_and_is_in_the_manual():
+    commands = re.findall(r"^  ([a-z][\w-]+)  ", built("--help")[1], flags=re.MULTILINE)
+    page = (ROOT / "Documentation/netauth.md").read_text()
+    assert "who-can" in commands
+    for command in commands:
+        assert f"Examples:\n  netauth {command}" in built(command, "--help")[1]
+        assert f"`{command}" in page
