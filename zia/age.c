@@ -62,7 +62,7 @@ static bool age_keys(struct zia_set *set, unsigned long life)
 	return ncr_set_age(set->ncr, false);
 }
 
-static void age(struct work_struct *work)
+static void age_round(struct work_struct *work)
 {
 	struct zia_set *set = container_of(to_delayed_work(work), struct zia_set, cache.age);
 	bool used = atomic_xchg(&set->cache.used, false);
@@ -81,7 +81,7 @@ void zia_cache_init_set(struct zia_set *set)
 {
 	INIT_LIST_HEAD(&set->cache.active);
 	atomic_set(&set->cache.used, false);
-	INIT_DELAYED_WORK(&set->cache.age, age);
+	INIT_DELAYED_WORK(&set->cache.age, age_round);
 	set->cache.keys_aged = jiffies;
 }
 

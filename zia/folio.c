@@ -129,7 +129,10 @@ bool zia_folio_drop(struct folio *folio)
 
 	if (folio_mapped(folio))
 		unmap_mapping_pages(mapping, folio->index, 1, false);
-	stage_if_dirty(folio);
+	if (folio_test_dirty(folio)) {
+		stage_if_dirty(folio);
+		__mark_inode_dirty(mapping->host, I_DIRTY_PAGES);	/* so that sync(2) finds it */
+	}
 	/* A holder may be about to write to it, as direct I/O into a mapping does. */
 	if (folio_ref_count(folio) > OWN_REFERENCES)
 		return false;
@@ -181,13 +184,11 @@ static int zia_writepages(struct address_space *mapping, struct writeback_contro
 	bool more = true;
 	int err;
 
-	for (;;) {
-		err = zia_staged_save(inode);
-		if (err || (!whole && wbc->nr_to_write <= 0))
-			break;
+	/* Nothing more is staged while the lower file refuses what is. A sweep may stage too. */
+	err = zia_staged_save(inode);
+	while (!err && more && (whole || wbc->nr_to_write > 0)) {
 		more = zia_stage_dirty(inode, &index, last, &wbc->nr_to_write);
-		if (!more)
-			break;
+		err = zia_staged_save(inode);
 	}
 	if (wbc->range_cyclic)
 		mapping->writeback_index = more ? index : 0;

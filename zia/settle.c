@@ -96,9 +96,7 @@ void zia_settle_later(struct inode *inode, struct list_head *runs)
 	struct zia_mount_cache *mount = &zia_mount(inode->i_sb)->cache;
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 
-	if (!xa_empty(&cache->staged))
-		__mark_inode_dirty(inode, I_DIRTY_PAGES);	/* so that sync(2) finds it */
-	else if (list_empty(runs))
+	if (xa_empty(&cache->staged) && list_empty(runs))
 		return;
 
 	/* An inode that gives no reference is being evicted, which saves it. */
