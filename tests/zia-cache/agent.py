@@ -1,0 +1,152 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Runs in a guest whose memory is searched, and does there what remote_guest.py asks.
+
+The token stays on the host, so that the guest learns keys only as its kernel does.
+"""
+
+import os
+import pickle
+import select
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO, Any
+
+import pattern
+import rig
+from support import zia
+from support.ncr_ioctl import Device
+
+
+class Channel:
+    """Messages over a pair of pipes. Any thread may send."""
+
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+        self.incoming, self.outgoing, self.lock = incoming, outgoing, threading.Lock()
+        self.queue: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+
+    def send(self, kind: str, body: Any) -> None:
+        with self.lock:
+            self.outgoing.write(pickle.dumps((kind, body)))
+            self.outgoing.flush()
+
+    def listen(self, deliver: Callable[[bytes], object]) -> None:
+        """Datagrams go to DELIVER at once, and the rest to the queue."""
+
+        def run() -> None:
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    kind, body = pickle.load(self.incoming)
+                    if kind == "datagram":
+                        deliver(body)
+                    else:
+                        self.queue.put((kind, body))
+            self.queue.put(("end", None))
+
+        threading.Thread(target=run, daemon=True).start()
+
+
+class Agent:
+    def __init__(self, channel: Channel, stack: ExitStack) -> None:
+        self.channel, self.stack, self.ncr, self.relay = channel, stack, Device(), -1
+        self.disk = stack.enter_context(zia.lower_file_system("ext4", device=zia.DISK))
+        rig.TOKEN_SECOND.write_text("60000")
+
+    def device(self) -> Device:
+        return self.ncr
+
+    def _carry(self, stop: int) -> None:
+        while stop not in select.select([self.relay, stop], [], [])[0]:
+            with suppress(BlockingIOError):
+                self.channel.send("datagram", os.read(self.relay, 2048))
+
+    def deliver(self, datagram: bytes) -> None:
+        with suppress(OSError):
+            os.write(self.relay, datagram)
+
+    def attach(self, enrolment: dict[str, Any]) -> None:
+        self.relay, self.stop = self.ncr.call("token_attach", **enrolment), os.eventfd(0)
+        os.set_blocking(self.relay, False)
+        self.carrier = threading.Thread(target=self._carry, args=(self.stop,), daemon=True)
+        self.carrier.start()
+
+    def detach(self) -> None:
+        os.eventfd_write(self.stop, 1)
+        self.carrier.join()
+        relay, self.relay = self.relay, -1
+        os.close(relay)
+        os.close(self.stop)
+
+    def token_mount(self, descriptor: bytes, wrapped: bytes) -> rig.Mount:
+        return rig.Mount.make(self.disk, descriptor, wrapped)
+
+    def local_mount(self) -> rig.Mount:
+        volume = zia.Volume(self.disk / "local", self.disk / "local.plain", zia.local_key())
+        volume.init()
+        volume.mount(f"plaintext_ttl={rig.NEVER}")
+        return rig.Mount(volume.path, volume.lower)
+
+    def local_key_text(self) -> str:
+        return zia.local_key().backup.read_text().split()[3]
+
+    def scratch_mount(self) -> rig.Mount:
+        path = self.disk / "scratch"
+        path.mkdir()
+        zia.run("zia", "scratch", path)
+        return rig.Mount(path)
+
+    def write_outside(self, seed: int) -> None:
+        file = pattern.File(self.disk / "outside", 16)
+        file.write(seed)
+        file.close()
+        file.path.unlink()
+
+    def header(self, mount: rig.Mount, name: str) -> bytes:
+        return mount.lower_of(name).read_bytes()[: pattern.PAGE]
+
+    def create_named(self, mount: rig.Mount, seed: int, length: int) -> None:
+        pattern.create_named(mount.path, seed, length)
+
+    def copy(self, mount: rig.Mount, source: str, target: str) -> int:
+        return os.copy_file_range(mount.file(source).fd, mount.file(target).fd, 1 << 30)
+
+    def empty(self, mount: rig.Mount, name: str) -> None:
+        os.ftruncate(mount.file(name).fd, 0)
+
+    def freeze(self, frozen: bool) -> None:
+        rig.set_frozen(self.disk, frozen)
+
+    def tell_vm(self, setting: str, value: str) -> None:
+        (Path("/proc/sys/vm") / setting).write_text(value)
+
+
+def serve() -> None:
+    """Objects stay here, and the host knows them by their place in a list."""
+    channel = Channel(os.fdopen(os.dup(0), "rb"), sys.stdout.buffer)
+    with ExitStack() as stack:
+        agent = Agent(channel, stack)
+        objects: list[object] = [agent]
+        channel.listen(agent.deliver)
+        while (message := channel.queue.get())[0] != "end":
+            target, method, args, kwargs = message[1]
+            args = [objects[value] if is_object else value for is_object, value in args]
+            try:
+                result = getattr(objects[target], method)(*args, **kwargs)
+            except (OSError, AssertionError) as error:
+                channel.send("error", error)
+                continue
+            if isinstance(result, Device | rig.Mount | pattern.File):
+                objects.append(result)
+                channel.send("object", len(objects) - 1)
+            else:
+                channel.send("value", result)
+        for made in objects:
+            if isinstance(made, rig.Mount):
+                made.unmount()
+
+
+if __name__ == "__main__":
+    serve()
