@@ -5,13 +5,13 @@
 #include <time.h>
 
 #include "cert.h"
+#include "clock.h"
 #include "codec.h"
 #include "common/escape.h"
 #include "common/memory.h"
 #include "common/report.h"
 
 #define NAME_START	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-#define DAY		86400ULL
 #define SIGNED_SIZE	offsetof(struct ncr_cert, signature)
 
 #define REQUEST_VERSION	1
@@ -123,7 +123,7 @@ void cert_issue(struct ncr_cert *cert, const uint8_t seed[SEED_SIZE], enum ncr_c
 		.role = role,
 		/* A device's clock may be behind the authority's. */
 		.not_before = htole64(now > DAY ? now - DAY : 0),
-		.not_after = htole64(now + days * DAY),
+		.not_after = htole64(now + (uint64_t)days * DAY),
 	};
 
 	memcpy(made.magic, NCR_CERT_MAGIC, sizeof(made.magic));

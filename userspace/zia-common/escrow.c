@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <sys/stat.h>
 
+#include "ask.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/password.h"
@@ -107,7 +108,7 @@ void escrow_unlock(struct escrow *escrow, const char *secret_file)
 		die(STATUS_BAD_INPUT, "the domain's %s is needed; give it with --password-file",
 		    what);
 	for (; *guess; guess++)
-		if (try_secret(escrow, *guess))
+		if (try_secret(escrow, secret_trimmed(*guess)))
 			return;
 	die(STATUS_BAD_INPUT, "the %s is wrong, or '%s' was changed", what, escrow->path);
 }

@@ -7,6 +7,8 @@
 #include "options.h"
 
 /* The domain and pairing */
+extern const struct command pair_commands[];
+extern const struct command domain_commands[];
 
 /* Volumes */
 extern const struct command init_commands[];

@@ -6,6 +6,8 @@
 
 static const struct command *const tables[] = {
 	/* The domain and pairing */
+	pair_commands,
+	domain_commands,
 
 	/* Volumes */
 	init_commands,

@@ -16,6 +16,18 @@ const struct option_row zia_options[OPT_COUNT] = {
 	[OPT_ON] = { "on", "LIST", "only these: start, departure, return, change", true },
 
 	/* The domain and pairing */
+	[OPT_NAME] = { "name", "NAME", "a new token's name (USER-token)" },
+	[OPT_REPLACES] = { "replaces", "TOKEN",
+			   "revoke that lost token, and give this one its KEKs" },
+	[OPT_KEEP_KEKS] = { "keep-keks", NULL, "give the revoked token's KEKs no new epochs" },
+	[OPT_DAYS] = { "days", "N", "how long a certificate is valid (1826)" },
+	[OPT_MEMBERS] = { "members", "LIST", "the users who get it", true },
+	[OPT_TRUSTED] = { "trusted", NULL, "lease it only to hosts that attest" },
+	[OPT_PASSPHRASE] = { "passphrase", NULL,
+			     "ask for a passphrase, in place of a recovery code" },
+	[OPT_NEW_PASSWORD_FILE] = { "new-password-file", "FILE",
+				    "its first line is the new passphrase" },
+	[OPT_DOMAIN] = { "domain", "DIR", "the domain's folder, as $ZIA_DOMAIN names it" },
 
 	/* Attestation */
 	[OPT_HOST] = { "host", "NAME", "which host (the only one)" },

@@ -21,6 +21,15 @@ enum option {
 	OPT_ON,
 
 	/* The domain and pairing */
+	OPT_NAME,
+	OPT_REPLACES,
+	OPT_KEEP_KEKS,
+	OPT_DAYS,
+	OPT_MEMBERS,
+	OPT_TRUSTED,
+	OPT_PASSPHRASE,
+	OPT_NEW_PASSWORD_FILE,
+	OPT_DOMAIN,
 
 	/* Attestation */
 	OPT_HOST,

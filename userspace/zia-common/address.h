@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A token's address, and sockets that reach it. Any thread may call these. */
+#ifndef ZIA_ADDRESS_H
+#define ZIA_ADDRESS_H
+
+#include "common/bytes.h"
+
+#define TOKEN_PORT	7148
+/* A router lowers it, so a datagram that arrives with it has crossed none. */
+#define HOP_LIMIT	255
+#define ADDRESS_FORMS	"HOST, HOST:PORT, IPV6%INTERFACE or [IPV6%INTERFACE]:PORT"
+
+struct address {
+	char host[256];
+	char port[sizeof("65535")];
+};
+
+/* False unless @text has one of the ADDRESS_FORMS. */
+bool address_parse(struct address *address, const char *text);
+/*
+ * A UDP socket that does not block, connected to the host. If that has several addresses,
+ * successive values of @turn go through them. Returns -1, and sets @why, on failure.
+ */
+int address_connect(const struct address *address, unsigned int turn, const char **why);
+/* Makes a socket of @family send with HOP_LIMIT. False, with errno, on failure. */
+bool set_hop_limit(int fd, int family);
+
+#endif /* ZIA_ADDRESS_H */

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <stdio.h>
+#include <unistd.h>
+#include <unistr.h>
+
+#include "ask.h"
+#include "common/memory.h"
+#include "common/password.h"
+#include "common/report.h"
+
+#define BLANKS		" \t\r\n"
+#define MAX_ANSWER	64
+
+const char *secret_trimmed(const char *typed)
+{
+	int len;
+
+	typed += strspn(typed, BLANKS);
+	for (len = strlen(typed); len && strchr(BLANKS, typed[len - 1]); len--)
+		;
+	return xformat("%.*s", len, typed);
+}
+
+bool ask_yes(const char *fmt, ...)
+{
+	char line[MAX_ANSWER + 1] = {}, c;
+	const char *answer;
+	va_list args;
+
+	va_start(args, fmt);
+	vprintf(fmt, args);
+	va_end(args);
+	printf(" [y/N]%c", isatty(STDIN_FILENO) ? ' ' : '\n');
+	fflush(stdout);
+
+	/* By bytes, so that the next question gets the next line. */
+	for (size_t len = 0; len < MAX_ANSWER && read(STDIN_FILENO, &c, 1) == 1 && c != '\n';)
+		line[len++] = c;
+	answer = secret_trimmed(line);
+	return !strcasecmp(answer, "y") || !strcasecmp(answer, "yes");
+}
+
+const char *ask_new_secret(const char *what, size_t shortest, const char *file,
+			   const char *option)
+{
+	const char *secret, *again;
+
+	if (!file && !password_can_ask())
+		die(STATUS_BAD_INPUT, "there is no terminal to ask for the new %s; give it with %s",
+		    what, option);
+	secret = file ? password_from_file(file)[0] : password_ask(xformat("New %s: ", what));
+	secret = secret_trimmed(secret ?: "");
+	if (u8_mbsnlen((const uint8_t *)secret, strlen(secret)) < shortest)
+		die(STATUS_BAD_INPUT, "the new %s is too short; it needs %zu characters or more",
+		    what, shortest);
+	again = file ? secret : password_ask("The same again: ");
+	if (strcmp(secret, secret_trimmed(again ?: "")) != 0)
+		die(STATUS_BAD_INPUT, "the two differ, so nothing was changed; try again");
+	return secret;
+}

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# The token runs on any Linux device, so it links nothing that needs our modules.
+
+SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
+
+ZIA_TOKEN := $(B)/userspace/zia-token/zia-token
+ZIA_TOKEN_SOURCES := $(wildcard userspace/zia-token/*.c)
+
+C_SOURCES += $(ZIA_TOKEN_SOURCES)
+TARGETS += $(ZIA_TOKEN)
+INSTALLS += install-zia-token
+
+$(B)/userspace/zia-token/%: private FLAGS += $(call pkg-cflags,nettle libsodium)
+$(ZIA_TOKEN): private LIBS += $(ATTEST_VERIFIER_LIBS) $(call pkg-libs,nettle) $(COMMON_LIBS)
+$(ZIA_TOKEN): $(call objects,$(ZIA_TOKEN_SOURCES)) $(ATTEST_VERIFIER) $(ZIA_COMMON) $(COMMON)
+	$(LINK)
+
+install-zia-token:
+	$(Q)install -D -m 755 $(ZIA_TOKEN) $(DESTDIR)$(BINDIR)/zia-token
+	$(Q)sed 's|@BINDIR@|$(BINDIR)|' userspace/zia-token/zia-token.service | \
+		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_USER_UNIT_DIR)/zia-token.service
