@@ -38,8 +38,10 @@ class Program:
     """One of the product's commands, with the variables that name its folders."""
 
     def __init__(self, name: str, variables: Mapping[str, Word], prefix: Sequence[str] = ()):
-        built = BUILD / "userspace" / name / name
-        self.words = [*prefix, name if "NCR_GUEST" in os.environ else str(built)]
+        if "NCR_GUEST" not in os.environ:
+            name = str(BUILD / "userspace" / name / name)
+            variables = {**variables, "LD_LIBRARY_PATH": BUILD / "lib"}
+        self.words = [*prefix, name]
         self.variables = {**os.environ, **{key: str(value) for key, value in variables.items()}}
 
     def start(self, *words: Word, output: int | None = subprocess.PIPE) -> Process:
