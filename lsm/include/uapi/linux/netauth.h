@@ -53,7 +53,7 @@
  * OTHER         making, receiving or using a socket   ::, port 0         allow
  *               of any other protocol [2]
  * AUTHENTICATE  connect on a CLIENT socket, as well   remote             deny
- *               as CONNECT_TCP; each renewal
+ *               as CONNECT_TCP; each new policy
  * SET_USER      PRE_ACCEPT, SET_NET_USER; this is     the listener's     deny
  *               the netAuthenticate privilege
  * LOGIN         each handshake, and each new policy;  the client's,      deny
@@ -74,7 +74,7 @@
  *
  * Asking the kernel to choose a local port is a request for port 0. If a rule
  * whose range leaves out 0 denies binding the port that is chosen, the socket
- * can neither accept nor, while unconnected, receive.
+ * can neither accept nor receive.
  */
 enum netauth_right {
 	NETAUTH_RIGHT_BIND_TCP,
@@ -121,7 +121,7 @@ struct netauth_rule {
  * process that then executes that file in this namespace is labelled with the
  * path, until its next exec. Children inherit the label, and later policies
  * that name the same path honour it. The program runs with AT_SECURE, and
- * tracing it takes CAP_SYS_PTRACE.
+ * tracing it takes CAP_SYS_PTRACE. A path that names no file labels nothing new.
  *
  * There is no label for a script, nor for a process that is being traced,
  * shares its root directory, is in a user namespace, or has a seccomp filter
@@ -313,7 +313,7 @@ struct netauth_accept {
  *   E2BIG            a table is above its limit
  *   EINVAL           a field is malformed, or an entry repeats or overlaps another
  *   ESRCH            a user's credentials were not added; a trial needs none
- *   ENOENT, ...      a program's path does not resolve
+ *   ELOOP, ...       a program's path fails for another reason than a missing file
  */
 #define NETAUTH_IOC_LOAD		_IOWR(NETAUTH_IOC_TYPE, 0x05, struct netauth_policy)
 
@@ -348,6 +348,7 @@ struct netauth_accept {
  * user is authenticated. With O_NONBLOCK it gives EINPROGRESS: wait for POLLOUT
  * and read SO_ERROR. Until then reads and writes give ENOTCONN. A socket
  * connects once. Beside TCP's errors:
+ *   EDQUOT        the user has tickets for too many servers
  *   EACCES        the policy denies CONNECT_TCP or AUTHENTICATE
  *   ENOPKG        there is no policy
  *   ENETDOWN      the tunnel is missing or down, or is not WireGuard

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who may do what. Every request, and every query, is decided by netauth_decide(). */
+
+#include "access.h"
+#include "audit.h"
+#include "label.h"
+
+#define GRANTED_ONLY	(BIT(NETAUTH_RIGHT_AUTHENTICATE) | BIT(NETAUTH_RIGHT_SET_USER) | \
+			 BIT(NETAUTH_RIGHT_LOGIN))
+#define SERVING		(BIT(NETAUTH_RIGHT_BIND_TCP) | BIT(NETAUTH_RIGHT_ACCEPT))
+
+/* The groups are borrowed from the caller's credentials. */
+void netauth_subject_of_caller(struct netauth_subject *subject)
+{
+	const struct cred *cred = current_cred();
+
+	subject->uid = cred->euid;
+	subject->gid = cred->egid;
+	subject->groups = cred->group_info;
+	subject->program = netauth_label_program(current);
+}
+
+struct netauth_decision netauth_decide(const struct netauth_ruleset *policy,
+				       const struct netauth_request *request)
+{
+	unsigned int number = netauth_index_find(&policy->index, request);
+	struct netauth_decision decision = {};
+
+	if (number != NETAUTH_NO_MATCH) {
+		decision.rule = &policy->rules[number];
+		decision.allowed = decision.rule->verdict == NETAUTH_ALLOW;
+	} else if (BIT(request->right) & SERVING) {
+		decision.allowed = !netauth_policy_service(policy, request->place.port);
+	} else {
+		decision.allowed = !(BIT(request->right) & GRANTED_ONLY);
+	}
+	return decision;
+}
+
+/* Logs a denial, and returns the error unless the policy is permissive. */
+int netauth_deny(struct netauth_space *space, const struct netauth_ruleset *policy,
+		 const struct netauth_request *request, const struct netauth_rule *rule)
+{
+	bool waived = policy->head.flags & NETAUTH_POLICY_PERMISSIVE &&
+		      request->right != NETAUTH_RIGHT_SET_USER;
+
+	netauth_count(space, NETAUTH_COUNT_DENIED, 1);
+	netauth_audit_deny(space, request, rule ? rule->tag : 0, waived);
+	return waived ? 0 : -EACCES;
+}
+
+/* Never sleeps. */
+int netauth_enforce(struct netauth_space *space, const struct netauth_request *request)
+{
+	const struct netauth_ruleset *policy;
+	struct netauth_decision decision;
+
+	guard(rcu)();
+	policy = netauth_space_policy(space);
+	if (!policy)
+		return BIT(request->right) & GRANTED_ONLY ? -EACCES : 0;
+	decision = netauth_decide(policy, request);
+	return decision.allowed ? 0 : netauth_deny(space, policy, request, decision.rule);
+}
+
+int netauth_enforce_caller(struct netauth_space *space, enum netauth_right right,
+			   const struct netauth_place *place)
+{
+	struct netauth_request request;
+
+	request.right = right;
+	request.place = *place;
+	netauth_subject_of_caller(&request.subject);
+	return netauth_enforce(space, &request);
+}
