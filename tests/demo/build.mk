@@ -4,7 +4,7 @@ HOST_SUITES += demo
 HELP += 'demo: show the product at work, in a QEMU guest'
 
 # One boot runs these in turn.
-DEMOS := https netauth
+DEMOS := https zia netauth
 
 .PHONY: demo
 demo: test-programs packages-test

@@ -18,6 +18,12 @@ def test_the_demo_serves_a_page_and_is_refused_the_key(shown):
     assert "root\n# ncrtool export web\nncrtool: export refused" in shown
 
 
+def test_the_demo_locks_a_file_and_resumes(shown):
+    locked, resumed = shown.split("# kill -CONT")
+    assert "Resource temporarily unavailable" in locked
+    assert "# cat copy\nDear diary, the token is in my pocket.\n" in resumed
+
+
 def test_the_demo_runs_a_service_as_its_caller(shown):
     for user in ("alice", "bob"):
         assert f"-u {user} netauth connect 10.77.0.1 7000\n{user}\n" in shown
