@@ -1,18 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Master keys and sealed keys. libsodium and hashlib are the format's second implementation."""
+"""Master keys and sealed keys."""
 
 import errno
-import hashlib
 import os
-import struct
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 from nacl import bindings
 
-from support.ncr_ioctl import CRYPTS, SIGNS, Device, N, as_user, decode, encode, refused
+from support.ncr_ioctl import CRYPTS, SIGNS, Device, N, as_user, refused
 from support.ncr_keys import dsa_domain, rsa_parts, rsa_public_parts
+from support.sealing import master_id, seal, unseal
 
 FIRST, SECOND, THIRD = (bytes([byte]) * 32 for byte in b"123")
 ALICE, BOB = 1001, 1002
@@ -25,31 +24,6 @@ FORMAT_1 = bytes.fromhex(
     "c83c1fdc430445ae38e5be178e5c68bf85ea720b5c43a99b2adcec4f566a77292641c0ff297ad1ab224a3caf"
     "08482561f1217bb41964e896d16af9ddf73ab75948ab0b6c"
 )
-
-
-def master_id(master):
-    return hashlib.blake2s(b"NCR master id 1", key=master, digest_size=16).digest()
-
-
-def seal_key(master):
-    return hashlib.blake2s(b"NCR seal key 1", key=master).digest()
-
-
-def header(master, version=1):
-    start = b"NCRS" + struct.pack("<I", version) + master_id(master)
-    return start + hashlib.blake2s(start, digest_size=8).digest()
-
-
-def seal(master, attrs, version=1):
-    head, nonce = header(master, version), os.urandom(24)
-    encrypt = bindings.crypto_aead_xchacha20poly1305_ietf_encrypt
-    return head + nonce + encrypt(encode(attrs), head, nonce, seal_key(master))
-
-
-def unseal(master, sealed):
-    assert sealed[:32] == header(master)
-    decrypt = bindings.crypto_aead_xchacha20poly1305_ietf_decrypt
-    return decode(decrypt(sealed[56:], sealed[:32], sealed[32:56], seal_key(master)))
 
 
 @contextmanager

@@ -30,8 +30,9 @@ Filter = Callable[[bytes], list[bytes]]
 
 def statuses(ncr: Device) -> list[SimpleNamespace]:
     found: list[SimpleNamespace] = []
-    while data := ncr.read("token_status", token=found[-1].token + 1 if found else 0):
-        status = SimpleNamespace(**dict(zip(_STATUS_FIELDS, _STATUS.unpack_from(data), strict=True)))
+    while data := ncr.read("token_status", 2048, token=found[-1].token + 1 if found else 0):
+        values = _STATUS.unpack_from(data)
+        status = SimpleNamespace(**dict(zip(_STATUS_FIELDS, values, strict=True)))
         leases = data[_STATUS.size :][: 24 * status.kek_count]
         status.leases = dict(struct.iter_unpack("<20sI", leases))
         found.append(status)
@@ -166,11 +167,12 @@ class MockToken:
         return next(status for status in statuses(self.ncr) if (status.key, status.uid) == mine)
 
     def wait(self, condition: Callable[[SimpleNamespace], object]) -> SimpleNamespace:
-        deadline = time.monotonic() + PATIENCE
+        deadline, pause = time.monotonic() + PATIENCE, 0.01
         while not condition(status := self.status):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"the token stayed at {status}")
-            time.sleep(0.02)
+            time.sleep(pause)
+            pause = min(2 * pause, 0.2)
         return status
 
     def wait_for(self, state: int) -> SimpleNamespace:

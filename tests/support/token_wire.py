@@ -7,7 +7,7 @@ Nothing here does I/O or shares code with the product: datagrams go in and come 
 import os
 import struct
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
@@ -144,7 +144,7 @@ class End:
         head = HEADER.pack(1, DATA, self.number) + struct.pack("<Q", self.counter)
         self.sender.set_nonce(self.counter)
         self.counter += 1
-        *fields, fragment = astuple(frame)
+        *fields, fragment = vars(frame).values()
         return head + bytes(self.sender.encrypt_with_ad(head, FRAME.pack(*fields) + fragment))
 
     def open(self, datagram: bytes) -> Frame | None:

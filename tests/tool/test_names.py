@@ -14,6 +14,7 @@ from running import (
     BAD_INPUT,
     CONFLICT,
     NOT_FOUND,
+    NOT_READY,
     REFUSED,
     SYSTEM,
     USAGE,
