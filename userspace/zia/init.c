@@ -52,17 +52,15 @@ static int open_root(const char *path)
 	struct statfs fs;
 	int root;
 
+	if ((!statfs(path, &fs) || !statfs(directory_of(path), &fs)) && fs.f_type == ZIA_SUPER_MAGIC)
+		die(STATUS_CONFLICT, "'%s' is inside a mounted volume; see 'zia rekey'", path);
 	if (!mkdir(path, 0700))
 		sync_directory_of(path);
 	else if (errno != EEXIST)
 		die_errno("cannot make '%s'", path);
 	root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (root < 0 || fstatfs(root, &fs))
+	if (root < 0 || flock(root, LOCK_EX))
 		die_errno("cannot open '%s'", path);
-	if (fs.f_type == ZIA_SUPER_MAGIC)
-		die(STATUS_CONFLICT, "'%s' is inside a mounted volume; see 'zia rekey'", path);
-	if (flock(root, LOCK_EX))
-		die_errno("cannot lock '%s'", path);
 	return root;
 }
 

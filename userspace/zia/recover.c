@@ -112,22 +112,42 @@ static bool make_file(const struct place *place)
 {
 	const struct node *node = place->node;
 	int out = openat(place->dir, place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	int redo = node->header && store >= 0 ? entry_open_file(store, redo_name(node)) : -1;
-	bool written;
 	int error;
 
-	if (node->header && store >= 0 && redo < 0 && errno != ENOENT)
-		found(FINDING_DAMAGED, node, NULL,
-		      "it was being rekeyed, and its redo file cannot be read: %s", strerror(errno));
-	written = out >= 0 &&
-		  (!node->header || contents_decrypt(node, redo < 0 ? node->fd : redo, out));
-	error = errno;
-	if (redo >= 0)
-		close(redo);
-	if (out >= 0 && close(out))
+	if (out < 0)
 		return false;
+	error = node->header && !contents_decrypt(node, out) ? errno : 0;
+	if (close(out) && !error)
+		error = errno;
+	/* A part must not pass for the whole. */
+	if (error)
+		unlinkat(place->dir, place->name, 0);
 	errno = error;
-	return written;
+	return !error;
+}
+
+/* False if the file is in the middle of a rekey, and its contents are not to be had. */
+static bool follow_redo(struct node *node)
+{
+	int redo = redo_open(store, node);
+
+	if (redo < 0)
+		return errno == ENOENT;
+	close(node->fd);
+	node->fd = redo;
+	return true;
+}
+
+static bool is_recoverable(struct node *node)
+{
+	if (node->health == HEALTH_UNWRITTEN)
+		return node->name;
+	if (node->health != HEALTH_SOUND)
+		return false;
+	if (node->header)
+		return follow_redo(node);
+	/* A device needs no key, so without its name nothing vouches for it. */
+	return node->name || node->target;
 }
 
 static bool make_object(const struct place *place)
@@ -173,9 +193,7 @@ static bool enter(struct node *node)
 		report_problem(node);
 
 	if (!S_ISDIR(node->st.st_mode)) {
-		/* A device needs no key, so without its name nothing vouches for it. */
-		if (node->health == HEALTH_SOUND ? node->name || node->key_count :
-		    node->health == HEALTH_UNWRITTEN && node->name)
+		if (is_recoverable(node))
 			recover_object(&place);
 		return false;
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Checks and mends the store: the descriptors, and the redo files of a rekey. */
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -32,25 +31,18 @@ void store_begin(const struct node *root)
 void store_note_file(const struct node *node)
 {
 	const char *name = redo_name(node);
-	struct header *header;
 	int fd;
 
 	for (size_t i = 0; i < listing.count; i++) {
 		if (strcmp(listing.names[i], name) != 0)
 			continue;
 		is_claimed[i] = true;
-		header = xalloc(sizeof(*header));
-		fd = entry_open_file(store, name);
-		if (fd < 0 && errno == EACCES)
-			found(FINDING_SKIPPED, node, NULL, "only root can read its redo file");
-		else if (fd < 0 || pread(fd, header, HEADER_SIZE, 0) != HEADER_SIZE ||
-			 memcmp(&header->head, &node->header->head, sizeof(header->head)) != 0)
-			found(FINDING_DAMAGED, node, NULL, "its redo file %s is damaged", shown(name));
-		else
-			found(FINDING_NOTE, node, NULL, "a rekey left its contents in %s, until it is "
-			      "next opened", shown(name));
-		if (fd >= 0)
-			close(fd);
+		fd = redo_open(store, node);
+		if (fd < 0)
+			return;
+		found(FINDING_NOTE, node, NULL,
+		      "a rekey left its contents in %s, until it is next opened", shown(name));
+		close(fd);
 	}
 }
 
@@ -96,7 +88,8 @@ void store_finish(const struct node *root, bool is_mounted, bool saw_everything)
 		else if (saw_everything || !strcmp(name, STORE_DRAFT))
 			remove_leftover(root, store, name, shown(name), S_IFREG);
 		else
-			found(FINDING_NOTE, root, shown(name), "a file that is unchecked may need it");
+			found(FINDING_NOTE, root, shown(name),
+			      "it stays until every header has been checked with keys");
 	}
 	for (size_t i = 0; i < set_count; i++) {
 		check_descriptor(root, sets[i], false);

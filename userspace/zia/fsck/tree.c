@@ -12,7 +12,7 @@
 static struct {
 	const struct node *root;
 	bool is_mounted;
-	bool has_lost;		/* there is a directory that the walk does not enter */
+	bool has_lost;		/* there are blocks whose header the walk does not see */
 	uint64_t objects;
 } check;
 
@@ -75,12 +75,14 @@ static bool keep_copy(const struct node *node, const char *folder)
 static void mend_unwritten_file(const struct node *node)
 {
 	const char *remedy = "it held nothing, and is now empty";
+	bool is_blank = contents_are_blank(node);
 	uint8_t unique[MAC_SIZE];
 	int fd;
 
+	check.has_lost |= !is_blank;
 	if (!may_mend(node, NULL, node->problem))
 		return;
-	if (!contents_are_blank(node)) {
+	if (!is_blank) {
 		const char *folder;
 
 		random_fill(unique, sizeof(unique));
@@ -198,8 +200,8 @@ static void leave(struct node *node)
 	}
 	if (!node->parent)
 		store_finish(node, check.is_mounted,
-			     !check.has_lost && !findings_count(FINDING_DAMAGED) &&
-			     !findings_count(FINDING_SKIPPED));
+			     sets_have_keys() && !check.has_lost &&
+			     !findings_count(FINDING_DAMAGED) && !findings_count(FINDING_SKIPPED));
 	if (findings_count(FINDING_REPAIRED) && node->fd >= 0)
 		restore_times(node, node->fd);
 }

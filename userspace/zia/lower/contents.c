@@ -30,6 +30,29 @@ const char *redo_name(const struct node *node)
 	return xformat(REDO_PREFIX "%s", b64_encode(bytes_of(node->header->head.nonce, NONCE_SIZE)));
 }
 
+int redo_open(int store, const struct node *node)
+{
+	int fd = store < 0 ? -1 : entry_open_file(store, redo_name(node));
+	struct header *header;
+
+	if (store < 0 || (fd < 0 && errno == ENOENT)) {
+		errno = ENOENT;
+		return -1;
+	}
+	header = xalloc(sizeof(*header));
+	if (fd >= 0 && pread(fd, header, HEADER_SIZE, 0) == HEADER_SIZE &&
+	    !memcmp(&header->head, &node->header->head, sizeof(header->head)))
+		return fd;
+	if (fd < 0 && errno == EACCES)
+		found(FINDING_SKIPPED, node, NULL, "only root can read its redo file");
+	else
+		found(FINDING_DAMAGED, node, NULL, "its redo file is damaged");
+	if (fd >= 0)
+		close(fd);
+	errno = EIO;
+	return -1;
+}
+
 static void decrypt_block(struct xts_aes256_key *key, uint64_t index, uint8_t *data,
 			  size_t len)
 {
@@ -113,15 +136,15 @@ static off_t plaintext_size(off_t lower_length)
 	return rest % UNIT ? MAX(rest - UNIT, 0) : rest;
 }
 
-bool contents_decrypt(const struct node *node, int in, int out)
+bool contents_decrypt(const struct node *node, int out)
 {
 	struct xts_aes256_key *key = xalloc(sizeof(*key));
-	struct pass pass = { node, in, HEADER_SIZE, .key = key, .out = out };
+	struct pass pass = { node, node->fd, HEADER_SIZE, .key = key, .out = out };
 	uint8_t *raw = xalloc(KDF_SIZE);
 	struct stat st;
 	off_t size;
 
-	if (fstat(in, &st))
+	if (fstat(node->fd, &st))
 		return false;
 	size = plaintext_size(st.st_size);
 	pass.end = HEADER_SIZE + (size + UNIT - 1) / UNIT * UNIT;

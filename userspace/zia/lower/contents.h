@@ -7,12 +7,14 @@
 
 /* The name in the store of the redo file that would stand in for @node. */
 const char *redo_name(const struct node *node);
+/* Opens it, if there is one. -1 and ENOENT if not; any other failure is reported. */
+int redo_open(int store, const struct node *node);
 
 /*
  * Each writes to the empty file @out, keeping holes, and returns false, with errno set, if that
- * fails. A block that cannot be read is reported, and becomes a hole. @in is @node or its redo file.
+ * fails. A block that cannot be read is reported, and becomes a hole.
  */
-bool contents_decrypt(const struct node *node, int in, int out);
+bool contents_decrypt(const struct node *node, int out);
 bool contents_copy(const struct node *node, int out);
 
 /* Whether the lower file holds nothing but zeros after its header. */

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Describes whole directory trees, so that they can be compared."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+
+def _paths(root: Path) -> Iterator[Path]:
+    yield root
+    if not root.is_symlink() and root.is_dir():
+        for child in sorted(root.iterdir()):
+            yield from _paths(child)
+
+
+def _value(path: Path) -> bytes | str | None:
+    if path.is_symlink():
+        return os.readlink(path)
+    return path.read_bytes() if path.is_file() else None
+
+
+def contents(root: Path) -> dict[str, bytes | str | None]:
+    """Each file's bytes and each symlink's target; None for all else."""
+    return {str(path.relative_to(root)): _value(path) for path in _paths(root) if path != root}
+
+
+def everything(root: Path) -> dict[str, Any]:
+    """Also owners, modes, modification times, attributes, and which names are one object."""
+    found: dict[str, Any] = {}
+    first_names: dict[int, str] = {}
+    for path in _paths(root):
+        st, name = path.lstat(), str(path.relative_to(root))
+        attributes = os.listxattr(path, follow_symlinks=False)
+        found[name] = {
+            "value": _value(path),
+            "mode": stat.filemode(st.st_mode),
+            "owner": (st.st_uid, st.st_gid),
+            "mtime": st.st_mtime_ns,
+            "device": st.st_rdev,
+            "same as": first_names.setdefault(st.st_ino, name),
+            "attributes": {a: os.getxattr(path, a, follow_symlinks=False) for a in attributes},
+        }
+    return found
+
+
+def overwrite(path: Path, offset: int, data: bytes) -> None:
+    with path.open("r+b") as file:
+        os.pwrite(file.fileno(), data, offset)
+
+
+def flip(path: Path, offset: int) -> None:
+    overwrite(path, offset, bytes([path.read_bytes()[offset] ^ 1]))
+
+
+def relink(path: Path, target: str) -> None:
+    path.unlink(missing_ok=True)
+    path.symlink_to(target)
+
+
+def garble(link: Path, offset: int = 20) -> None:
+    target = os.readlink(link)
+    relink(link, target[:offset] + ("B" if target[offset] == "A" else "A") + target[offset + 1 :])
