@@ -137,6 +137,7 @@ DAMAGES = {
     "planted file": (lambda s: s.root.file("x", b"x", Key(s.other_set())), "planted", False),
     "planted directory": (lambda s: s.root.folder("x", s.other_set()), "planted", False),
     "redo file": (lambda s: flip(s.interrupt_rekey(), 10), "its redo file is damaged", False),
+    "stranger": (lambda s: s.file.write_text("not zia's"), "it has no header", False),
     "file as a draft": (lambda s: (s.lower / ".zia-new").write_text("x"), "move it away", False),
 }
 

@@ -107,7 +107,7 @@ def built(folder):
 def test_the_module_opens_what_fsck_has_repaired(built):
     sample, volume = built
     sample.docs.entry("new").mkdir()
-    sample.root.entry("torn").write_bytes(b"torn")
+    os.truncate(sample.root.file("torn", b"never synced"), 512)
     sample.docs.keyfile.unlink()
     for descriptor in list(sample.store.iterdir()):
         descriptor.unlink()

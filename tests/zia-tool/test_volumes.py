@@ -106,6 +106,8 @@ def test_mount_explains_each_refusal(key):
     fails(BAD_INPUT, "it is not a volume", "mount plain plain")
     fails(NOT_FOUND, "cannot mount 'none'", "mount none plain")
     fails(NOT_FOUND, "cannot mount on 'none'", "mount lower none")
+    Path("l" * 250).mkdir()
+    fails(BAD_INPUT, "longer than 255 bytes", f"mount {'l' * 250} plain")
     fails(NOT_READY, "needs its local key", "mount lower plain")
     fails(USAGE, "option 'colour=red' is refused", "mount lower plain --options colour=red")
     fails(USAGE, "plaintext_ttl=soon", "mount lower plain --options plaintext_ttl=soon")

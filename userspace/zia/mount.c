@@ -13,6 +13,7 @@
 #include "localkey.h"
 #include "mount.h"
 
+#define MAX_VALUE	255	/* that fsconfig() takes */
 #define MAX_LOG_LINE	512
 #define ALL_ATTRIBUTES	(MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | \
 			 MOUNT_ATTR_NOEXEC | MOUNT_ATTR__ATIME | MOUNT_ATTR_NODIRATIME | \
@@ -37,7 +38,8 @@ static const struct {
 	{ "strictatime", MOUNT_ATTR__ATIME, MOUNT_ATTR_STRICTATIME },
 	{ "defaults", 0, 0 }, { "auto", 0, 0 }, { "noauto", 0, 0 }, { "nofail", 0, 0 },
 	{ "_netdev", 0, 0 }, { "nouser", 0, 0 }, { "comment", 0, 0 }, { "remount", 0, 0 },
-	{ "silent", 0, 0 }, { "loud", 0, 0 },
+	{ "silent", 0, 0 }, { "loud", 0, 0 }, { "user", 0, 0 }, { "users", 0, 0 },
+	{ "norelatime", 0, 0 }, { "nostrictatime", 0, 0 },
 };
 
 static const struct {
@@ -216,6 +218,9 @@ static void mount_volume(const char *lower, const char *path, const char *list)
 
 	if (!realpath(lower, source))
 		die_errno("cannot mount '%s'", lower);
+	if (strlen(source) > MAX_VALUE)
+		die(STATUS_BAD_INPUT, "the whole path of '%s' is longer than %d bytes; "
+		    "bind it to a shorter one", lower, MAX_VALUE);
 	context_set(context, "source", source);
 	if (option(OPT_KEY))
 		context_set_key(context, localkey_load(option(OPT_KEY)));

@@ -165,7 +165,10 @@ bool contents_copy(const struct node *node, int out)
 
 bool contents_are_blank(const struct node *node)
 {
-	struct pass pass = { node, node->fd, HEADER_SIZE, node->st.st_size, .out = -1 };
+	struct pass pass = { node, node->fd, 0, node->st.st_size, .out = -1 };
+	uint8_t first;
 
+	if (pass.end < HEADER_SIZE && pread(node->fd, &first, 1, 0) == 1 && first == VOLUME_VERSION)
+		return true;
 	return run_pass(&pass) && !pass.unreadable;
 }

@@ -17,7 +17,7 @@ int redo_open(int store, const struct node *node);
 bool contents_decrypt(const struct node *node, int out);
 bool contents_copy(const struct node *node, int out);
 
-/* Whether the lower file holds nothing but zeros after its header. */
+/* Whether a file with an unwritten header holds only zeros, or only the start of that header. */
 bool contents_are_blank(const struct node *node);
 
 #endif /* ZIA_LOWER_CONTENTS_H */

@@ -45,6 +45,17 @@ static struct bytes open_envelope(struct node *node, struct bytes envelope, cons
 	return text;
 }
 
+/* A foreign file may have a name of the right form, such as a digest in hexadecimal. */
+static bool is_torn(const struct header *header, size_t len)
+{
+	const struct key_ref *ref = &header->head.ref;
+
+	if (bytes_are_zero(bytes_of(header, offsetof(struct header, descriptor_len))))
+		return true;
+	return len < HEADER_SIZE && ref->version == VOLUME_VERSION &&
+	       (len <= TAG_SIZE || set_find(ref->tag));
+}
+
 static void examine_file(struct node *node)
 {
 	struct header *header = xalloc(sizeof(*header));
@@ -57,8 +68,10 @@ static void examine_file(struct node *node)
 	len = node->fd < 0 ? -1 : pread(node->fd, header, sizeof(*header), 0);
 	if (len < 0) {
 		judge_errno(node);
-	} else if (len < HEADER_SIZE || bytes_are_zero(envelope)) {
+	} else if (is_torn(header, len)) {
 		judge(node, HEALTH_UNWRITTEN, "its header was never completely written");
+	} else if (len < HEADER_SIZE) {
+		judge(node, HEALTH_DAMAGED, "it has no header");
 	} else {
 		node->header = header;
 		open_envelope(node, envelope, "zia file", "header");
