@@ -75,7 +75,8 @@ class Key:
 
     def file(self, data: bytes) -> bytes:
         envelope, descriptor = self.envelope(b"zia file"), self.set.descriptor
-        parts = [(envelope + len(descriptor).to_bytes(2, "little") + descriptor).ljust(BLOCK, b"\0")]
+        header = envelope + len(descriptor).to_bytes(2, "little") + descriptor
+        parts = [header.ljust(BLOCK, b"\0")]
         aes = algorithms.AES(keksets.file_key(self.secret, envelope[44:60]))
         for index, start in enumerate(range(0, len(data), BLOCK)):
             block = data[start : start + BLOCK]

@@ -2,8 +2,8 @@
 from pathlib import Path
 
 import pytest
-from builder import KeySet, Sample
 
+from builder import KeySet, Sample
 from support import zia
 
 

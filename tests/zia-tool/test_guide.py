@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from trees import contents
-from zia_command import BAD_INPUT, fails, findings, zia
 
 from support import manual
 from support.shell import Shell
 from support.zia import run
 from support.zia_token import site
+from trees import contents
+from zia_command import BAD_INPUT, fails, findings, zia
 
 pytestmark = pytest.mark.guest
 

@@ -8,11 +8,11 @@ import struct
 from pathlib import Path
 
 import pytest
-from builder import BLOCK, KeySet, Sample, b64
-from trees import contents, everything, flip, garble
-from zia_command import ALICE, BOB, DAMAGE, SYSTEM, USAGE, attempt, fails, findings, zia
 
+from builder import BLOCK, KeySet, Sample, b64
 from support.zia import FILE_SYSTEMS, Volume, local_key, lower_file_system, run, volume_in
+from trees import contents, everything, flip, garble
+from zia_command import ALICE, BOB, CONFLICT, DAMAGE, SYSTEM, USAGE, attempt, fails, findings, zia
 
 pytestmark = pytest.mark.guest
 
@@ -77,7 +77,8 @@ def test_recover_gives_what_the_mount_shows(kind):
 
 
 @pytest.mark.parametrize(
-    "command", ["cp -r lower copy", "rsync -a lower/ copy", "mkdir copy; tar cC lower . | tar xC copy"]
+    "command",
+    ["cp -r lower copy", "rsync -a lower/ copy", "mkdir copy; tar cC lower . | tar xC copy"],
 )
 def test_a_copy_opens_whole_beside_its_original(volume, command):
     populate(volume.path)
@@ -94,6 +95,27 @@ def test_a_copy_opens_whole_beside_its_original(volume, command):
     finally:
         copy.unmount()
     assert findings(0, "fsck", copy.lower, "--backups", volume.key.backup) == []
+
+
+@pytest.mark.full
+def test_recover_follows_a_real_rekey(volume):
+    populate(volume.path)
+    decorate(volume.path)
+    home, old, new = volume.lower.parent, volume.key, local_key("next")
+
+    def recovered(name, *keys):
+        shown = everything(volume.path)
+        backups = ",".join(str(key.backup) for key in keys)
+        assert findings(0, "recover", volume.lower, home / name, "--backups", backups) == []
+        assert everything(home / name) == shown
+
+    with (volume.path / "size 4096").open("rb"):
+        assert attempt("rekey", volume.path, "--key", new.name).returncode == CONFLICT
+    recovered("half", old, new)
+    zia("rekey", volume.path, "--key", new.name)
+    recovered("whole", new)
+    volume.unmount()
+    assert findings(0, "fsck", volume.lower, "--backups", new.backup) == []
 
 
 @pytest.fixture
@@ -136,7 +158,8 @@ def test_fsck_through_a_mount_names_what_is_damaged(built):
     garble(sample.root.folder("broken").keyfile)
     volume.mount()
     lines = findings(DAMAGE, "fsck plain")
-    assert {line.split(": ")[1] for line in lines} == {"broken", "docs/file", "docs/link", "l" * 255}
+    paths = {line.split(": ")[1] for line in lines}
+    assert paths == {"broken", "docs/file", "docs/link", sample.LONG}
     assert sum("attribute user.b" in line for line in lines) == 1
     assert f"damaged: {sample.LONG}: its attribute user.b is damaged" in findings(
         DAMAGE, "fsck lower", *sample.keys

@@ -9,6 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+
+from support import keksets
+from support import token_wire as wire
+from support.mock_token import EVENT, GROUP, USER, MockToken, new_ref
+from support.ncr_ioctl import N
+from support.shell import wait_until
 from zia_command import (
     ALICE,
     BOB,
@@ -23,12 +29,6 @@ from zia_command import (
     status,
     zia,
 )
-
-from support import keksets
-from support import token_wire as wire
-from support.mock_token import GROUP, USER, MockToken, new_ref
-from support.ncr_ioctl import N
-from support.shell import wait_until
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("folder")]
 
@@ -175,13 +175,18 @@ def test_a_hook_that_fails_stops_nothing(token):
         assert process.stdout.readline().startswith(b"departure locked ")
 
 
+def waits_for_events(pid):
+    """It is in read(), with room for one event."""
+    call = Path(f"/proc/{pid}/syscall").read_text().split()
+    return call[0] == "0" and int(call[3], 16) == EVENT.size
+
+
 def test_the_unit_locks_the_screen_on_departure(token, folder):
     Path("loginctl").write_text('#!/bin/sh\necho "$@"\n')
     Path("loginctl").chmod(0o755)
     unit = Path("/usr/lib/systemd/user/zia-presence.service").read_text()
     words = shlex.split(unit.split("ExecStart=")[1].splitlines()[0])
     with following(*words, PATH=str(folder)) as process:
-        # It is in read(), on the descriptor that gives the events.
-        wait_until(lambda: "token" in Path(f"/proc/{process.pid}/stack").read_text())
+        wait_until(lambda: waits_for_events(process.pid))
         token.leave()
         assert process.stdout.readline() == b"lock-session\n"

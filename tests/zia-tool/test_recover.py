@@ -9,6 +9,7 @@ import shutil
 import subprocess
 
 import pytest
+
 from builder import BLOCK, Key, KeySet, b64
 from trees import contents, everything, flip, garble, overwrite, relink
 from zia_command import (
@@ -49,7 +50,7 @@ def test_every_size_and_length_of_name(sample, out):
     sizes = [1, 15, 16, 17, 4080, 4081, 4095, 4096, 4097, 64 * BLOCK, 64 * BLOCK + 1, 130 * BLOCK]
     added = {f"size {size}": os.urandom(size) for size in sizes}
     added |= {"n" * length: b"x" for length in (1, 15, 16, 17, 160, 161, 176, 240, 241, 254)}
-    added |= {name: b"y" for name in ("\udcff\n\x1b", ".zia", ".zia-key", "-", "...")}
+    added |= dict.fromkeys(("�\n\x1b", ".zia", ".zia-key", "-", "..."), b"y")
     for name, data in added.items():
         sample.root.file(name, data)
     assert recover(0, sample, out) == []
@@ -275,7 +276,7 @@ def test_a_long_job_shows_progress_on_a_terminal(sample, out, tmp_path):
     assert shown.endswith(b" MiB\r\x1b[K")
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.full) for n in range(1, 9))])
+@pytest.mark.parametrize("seed", range(4))
 def test_random_damage_ends_neither_command_early(sample, tmp_path, seed):
     sample.interrupt_rekey()
     chance = random.Random(seed)

@@ -14,9 +14,9 @@ import pytest
 from jeepney import DBusAddress, HeaderFields, MessageType, new_method_return, new_signal
 from jeepney.bus_messages import message_bus
 from jeepney.io.blocking import open_dbus_connection
-from zia_command import ALICE, BAD_INPUT, BOB, REFUSED, fails, how, status, zia
 
 from support.shell import PATIENCE, wait_until
+from zia_command import ALICE, BAD_INPUT, BOB, REFUSED, fails, how, status, zia
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("folder")]
 

@@ -5,9 +5,9 @@ import os
 import re
 
 import pytest
-from zia_command import NOT_READY, USAGE, fails, zia
 
 from support.paths import ROOT
+from zia_command import NOT_READY, USAGE, fails, zia
 
 pytestmark = pytest.mark.host
 

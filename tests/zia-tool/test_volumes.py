@@ -7,6 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
+from support.shell import wait_until
+from support.zia import local_key, run
 from trees import contents, garble
 from zia_command import (
     ALICE,
@@ -23,9 +26,6 @@ from zia_command import (
     status,
     zia,
 )
-
-from support.shell import wait_until
-from support.zia import local_key, run
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("folder")]
 
@@ -93,7 +93,7 @@ def test_an_interrupted_init_can_be_run_again(key, step):
     assert attempt("mount lower plain --key", key).returncode in (BAD_INPUT, DAMAGE)
     zia("init lower --key", key)
     zia("mount lower plain --key", key)
-    assert "damaged" not in zia("fsck lower")
+    assert zia("fsck lower") == "1 object checked without keys\n"
 
 
 def test_init_on_a_full_disk_says_so(key):

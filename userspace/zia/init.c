@@ -34,11 +34,22 @@ static void expect_empty(int root, const char *path)
 			    path, *name);
 }
 
+static void forget_sets(int store)
+{
+	struct listing listing = entries_list(store);
+
+	for_each_name(name, listing)
+		if (after_prefix(*name, SET_PREFIX))
+			unlinkat(store, *name, 0);
+}
+
 void volume_create(int root, const char *path, const struct keyset *set)
 {
 	int store = entry_make_store(root);
 	const uint8_t *tag = set->first.tag;
 
+	if (store >= 0)
+		forget_sets(store);
 	if (store < 0 ||
 	    !entry_write_descriptor(store, descriptor_name(tag, false), set->descriptor) ||
 	    !entry_write_descriptor(store, descriptor_name(tag, true), set->descriptor) ||
