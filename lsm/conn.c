@@ -87,10 +87,14 @@ static int conn_getsockopt(struct socket *sock, int level, int name, char __user
 
 static int conn_release(struct socket *sock)
 {
-	struct netauth_conn *conn = conn_of(sock);
-	struct netauth_space *space = conn->endpoint.space;
+	struct netauth_space *space;
+	struct netauth_conn *conn;
 	int err;
 
+	if (!sock->sk)			/* accept(2) lent it these operations, and failed */
+		return 0;
+	conn = conn_of(sock);
+	space = conn->endpoint.space;
 	if (conn->role)
 		conn->role->close(conn);
 	else

@@ -118,10 +118,14 @@ static int listener_compat_ioctl(struct socket *sock, unsigned int number, unsig
 
 static int listener_release(struct socket *sock)
 {
-	struct netauth_listener *listener = listener_of(sock);
-	struct netauth_space *space = listener->endpoint.space;
+	struct netauth_listener *listener;
+	struct netauth_space *space;
 	int err;
 
+	if (!sock->sk)			/* accept(2) lent it these operations, and failed */
+		return 0;
+	listener = listener_of(sock);
+	space = listener->endpoint.space;
 	remove_wait_queue(&sock->wq.wait, &listener->arrivals);
 	cancel_work_sync(&listener->drain);
 	netauth_lock(space);
