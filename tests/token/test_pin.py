@@ -169,7 +169,8 @@ def test_setup_refuses_bad_input_and_overwrites_nothing(new_token, tmp_path):
     assert "has a token already" in token.run("setup", "--interface=lo", status=4)
     assert "no interface 'wlan77'" in fresh("setup", "--interface=wlan77", status=3)
     assert "--pin-file" in fresh("setup", "--interface=lo", status=6)
-    assert "too short" in fresh("setup", "--interface=lo", "--pin-file", tmp_path / "short", status=6)
+    short = ["--pin-file", tmp_path / "short"]
+    assert "too short" in fresh("setup", "--interface=lo", *short, status=6)
     assert "'zia-token setup' makes one" in fresh("unlock", status=3)
     assert not (tmp_path / "fresh").exists()
 

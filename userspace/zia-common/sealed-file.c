@@ -24,7 +24,7 @@ bool file_key_derive(struct file_key *key, const struct stretching *how, const c
 	uint64_t memory = (uint64_t)how->mib << 20;
 
 	key->how = *how;
-	return (size_t)memory == memory &&
+	return (size_t)memory == memory && sodium_init() >= 0 &&
 	       !crypto_pwhash(key->key, sizeof(key->key), secret, strlen(secret), how->salt,
 			      how->passes, memory, crypto_pwhash_ALG_ARGON2ID13);
 }

@@ -27,7 +27,8 @@ static struct links running;
 static struct link *find(struct links *links, uid_t uid, const uint8_t *key)
 {
 	for (struct link *link = links->list; link < links->list + links->count; link++)
-		if (link->enrolment.uid == uid && !memcmp(link->enrolment.key, key, PUBLIC_KEY_SIZE))
+		if (link->enrolment.uid == uid &&
+		    !memcmp(link->enrolment.key, key, PUBLIC_KEY_SIZE))
 			return link;
 	return NULL;
 }
@@ -87,7 +88,8 @@ static void hand_over(struct links *wanted)
 		if (!old->relay)
 			continue;
 		if (new && same_host && !relay_has_ended(old->relay) &&
-		    !memcmp(&new->enrolment.address, &old->enrolment.address, sizeof(struct address)))
+		    !memcmp(&new->enrolment.address, &old->enrolment.address,
+			    sizeof(struct address)))
 			new->relay = old->relay;
 		else
 			relay_stop(old->relay);
@@ -135,7 +137,7 @@ static void attach_all(const struct update *host)
 
 	if (key < 0) {
 		note("cannot load the key '%s': %s", HOST_KEY_LABEL, key == -ENOENT ?
-		     "it is gone; certify this host again, from 'zia domain request'" : ncr_error());
+		     "it is gone; start again from 'zia domain request'" : ncr_error());
 		return;
 	}
 	for (struct link *link = running.list; link < running.list + running.count; link++)

@@ -32,9 +32,9 @@ static const struct option_row options[OPT_COUNT] = {
 static void print_help(void)
 {
 	printf("Usage: zia-link [OPTION...]\n\n"
-	       "Carries encrypted datagrams between the kernel and this host's tokens. For root.\n\n"
+	       "For root. Carries encrypted datagrams between the kernel and the tokens.\n\n"
 	       "Each line of /etc/zia/tokens is a user, a token's key and the token's address.\n"
-	       "'zia pair' writes them, and changes apply at once. $ZIA_HOST names another folder.\n"
+	       "'zia pair' writes them, and changes apply at once. $ZIA_HOST moves the folder.\n"
 	       "\nOptions:\n");
 	options_print_help(OPT(BACKGROUND) | OPT(HELP) | OPT(VERSION));
 }

@@ -55,14 +55,14 @@ static bool try_pin(struct call *call, uint32_t seconds)
 			      guesses_wrong(), duration_text(wait));
 	err = guesses_spend();
 	if (err)
-		return refuse(call, STATUS_SYSTEM, "cannot count this attempt, so it is not made: %s",
+		return refuse(call, STATUS_SYSTEM, "cannot count this guess, so it is not made: %s",
 			      strerror(-err));
 	err = vault_unlock(call->request.key, seconds);
 	if (err == -EKEYREJECTED) {
 		note("wrong PIN");
 		wait = guesses_wait();
-		return refuse(call, STATUS_BAD_INPUT, "the PIN is wrong%s",
-			      wait ? xformat("; wait %s before the next", duration_text(wait)) : "");
+		return refuse(call, STATUS_BAD_INPUT, "the PIN is wrong%s", !wait ? "" :
+			      xformat("; wait %s before the next", duration_text(wait)));
 	}
 	if (err)
 		return refuse(call, STATUS_SYSTEM, "cannot read the token's state: %s",
@@ -131,7 +131,7 @@ static void do_approve(struct call *call)
 	int err = call->client == pairing_client ? approval_grant(call->request.seconds) : -ESRCH;
 
 	if (err == -EMLINK)
-		refuse(call, STATUS_REFUSED, "%d hosts are bound already; unbind one", MAX_BINDINGS);
+		refuse(call, STATUS_REFUSED, "%d hosts are bound; unbind one first", MAX_BINDINGS);
 	else if (err == -ESRCH || err == -EXDEV)
 		refuse(call, STATUS_REFUSED, "that host can no longer be approved; pair again");
 	else

@@ -30,7 +30,7 @@ static const struct command commands[] = {
 		"unlock", "", cmd_unlock,
 		"give the PIN, so that the token serves its hosts",
 		"It lasts a day unless --for says otherwise, and 30 days at most. From the third\n"
-		"wrong PIN on, each doubles a delay. It starts the daemon if that is not running.\n",
+		"wrong PIN on, each doubles a delay. It starts the daemon if need be.\n",
 		"  zia-token unlock\n"
 		"  zia-token unlock --for 8h\n",
 		.options = OPT(FOR) | OPT(PIN_FILE),
@@ -110,7 +110,7 @@ static const struct command *const tables[] = { commands, NULL };
 
 static const struct program zia_token = {
 	.name = "zia-token",
-	.about = "Holds the keys to your files, and lends their use to your hosts while it is near.\n",
+	.about = "Holds the keys to your files, and lends their use to the hosts near it.\n",
 	.epilogue = "Exit status:\n"
 		    "  0 success                        5 refused\n"
 		    "  2 wrong command line             6 bad input, or a wrong PIN\n"

@@ -31,7 +31,7 @@ static bool belongs_to(const struct ifaddrs *entry, const char *interface)
 
 static bool in_prefix(struct bytes address, struct bytes prefix, struct bytes mask)
 {
-	if (prefix.len != address.len || mask.len != address.len)
+	if (!address.len || prefix.len != address.len || mask.len != address.len)
 		return false;
 	for (size_t i = 0; i < address.len; i++)
 		if ((address.data[i] ^ prefix.data[i]) & mask.data[i])
@@ -61,7 +61,7 @@ bool is_neighbour(const struct sockaddr *address)
 {
 	struct bytes sender = raw(address);
 
-	for (const struct ifaddrs *entry = addresses; entry && sender.len; entry = entry->ifa_next) {
+	for (const struct ifaddrs *entry = addresses; entry; entry = entry->ifa_next) {
 		struct bytes mask = raw(entry->ifa_netmask);
 
 		if (!belongs_to(entry, link_name))

@@ -22,7 +22,7 @@
 
 static void stretch(struct file_key *key, struct stretching how, const char *pin)
 {
-	if (sodium_init() < 0 || !file_key_derive(key, &how, pin))
+	if (!file_key_derive(key, &how, pin))
 		die(STATUS_SYSTEM, "the PIN needs %u MiB of free memory", how.mib);
 }
 
@@ -100,7 +100,7 @@ void cmd_setup(void)
 	uint32_t mib = pin_cost(DEFAULT_MIB);
 
 	if (!access(xformat("%s/" STATE_FILE, folder), F_OK))
-		die(STATUS_CONFLICT, "'%s' has a token already; to add a host, run 'zia-token pair'",
+		die(STATUS_CONFLICT, "'%s' has a token already; 'zia-token pair' adds a host",
 		    folder);
 	stretch(&state->file_key, stretching_new(0, mib),
 		ask_new_secret("PIN", SHORTEST_PIN, option(OPT_PIN_FILE), "--pin-file"));

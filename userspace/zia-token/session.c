@@ -66,8 +66,14 @@ static bool have_verifier(void)
 
 void sessions_forget_revoked(void)
 {
-	struct bytes keys = vault_identity()->update.revoked;
+	const struct update *update = &vault_identity()->update;
+	struct bytes keys = update->revoked;
+	static uint64_t done_for;
 
+	/* Anyone can send the latest update again. */
+	if (update->serial == done_for)
+		return;
+	done_for = update->serial;
 	while (keys.len && have_verifier())
 		attest_verifier_forget(verifier, bytes_take(&keys, PUBLIC_KEY_SIZE).data);
 }

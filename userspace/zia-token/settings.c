@@ -49,7 +49,7 @@ struct settings settings_read(const char *folder)
 
 void settings_write(const char *folder, const struct settings *settings)
 {
-	const char *text = xformat("# zia-token reads this when it starts.\ninterface %s\nport %u\n",
+	const char *text = xformat("# The daemon reads this at start.\ninterface %s\nport %u\n",
 				   settings->interface, settings->port);
 
 	file_replace(settings_path(folder), bytes_of_string(text), 0600);

@@ -40,8 +40,25 @@ static uid_t chosen_user(void)
 	const char *name = option(OPT_USER) ?: getenv("SUDO_UID");
 
 	if (geteuid())
-		die(STATUS_REFUSED, "only root may say which token stands for which user; use sudo");
+		die(STATUS_REFUSED, "only root may say whose a token is; use sudo");
 	return name ? user_parse(name) : getuid();
+}
+
+/* Before anyone has compared a code. */
+static void check_options(uid_t uid)
+{
+	const struct device *lost;
+
+	if (option(OPT_NAME))
+		checked_name(option(OPT_NAME));
+	if (!option(OPT_REPLACES))
+		return;
+	lost = device_named(escrow_read(domain_path(ESCROW_FILE)), option(OPT_REPLACES));
+	if (!device_is_token(lost))
+		die(STATUS_USAGE, "%s is a host, and --replaces needs a token", lost->cert.name);
+	if (!option(OPT_USER) && strcmp(lost->user, user_name(uid)) != 0)
+		die(STATUS_USAGE, "%s is the token of %s; say with --user whom the new one is for",
+		    lost->cert.name, lost->user);
 }
 
 static void certify_host(struct pairing *pairing)
@@ -95,7 +112,7 @@ static void meet_token(struct pairing *pairing)
 	if (update && update_revokes(update, token->key))
 		die(STATUS_REFUSED, "the domain has revoked that token; set it up anew");
 	if (token->certified && (option(OPT_REPLACES) || option(OPT_NAME)))
-		die(STATUS_CONFLICT, "--replaces and --name are for a new token, and that is not one");
+		die(STATUS_CONFLICT, "that token is not new, so leave out --replaces and --name");
 	if (!token->certified && !pairing->escrow && !domain_exists())
 		die(STATUS_REFUSED,
 		    "the token is new, and this host is not the authority; "
@@ -138,7 +155,7 @@ static void compare_codes(struct pairing *pairing)
 static const struct device *certify_token(struct pairing *pairing)
 {
 	struct cert_request request = { .role = NCR_ROLE_TOKEN };
-	const char *user = user_name(pairing->uid);
+	const char *user = user_name(pairing->uid), *name = option(OPT_NAME);
 	struct escrow *escrow = pairing->escrow ?: domain_open();
 	const struct device *known = device_with_key(escrow, pairing->token.key);
 
@@ -150,9 +167,9 @@ static const struct device *certify_token(struct pairing *pairing)
 		return known;
 	memcpy(request.key, pairing->token.key, PUBLIC_KEY_SIZE);
 	memcpy(request.box_key, pairing->token.box_key, PUBLIC_KEY_SIZE);
-	return device_certify(escrow,
-			      option(OPT_NAME) ?: device_free_name(escrow, xformat("%s-token", user)),
-			      &request, user);
+	if (!name)
+		name = device_free_name(escrow, xformat("%s-token", user));
+	return device_certify(escrow, name, &request, user);
 }
 
 static void enrol(struct pairing *pairing)
@@ -219,8 +236,7 @@ static void cmd_pair(void)
 		.address = operand(0), .uid = chosen_user(), .talk = conversation_start(operand(0)),
 	};
 
-	if (option(OPT_NAME))
-		checked_name(option(OPT_NAME));
+	check_options(pairing.uid);
 	kernel();
 	identify_host(&pairing);
 	meet_token(&pairing);
@@ -262,9 +278,9 @@ const struct command pair_commands[] = {
 	{
 		"pair", "ADDRESS", cmd_pair,
 		"make a token stand for a user on this host",
-		"For root; the user is whoever ran sudo. Run 'zia-token setup' or 'zia-token pair'\n"
-		"on the token, and go on only if both show the same code. A host that is in no\n"
-		"domain makes its own. On the authority, a new token also gets its KEKs.\n",
+		"For root; the user is whoever ran sudo. On the token, run 'zia-token setup' or\n"
+		"'zia-token pair', and go on only if both show the same code. A host that is in\n"
+		"no domain makes its own. On the authority, a new token also gets its KEKs.\n",
 		"  sudo zia pair 192.168.1.23\n"
 		"  sudo zia pair pi.local --user bob\n"
 		"  sudo zia pair 192.168.1.24 --replaces alice-token\n",

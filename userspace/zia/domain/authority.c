@@ -45,6 +45,8 @@ static void begin(void)
 		die(STATUS_NOT_FOUND,
 		    "there is no domain in '%s'; work on the authority, or run 'zia domain init'",
 		    folder());
+	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		note("waiting for another command to finish with the domain");
 	if (fd < 0 || flock(fd, LOCK_EX))
 		die_errno("cannot open the domain in '%s'", folder());
 	if (sodium_init() < 0)

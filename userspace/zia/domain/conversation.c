@@ -55,7 +55,8 @@ bool conversation_ask(struct conversation *talk, struct bytes question, void *an
 	do {
 		if (!talk->answered && !(repeats++ % REPEATS_PER_ADDRESS)) {
 			conversation_end(talk);
-			talk->socket = address_connect(&talk->address, talk->turn++, &talk->trouble);
+			talk->socket = address_connect(&talk->address, talk->turn++,
+						       &talk->trouble);
 		}
 		if (talk->socket >= 0)
 			talk->trouble = "it does not answer";

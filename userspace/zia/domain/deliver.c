@@ -101,10 +101,11 @@ const char *deliver(const struct device *token, const char *address, unsigned in
 	talk = conversation_start(address);
 	trouble = send_update(&talk, update, patience_ms);
 	conversation_end(&talk);
-	if (!trouble)
-		file_replace(record_path(token),
-			     bytes_of_string(xformat("%s %s\n", serial_text(update), address)), 0600);
-	return trouble;
+	if (trouble)
+		return trouble;
+	file_replace(record_path(token),
+		     bytes_of_string(xformat("%s %s\n", serial_text(update), address)), 0600);
+	return NULL;
 }
 
 static bool deliver_and_tell(const struct device *token, const char *address,
@@ -137,7 +138,7 @@ void cmd_domain_deliver(void)
 	const struct device *token = operand(0) ? device_named(escrow, operand(0)) : NULL;
 
 	if (token && !device_is_token(token))
-		die(STATUS_USAGE, "%s is a host; copy '%s' there, and run 'zia domain import' on it",
+		die(STATUS_USAGE, "%s is a host; copy '%s' there, for 'zia domain import'",
 		    token->cert.name, update_path(token));
 	if (token ? !deliver_and_tell(token, operand(1) ?: known_address(token), PATIENCE_MS) :
 	    !deliver_all(escrow, PATIENCE_MS))

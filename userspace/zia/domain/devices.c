@@ -8,6 +8,7 @@
 #include "common/report.h"
 #include "domain.h"
 #include "zia-common/clock.h"
+#include "zia-common/host-key.h"
 #include "zia/options.h"
 
 #define DEFAULT_DAYS	1826
@@ -88,8 +89,9 @@ static void check_is_new(struct escrow *escrow, const char *name, const uint8_t 
 	const struct device *twin = device_with_key(escrow, key);
 
 	if (twin && twin->revoked)
-		die(STATUS_REFUSED, "that device was revoked as %s, and needs a new key",
-		    twin->cert.name);
+		die(STATUS_REFUSED, "that device was revoked as %s, and needs a new key: %s",
+		    twin->cert.name, device_is_token(twin) ? "set it up in a new folder" :
+		    "run 'ncrtool delete " HOST_KEY_LABEL "' on it, and ask again");
 	if (twin)
 		die(STATUS_CONFLICT, "that device is certified already, as %s", twin->cert.name);
 	if (device_find(escrow, checked_name(name)))
@@ -123,7 +125,8 @@ struct device *device_certify(struct escrow *escrow, const char *name,
 		memcpy(device->box_key, request->box_key, PUBLIC_KEY_SIZE);
 		keks_welcome(escrow, user);
 	}
-	cert_issue(&device->cert, escrow->authority_seed, request->role, request->key, name, days());
+	cert_issue(&device->cert, escrow->authority_seed, request->role, request->key, name,
+		   days());
 	escrow->roster.device_count++;
 	return device;
 }

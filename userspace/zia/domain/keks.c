@@ -100,7 +100,8 @@ static void add_epoch(struct escrow *escrow, struct kek_entry *entry)
 	struct kek *kek = &escrow->keys[escrow->key_count];
 
 	if (escrow->key_count == ESCROW_MAX_KEYS)
-		die(STATUS_REFUSED, "the escrow has %d keys, and can have no more", ESCROW_MAX_KEYS);
+		die(STATUS_REFUSED, "the escrow has %d keys, and can have no more",
+		    ESCROW_MAX_KEYS);
 	memcpy(kek->ref.id, entry->id, KEK_ID_SIZE);
 	kek->ref.epoch = ++entry->newest;
 	randombytes_buf(kek->key, KEY_SIZE);
@@ -115,7 +116,8 @@ static struct kek_entry *issue(struct escrow *escrow, const char *name)
 		die(STATUS_CONFLICT, "the KEK %s exists; 'zia domain rotate' gives it a new epoch",
 		    name);
 	if (escrow->roster.kek_count == ROSTER_MAX_KEKS)
-		die(STATUS_REFUSED, "the domain has %d KEKs, and can have no more", ROSTER_MAX_KEKS);
+		die(STATUS_REFUSED, "the domain has %d KEKs, and can have no more",
+		    ROSTER_MAX_KEKS);
 	kek->kind = kind_of(name)->kind;
 	snprintf(kek->name, sizeof(kek->name), "%s", name);
 	randombytes_buf(kek->id, KEK_ID_SIZE);

@@ -81,7 +81,8 @@ void cmd_domain_list(void)
 	const char *domain = fingerprint(escrow->roster.authority);
 
 	if (!option(OPT_JSON)) {
-		printf("Domain %s\n\n" DEVICE_ROW, domain, "DEVICE", "ROLE", "USER", "UNTIL", "STATE");
+		printf("Domain %s\n\n", domain);
+		printf(DEVICE_ROW, "DEVICE", "ROLE", "USER", "UNTIL", "STATE");
 		for_each_device(device, escrow)
 			show_device(device);
 		printf("\n" KEK_ROW, "KEK", "EPOCHS", "TRUSTED", "MEMBERS");
