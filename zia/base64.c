@@ -2,6 +2,7 @@
 /* Base64url with no padding. It only ever sees ciphertext, so it may use tables. */
 
 #include <linux/errno.h>
+#include <linux/minmax.h>
 
 #include "base64.h"
 
@@ -20,11 +21,8 @@ static int value_of(char c)
 	return c == '_' ? 63 : -1;
 }
 
-/* Adds a terminator, and returns the length without it. */
-size_t zia_base64_encode(char *text, const void *data, size_t len)
+static void encode_run(char *out, const u8 *in, size_t len)
 {
-	const u8 *in = data;
-	char *out = text;
 	u32 bits;
 
 	for (; len >= 3; len -= 3, in += 3) {
@@ -42,23 +40,29 @@ size_t zia_base64_encode(char *text, const void *data, size_t len)
 			*out++ = alphabet[bits >> 6 & 63];
 	}
 	*out = '\0';
-	return out - text;
 }
 
-/* Returns the number of bytes, or -EIO unless they fit and encode to exactly @text. */
-ssize_t zia_base64_decode(void *data, size_t room, const char *text, size_t len)
+/* Adds a terminator. */
+void zia_base64_encode(char *text, const void *data, size_t len)
+{
+	encode_run(text, data, min_t(size_t, len, ZIA_BASE64_HEAD_BYTES));
+	if (len <= ZIA_BASE64_HEAD_BYTES)
+		return;
+	text[ZIA_BASE64_HEAD] = '/';
+	encode_run(text + ZIA_BASE64_HEAD + 1, data + ZIA_BASE64_HEAD_BYTES,
+		   len - ZIA_BASE64_HEAD_BYTES);
+}
+
+static bool decode_run(u8 *out, const char *text, size_t len)
 {
 	unsigned int count = 0;
-	u8 *out = data;
 	u32 bits = 0;
 
-	if (len % 4 == 1 || ZIA_BASE64_BYTES(len) > room)
-		return -EIO;
 	for (size_t i = 0; i < len; i++) {
 		int value = value_of(text[i]);
 
 		if (value < 0)
-			return -EIO;
+			return false;
 		bits = bits << 6 | value;
 		count += 6;
 		if (count >= 8) {
@@ -66,5 +70,20 @@ ssize_t zia_base64_decode(void *data, size_t room, const char *text, size_t len)
 			*out++ = bits >> count;
 		}
 	}
-	return bits & ((1U << count) - 1) ? -EIO : ZIA_BASE64_BYTES(len);
+	return !(bits & ((1U << count) - 1));
+}
+
+/* Returns the number of bytes, or -EIO unless they fit and encode to exactly @text. */
+ssize_t zia_base64_decode(void *data, size_t room, const char *text, size_t len)
+{
+	size_t size = zia_base64_bytes(len), head = min_t(size_t, len, ZIA_BASE64_HEAD);
+
+	if (size > room || zia_base64_chars(size) != len || !decode_run(data, text, head))
+		return -EIO;
+	if (len == head)
+		return size;
+	if (text[head] != '/' ||
+	    !decode_run(data + ZIA_BASE64_HEAD_BYTES, text + head + 1, len - head - 1))
+		return -EIO;
+	return size;
 }

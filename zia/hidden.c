@@ -35,7 +35,8 @@ struct file *zia_hidden_create(struct super_block *sb, const char *name, umode_t
 		dput(lower);
 		lower = err ? ERR_PTR(err) : lookup_one_len(name, store, strlen(name));
 	}
-	err = PTR_ERR_OR_ZERO(lower) ?: vfs_create(&nop_mnt_idmap, d_inode(store), lower, mode, true);
+	err = PTR_ERR_OR_ZERO(lower) ?:
+	      vfs_create(&nop_mnt_idmap, d_inode(store), lower, mode, true);
 	zia_tree_unlock(store);
 	if (IS_ERR(lower))
 		return ERR_CAST(lower);
@@ -135,7 +136,7 @@ static int replace(struct super_block *sb, struct dentry *dir, const char *name,
 int zia_hidden_write(struct super_block *sb, struct dentry *dir, const char *name, const void *data,
 		     size_t len)
 {
-	char target[ZIA_BASE64_CHARS(ZIA_HIDDEN_MAX_DATA) + 1];
+	char target[ZIA_BASE64_UNBROKEN(ZIA_HIDDEN_MAX_DATA) + sizeof("/")];
 	struct dentry *link;
 
 	if (WARN_ON_ONCE(len > ZIA_HIDDEN_MAX_DATA))

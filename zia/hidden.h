@@ -16,7 +16,7 @@
 
 #define ZIA_HIDDEN_MAX_DATA	256
 #define ZIA_ID_SIZE		16
-#define ZIA_ID_CHARS		ZIA_BASE64_CHARS(ZIA_ID_SIZE)
+#define ZIA_ID_CHARS		ZIA_BASE64_UNBROKEN(ZIA_ID_SIZE)
 
 /* A prefix, and then an id. */
 struct zia_hidden_name {

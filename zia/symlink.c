@@ -13,14 +13,14 @@ static const struct zia_purpose purpose = { .label = "zia symlink" };
 
 loff_t zia_symlink_size(loff_t lower_size)
 {
-	return max_t(loff_t, ZIA_BASE64_BYTES(lower_size) - sizeof(struct zia_envelope), 0);
+	return max_t(loff_t, zia_base64_bytes(lower_size) - sizeof(struct zia_envelope), 0);
 }
 
 /* The lower target, to be freed. */
 char *zia_symlink_seal(const struct zia_key *key, const char *target)
 {
 	size_t len = strlen(target), size = sizeof(struct zia_envelope) + len;
-	size_t chars = ZIA_BASE64_CHARS(size);
+	size_t chars = zia_base64_chars(size);
 	struct zia_envelope *envelope;
 	char *text;
 	int err;

@@ -6,12 +6,15 @@
 #include "layout.h"
 
 #define B64 sodium_base64_VARIANT_URLSAFE_NO_PADDING
+/* A longer text has a slash after this many characters. */
+#define B64_HEAD 252
 
 char *b64_encode(struct bytes raw)
 {
 	size_t size = sodium_base64_encoded_len(raw.len, B64);
+	char *text = sodium_bin2base64(xalloc(size), size, raw.data, raw.len, B64);
 
-	return sodium_bin2base64(xalloc(size), size, raw.data, raw.len, B64);
+	return strlen(text) > B64_HEAD ? xformat("%.*s/%s", B64_HEAD, text, text + B64_HEAD) : text;
 }
 
 struct bytes b64_decode(const char *text)
@@ -20,7 +23,7 @@ struct bytes b64_decode(const char *text)
 	uint8_t *raw = xalloc(len);
 
 	/* Some versions of libsodium take bytes above 127 for digits. */
-	if (sodium_base642bin(raw, len, text, len, NULL, &len, NULL, B64) ||
+	if (sodium_base642bin(raw, len, text, len, "/", &len, NULL, B64) ||
 	    strcmp(b64_encode(bytes_of(raw, len)), text) != 0)
 		return bytes_of(NULL, 0);
 	return bytes_of(raw, len);
