@@ -79,7 +79,8 @@ static int make(struct inode *dir, struct dentry *dentry, const struct recipe *r
 	if (err)
 		return err;
 	lower = zia_lower_dentry(dentry);
-	err = make_lower(zia_inode(dir)->lower, lower, recipe);
+	err = (recipe->old ? zia_dentry_sync(dentry) : 0) ?:
+	      make_lower(zia_inode(dir)->lower, lower, recipe);
 	if (!err && S_ISDIR(recipe->mode))
 		err = furnish(dir, lower, &recipe->keys.key);
 	if (err) {

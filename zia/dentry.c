@@ -100,21 +100,22 @@ void zia_dentries_forget(struct super_block *sb)
 static int sync_hidden(struct inode *dir)
 {
 	struct zia_inode *zi = zia_inode(dir);
+	/* Pairs with zia_dir_write_hidden(). */
+	unsigned int written = smp_load_acquire(&zi->hidden_written);
 	int err;
 
-	if (test_bit(ZIA_SYNCED, &zi->flags))
+	if (READ_ONCE(zi->hidden_synced) == written)
 		return 0;
-	inode_lock_shared(dir);
 	err = zia_tree_sync(dir->i_sb, zi->lower);
 	if (!err)
-		set_bit(ZIA_SYNCED, &zi->flags);
-	inode_unlock_shared(dir);
+		WRITE_ONCE(zi->hidden_synced, written);
 	return err;
 }
 
 /*
  * Makes durable the keyfiles, sidecars and grants on the way to @dentry. Btrfs
- * logs a synced file's ancestors, but not their other entries. With no lock held.
+ * logs a synced file's ancestors, but not their other entries. It also logs each
+ * name that the file gets later, so this comes before a rename or a link too.
  */
 int zia_dentry_sync(struct dentry *dentry)
 {

@@ -55,14 +55,12 @@ int zia_grant_check(struct inode *dir, const struct qstr *name, const struct zia
 int zia_grant_give(struct inode *dir, const struct qstr *name, const struct zia_set *set)
 {
 	static const u8 version = ZIA_FORMAT_VERSION;
-	struct zia_inode *zi = zia_inode(dir);
 	struct zia_hidden_name grant;
 
 	if (zia_dir_accepts(dir, set))
 		return 0;
-	clear_bit(ZIA_SYNCED, &zi->flags);
 	return name_grant(&grant, zia_newest_key(dir), name, set) ?:
-	       zia_hidden_write(dir->i_sb, zi->lower, grant.text, &version, sizeof(version));
+	       zia_dir_write_hidden(dir, grant.text, &version, sizeof(version));
 }
 
 /* A failure leaves a grant that belongs to nothing, as a crash would. */

@@ -4,6 +4,7 @@
 #include <linux/fs_stack.h>
 #include <linux/posix_acl.h>
 
+#include "hidden.h"
 #include "inode.h"
 #include "operations.h"
 
@@ -74,6 +75,17 @@ void zia_inode_set_keys(struct inode *inode, const struct zia_key *key, const st
 	if (next)
 		zi->next.dirkey = next->dirkey;
 	WRITE_ONCE(zi->next.set, next ? next->set : NULL);
+}
+
+/* Makes or replaces a hidden entry of a locked directory. */
+int zia_dir_write_hidden(struct inode *dir, const char *name, const void *data, size_t len)
+{
+	struct zia_inode *zi = zia_inode(dir);
+	int err = zia_hidden_write(dir->i_sb, zi->lower, name, data, len);
+
+	/* Pairs with sync_hidden(). */
+	smp_store_release(&zi->hidden_written, zi->hidden_written + 1);
+	return err;
 }
 
 static void set_up(struct inode *inode, const struct zia_inode_keys *keys)

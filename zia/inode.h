@@ -14,7 +14,6 @@ enum {
 	ZIA_DAMAGED,		/* it has no usable keyfile, and stands under its parent's set */
 	ZIA_UNVERIFIED,		/* its keyfile names a next key, which is not yet authenticated */
 	ZIA_REKEYED,		/* negative dentries in it may stand for names under an old key */
-	ZIA_SYNCED,		/* its hidden entries are durable */
 };
 
 struct zia_inode {
@@ -26,9 +25,11 @@ struct zia_inode {
 	 * never while a regular file is open.
 	 */
 	struct zia_key key;
-	/* The key that a directory is moving to. The set is NULL if there is none. Locked as @key. */
+	/* The key that a directory is moving to; its set is NULL if none. Locked as @key. */
 	struct zia_key next;
 	unsigned long flags;
+	/* Writes of hidden entries, under i_rwsem; and how many are durable, with no lock. */
+	unsigned int hidden_written, hidden_synced;
 	struct zia_inode_cache cache;
 	struct inode vfs;
 };
@@ -81,6 +82,7 @@ struct zia_inode_keys {
 struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
 			    const struct zia_inode_keys *keys);
 void zia_inode_set_keys(struct inode *inode, const struct zia_key *key, const struct zia_key *next);
+int zia_dir_write_hidden(struct inode *dir, const char *name, const void *data, size_t len);
 void zia_inode_refresh(struct inode *inode);
 
 #endif /* _ZIA_INODE_H */

@@ -101,7 +101,8 @@ static struct inode *find(struct inode *dir, struct dentry *dentry)
 	if (IS_ERR(lower))
 		return ERR_CAST(lower);
 	zia_dentry_set_lower(dentry, lower);
-	if (d_flags_negative(smp_load_acquire(&lower->d_flags))) /* As lookup_positive_unlocked(). */
+	/* The lower directory is not locked, so this pairs with the setting of its inode. */
+	if (d_flags_negative(smp_load_acquire(&lower->d_flags)))
 		return NULL;
 	return zia_lookup_inode(dir, &dentry->d_name, lower);
 }

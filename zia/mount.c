@@ -174,7 +174,8 @@ static int zia_reconfigure(struct fs_context *fc)
 	struct super_block *sb = fc->root->d_sb;
 	int err;
 
-	if (fc->sb_flags_mask & ~fc->sb_flags & SB_RDONLY && __mnt_is_readonly(zia_mount(sb)->lower))
+	if (fc->sb_flags_mask & ~fc->sb_flags & SB_RDONLY &&
+	    __mnt_is_readonly(zia_mount(sb)->lower))
 		return refuse(fc, -EROFS, "the lower directory is read-only");
 	if (fc->sb_flags & SB_RDONLY) {
 		err = sync_filesystem(sb);
@@ -195,9 +196,11 @@ static const struct fs_context_operations context_operations = {
 
 static int zia_init_fs_context(struct fs_context *fc)
 {
+	struct zia_options *options = kzalloc(sizeof(*options), GFP_KERNEL);
+
 	fc->ops = &context_operations;
-	fc->fs_private = kzalloc(sizeof(struct zia_options), GFP_KERNEL);
-	return fc->fs_private ? 0 : -ENOMEM;
+	fc->fs_private = options;
+	return options ? 0 : -ENOMEM;
 }
 
 static void zia_kill_sb(struct super_block *sb)
@@ -212,12 +215,13 @@ static void zia_kill_sb(struct super_block *sb)
 	if (!mount)
 		return;
 	zia_residue_sweep();
+	dput(mount->store);
+	/* This also waits for the walks under RCU, which may still be looking at a set. */
+	kern_unmount(mount->lower);
 	zia_sets_close(sb);
 	zia_keks_put(mount->keks);
-	dput(mount->store);
-	kern_unmount(mount->lower);
 	put_cred(mount->cred);
-	kfree_rcu(mount, rcu);
+	kfree(mount);
 }
 
 static struct file_system_type fs_type = {

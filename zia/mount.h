@@ -34,7 +34,6 @@ struct zia_mount {
 	atomic_t redo_files;		/* at least as many as @store holds */
 
 	struct zia_mount_cache cache;
-	struct rcu_head rcu;
 };
 
 static inline struct zia_mount *zia_mount(const struct super_block *sb)

@@ -28,7 +28,8 @@ int zia_name_encrypt(struct zia_name *name, const struct zia_key *key, const str
 	if (err)
 		return err;
 	name->size = NCR_SIV_SIZE + len;
-	zia_base64_encode(name->text, name->sealed, is_long(name->size) ? NCR_SIV_SIZE : name->size);
+	zia_base64_encode(name->text, name->sealed,
+			  is_long(name->size) ? NCR_SIV_SIZE : name->size);
 	return 0;
 }
 
@@ -124,10 +125,9 @@ int zia_sidecar_write(struct inode *dir, const struct zia_name *name)
 
 	if (!is_long(name->size))
 		return 0;
-	clear_bit(ZIA_SYNCED, &zia_inode(dir)->flags);
 	zia_hidden_name(&sidecar, ZIA_SIDECAR_PREFIX, name->sealed);
-	return zia_hidden_write(dir->i_sb, zia_inode(dir)->lower, sidecar.text,
-				name->sealed + NCR_SIV_SIZE, name->size - NCR_SIV_SIZE);
+	return zia_dir_write_hidden(dir, sidecar.text, name->sealed + NCR_SIV_SIZE,
+				    name->size - NCR_SIV_SIZE);
 }
 
 /* The sidecar of @lower's present name. It is empty if that is short. */

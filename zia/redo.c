@@ -39,8 +39,9 @@ static int copy_range(struct file *from, struct file *to, loff_t pos, loff_t end
 {
 	while (pos < end) {
 		loff_t from_pos = pos;
-		ssize_t done = kernel_read(from, buffer, min_t(loff_t, end - pos, CHUNK), &from_pos);
+		ssize_t done;
 
+		done = kernel_read(from, buffer, min_t(loff_t, end - pos, CHUNK), &from_pos);
 		if (done > 0)
 			done = kernel_write(to, buffer, done, &pos);
 		if (done <= 0)
@@ -77,13 +78,24 @@ static void discard(struct super_block *sb, const struct zia_envelope *header)
 		atomic_dec(&mount->redo_files);
 }
 
+/* A redo file is its owner's to change, who must not gain a group by that. */
+static int drop_group_privilege(struct dentry *lower)
+{
+	const struct inode *inode = d_inode(lower);
+
+	if (uid_eq(inode->i_uid, GLOBAL_ROOT_UID) || !(inode->i_mode & 0010))
+		return 0;
+	return zia_tree_setattr(lower, (struct iattr){ .ia_valid = ATTR_KILL_SGID });
+}
+
 /* The redo file must be gone for good before anything is written that it would undo. */
 static int copy_back(struct file *redo, struct file *file, struct super_block *sb,
 		     const struct zia_envelope *header)
 {
 	int err;
 
-	err = vfs_fsync(file, 0) ?: copy_data(redo, file) ?:
+	err = drop_group_privilege(file->f_path.dentry) ?: vfs_fsync(file, 0) ?:
+	      copy_data(redo, file) ?:
 	      zia_tree_setattr(file->f_path.dentry, zia_tree_times(redo->f_path.dentry)) ?:
 	      vfs_fsync(file, 0);
 	if (err)
@@ -244,7 +256,12 @@ static int rewrite(struct inode *inode, const struct zia_key *key)
 	return err;
 }
 
-/* A write takes a file's capabilities away. */
+static bool only_root_may_write(const struct inode *inode)
+{
+	return uid_eq(inode->i_uid, GLOBAL_ROOT_UID) && !(inode->i_mode & 0022);
+}
+
+/* A write takes a file's capabilities away. They return unless a user may have written too. */
 static int rewrite_with_capabilities(struct inode *inode, const struct zia_key *key)
 {
 	struct dentry *lower = zia_inode(inode)->lower;
@@ -255,7 +272,7 @@ static int rewrite_with_capabilities(struct inode *inode, const struct zia_key *
 	CLASS(zia_mounter, saved)(inode->i_sb);
 	size = __vfs_getxattr(lower, d_inode(lower), XATTR_NAME_CAPS, &caps, sizeof(caps));
 	err = rewrite(inode, key);
-	if (size <= 0)
+	if (size <= 0 || !only_root_may_write(d_inode(lower)))
 		return err;
 	size = zia_tree_setxattr(lower, XATTR_NAME_CAPS, &caps, size, 0);
 	return err ?: size;

@@ -250,7 +250,8 @@ static int change_over(struct inode *parent, struct dentry *dentry)
 	if (!parent)
 		return drop_old_key(dir);
 	times = zia_tree_times(zia_inode(parent)->lower);
-	err = zia_grant_give(parent, &dentry->d_name, zia_inode(dir)->next.set) ?: drop_old_key(dir);
+	err = zia_grant_give(parent, &dentry->d_name, zia_inode(dir)->next.set) ?:
+	      drop_old_key(dir);
 	if (!err)
 		zia_grant_revoke(parent, &dentry->d_name, old);
 	restore_times(parent, times);

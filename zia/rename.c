@@ -34,19 +34,30 @@ static void revoke(const struct place *place, const struct zia_set *gone,
 		zia_grant_revoke(place->dir, &place->dentry->d_name, gone);
 }
 
+/* Whether the new name may rest on hidden entries that the old one did not. */
+static bool needs_more(const struct place *from, const struct place *to)
+{
+	return from->dir != to->dir || to->dentry->d_name.len > ZIA_SHORT_NAME_MAX ||
+	       (d_is_dir(from->dentry) && !zia_dir_accepts(to->dir, granted_set(from)));
+}
+
+static int sync_hidden(const struct place *from, const struct place *to)
+{
+	return needs_more(from, to) ? zia_dentry_sync(to->dentry) : 0;
+}
+
 static int rename_lower(const struct place *from, const struct place *to, unsigned int flags)
 {
-	struct dentry *target = dget(zia_lower_dentry(to->dentry));
-	int err;
+	int err = sync_hidden(from, to) ?: flags & RENAME_EXCHANGE ? sync_hidden(to, from) : 0;
 
+	if (err)
+		return err;
 	/* Never replace something that the VFS did not know of. */
-	if (d_is_negative(to->dentry) && d_is_positive(target))
-		err = -ESTALE;
-	else
-		err = zia_tree_rename(zia_inode(from->dir)->lower, zia_lower_dentry(from->dentry),
-				       zia_inode(to->dir)->lower, target, flags);
-	dput(target);
-	return err;
+	if (d_is_negative(to->dentry))
+		flags |= RENAME_NOREPLACE;
+	err = zia_tree_rename(zia_inode(from->dir)->lower, zia_lower_dentry(from->dentry),
+			      zia_inode(to->dir)->lower, zia_lower_dentry(to->dentry), flags);
+	return err == -EEXIST ? -ESTALE : err;
 }
 
 static int rename_to_new(const struct place *from, const struct place *to, unsigned int flags)

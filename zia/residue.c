@@ -43,7 +43,9 @@ static bool has_long_name(const struct dentry *dentry)
 
 static bool has_one_holder(const struct qstr *name)
 {
-	return atomic_read_acquire(&container_of(name->name, struct long_name, text[0])->count) == 1;
+	const struct long_name *shared = container_of(name->name, struct long_name, text[0]);
+
+	return atomic_read_acquire(&shared->count) == 1;
 }
 
 static void wipe(const struct qstr *name)

@@ -237,5 +237,5 @@ void zia_sets_close(struct super_block *sb)
 	list_for_each_entry(set, &mount->sets, node)
 		ncr_set_close(set->ncr);
 	list_for_each_entry_safe(set, next, &mount->sets, node)
-		kfree_rcu_mightsleep(set);
+		kfree(set);
 }

@@ -20,6 +20,8 @@ static struct inode *zia_alloc_inode(struct super_block *sb)
 	zi->key.set = NULL;
 	zi->next.set = NULL;
 	zi->flags = 0;
+	zi->hidden_written = 1;
+	zi->hidden_synced = 0;
 	zia_cache_init_inode(&zi->vfs);
 	return &zi->vfs;
 }

@@ -118,9 +118,8 @@ void zia_vacate_undo(const struct zia_vacancy *vacancy, struct inode *dir, struc
 		zia_tree_rename(parent, victim->lower, parent, lower, RENAME_NOREPLACE);
 		d_drop(dentry);
 	} else if (vacancy->size) {
-		clear_bit(ZIA_SYNCED, &victim->flags);
-		err = zia_hidden_write(dir->i_sb, victim->lower, ZIA_KEYFILE, &vacancy->keyfile,
-				       vacancy->size);
+		err = zia_dir_write_hidden(&victim->vfs, ZIA_KEYFILE, &vacancy->keyfile,
+					   vacancy->size);
 	}
 	/* No name may be made under a key that is not on the disk. */
 	if (err)

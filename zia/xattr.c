@@ -120,7 +120,8 @@ static int set_secret(const struct xattr_handler *handler, struct mnt_idmap *idm
 	const struct path lower = zia_lower_path(inode);
 	int err;
 
-	err = zia_access_wait_locked(inode) ?: zia_dir_ready(inode) ?: mnt_get_write_access(lower.mnt);
+	err = zia_access_wait_locked(inode) ?: zia_dir_ready(inode) ?:
+	      mnt_get_write_access(lower.mnt);
 	if (err)
 		return zia_restart_if_away(err);
 	if (value)
