@@ -15,6 +15,7 @@ extern const struct command init_commands[];
 extern const struct command mount_commands[];
 extern const struct command scratch_commands[];
 extern const struct command key_commands[];
+extern const struct command rekey_commands[];
 extern const struct command status_commands[];
 extern const struct command presence_commands[];
 extern const struct command screen_commands[];

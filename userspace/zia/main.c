@@ -14,6 +14,7 @@ static const struct command *const tables[] = {
 	mount_commands,
 	scratch_commands,
 	key_commands,
+	rekey_commands,
 	status_commands,
 	presence_commands,
 	screen_commands,

@@ -144,16 +144,22 @@ void walk(struct node *node, const struct visitor *visitor)
 	visitor->leave(node);
 }
 
-struct node *walk_open(const char *path)
+void walk_allow_depth(void)
 {
-	struct node *top = xalloc(sizeof(*top));
-	char *real = xalloc(PATH_MAX);
 	struct rlimit limit;
 
 	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
 		limit.rlim_cur = limit.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
+}
+
+struct node *walk_open(const char *path)
+{
+	struct node *top = xalloc(sizeof(*top));
+	char *real = xalloc(PATH_MAX);
+
+	walk_allow_depth();
 	*top = (struct node){ .lower = ".", .fd = -1, .copy = -1 };
 	if (!realpath(path, real) || stat(real, &top->st))
 		die_errno("cannot open '%s'", path);

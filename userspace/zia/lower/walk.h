@@ -14,6 +14,8 @@ struct visitor {
 	void (*leave)(struct node *node);
 };
 
+/* Lets the program hold a descriptor for each level of a deep tree. */
+void walk_allow_depth(void);
 /* A directory, or one file. Dies if @path cannot be opened. */
 struct node *walk_open(const char *path);
 /* Comes after sets_take_keys(). Dies if it is nothing of a volume, or of one that is too new. */
