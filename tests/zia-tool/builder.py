@@ -15,7 +15,8 @@ BLOCK = 4096
 
 
 def b64(data: bytes) -> str:
-    return base64.urlsafe_b64encode(data).decode().rstrip("=")
+    text = base64.urlsafe_b64encode(data).decode().rstrip("=")
+    return f"{text[:252]}/{text[252:]}".rstrip("/")
 
 
 def _cmac(key: bytes, data: bytes) -> int:
