@@ -5,8 +5,6 @@
 #include "params.h"
 #include "request.h"
 
-#define HISTORY_FLAGS (NCR_KEY_EXTERNAL | NCR_KEY_WAS_EXPORTABLE | NCR_KEY_WAS_WRAPPABLE)
-
 static void request_for_key(struct request *req, struct ncr *ncr, int key)
 {
 	request_init(req, ncr);
@@ -67,8 +65,8 @@ static void drop_description(struct ncr_params *key)
 	ncr_params_unset(key, NCR_ATTR_CLASS);
 	ncr_params_unset(key, NCR_ATTR_BITS);
 	ncr_params_unset(key, NCR_ATTR_ORIGIN);
-	if (flags & HISTORY_FLAGS)
-		ncr_params_set_u32(key, NCR_ATTR_FLAGS, flags & ~HISTORY_FLAGS);
+	if (flags & NCR_KEY_HISTORY)
+		ncr_params_set_u32(key, NCR_ATTR_FLAGS, flags & ~NCR_KEY_HISTORY);
 	if (type_is_dh(ncr_params_get_u32(key, NCR_ATTR_TYPE)))
 		ncr_params_unset(key, NCR_ATTR_DOMAIN_Q);
 }

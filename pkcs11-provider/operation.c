@@ -21,19 +21,12 @@ static const CK_FLAGS function_of[] = {
 	[NCR_OP_DIGEST] = CKF_DIGEST,
 };
 
-static void wipe_and_free(void *data, size_t len)
-{
-	if (data)
-		explicit_bzero(data, len);
-	free(data);
-}
-
 /* Returns @rv. */
 static CK_RV end(struct operation *op, CK_RV rv)
 {
 	if (op->kernel)
 		ncr_session_abort(module_ncr(), op->kernel);
-	wipe_and_free(op->held, op->held_len);
+	ncr_free(op->held);
 	request_clear(&op->request);
 	*op = (struct operation){};
 	return rv;
@@ -156,7 +149,7 @@ static ssize_t call_into_buffer(struct operation *op, enum step step, struct io 
 		return -ENOMEM;
 	io.in = memcpy(copy, io.in, io.len);
 	result = call(op, step, &io, io.out, room);
-	wipe_and_free(copy, io.len);
+	ncr_free(copy);
 	return result;
 }
 
@@ -180,7 +173,7 @@ static CK_RV decrypt_aside(struct operation *op, enum step step, const struct io
 		op->held_len = len;
 		op->in_parts = true;
 	} else {
-		wipe_and_free(plain, bound);
+		ncr_free(plain);
 	}
 	return rv;
 }

@@ -6,7 +6,6 @@
 #include "slot.h"
 
 #define EXPOSURE	(NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE)
-#define HISTORY		(NCR_KEY_EXTERNAL | NCR_KEY_WAS_EXPORTABLE | NCR_KEY_WAS_WRAPPABLE)
 
 /* HMAC hashes a longer key before using it, so that key's digest would be the key. */
 #define MAX_HASHABLE_MAC_BITS 512
@@ -106,6 +105,7 @@ int policy_narrow(int key, uint32_t flags, const struct template *template)
 {
 	struct ncr_params *params scoped_params = ncr_params_new();
 
-	ncr_params_set_u32(params, NCR_ATTR_FLAGS, policy_narrowed(flags, template) & ~HISTORY);
+	ncr_params_set_u32(params, NCR_ATTR_FLAGS,
+			   policy_narrowed(flags, template) & ~NCR_KEY_HISTORY);
 	return handle_with_room(ncr_key_copy(module_ncr(), key, params));
 }

@@ -6,22 +6,21 @@ import errno
 import hashlib
 import math
 import os
-import re
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import dsa, ec, ed25519, padding
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from children import as_user, system_calls
 from support import ncr_keys
+from support.children import as_user, system_calls
 from support.libncr import C, Ncr, Object, call, decode, encode, get_bytes, get_params, lib, params
 from support.ncr_ioctl import refused, setting
 from support.ncr_keys import to_bytes
 from support.paths import BUILD
+from support.residue import Search
 
 pytestmark = pytest.mark.guest
 
@@ -206,24 +205,19 @@ def test_a_signature_is_one_system_call(ncr):
         assert sign(3) == sign(1) + [sys_ioctl] * 2
 
 
-def traces(secret):
-    """Pieces of a number: in both byte orders, and as two of libtommath's digits."""
-    data = to_bytes(secret)
-    for at in range(0, len(data) - 15, 8):
-        yield from (data[at : at + 16], data[at : at + 16][::-1])
-    for shift in range(0, secret.bit_length() - 120, 120):
-        yield b"".join((secret >> shift + n & 2**60 - 1).to_bytes(8, "little") for n in (0, 60))
+def forms(numbers):
+    """Each number's bytes, and its whole digits as libtommath keeps them."""
+    for index, number in enumerate(numbers):
+        digits = (number >> shift & 2**60 - 1 for shift in range(0, number.bit_length() - 60, 60))
+        yield f"bytes {index}", to_bytes(number)
+        yield f"digits {index}", b"".join(digit.to_bytes(8, "little") for digit in digits)
 
 
-def memory_at_each_stop(*command):
+def pieces_at_each_stop(search, *command):
     with subprocess.Popen(command) as process:
         for _ in range(2):
             assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
-            maps = Path(f"/proc/{process.pid}/maps").read_text()
-            with open(f"/proc/{process.pid}/mem", "rb", buffering=0) as memory:
-                for area in re.findall(r"^(\w+)-(\w+) rw", maps, flags=re.MULTILINE):
-                    start, end = (int(address, 16) for address in area)
-                    yield os.pread(memory.fileno(), end - start, start).replace(bytes(256), b"")
+            yield from search.in_process(process.pid)
             process.send_signal(signal.SIGCONT)
 
 
@@ -242,8 +236,8 @@ def test_no_piece_of_a_key_stays_in_the_process(kind, rsa_key, tmp_path):
     (tmp_path / "key").write_bytes(der)
 
     def found(mode):
-        memory = b"".join(memory_at_each_stop(IMPORT_KEY, tmp_path / "key", mode))
-        return any(trace in memory for secret in secrets for trace in traces(secret))
+        search = Search(dict(forms(secrets)))
+        return list(pieces_at_each_stop(search, IMPORT_KEY, tmp_path / "key", mode))
 
     assert found("keep")
     assert not found("free")

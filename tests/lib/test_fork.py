@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from children import Child
+from support.children import Child
 from support.libncr import C, Ncr, call, params
 from support.ncr_ioctl import refused
 

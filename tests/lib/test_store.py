@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import storefile
-from children import system_calls
 from storefile import ID, INFO, LABEL, VALUE, item, plant
+from support.children import system_calls
 from support.libncr import C, Object, Store
 from support.ncr_ioctl import refused
 

@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from children import Child, Stepped, system_calls
 from storefile import item
+from support.children import Child, Stepped, system_calls
 from support.libncr import Store
 
 pytestmark = pytest.mark.host

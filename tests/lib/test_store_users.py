@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from children import Child, as_user
 from storefile import item
+from support.children import Child, as_user
 from support.libncr import C, Object, Store, call, lib
 from support.ncr_ioctl import refused
 

@@ -15,9 +15,10 @@ from pathlib import Path
 
 import pytest
 
+from support.children import as_user
 from support.cryptoki import INSTALLED, C, Error, Module, encode
 from support.ncr_ioctl import setting
-from support.tokens import MESSAGE, STORE, WWW_DATA, fails, in_child, ncrtool, pair, secret, signs
+from support.tokens import MESSAGE, STORE, WWW_DATA, fails, ncrtool, pair, secret, signs
 
 PRIVATE = {"CLASS": C.CKO_PRIVATE_KEY}
 
@@ -60,7 +61,7 @@ def test_a_worker_signs_and_its_master_is_unharmed(module, session, way):
             signs(fresh, *halves(fresh, "web"))
         module.call("Finalize", None)
 
-    in_child(worker, WWW_DATA)
+    as_user(WWW_DATA, worker)
     signs(session, *handles)
     signs(session, *brief)
     assert session.output("DigestFinal") == session.once("Digest", "SHA256", 0, MESSAGE)
@@ -73,7 +74,7 @@ def test_a_daemon_that_closes_its_descriptors_still_signs(session):
         os.closerange(3, 256)
         signs(session, key, public)
 
-    in_child(daemon)
+    as_user(0, daemon)
 
 
 def test_a_worker_signs_after_its_master_has_finalized(module, session):
@@ -107,11 +108,11 @@ def test_another_users_key_is_hidden_and_the_log_says_how_to_mend_that(session, 
                 assert session.find(**PRIVATE, **{by: label if by == "LABEL" else b"id"}) == []
         assert session.find() == [public]
 
-    in_child(worker, WWW_DATA)
+    as_user(WWW_DATA, worker)
     [line] = capfd.readouterr().err.splitlines()
     assert line.endswith(rf"run as root: ncrtool chown $'it\x27s\x0a{by}' www-data")
     subprocess.run(["bash", "-c", line.split("run as root: ")[1]], check=True)
-    in_child(lambda: signs(session, key, public), WWW_DATA)
+    as_user(WWW_DATA, lambda: signs(session, key, public))
 
 
 def test_rewriting_keeps_the_owner(session):
@@ -128,7 +129,7 @@ def test_rewriting_keeps_the_owner(session):
         with fails("TOKEN_WRITE_PROTECTED"):
             session.destroy(key)
 
-    in_child(worker, WWW_DATA)
+    as_user(WWW_DATA, worker)
 
 
 def test_a_user_writes_to_a_store_of_their_own(session):
@@ -137,8 +138,8 @@ def test_a_user_writes_to_a_store_of_their_own(session):
     os.chown(home, WWW_DATA, WWW_DATA)
     try:
         assert session.find() == []
-        in_child(lambda: pair(session, TOKEN=True, LABEL="mine"), WWW_DATA)
-        in_child(lambda: signs(session, *halves(session, "mine")), WWW_DATA)
+        as_user(WWW_DATA, lambda: pair(session, TOKEN=True, LABEL="mine"))
+        as_user(WWW_DATA, lambda: signs(session, *halves(session, "mine")))
         assert session.find() == []
     finally:
         shutil.rmtree(home)
@@ -159,13 +160,13 @@ def test_ncr_store_is_read_once_and_the_module_unloads(session, tmp_path, monkey
     assert str(tmp_path) in Path("/proc/self/maps").read_text()
     _ctypes.dlclose(other.library._handle)
     assert str(tmp_path) not in Path("/proc/self/maps").read_text()
-    in_child(lambda: signs(session, *halves(session, "system")))
+    as_user(0, lambda: signs(session, *halves(session, "system")))
 
 
 def test_other_processes_changes_show_at_once(session):
     assert session.find(LABEL="web") == []
     key, public = served_key(session, owner="root")
-    in_child(lambda: session.set(key, LABEL="moved", ID=b"new"))
+    as_user(0, lambda: session.set(key, LABEL="moved", ID=b"new"))
     assert session.get(key, "LABEL") == b"moved"
     assert session.find(ID=b"new") == [key]
     signs(session, key, public)
@@ -219,7 +220,7 @@ def test_a_thread_that_is_in_the_kernel_holds_up_nobody(module, session):
         signing = pool.submit(stalled.call, "Sign", digest, 32, signature, room)
         wait()
         signs(session, key, public)
-        in_child(lambda: signs(stalled, key, public))
+        as_user(0, lambda: signs(stalled, key, public))
         session.destroy(key)
         closing = pool.submit(stalled.call, "CloseSession")
         assert not signing.done()
@@ -244,7 +245,7 @@ def test_threads_sign_while_others_fork_and_rename(module, session):
         try:
             for i in range(5):
                 session.set(key, LABEL=str(i))
-                in_child(lambda: (signs(session, key, public), module.call("Finalize", None)))
+                as_user(0, lambda: (signs(session, key, public), module.call("Finalize", None)))
         finally:
             stop.set()
         assert all(future.result() for future in signers)

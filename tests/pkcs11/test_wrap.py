@@ -5,13 +5,13 @@ import pytest
 from cryptography.hazmat.primitives import hashes, keywrap
 from cryptography.hazmat.primitives.asymmetric import padding
 
+from support.children import as_user
 from support.cryptoki import C, Struct
 from support.ncr_keys import rsa_key
 from support.tokens import (
     READABLE,
     WWW_DATA,
     fails,
-    in_child,
     oaep,
     pair,
     rsa_private,
@@ -128,11 +128,11 @@ def test_what_cannot_be_wrapped(session, kek):
 
 
 def test_only_the_administrator_has_wrapping_keys(session):
-    def as_user():
+    def try_keys():
         secret(session, "AES", KEK, ENCRYPT=True)
         with fails("TEMPLATE_INCONSISTENT"):
             secret(session, "AES", KEK, WRAP=True)
         with fails("TEMPLATE_INCONSISTENT"):
             rsa_public(session, WRAP=True)
 
-    in_child(as_user, WWW_DATA)
+    as_user(WWW_DATA, try_keys)

@@ -1,10 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What the tests of ncr-pkcs11.so put into its tokens, and how they check the result."""
 
-import os
 import subprocess
-import traceback
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
@@ -91,18 +88,3 @@ def signs(session: Session, key: int, public: int) -> None:
 
 def ncrtool(*args: str) -> bytes:
     return subprocess.run(["ncrtool", *args], check=True, stdout=subprocess.PIPE).stdout
-
-
-def in_child(work: Callable[[], object], uid: int = 0) -> None:
-    """Runs the work after fork() and setuid(), and fails if it does."""
-    if (pid := os.fork()) == 0:
-        try:
-            os.setgroups([])
-            os.setgid(uid)
-            os.setuid(uid)
-            work()
-        except BaseException:
-            os.write(2, traceback.format_exc().encode())
-            os._exit(1)
-        os._exit(0)
-    assert os.waitpid(pid, 0)[1] == 0

@@ -61,6 +61,9 @@ int ncr_version(struct ncr *ncr);
 int ncr_status(struct ncr *ncr, struct ncr_params **status);
 int ncr_master_keys_set(struct ncr *ncr, const uint8_t *keys, size_t count);
 
+/* The flags that the kernel sets by itself, and that a request leaves out. */
+#define NCR_KEY_HISTORY (NCR_KEY_EXTERNAL | NCR_KEY_WAS_EXPORTABLE | NCR_KEY_WAS_WRAPPABLE)
+
 /*
  * Each of these returns a key handle, which is above zero. ncr_key_generate()
  * makes a secret key or a pair, as the type says, and makes DSA's domain

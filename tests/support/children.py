@@ -2,9 +2,11 @@
 """Running a function in a forked child: as another user, or one system call at a time."""
 
 import ctypes
+import mmap
 import os
 import pickle
 import signal
+import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,13 +16,14 @@ _libc.ptrace.restype = ctypes.c_long
 TRACEME, PEEKUSER, POKEUSER, DETACH, SYSCALL = 0, 3, 6, 17, 24
 RAX, ORIG_RAX = 10 * 8, 15 * 8
 SYS_GETPPID = 110
+MAX_RESULT = 16 << 20
 
 
 class Child:
-    """Starts at once. Its result, or its exception, comes back through a pipe."""
+    """Starts at once, and may close any descriptor: its outcome comes back in shared memory."""
 
     def __init__(self, function: Callable[[], Any]) -> None:
-        reading, writing = os.pipe()
+        self._outcome = mmap.mmap(-1, MAX_RESULT)
         self.pid = os.fork()
         if self.pid == 0:
             outcome: tuple[Any, BaseException | None]
@@ -28,19 +31,19 @@ class Child:
                 try:
                     outcome = (function(), None)
                 except BaseException as error:
+                    error.add_note(traceback.format_exc())
                     outcome = (None, error)
-                with open(writing, "wb") as pipe:
-                    pickle.dump(outcome, pipe)
-            finally:
+                self._outcome.write(pickle.dumps(outcome))
                 os._exit(0)
-        os.close(writing)
-        self._reading = reading
+            except BaseException:
+                os.write(2, traceback.format_exc().encode())
+            finally:
+                os._exit(1)
 
     def result(self) -> Any:
-        with open(self._reading, "rb") as pipe:
-            data = pipe.read()
         assert os.waitpid(self.pid, 0)[1] == 0
-        value, error = pickle.loads(data)
+        with self._outcome:
+            value, error = pickle.loads(self._outcome)
         if error:
             raise error
         return value
@@ -48,7 +51,7 @@ class Child:
     def kill(self) -> None:
         os.kill(self.pid, signal.SIGKILL)
         os.waitpid(self.pid, 0)
-        os.close(self._reading)
+        self._outcome.close()
 
 
 def as_user(uid: int, function: Callable[[], Any], groups: Sequence[int] = ()) -> Any:
