@@ -63,7 +63,8 @@ static int open_root(const char *path)
 	struct statfs fs;
 	int root;
 
-	if ((!statfs(path, &fs) || !statfs(directory_of(path), &fs)) && fs.f_type == ZIA_SUPER_MAGIC)
+	if ((!statfs(path, &fs) || !statfs(directory_of(path), &fs)) &&
+	    fs.f_type == ZIA_SUPER_MAGIC)
 		die(STATUS_CONFLICT, "'%s' is inside a mounted volume; see 'zia rekey'", path);
 	if (!mkdir(path, 0700))
 		sync_directory_of(path);

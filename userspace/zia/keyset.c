@@ -143,7 +143,8 @@ static struct keyset keyset_for_names(const char *list)
 struct keyset keyset_from_options(void)
 {
 	if (option(OPT_KEY) && option(OPT_KEK))
-		die(STATUS_USAGE, "a set has KEKs of a token or one local key; give --kek or --key");
+		die(STATUS_USAGE,
+		    "a set has KEKs of a token or one local key; give --kek or --key");
 	if (option(OPT_KEY))
 		return keyset_for_key(localkey_load(option(OPT_KEY)));
 	return keyset_for_names(option(OPT_KEK) ?: "user");

@@ -58,8 +58,8 @@ int localkey_load(const char *name)
 	int key;
 
 	if (!must(find(name, NULL, &object), "cannot read the key '%s'", name))
-		die(STATUS_NOT_FOUND, "there is no key '%s'; see 'ncrtool list' and 'zia key --help'",
-		    name);
+		die(STATUS_NOT_FOUND,
+		    "there is no key '%s'; see 'ncrtool list' and 'zia key --help'", name);
 	key = (int)must(ncr_object_load(object, kernel()), "cannot load the key '%s'", name);
 	if (ncr_params_get_u32(kernel_key_info(key), NCR_ATTR_PURPOSE) != NCR_PURPOSE_DIRECTORY)
 		die(STATUS_REFUSED, "'%s' is not a key for volumes; make one with 'zia key create'",

@@ -50,7 +50,8 @@ static const struct {
 	{ EMEDIUMTYPE, STATUS_BAD_INPUT, "it is not a volume; make one with 'zia init'" },
 	{ EUCLEAN, STATUS_NOT_AUTHENTIC, "its keyfile or KEK set is damaged; run 'zia fsck'" },
 	{ EPROTONOSUPPORT, STATUS_BAD_INPUT, "it needs a newer zia.ko" },
-	{ ENOKEY, STATUS_NOT_READY, "it needs its local key; give --key NAME, or key=NAME in fstab" },
+	{ ENOKEY, STATUS_NOT_READY,
+	  "it needs its local key; give --key NAME, or key=NAME in fstab" },
 	{ EKEYREJECTED, STATUS_REFUSED, "its KEK set is not the one that set= names" },
 	{ EBUSY, STATUS_CONFLICT, "it is in use; 'zia status' lists the mounts" },
 };
@@ -194,7 +195,8 @@ int mountpoint_open(const char *path)
 
 void mount_attach(int mount, int mountpoint, const char *path)
 {
-	if (move_mount(mount, "", mountpoint, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH))
+	if (move_mount(mount, "", mountpoint, "",
+		       MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH))
 		die_errno("cannot mount on '%s'", path);
 }
 

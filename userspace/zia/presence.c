@@ -45,7 +45,8 @@ static void hold(int (*call)(struct ncr *, uid_t), const char *verb)
 	int ret = call(kernel(), uid);
 
 	if (ret == -ENXIO)
-		die(STATUS_NOT_READY, "%s has no token to %s; see 'zia status'", user_name(uid), verb);
+		die(STATUS_NOT_READY, "%s has no token to %s; see 'zia status'", user_name(uid),
+		    verb);
 	must(ret, "cannot %s", verb);
 }
 
@@ -70,8 +71,8 @@ static unsigned int wanted_kinds(void)
 		while (kind < KINDS && strcasecmp(word, kind_names[kind]) != 0)
 			kind++;
 		if (kind == KINDS)
-			die(STATUS_USAGE, "--on takes start, departure, return and change, not '%s'",
-			    word);
+			die(STATUS_USAGE,
+			    "--on takes start, departure, return and change, not '%s'", word);
 		kinds |= 1U << kind;
 	}
 	if (option(OPT_ON) && !kinds)

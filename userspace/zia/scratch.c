@@ -46,8 +46,10 @@ static void enter_tmpfs(const char *path)
 static void create_lower(uid_t owner, const struct keyset *set)
 {
 	const struct passwd *user = getpwuid(owner);
-	int root = mkdir(SCRATCH_SOURCE, 0700) ? -1 : entry_open_directory(AT_FDCWD, SCRATCH_SOURCE);
+	int root = -1;
 
+	if (!mkdir(SCRATCH_SOURCE, 0700))
+		root = entry_open_directory(AT_FDCWD, SCRATCH_SOURCE);
 	if (root < 0 || fchmod(root, 0700) || fchown(root, owner, user ? user->pw_gid : (gid_t)-1))
 		die_errno("cannot make a directory in the tmpfs");
 	volume_create(root, "the tmpfs", set);

@@ -21,7 +21,8 @@ static void tell(bool locked)
 			die(STATUS_BAD_INPUT, "'%s' is not a mounted volume; see 'zia status'",
 			    operand(i));
 		if (errno == EPERM)
-			die(STATUS_REFUSED, "only root and its owner can do that to '%s'", operand(i));
+			die(STATUS_REFUSED, "only root and its owner can do that to '%s'",
+			    operand(i));
 		die_errno("cannot reach '%s'", operand(i));
 	}
 }

@@ -71,7 +71,8 @@ static void gather_volume(struct volume *volume, const struct mounted *mounted)
 	    ioctl(root, ZIA_IOC_DIRECTORY, &volume->root))
 		volume->error = mounted_error();
 	else if (volume->root.set.access >= ARRAY_SIZE(access_names) ||
-		 kekset_parse(&volume->set, bytes_of(volume->root.set.descriptor, ZIA_SET_MAX_SIZE)))
+		 kekset_parse(&volume->set,
+			      bytes_of(volume->root.set.descriptor, ZIA_SET_MAX_SIZE)))
 		volume->error = "the module is newer than this zia";
 	if (root >= 0)
 		close(root);
@@ -193,7 +194,7 @@ static void print_volume(const struct volume *volume)
 	       "0 s, while the screen is locked" : xformat("%u s", status->plaintext_ttl));
 	printf("  keys         %" PRIu64 " in memory\n", (uint64_t)status->cached_keys);
 	if (status->pinned_pages)
-		printf("  pinned       %" PRIu64 " pages cannot be wiped while something holds them\n",
+		printf("  pinned       %" PRIu64 " pages are held, and not wiped yet\n",
 		       (uint64_t)status->pinned_pages);
 }
 

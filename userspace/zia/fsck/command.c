@@ -140,8 +140,10 @@ static noreturn void fsck_mounted(const char *path)
 	}
 	progress_start("checked the ciphertext of", objects);
 	stored = check_lower(root, true);
-	if (stored > objects && !findings_count(FINDING_DAMAGED) && !findings_count(FINDING_SKIPPED))
-		found(FINDING_DAMAGED, root, NULL, "the mount does not show %" PRIu64 " of the lower "
+	if (stored > objects && !findings_count(FINDING_DAMAGED) &&
+	    !findings_count(FINDING_SKIPPED))
+		found(FINDING_DAMAGED, root, NULL,
+		      "the mount does not show %" PRIu64 " of the lower "
 		      "tree's objects; unless it was in use, their names are damaged",
 		      stored - objects);
 	findings_finish("checked", objects);

@@ -14,7 +14,7 @@ void mended(bool done, const struct node *node, const char *entry, const char *p
 void remove_leftover(const struct node *node, int dir, const char *name, const char *shown,
 		     mode_t type);
 
-/* Returns the number of objects. While @is_mounted, what an operation makes on its way is let be. */
+/* Returns the number of objects. While @is_mounted, leftovers may be work in progress. */
 uint64_t check_lower(struct node *root, bool is_mounted);
 
 /* Before the walk; for each file with a header; and after it. */

@@ -15,7 +15,8 @@ static void complain(const struct node *node, const char *what)
 {
 	if (errno != ENOENT && errno != ENODATA)
 		found_at(errno == EIO || errno == EUCLEAN ? FINDING_DAMAGED : FINDING_SKIPPED,
-			 node_path(node), NULL, xformat("cannot read %s: %s", what, strerror(errno)));
+			 node_path(node), NULL,
+			 xformat("cannot read %s: %s", what, strerror(errno)));
 }
 
 static void check_attributes(const struct node *node)
@@ -60,7 +61,8 @@ static uint64_t check_entry(struct node *parent, int dir, const char *name)
 	struct node *node = xalloc(sizeof(*node));
 	uint64_t count = 1;
 
-	*node = (struct node){ parent, parent ? parent->depth + 1 : 0, dir, .name = name, .fd = -1 };
+	*node = (struct node){ parent, parent ? parent->depth + 1 : 0, dir, .name = name,
+			       .fd = -1 };
 	progress_add(1, 0);
 	if (fstatat(dir, name, &node->st, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT))
 		complain(node, "it");

@@ -9,7 +9,7 @@
 
 static int store = -1;
 static struct listing listing;
-static bool *is_claimed;	/* for each name: it is a redo file, and some header has its nonce */
+static bool *is_claimed;	/* for each name: it is some header's redo file */
 
 /* The sets that the tree uses, and those that the store has. */
 static const struct set **sets;
@@ -80,7 +80,8 @@ void store_finish(const struct node *root, bool is_mounted, bool saw_everything)
 		if (descriptor_tag(name, tag) && set_find(tag))
 			store_note_set(set_find(tag));
 		else if (descriptor_tag(name, tag))
-			found(FINDING_NOTE, root, shown(name), "it is damaged, and has no good copy");
+			found(FINDING_NOTE, root, shown(name),
+			      "it is damaged, and has no good copy");
 		else if (strcmp(name, STORE_DRAFT) != 0 && !after_prefix(name, REDO_PREFIX))
 			found(FINDING_NOTE, root, shown(name), "it is no part of the volume");
 		else if (is_mounted || is_claimed[i])

@@ -140,7 +140,8 @@ static void mend_keyfile(const struct node *node, struct bytes keyfile, const ch
 static void check_directory(const struct node *node)
 {
 	if (node->health == HEALTH_UNWRITTEN && !node->parent)
-		found(FINDING_DAMAGED, node, NULL, "it has no keyfile and no files; run 'zia init'");
+		found(FINDING_DAMAGED, node, NULL,
+		      "it has no keyfile and no files; run 'zia init'");
 	else if (node->health == HEALTH_UNWRITTEN && node->parent->keyfile.data)
 		mend_keyfile(node, keyfile_like(node->parent),
 			     "it is empty, and now has a key of its parent's set");

@@ -78,7 +78,8 @@ static int changed_hint(sd_bus_message *signal)
 	       sd_bus_message_read(signal, "s", &name) > 0) {
 		if (!strcmp(name, "LockedHint"))
 			return sd_bus_message_read(signal, "v", "b", &hint) > 0 ? hint : -1;
-		if (sd_bus_message_skip(signal, "v") < 0 || sd_bus_message_exit_container(signal) < 0)
+		if (sd_bus_message_skip(signal, "v") < 0 ||
+		    sd_bus_message_exit_container(signal) < 0)
 			break;
 	}
 	return -1;

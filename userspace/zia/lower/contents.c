@@ -27,7 +27,8 @@ struct pass {
 
 const char *redo_name(const struct node *node)
 {
-	return xformat(REDO_PREFIX "%s", b64_encode(bytes_of(node->header->head.nonce, NONCE_SIZE)));
+	return xformat(REDO_PREFIX "%s",
+		       b64_encode(bytes_of(node->header->head.nonce, NONCE_SIZE)));
 }
 
 int redo_open(int store, const struct node *node)
@@ -81,7 +82,8 @@ static bool put_chunk(const struct pass *pass, off_t offset, uint8_t *data, size
 
 		if (!bytes_are_zero(bytes_of(data + at, size))) {
 			if (pass->key)
-				decrypt_block(pass->key, (offset + at) / BLOCK_BYTES, data + at, size);
+				decrypt_block(pass->key, (offset + at) / BLOCK_BYTES, data + at,
+					      size);
 			continue;
 		}
 		if (!write_at(pass->out, offset + (off_t)run, bytes_of(data + run, at - run)))

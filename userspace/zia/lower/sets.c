@@ -104,7 +104,9 @@ struct bytes descriptor_read(int store, const char *name)
 
 	if (fd >= 0)
 		close(fd);
-	return len > 0 && is_good(bytes_of(data, len), tag) ? bytes_of(data, len) : bytes_of(NULL, 0);
+	if (len <= 0 || !is_good(bytes_of(data, len), tag))
+		return bytes_of(NULL, 0);
+	return bytes_of(data, len);
 }
 
 void sets_load(int root)

@@ -116,7 +116,8 @@ static void visit_entry(struct node *dir, const char *name, const struct visitor
 		check_set(node);
 		walk(node, visitor);
 	} else if (after_prefix(name, LOST_PREFIX)) {
-		found(FINDING_NOTE, dir, name, "it keeps what could not be read, until you delete it");
+		found(FINDING_NOTE, dir, name,
+		      "it keeps what could not be read, until you delete it");
 	} else {
 		found(FINDING_NOTE, dir, name, "it is no part of the volume, and is not encrypted");
 	}
@@ -128,7 +129,8 @@ void walk(struct node *node, const struct visitor *visitor)
 {
 	if (node->health == HEALTH_LOCKED && sets_have_keys() &&
 	    (!node->parent || node->parent->health != HEALTH_LOCKED))
-		found(FINDING_SKIPPED, node, NULL, "no key that was given opens its KEK set; give %s",
+		found(FINDING_SKIPPED, node, NULL,
+		      "no key that was given opens its KEK set; give %s",
 		      node->keys[node->keys[0].is_open].set->parsed.local ?
 		      "its local key's file with --backups" : "its domain's escrow with --escrow");
 	progress_add(1, 0);
@@ -191,8 +193,8 @@ void walk_examine_top(struct node *top, const char *path)
 	} else if (S_ISDIR(top->st.st_mode)) {
 		keyfile = b64_decode(entry_read_link(top->dir, KEYFILE_NAME) ?: "");
 		if (keyfile.len >= sizeof(struct key_ref) && *keyfile.data > VOLUME_VERSION)
-			die(STATUS_BAD_INPUT, "'%s' has the format version %d; use a newer zia", path,
-			    *keyfile.data);
+			die(STATUS_BAD_INPUT, "'%s' has the format version %d; use a newer zia",
+			    path, *keyfile.data);
 		sets_load(top->dir);
 	}
 	node_examine(top);
