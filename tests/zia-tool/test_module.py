@@ -78,7 +78,11 @@ def test_recover_gives_what_the_mount_shows(kind):
 
 @pytest.mark.parametrize(
     "command",
-    ["cp -r lower copy", "rsync -a lower/ copy", "mkdir copy; tar cC lower . | tar xC copy"],
+    [
+        "cp -r lower copy",
+        pytest.param("rsync -a lower/ copy", marks=pytest.mark.full),
+        pytest.param("mkdir copy; tar cC lower . | tar xC copy", marks=pytest.mark.full),
+    ],
 )
 def test_a_copy_opens_whole_beside_its_original(volume, command):
     populate(volume.path)
@@ -139,6 +143,7 @@ def test_the_module_opens_what_fsck_has_repaired(built):
     (volume.path / "docs/new/file").write_text("works")
 
 
+@pytest.mark.full
 def test_the_module_and_recover_agree_on_a_half_finished_rekey(built):
     sample, volume = built
     sample.interrupt_rekey()
@@ -167,6 +172,7 @@ def test_fsck_through_a_mount_names_what_is_damaged(built):
     fails(USAGE, "takes no --repair", "fsck plain --repair")
 
 
+@pytest.mark.full
 def test_fsck_through_a_mount_misses_no_name(built):
     sample, volume = built
     sample.file.rename(sample.docs.path / b64(bytes(32)))
@@ -187,6 +193,7 @@ def test_a_user_recovers_what_it_can_read_and_gains_nothing(folder):
     assert (st.st_uid, st.st_mode & 0o7777, st.st_size) == (ALICE, 0o755, len(sample.data))
 
 
+@pytest.mark.full
 def test_recover_stops_at_a_full_disk_and_a_repair_may_fail(folder):
     sample = Sample(folder / "lower", KeySet(folder / "key"))
     Path("out").mkdir()

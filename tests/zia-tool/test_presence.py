@@ -69,6 +69,7 @@ def keks_of(lower):
     return keksets.refs(path.read_bytes())
 
 
+@pytest.mark.full
 def test_init_finds_keks_by_name(token):
     staff = token.add(b"group:staff")
     token.add(b"group:staff", RETIRED)
@@ -117,6 +118,7 @@ def test_status_follows_the_token(token, mounted, folder):
     fails(NOT_READY, "is locked to you", "fsck plain", uid=ALICE)
 
 
+@pytest.mark.full
 def test_status_shows_a_kek_that_waits_for_attestation(token):
     trusted = token.add(b"group:\x1b[2J", TRUSTED)
     token.lease = lambda ref: 0 if ref == trusted else 60_000
@@ -167,6 +169,7 @@ def test_a_user_departs_with_the_last_token(token, ncr):
             assert next_event() == ("return", token.status.token, "present")
 
 
+@pytest.mark.full
 def test_a_hook_that_fails_stops_nothing(token):
     hook = 'echo "$ZIA_EVENT $ZIA_STATE $ZIA_USER $ZIA_TOKEN"; false'
     with following(ZIA, "events", "--exec", hook) as process:

@@ -60,6 +60,7 @@ def test_a_backup_brings_a_key_back(key):
     Path("plain/file").write_text("works")
 
 
+@pytest.mark.full
 def test_keys_are_not_overwritten_exported_or_mistaken(key):
     Path("saved").write_text("precious")
     fails(CONFLICT, "already", "key create --backup unused", key)
@@ -96,11 +97,13 @@ def test_an_interrupted_init_can_be_run_again(key, step):
     assert zia("fsck lower") == "1 object checked without keys\n"
 
 
+@pytest.mark.full
 def test_init_on_a_full_disk_says_so(key):
     run("mount", "-t", "tmpfs", "-o", "size=4k", "tmpfs", "plain")
     fails(SYSTEM, "No space left on device", "init plain/lower --key", key)
 
 
+@pytest.mark.full
 def test_mount_explains_each_refusal(key):
     pinned = json.loads(zia("init lower --json --key", key))["set"]
     fails(BAD_INPUT, "it is not a volume", "mount plain plain")
@@ -142,6 +145,7 @@ def test_fstab_mounts_and_remounts(key, folder):
     assert done.stderr.startswith("mount.zia: cannot mount ")
 
 
+@pytest.mark.full
 def test_a_damaged_root_is_repaired_and_mounts_again(key):
     zia("init lower --key", key)
     zia("mount lower plain --key", key)
@@ -180,6 +184,7 @@ def test_a_scratch_volume_leaves_nothing_behind(key, folder):
     wait_until(lambda: shared_kib() < memory + 2000)
 
 
+@pytest.mark.full
 def test_a_scratch_volume_that_fails_mounts_nothing(key):
     mounts = mount_table()
     fails(USAGE, "'size=big' is refused", "scratch plain --size big")

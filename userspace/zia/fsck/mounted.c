@@ -60,15 +60,15 @@ static uint64_t check_entry(struct node *parent, int dir, const char *name)
 	const void *mark = memory_mark();
 	struct node *node = xalloc(sizeof(*node));
 	uint64_t count = 1;
+	bool exists;
 
 	*node = (struct node){ parent, parent ? parent->depth + 1 : 0, dir, .name = name,
 			       .fd = -1 };
 	progress_add(1, 0);
-	if (fstatat(dir, name, &node->st, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT))
-		complain(node, "it");
-	else if (parent && node->st.st_dev != parent->st.st_dev)
+	exists = !fstatat(dir, name, &node->st, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT);
+	if (exists && parent && node->st.st_dev != parent->st.st_dev)
 		found_at(FINDING_SKIPPED, node_path(node), NULL, "something is mounted on it");
-	else if (!try_object(node))
+	else if (!exists || !try_object(node))
 		complain(node, "it");
 	else
 		check_attributes(node);

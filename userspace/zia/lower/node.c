@@ -100,7 +100,8 @@ static void open_keyfile(struct node *node, struct bytes raw)
 	const struct rekey_keyfile *keyfile = (const struct rekey_keyfile *)raw.data;
 	struct bytes refs = bytes_of(raw.data, sizeof(keyfile->refs));
 
-	node->key_count = raw.len == sizeof(*keyfile) ? 2 : raw.len == sizeof(struct key_ref);
+	if (keyfile)
+		node->key_count = raw.len == sizeof(*keyfile) ? 2 : raw.len == sizeof(struct key_ref);
 	if (!node->key_count)
 		judge(node, HEALTH_DAMAGED, explain("keyfile", NULL));
 	for (size_t i = 0; i < node->key_count; i++) {
