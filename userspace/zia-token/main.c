@@ -4,18 +4,19 @@
 #include "common/command.h"
 
 static const struct option_row options[OPT_COUNT] = {
-	[OPT_INTERFACE] = { "interface", "NAME", "the only one on which the token answers" },
-	[OPT_PORT] = { "port", "N", "its UDP port (7148); 0 picks a free one" },
-	[OPT_FOR] = { "for", "TIME", "how long it lasts, such as 15m, 12h or 30d" },
-	[OPT_PIN_FILE] = { "pin-file", "FILE", "its first line is the PIN" },
-	[OPT_NEW_PIN_FILE] = { "new-pin-file", "FILE", "its first line is the new PIN" },
-	[OPT_PIN_COST] = { "pin-cost", "MIB", "the memory that each guess of the PIN takes (128)" },
-	[OPT_NO_PAIR] = { "no-pair", NULL, "wait for no host" },
-	[OPT_BACKGROUND] = { "background", NULL, "return once it listens" },
-	[OPT_JSON] = { "json", NULL, "print JSON" },
-	[OPT_STATE] = { "state", "DIR", "the token's folder, as $ZIA_TOKEN names it" },
-	[OPT_HELP] = { "help", NULL, "show this help" },
-	[OPT_VERSION] = { "version", NULL, "show the version" },
+	[OPT_INTERFACE] = { "interface", "NAME", "the only one on which the token answers", false },
+	[OPT_PORT] = { "port", "N", "its UDP port (7148); 0 picks a free one", false },
+	[OPT_FOR] = { "for", "TIME", "how long it lasts, such as 15m, 12h or 30d", false },
+	[OPT_PIN_FILE] = { "pin-file", "FILE", "its first line is the PIN", false },
+	[OPT_NEW_PIN_FILE] = { "new-pin-file", "FILE", "its first line is the new PIN", false },
+	[OPT_PIN_COST] = { "pin-cost", "MIB", "the memory that each guess of the PIN takes (128)",
+			   false },
+	[OPT_NO_PAIR] = { "no-pair", NULL, "wait for no host", false },
+	[OPT_BACKGROUND] = { "background", NULL, "return once it listens", false },
+	[OPT_JSON] = { "json", NULL, "print JSON", false },
+	[OPT_STATE] = { "state", "DIR", "the token's folder, as $ZIA_TOKEN names it", false },
+	[OPT_HELP] = { "help", NULL, "show this help", false },
+	[OPT_VERSION] = { "version", NULL, "show the version", false },
 };
 
 static const struct command commands[] = {

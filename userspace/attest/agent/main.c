@@ -23,8 +23,8 @@
 enum { OPT_HELP, OPT_VERSION };
 
 static const struct option_row options[] = {
-	[OPT_HELP] = { "help", NULL, "show this help" },
-	[OPT_VERSION] = { "version", NULL, "show the version" },
+	[OPT_HELP] = { "help", NULL, "show this help", false },
+	[OPT_VERSION] = { "version", NULL, "show the version", false },
 };
 
 static struct child {

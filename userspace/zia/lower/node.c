@@ -100,10 +100,11 @@ static void open_keyfile(struct node *node, struct bytes raw)
 	const struct rekey_keyfile *keyfile = (const struct rekey_keyfile *)raw.data;
 	struct bytes refs = bytes_of(raw.data, sizeof(keyfile->refs));
 
-	if (keyfile)
-		node->key_count = raw.len == sizeof(*keyfile) ? 2 : raw.len == sizeof(struct key_ref);
-	if (!node->key_count)
+	if (!keyfile || (raw.len != sizeof(*keyfile) && raw.len != sizeof(struct key_ref))) {
 		judge(node, HEALTH_DAMAGED, explain("keyfile", NULL));
+		return;
+	}
+	node->key_count = raw.len == sizeof(*keyfile) ? 2 : 1;
 	for (size_t i = 0; i < node->key_count; i++) {
 		const struct key_ref *ref = (const struct key_ref *)raw.data + i;
 		enum health health = dirkey_open(&node->keys[i], ref);
