@@ -38,7 +38,7 @@ int ncr_gate_explain(struct ncr_request *req, int err)
 {
 	switch (err) {
 	case -ENOMEDIUM:
-		return ncr_fail(req, err, "the key needs its owner's token, which is away or locked");
+		return ncr_fail(req, err, "the key needs its token, which is away or locked");
 	case -ENXIO:
 		return ncr_fail(req, err, "the key's owner has no token here with the right KEK");
 	default:

@@ -14,7 +14,13 @@
 #include "wipe.h"
 
 /* A set is open only for one call, so that its directory key is wiped straight away. */
-DEFINE_FREE(set, struct ncr_set *, if (!IS_ERR_OR_NULL(_T)) ncr_set_close(_T))
+static void close_set(struct ncr_set *set)
+{
+	if (!IS_ERR(set))
+		ncr_set_close(set);
+}
+
+DEFINE_FREE(set, struct ncr_set *, close_set(_T))
 
 static struct ncr_siv_context context_of(const struct ncr_key *key)
 {

@@ -73,7 +73,7 @@ int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count
 		  ncr_token_done_t *done, void *context)
 {
 	struct ncr_exchange *exchange __free(exchange) = NULL;
-	struct ncr_token *token;
+	struct ncr_token *token __free(token) = NULL;
 	int err = -EACCES;
 
 	if (WARN_ON_ONCE(!count || count > NCR_SET_MAX_KEKS || len > NCR_WIRE_MAX_MESSAGE))
@@ -87,12 +87,11 @@ int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count
 	exchange->done = done;
 	exchange->context = context;
 
-	ncr_for_each_token(token, uid) {
+	while (ncr_registry_next(uid, &token)) {
 		int result = offer(token, exchange);
 
 		if (!result) {
 			exchange = NULL;
-			ncr_token_put(token);
 			return 0;
 		}
 		if (result == -EAGAIN)
@@ -145,18 +144,16 @@ static int find_user_kek(struct ncr_token *token, struct ncr_kek_ref *kek)
 
 int ncr_token_user_kek(kuid_t uid, struct ncr_kek_ref *kek)
 {
-	struct ncr_token *token;
+	struct ncr_token *token __free(token) = NULL;
 	int err = -EACCES;
 
-	ncr_for_each_token(token, uid) {
+	while (ncr_registry_next(uid, &token)) {
 		int result = find_user_kek(token, kek);
 
-		if (result == -EAGAIN) {
+		if (result == -EAGAIN)
 			err = result;
-		} else if (result != -EACCES) {
-			ncr_token_put(token);
+		else if (result != -EACCES)
 			return result;
-		}
 	}
 	return err;
 }

@@ -137,7 +137,7 @@ long ncr_call_token_watch(struct ncr_request *req)
 
 static int set_held(struct ncr_request *req, bool held)
 {
-	struct ncr_token *token;
+	struct ncr_token *token = NULL;
 	bool found = false;
 	kuid_t uid;
 	int err;
@@ -145,14 +145,14 @@ static int set_held(struct ncr_request *req, bool held)
 	err = named_user(req, &uid);
 	if (err)
 		return err;
-	ncr_for_each_token(token, uid) {
+	while (ncr_registry_next(uid, &token)) {
 		ncr_token_lock(token);
 		token->held = held;
 		ncr_token_unlock(token);
 		found = true;
 	}
 	if (held) {
-		ncr_for_each_token(token, uid)
+		while (ncr_registry_next(uid, &token))
 			ncr_token_wait_secured(token);
 	}
 	return found ? 0 : ncr_fail(req, -ENXIO, "no token is enrolled for uid %u",

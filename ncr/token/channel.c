@@ -10,7 +10,7 @@
 #define HEAD		sizeof(struct ncr_wire_data)
 #define OVERHEAD	(HEAD + sizeof(struct ncr_wire_frame) + NCR_WIRE_TAG_SIZE)
 
-static_assert(OVERHEAD + NCR_WIRE_FRAGMENT == NCR_WIRE_MAX_DATAGRAM);
+static_assert(sizeof_field(union ncr_datagram, bytes) == OVERHEAD + NCR_WIRE_FRAGMENT);
 static_assert(sizeof(union ncr_datagram) == NCR_WIRE_MAX_DATAGRAM);
 static_assert(NCR_WIRE_WINDOW == BITS_PER_TYPE(u64));
 

@@ -22,7 +22,7 @@ static const int errors[] = {
 
 static unsigned int fragment_count(size_t len)
 {
-	return DIV_ROUND_UP(len, NCR_WIRE_FRAGMENT) ?: 1;
+	return len ? DIV_ROUND_UP(len, NCR_WIRE_FRAGMENT) : 1;
 }
 
 static u64 all_fragments(size_t len)

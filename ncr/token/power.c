@@ -16,23 +16,23 @@ bool ncr_power_is_suspending(void)
 
 static void set_suspending(bool value)
 {
-	struct ncr_token *token;
+	struct ncr_token *token = NULL;
 
 	WRITE_ONCE(suspending, value);
-	ncr_for_each_token(token, INVALID_UID)
+	while (ncr_registry_next(INVALID_UID, &token))
 		ncr_token_refresh(token);
 }
 
 static int power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
-	struct ncr_token *token;
+	struct ncr_token *token = NULL;
 
 	switch (event) {
 	case PM_SUSPEND_PREPARE:
 	case PM_HIBERNATION_PREPARE:
 	case PM_RESTORE_PREPARE:
 		set_suspending(true);
-		ncr_for_each_token(token, INVALID_UID)
+		while (ncr_registry_next(INVALID_UID, &token))
 			ncr_token_wait_secured(token);
 		return NOTIFY_OK;
 	case PM_POST_SUSPEND:

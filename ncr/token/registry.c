@@ -53,12 +53,13 @@ struct ncr_token *ncr_registry_find(kuid_t uid, u32 first)
 	return NULL;
 }
 
-struct ncr_token *ncr_registry_next(kuid_t uid, struct ncr_token *token)
+/* Steps through the tokens of @uid, from NULL back to NULL. *@token is a reference. */
+bool ncr_registry_next(kuid_t uid, struct ncr_token **token)
 {
-	u32 id = token->id;
+	struct ncr_token *previous __free(token) = *token;
 
-	ncr_token_put(token);
-	return ncr_registry_find(uid, id + 1);
+	*token = ncr_registry_find(uid, previous ? previous->id + 1 : 0);
+	return *token;
 }
 
 static struct ncr_token *find_or_add(kuid_t uid, const u8 *key)
@@ -114,10 +115,10 @@ int ncr_token_init(void)
 /* Each relay holds the module, so there is none. */
 void ncr_token_exit(void)
 {
-	struct ncr_token *token;
+	struct ncr_token *token = NULL;
 
 	ncr_power_exit();
-	ncr_for_each_token(token, INVALID_UID)
+	while (ncr_registry_next(INVALID_UID, &token))
 		ncr_registry_remove(token);
 	ncr_state_exit();
 }

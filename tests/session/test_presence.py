@@ -204,12 +204,17 @@ def test_killing_the_relay_ends_it_at_once(absent, watch):
     assert pending(watch)[0].state == N.TOKEN_NO_RELAY
 
 
-@pytest.mark.parametrize("sleep", ["mem", "disk"])
-def test_it_is_secured_before_the_host_sleeps(token, watch, sleep):
+def test_it_is_secured_before_the_host_hibernates(token):
+    with open("/dev/snapshot", "rb"):
+        assert (token.status.state, token.status.flags) == (N.TOKEN_SUSPENDED, 0)
+    assert token.wait_for(N.TOKEN_PRESENT).sessions == 2
+
+
+def test_it_is_secured_before_the_host_suspends(token, watch):
     Path("/sys/module/suspend/parameters/pm_test_delay").write_text("0")
     Path("/sys/power/pm_test").write_text("freezer")
     try:
-        Path("/sys/power/state").write_text(sleep)
+        Path("/sys/power/state").write_text("mem")
     finally:
         Path("/sys/power/pm_test").write_text("none")
     assert token.wait_for(N.TOKEN_PRESENT).sessions == 2
