@@ -12,7 +12,7 @@
 
 static_assert(sizeof_field(union ncr_datagram, bytes) == OVERHEAD + NCR_WIRE_FRAGMENT);
 static_assert(sizeof(union ncr_datagram) == NCR_WIRE_MAX_DATAGRAM);
-static_assert(NCR_WIRE_WINDOW == BITS_PER_TYPE(u64));
+static_assert(offsetofend(union ncr_datagram, fragment) == NCR_WIRE_MAX_DATAGRAM);
 
 /* Takes a header, a frame and a fragment of @len bytes. Returns the datagram's length. */
 size_t ncr_channel_seal(struct ncr_channel *channel, union ncr_datagram *datagram, size_t len)

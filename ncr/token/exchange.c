@@ -27,7 +27,7 @@ static unsigned int fragment_count(size_t len)
 
 static u64 all_fragments(size_t len)
 {
-	return U64_MAX >> (BITS_PER_TYPE(u64) - fragment_count(len));
+	return GENMASK_ULL(fragment_count(len) - 1, 0);
 }
 
 static size_t fragment_len(size_t len, unsigned int index)

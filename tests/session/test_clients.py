@@ -64,6 +64,7 @@ def test_ncrtool_signs_only_while_the_token_is_near(token, shell):
     shell.run(sign, f"{verify} first message", f"{verify} signature message")
 
 
+@pytest.mark.full
 def test_an_existing_key_is_stored_behind_the_gate(token, shell):
     shell.run(
         "openssl genpkey -algorithm ed25519 -out key.pem",
@@ -132,6 +133,7 @@ def test_a_waiter_wakes_for_an_event_or_for_the_end(token):
     assert results == {*GATED_SLOTS, "CKR_CRYPTOKI_NOT_INITIALIZED"}
 
 
+@pytest.mark.full
 def test_an_ssh_agent_logs_in_only_while_the_token_is_near(token, shell):
     shell.run(
         "ncrtool generate login --type ec:p256 --token",

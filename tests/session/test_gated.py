@@ -40,27 +40,7 @@ def signs(ncr, key):
     return ncr.verifies(key, b"message", ncr.sign(key))
 
 
-def test_every_private_operation_needs_the_token_and_the_same_handle_works_again(ncr, token, key):
-    seed = os.urandom(32)
-    edwards = ncr.secret(N.TYPE_ED25519, seed, SIGNS, **GATED)
-    signer, cipher = (ncr.load(rsa_parts(), flags, **GATED) for flags in (SIGNS, CRYPTS))
-    pkcs1 = {"algorithm": N.ALG_RSA_PKCS1_CRYPT}
-    ciphertext = ncr.once(N.OP_ENCRYPT, cipher, b"text", **pkcs1)
-    ours = ncr.generate(N.TYPE_X25519, N.KEY_DERIVE, **GATED)
-    theirs = ncr.generate(N.TYPE_X25519, N.KEY_DERIVE)
-
-    def agree(own, peer):
-        shared = ncr.derive(own, N.ALG_X25519, N.KEY_EXPORTABLE, peer=ncr.info(peer)["public"])
-        return ncr.export(shared)["secret"]
-
-    expected = Ed25519PrivateKey.from_private_bytes(seed).sign(b"message")
-    uses = [
-        lambda: signs(ncr, key),
-        lambda: ncr.sign(edwards, **ED25519) == expected,
-        lambda: ncr.verifies(signer, b"message", ncr.sign(signer, **PSS), **PSS),
-        lambda: ncr.once(N.OP_DECRYPT, cipher, ciphertext, **pkcs1) == b"text",
-        lambda: agree(ours, theirs) == agree(theirs, ours),
-    ]
+def assert_gated(token, *uses):
     assert all(use() for use in uses)
     token.leave()
     for use in uses:
@@ -70,9 +50,36 @@ def test_every_private_operation_needs_the_token_and_the_same_handle_works_again
     assert all(use() for use in uses)
 
 
-def test_the_largest_key_fits(ncr, token):
-    key = ncr.unseal(ncr.seal(ncr.load(rsa_parts(4096), SIGNS, **GATED)))
-    assert ncr.verifies(key, b"message", ncr.sign(key, **PSS), **PSS)
+def test_a_key_needs_the_token_and_the_same_handle_works_again(ncr, token, key):
+    seed = os.urandom(32)
+    edwards = ncr.secret(N.TYPE_ED25519, seed, SIGNS, **GATED)
+    ours = ncr.generate(N.TYPE_X25519, N.KEY_DERIVE, **GATED)
+    theirs = ncr.generate(N.TYPE_X25519, N.KEY_DERIVE)
+
+    def agree(own, peer):
+        shared = ncr.derive(own, N.ALG_X25519, N.KEY_EXPORTABLE, peer=ncr.info(peer)["public"])
+        return ncr.export(shared)["secret"]
+
+    expected = Ed25519PrivateKey.from_private_bytes(seed).sign(b"message")
+    assert_gated(
+        token,
+        lambda: signs(ncr, key),
+        lambda: ncr.sign(edwards, **ED25519) == expected,
+        lambda: agree(ours, theirs) == agree(theirs, ours),
+    )
+
+
+@pytest.mark.full
+def test_so_does_the_largest_rsa_key(ncr, token):
+    loaded = (ncr.load(rsa_parts(4096), flags, **GATED) for flags in (SIGNS, CRYPTS))
+    signer, cipher = (ncr.unseal(ncr.seal(key)) for key in loaded)
+    pkcs1 = {"algorithm": N.ALG_RSA_PKCS1_CRYPT}
+    ciphertext = ncr.once(N.OP_ENCRYPT, cipher, b"text", **pkcs1)
+    assert_gated(
+        token,
+        lambda: ncr.verifies(signer, b"message", ncr.sign(signer, **PSS), **PSS),
+        lambda: ncr.once(N.OP_DECRYPT, cipher, ciphertext, **pkcs1) == b"text",
+    )
 
 
 def test_the_token_is_asked_once_for_each_visit(ncr, token, key):
@@ -211,6 +218,7 @@ def test_it_goes_under_the_users_current_plain_kek(ncr, token, master):
     assert [token.kinds[ref] for ref in keksets.refs(attrs["gated_secret"])] == [(USER, 0)]
 
 
+@pytest.mark.full
 def test_signers_racing_with_departures_get_a_signature_or_a_refusal(ncr, token, key):
     outcomes, stop = [], threading.Event()
 

@@ -175,11 +175,11 @@ def test_each_counter_in_the_window_is_taken_once(token):
     ("said", "state"),
     [
         (State.LOCKED, N.TOKEN_LOCKED),
-        (State.UNAPPROVED, N.TOKEN_UNAPPROVED),
         (State.UNBOUND, N.TOKEN_UNBOUND),
         (State.REVOKED, N.TOKEN_REVOKED),
-        (State.BAD_CERT, N.TOKEN_BAD_HOST_CERT),
-        (200, N.TOKEN_UNBOUND),
+        pytest.param(State.UNAPPROVED, N.TOKEN_UNAPPROVED, marks=pytest.mark.full),
+        pytest.param(State.BAD_CERT, N.TOKEN_BAD_HOST_CERT, marks=pytest.mark.full),
+        pytest.param(200, N.TOKEN_UNBOUND, marks=pytest.mark.full),
     ],
 )
 def test_a_refusal_ends_it_at_the_next_poll(token, watch, said, state):

@@ -23,7 +23,7 @@ from support.paths import BUILD, ROOT, VM_RUN
 from support.residue import Search, names
 from support.token_wire import State
 
-pytestmark = pytest.mark.host
+pytestmark = [pytest.mark.host, pytest.mark.full]
 
 # A second lasts a minute, so that no search outlasts a session.
 BOOT = f"""
@@ -135,11 +135,7 @@ def revoke(token):
 
 
 @pytest.mark.parametrize(
-    ("leave", "types"),
-    [
-        (lock, [N.TYPE_EC_P256, N.TYPE_ED25519]),
-        pytest.param(revoke, list(SCHEMES), marks=pytest.mark.full),
-    ],
+    ("leave", "types"), [(lock, [N.TYPE_EC_P256, N.TYPE_ED25519]), (revoke, list(SCHEMES))]
 )
 def test_departure_leaves_no_key(token, ram, handshakes, leave, types):
     token.ncr.call("token_unlock")
