@@ -84,7 +84,7 @@ int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *at
 	checked.ia_valid &= ~ATTR_KILL_PRIV;
 	err = setattr_prepare(idmap, dentry, &checked);
 	if (!err && attr->ia_valid & ATTR_SIZE)
-		err = zia_restart_if_away(zia_contents_truncate(inode, attr->ia_size));
+		err = zia_restart_if_away(zia_contents_truncate(inode, attr));
 	return err ?: change(inode, *attr);
 }
 

@@ -69,6 +69,12 @@ void zia_cache_init_inode(struct inode *inode)
 	INIT_LIST_HEAD(&cache->cold);
 }
 
+/* A file is marked dirty for what its lower file lacks, but that no dirty page stands for. */
+int zia_cache_write_inode(struct inode *inode, struct writeback_control *wbc)
+{
+	return inode->i_mapping->a_ops == &zia_aops ? zia_staged_save(inode) : 0;
+}
+
 /* The plaintext and the cipher go first, since securing can no longer find them. */
 void zia_cache_evict(struct inode *inode)
 {

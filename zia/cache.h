@@ -30,7 +30,7 @@ struct zia_mount_cache {
 
 	spinlock_t lock;		/* for the next two, and for the sets' lists */
 	bool stopped;			/* the unmount has begun, so no reference may be taken */
-	struct list_head unsettled;	/* files that @settle owes a visit, each with a reference */
+	struct list_head unsettled;	/* files that wait for @settle, each with a reference */
 	struct work_struct settle;
 };
 
@@ -56,6 +56,7 @@ struct zia_inode_cache {
 	unsigned long cipher_used;	/* in jiffies; no lock */
 
 	struct mutex lower_lock;	/* for changing the lower file's data, length or times */
+	bool overlong;			/* under @lower_lock: it still ends in old filler */
 	struct xarray staged;		/* entries are added under their folio's lock */
 	/*
 	 * Where the data ends: i_size, or further while a write is on its way to the
@@ -93,9 +94,11 @@ void zia_cache_init_set(struct zia_set *set);
 /* For ncr_set_ops.secure. It takes a bounded time, whatever the lower file system does. */
 void zia_cache_secure(struct zia_set *set, bool closed);
 
-/* For every inode: from ->alloc_inode, and from ->evict_inode just before clear_inode(). */
+/* For every inode: from ->alloc_inode, from ->evict_inode before clear_inode(). */
 void zia_cache_init_inode(struct inode *inode);
 void zia_cache_evict(struct inode *inode);
+/* For ->write_inode. */
+int zia_cache_write_inode(struct inode *inode, struct writeback_control *wbc);
 
 /* Gives a new regular inode its file operations and i_size, which is the truth from then on. */
 void zia_contents_init(struct inode *inode);
@@ -104,7 +107,7 @@ loff_t zia_contents_size(loff_t length);
 /* Corrects what the lower file has said of itself: the size, and times that it still lacks. */
 void zia_contents_getattr(struct inode *inode, struct kstat *stat);
 /* Under i_rwsem, once the caller is checked. Sets the times too. -EAGAIN: the key is away. */
-int zia_contents_truncate(struct inode *inode, loff_t size);
+int zia_contents_truncate(struct inode *inode, const struct iattr *attr);
 /* Held around any other change of a regular lower file's times, which writeback preserves. */
 void zia_contents_lock_times(struct inode *inode);
 void zia_contents_unlock_times(struct inode *inode);

@@ -58,6 +58,9 @@ static int zia_release(struct inode *inode, struct file *file)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 
+	/* So that a copy of the lower tree has the whole of a file that has been closed. */
+	if (file->f_mode & FMODE_WRITE && READ_ONCE(cache->overlong))
+		zia_staged_save(inode);
 	zia_lower_close(file->private_data);
 	mutex_lock(&cache->header_lock);
 	cache->opens--;

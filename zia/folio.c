@@ -131,7 +131,7 @@ bool zia_folio_drop(struct folio *folio)
 		unmap_mapping_pages(mapping, folio->index, 1, false);
 	if (folio_test_dirty(folio)) {
 		stage_if_dirty(folio);
-		__mark_inode_dirty(mapping->host, I_DIRTY_PAGES);	/* so that sync(2) finds it */
+		mark_inode_dirty(mapping->host); /* so that sync(2) finds the block */
 	}
 	/* A holder may be about to write to it, as direct I/O into a mapping does. */
 	if (folio_ref_count(folio) > OWN_REFERENCES)

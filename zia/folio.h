@@ -18,7 +18,7 @@ extern const struct address_space_operations zia_aops;
 
 static inline void *zia_stamp(void)
 {
-	return (void *)(jiffies << 1 | ZIA_STAMPED);
+	return (void *)(2 * jiffies | ZIA_STAMPED);
 }
 
 /* Needs only a reference, and so may race with the folio's removal. */
@@ -32,7 +32,7 @@ static inline void zia_folio_touch(struct folio *folio)
 
 static inline bool zia_folio_is_idle(struct folio *folio, unsigned long idle)
 {
-	return time_after_eq(jiffies, ((unsigned long)READ_ONCE(folio->private) >> 1) + idle);
+	return time_after_eq(jiffies, ((unsigned long)READ_ONCE(folio->private) / 2) + idle);
 }
 
 /*

@@ -119,8 +119,12 @@ static int make_truncate(struct change *change)
 int zia_lower_truncate(struct file *lower, loff_t length)
 {
 	struct change change = { .make = make_truncate, .lower = lower, .len = length };
+	int err = 0;
 
-	return make_unlimited(&change);
+	/* A new length is journalled at once, and must not reach the disk before the header. */
+	if (length)
+		err = filemap_write_and_wait_range(lower->f_mapping, 0, ZIA_HEADER_SIZE - 1);
+	return err ?: make_unlimited(&change);
 }
 
 static int make_fallocate(struct change *change)

@@ -59,7 +59,7 @@ static struct folio *find(struct kiocb *iocb, size_t count)
 {
 	struct folio *folio = filemap_get_folio(iocb->ki_filp->f_mapping, iocb->ki_pos / PAGE_SIZE);
 
-	if (likely(!IS_ERR(folio))) {
+	if (!IS_ERR(folio)) {
 		if (likely(folio_test_uptodate(folio)))
 			return folio;
 		folio_put(folio);

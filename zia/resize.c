@@ -116,38 +116,37 @@ static int empty(struct inode *inode, struct file *lower)
 	return err;
 }
 
-/* A new length is journalled at once, and must not reach the disk before the header does. */
-static int ensure_written_header(struct inode *inode, struct file *lower)
-{
-	return zia_header_ensure(inode, lower) ?:
-	       filemap_write_and_wait_range(lower->f_mapping, 0, ZIA_HEADER_SIZE - 1);
-}
-
 static int resize(struct inode *inode, struct file *lower, loff_t size)
 {
 	int err;
 
 	if (!size)
 		return empty(inode, lower);
+	err = zia_header_ensure(inode, lower);
+	if (err)
+		return err;
 	if (size > inode->i_size)
-		return ensure_written_header(inode, lower) ?: zia_clear_tail(inode, lower) ?:
-		       set_size(inode, lower, size);
+		return zia_clear_tail(inode, lower) ?: set_size(inode, lower, size);
 
-	err = zia_header_ensure(inode, lower) ?: set_size(inode, lower, size);
+	err = set_size(inode, lower, size);
 	/* This only keeps the bytes that were cut off from resting on the disk, so it may fail. */
 	if (!err)
 		zia_clear_tail(inode, lower);
 	return err;
 }
 
-int zia_contents_truncate(struct inode *inode, loff_t size)
+int zia_contents_truncate(struct inode *inode, const struct iattr *attr)
 {
-	struct file *lower = zia_lower_open(inode, O_RDWR);
+	struct file *lower;
 	int err;
 
+	/* ext4 flushes an emptied file at its next close, which should be the caller's. */
+	if (attr->ia_valid & ATTR_FILE && attr->ia_file->f_mode & FMODE_WRITE)
+		return resize(inode, attr->ia_file->private_data, attr->ia_size);
+	lower = zia_lower_open(inode, O_RDWR);
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
-	err = resize(inode, lower, size);
+	err = resize(inode, lower, attr->ia_size);
 	zia_lower_close(lower);
 	return err;
 }

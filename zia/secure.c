@@ -34,7 +34,7 @@ static void close_set(struct zia_set *set)
 
 	for (unsigned int tries = 0; held && !last_try; tries++) {
 		if (tries)
-			msleep(10);
+			msleep(20);
 		zia_drain_all_cpus();
 		last_try = time_after(jiffies, deadline);
 		held = zia_visit_files(set, close_file, &last_try);

@@ -118,7 +118,9 @@ static int write_buffer(struct pipe_inode_info *pipe, struct pipe_buffer *buffer
 ssize_t zia_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t *pos, size_t len,
 			 unsigned int flags)
 {
-	struct splice_desc splice = { .total_len = len, .flags = flags, .pos = *pos, .u.file = file };
+	struct splice_desc splice = {
+		.total_len = len, .flags = flags, .pos = *pos, .u.file = file,
+	};
 	struct kiocb iocb;
 	ssize_t done;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/bvec.h>
-#include <linux/mm.h>
+#include <linux/pagemap.h>
 #include <linux/sched/mm.h>
 
 #include "inode.h"
@@ -201,6 +201,19 @@ void zia_staged_truncate(struct inode *inode, loff_t size)
 	xa_unlock(staged);
 }
 
+/* The data goes first, or a crash could leave the new length with zeros under it. */
+static int trim(struct zia_inode_cache *cache, struct file *lower)
+{
+	loff_t length = zia_lower_length(READ_ONCE(cache->end));
+	int err = 0;
+
+	if (cache->overlong && i_size_read(file_inode(lower)) > length)
+		err = filemap_write_and_wait(lower->f_mapping) ?: zia_lower_truncate(lower, length);
+	if (!err)
+		WRITE_ONCE(cache->overlong, false);
+	return err;
+}
+
 /* The lower file system must not wait for the writeback that this may be part of. */
 static int flush_late(struct inode *inode)
 {
@@ -213,7 +226,8 @@ static int flush_late(struct inode *inode)
 	if (!err) {
 		/* Btrfs and tmpfs ignore this, so the caller restores the mtime too. */
 		lower->f_mode |= FMODE_NOCMTIME;
-		err = zia_staged_flush(inode, lower, &first, ULONG_MAX);
+		err = zia_staged_flush(inode, lower, &first, ULONG_MAX) ?:
+		      trim(&zia_inode(inode)->cache, lower);
 		zia_lower_close(lower);
 	}
 	revert_creds(caller);
@@ -229,11 +243,11 @@ int zia_staged_save(struct inode *inode)
 
 	mutex_lock(&cache->lower_lock);
 	mtime = inode_get_mtime(zia_lower_inode(inode));
-	if (!xa_empty(&cache->staged))
+	if (!xa_empty(&cache->staged) || cache->overlong)
 		err = flush_late(inode);
 	zia_lower_settle_times(inode, mtime);
 	mutex_unlock(&cache->lower_lock);
 	if (err)
-		__mark_inode_dirty(inode, I_DIRTY_PAGES);
+		mark_inode_dirty(inode);
 	return err;
 }

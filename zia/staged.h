@@ -34,8 +34,8 @@ void zia_staged_discard(struct inode *inode, pgoff_t first, pgoff_t last);
 void zia_staged_truncate(struct inode *inode, loff_t size);
 
 /*
- * Takes lower_lock itself. Writes all that is staged, and leaves the times as
- * they should be. What fails stays staged, and writeback will try it again.
+ * Takes lower_lock itself. Writes all that is staged, and leaves the length and
+ * the times as they should be. Writeback will try again whatever fails.
  */
 int zia_staged_save(struct inode *inode);
 

@@ -71,6 +71,7 @@ const struct super_operations zia_super_operations = {
 	.alloc_inode	= zia_alloc_inode,
 	.free_inode	= zia_free_inode,
 	.drop_inode	= zia_drop_inode,
+	.write_inode	= zia_cache_write_inode,
 	.evict_inode	= zia_evict_inode,
 	.sync_fs	= zia_sync_fs,
 	.statfs		= zia_statfs,

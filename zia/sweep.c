@@ -69,15 +69,13 @@ static bool sweep_folio(struct inode *inode, struct folio *folio, unsigned long 
 	loff_t pos = zia_block_offset(folio->index);
 	bool plaintext = folio_test_uptodate(folio), gone = true;
 
-	/* Only a page that is not yet plaintext stays locked while the lower disk works. */
-	if (!plaintext) {
-		if (!folio_trylock(folio))
-			return true;
-	} else if (idle && !zia_folio_is_idle(folio, idle)) {
+	if (plaintext && idle && !zia_folio_is_idle(folio, idle))
 		return true;
-	} else {
+	/* Only a page that is not yet plaintext stays locked while the lower disk works. */
+	if (plaintext)
 		folio_lock(folio);
-	}
+	else if (!folio_trylock(folio))
+		return true;
 
 	if (folio->mapping) {
 		/* Hits up here have not refreshed the ciphertext, so it may have been reclaimed. */

@@ -23,6 +23,7 @@
 static ssize_t update(struct folio *folio, size_t offset, size_t len, struct iov_iter *from)
 {
 	struct zia_inode_cache *cache = &zia_inode(folio->mapping->host)->cache;
+	loff_t start = folio_pos(folio) + offset;
 	struct page *block = zia_block_alloc();
 	ssize_t copied = zia_cipher_hold(cache);
 
@@ -40,7 +41,8 @@ static ssize_t update(struct folio *folio, size_t offset, size_t len, struct iov
 	}
 	if (copied) {
 		zia_folio_touch(folio);
-		WRITE_ONCE(cache->end, max_t(loff_t, cache->end, folio_pos(folio) + offset + copied));
+		if (start + copied > cache->end)
+			WRITE_ONCE(cache->end, start + copied);
 		return zia_folio_stage(folio, block, ZIA_FROM_WRITE) ?: copied;
 	}
 	zia_cipher_release(cache);
@@ -113,23 +115,35 @@ static void roll_back(struct inode *inode, struct file *lower, loff_t start, lof
 	filemap_invalidate_unlock(inode->i_mapping);
 }
 
+/*
+ * An append that just completes a unit should make the lower file shorter. That
+ * is dear, and the next append makes it needless, so it is left to writeback.
+ * Until then the lower length stands for the size before.
+ */
+static void grow(struct inode *inode, struct file *lower)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	bool overlong = i_size_read(file_inode(lower)) > zia_lower_length(cache->end);
+
+	i_size_write(inode, cache->end);
+	WRITE_ONCE(cache->overlong, overlong);
+	if (overlong)
+		mark_inode_dirty(inode);
+}
+
 /* Writes the staged bytes from @start to *@end. A failure moves *@end back to what is written. */
 static int commit(struct inode *inode, struct file *lower, loff_t start, loff_t *end)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	pgoff_t index = start / PAGE_SIZE, last = (*end - 1) / PAGE_SIZE;
-	loff_t length = zia_lower_length(cache->end), reached;
+	loff_t reached;
 	int err;
 
 	mutex_lock(&cache->lower_lock);
 	err = zia_staged_flush(inode, lower, &index, last);
-	/* An append that just completes a unit makes the lower file shorter. */
-	if (!err && *end > inode->i_size && i_size_read(file_inode(lower)) != length) {
-		err = zia_lower_truncate(lower, length);
-		index = last;
-	}
 	if (!err) {
-		i_size_write(inode, cache->end);
+		if (*end > inode->i_size)
+			grow(inode, lower);
 		/* Writeback may have taken the blocks first, and it leaves the times alone. */
 		file_update_time(lower);
 		zia_lower_modified(inode);
@@ -169,6 +183,7 @@ static size_t write_batch(struct inode *inode, struct file *lower, loff_t start,
 size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
 			struct iov_iter *from, bool uncached, int *err)
 {
+	struct zia_set *set = zia_inode_set(inode);
 	size_t done = 0;
 
 	*err = pos > inode->i_size ? zia_clear_tail(inode, lower) : 0;
@@ -178,7 +193,7 @@ size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
 		if (*err || !iov_iter_count(from))
 			break;
 		cond_resched();
-		*err = fatal_signal_pending(current) ? -EINTR : zia_gate_check(zia_inode_set(inode));
+		*err = fatal_signal_pending(current) ? -EINTR : zia_gate_check(set);
 	}
 	return done;
 }

@@ -68,6 +68,7 @@ def bulk(folder: Path) -> Figures:
 
 def cached(mount: rig.Mount, ttl: int) -> Figures:
     """Each pass spans several rounds of a one-second delay."""
+    mount.set_ttl(0)  # Or the pages of earlier work would expire during this.
     mount.set_ttl(ttl)
     fd = mount.file("cached").fd
 
@@ -133,7 +134,7 @@ def silence(mount: rig.Mount, owner: rig.Presence) -> float:
     answers = token.status.answers
     token.wait(lambda status: status.answers > answers)
     token.near = False
-    return seconds_until(lambda: not any(mount.status()[4:7]))
+    return seconds_until(mount.is_wiped)
 
 
 def measure(disk: Path, owner: rig.Presence) -> dict[str, Figures]:

@@ -80,7 +80,8 @@ class Mount:
         return next(path for path in self.lower.iterdir() if path.lstat().st_ino == number)
 
     def status(self) -> Status:
-        return Status(*struct.unpack_from("4I4Q", fcntl.ioctl(self.root, ZIA_IOC_STATUS, bytes(96))))
+        answer = fcntl.ioctl(self.root, ZIA_IOC_STATUS, bytes(96))
+        return Status(*struct.unpack_from("4I4Q", answer))
 
     def set_ttl(self, ttl: int) -> None:
         checked(libc.mount(None, bytes(self.path), None, MS_REMOUNT, b"plaintext_ttl=%d" % ttl))
@@ -88,8 +89,12 @@ class Mount:
     def lock_screen(self, locked: bool) -> None:
         fcntl.ioctl(self.root, ZIA_IOC_SCREEN_LOCK, struct.pack("I", locked))
 
+    def is_wiped(self) -> bool:
+        status = self.status()
+        return not (status.plaintext or status.pinned or status.keys)
+
     def wait_until_wiped(self) -> None:
-        wait_until(lambda: not any(self.status()[4:7]))
+        wait_until(self.is_wiped)
 
     def unmount(self) -> None:
         if self.root < 0:

@@ -31,6 +31,7 @@ def other(ncr):
 def calls(mount):
     """One of each way to reach contents. Each checks its own result."""
     source, empty, mapped = mount.file("source"), mount.file("empty"), mount.file("mapped")
+    spliced, longer, reserved = (mount.file(name).fd for name in ("in", "longer", "reserved"))
     source.write(1)
     source.load(1)
     mapped.store(1)
@@ -44,9 +45,9 @@ def calls(mount):
     def splice_out():
         assert os.splice(source.fd, os.pipe()[1], PAGE, 0) == PAGE
 
-    def splice_in(fd=mount.file("spliced").fd):
+    def splice_in():
         out, into = os.pipe()
-        assert os.splice(out, fd, os.write(into, b"data")) == 4
+        assert os.splice(out, spliced, os.write(into, b"data")) == 4
 
     return {
         "open": lambda: source.path.open("rb"),
@@ -59,8 +60,8 @@ def calls(mount):
         "copy from a mapping": copy_from_mapping,
         "splice out": splice_out,
         "splice in": splice_in,
-        "truncate": lambda fd=mount.file("longer").fd: os.ftruncate(fd, 5),
-        "fallocate": lambda fd=mount.file("reserved").fd: os.posix_fallocate(fd, 0, 5),
+        "truncate": lambda: os.ftruncate(longer, 5),
+        "fallocate": lambda: os.posix_fallocate(reserved, 0, 5),
     }
 
 
@@ -116,15 +117,15 @@ def test_non_blocking_calls_get_eagain(mount, owner):
     made = [
         lambda: eager.write(1),
         lambda: eager.read(1),
-        lambda: os.close(os.open(eager.path, os.O_RDONLY | os.O_NONBLOCK)),
-        lambda: plain.read(1) or os.preadv(plain.fd, [bytearray(1)], 0, os.RWF_NOWAIT),
+        lambda: os.preadv(plain.fd, [bytearray(1)], 0, os.RWF_NOWAIT),
     ]
     for call in made:
         call()
     with owner.away():
-        for call in [*made[:2], lambda: os.preadv(plain.fd, [bytearray(1)], 0, os.RWF_NOWAIT)]:
+        for call in made:
             with pytest.raises(BlockingIOError):
                 call()
+    plain.read(1)
     for call in made:
         call()
 
@@ -165,7 +166,7 @@ def test_a_stuck_disk_does_not_hinder_securing(mount, owner, disk):
         writer = Child(lambda: written.write(3)).waiting("vfs_iter_write")
         syncer = Child(lambda: os.fsync(dirty.fd)).waiting("zia_staged_save")
         with owner.away():
-            assert mount.status()[4:7] == (0, 0, 0)
+            assert mount.is_wiped()
         dirty.read(2)
     finally:
         set_frozen(disk, False)
@@ -183,7 +184,7 @@ def test_a_full_disk_does_not_hinder_securing(make_mount, owner, small_disk):
     with pytest.raises(OSError, match=os.strerror(errno.ENOSPC)):
         filler.write(2, 0, 1 << 20)
     with owner.away():
-        assert mount.status()[4:7] == (0, 0, 0)
+        assert mount.is_wiped()
         os.fsync(dirty.fd)
     dirty.read(1)
     os.ftruncate(filler.fd, 0)
@@ -196,7 +197,8 @@ def test_a_pinned_page_is_reported_and_goes_when_it_is_released(mount, owner):
     assert libc.vmsplice(into, (ctypes.c_size_t * 2)(file.address, PAGE), 1, 0) == PAGE
     page = os.pread(file.fd, PAGE, 0)
     with owner.away():
-        assert mount.status()[4:7] == (PAGE, 1, 0)
+        status = mount.status()
+        assert (status.plaintext, status.pinned, status.keys) == (PAGE, 1, 0)
         assert os.read(out, PAGE) == page
         mount.wait_until_wiped()
     file.read(1)

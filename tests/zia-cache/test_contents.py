@@ -9,11 +9,13 @@ import random
 import resource
 import signal
 import socket
+from functools import partial
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from pattern import PAGE, checked, libc
+from pattern import PAGE, File, checked, libc
 from rig import Child, Mount, new_root
 from support import keksets, zia
 
@@ -38,7 +40,8 @@ def decrypt(lower, root_key):
         block = lower[PAGE : PAGE + size + -size % 16][index * PAGE :][:PAGE]
         extent = len(block.rstrip(b"\0"))
         cipher = Cipher(key, modes.XTS(index.to_bytes(16, "little"))).decryptor()
-        plain += (cipher.update(block[: extent + -extent % 16]) if extent else b"").ljust(PAGE, b"\0")
+        units = block[: extent + -extent % 16]
+        plain += (cipher.update(units) if units else b"").ljust(PAGE, b"\0")
     assert not plain[size:].strip(b"\0"), "the padding is not zeros"
     return plain[:size]
 
@@ -125,6 +128,22 @@ def test_the_lower_file_is_the_ciphertext_of_what_was_written(owner, folder, ste
                 assert decrypt(lower.read_bytes(), key) == model.data
     finally:
         mount.unmount()
+
+
+@pytest.mark.parametrize("finish", [os.fsync, os.close, libc.syncfs])
+def test_an_append_that_completes_a_unit_shortens_the_lower_file(mount, finish):
+    fd = mount.file("f").fd
+    appender = os.open(mount.path / "f", os.O_WRONLY | os.O_APPEND)
+    os.write(appender, b"fifteen letters")
+    assert mount.lower_of("f").stat().st_size == PAGE + 15 + 16
+    os.write(appender, b"!")
+    os.utime(fd, ns=(LONG_AGO, LONG_AGO))
+    finish(appender)
+    lower = mount.lower_of("f").stat()
+    if finish != os.close:
+        os.close(appender)
+    assert (lower.st_size, lower.st_mtime_ns) == (PAGE + 16, LONG_AGO)
+    assert os.pread(fd, 99, 0) == b"fifteen letters!"
 
 
 def test_holes_take_no_room_and_can_be_found(make_mount, folder):
@@ -240,3 +259,30 @@ def test_a_call_may_copy_from_and_to_a_mapping_of_its_own_file(mount):
         assert os.pwrite(file.fd, view[:PAGE], 2 * PAGE) == PAGE
         assert os.preadv(file.fd, [view[:PAGE]], PAGE) == PAGE
     assert os.pread(file.fd, 3 * PAGE, 0) == 2 * before[PAGE:] + before[:PAGE]
+
+
+@pytest.mark.full
+def test_writers_and_mappings_go_on_when_memory_is_short(make_mount):
+    """The three files are six times what their processes may keep in memory."""
+    group = Path("/run/cgroups/short")
+    group.parent.mkdir()
+    checked(libc.mount(b"cgroup2", bytes(group.parent), b"cgroup2", 0, None))
+    (group.parent / "cgroup.subtree_control").write_text("+memory")
+    group.mkdir()
+    (group / "memory.max").write_text("32M")
+
+    def work(file, change, check):
+        (group / "cgroup.procs").write_text("0")
+        change(file, 1)
+        check(file, 1)
+
+    with zia.lower_file_system("ext4", device=zia.DISK) as disk:
+        mount = make_mount(disk, ttl=1)
+        ways = [(File.store, File.read), (File.write, File.load), (File.store, File.load)]
+        files = [mount.file(name, (64 << 20) // PAGE) for name in "abc"]
+        children = [Child(partial(work, file, *way)) for file, way in zip(files, ways, strict=True)]
+        statuses = [child.status() for child in children]
+        mount.unmount()
+    assert statuses == [0, 0, 0]
+    events = dict(map(str.split, (group / "memory.events").read_text().splitlines()))
+    assert int(events["max"]) > 0
