@@ -74,6 +74,7 @@ def test_the_recovery_code_may_be_typed_loosely(domain):
     domain.change("renew")
 
 
+@pytest.mark.full
 def test_a_passphrase_can_replace_the_code(domain, token, tmp_path):
     keks, passphrase = domain.keks(), tmp_path / "passphrase"
     passphrase.write_text("too short\n")
