@@ -10,8 +10,8 @@ static const char *const verdicts[] = {
 	[VERDICT_DECLINED] = "the token's owner did not approve the host",
 	[VERDICT_FOREIGN] = "the host and the token belong to different domains",
 	[VERDICT_REVOKED] = "the domain has revoked the host or the token",
-	[VERDICT_OUT_OF_DATE] = "the host's certificate is out of date by the token's clock; "
-				"set that clock, or run 'zia domain renew'",
+	[VERDICT_OUT_OF_DATE] = ("the host's certificate is out of date by the token's clock; "
+				 "set that clock, or run 'zia domain renew'"),
 };
 
 struct ncr_wire_header wire_header(uint8_t type, __le32 session)

@@ -24,7 +24,8 @@
 enum option { OPT_BACKGROUND, OPT_HELP, OPT_VERSION, OPT_COUNT };
 
 static const struct option_row options[OPT_COUNT] = {
-	[OPT_BACKGROUND] = { "background", NULL, "return once it relays; log to " BACKGROUND_LOG },
+	[OPT_BACKGROUND] = { "background", NULL, "return once it relays; log to " BACKGROUND_LOG,
+			     false },
 	[OPT_HELP] = { "help", NULL, "show this help", false },
 	[OPT_VERSION] = { "version", NULL, "show the version", false },
 };

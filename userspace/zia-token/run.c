@@ -63,8 +63,8 @@ static bool turn(int signals)
 {
 	static uint64_t expired_at;
 	struct pollfd fds[FD_COUNT] = {
-		[FD_SIGNALS] = { signals, POLLIN },
-		[FD_TIMER] = { vault_timer(), POLLIN },
+		[FD_SIGNALS] = { signals, POLLIN, 0 },
+		[FD_TIMER] = { vault_timer(), POLLIN, 0 },
 	};
 
 	network_check();
