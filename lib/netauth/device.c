@@ -9,9 +9,11 @@
 
 #define NO_MODULE "the module is not loaded; run 'modprobe netauth' and 'netauth load' as root"
 
+/* NOLINTBEGIN(misc-redundant-expression) */
 _Static_assert(NETAUTH_CLOEXEC == NETAUTH_FD_CLOEXEC && NETAUTH_NONBLOCK == NETAUTH_FD_NONBLOCK &&
 	       NETAUTH_PER_CONNECTION == NETAUTH_SOCKET_PER_CONNECTION,
 	       "flags go to the kernel as they are");
+/* NOLINTEND(misc-redundant-expression) */
 
 int device_open(void)
 {

@@ -97,7 +97,8 @@ def test_the_tools_refuse_a_kernel_that_lacks_the_hooks_or_the_module():
 @pytest.mark.full
 def test_without_landlock_a_confined_worker_does_not_start():
     def connect(status):
-        return guest.run("ip netns exec client runuser -u bob netauth connect 10.77.0.1 7000", status)
+        command = "ip netns exec client runuser -u bob netauth connect 10.77.0.1 7000"
+        return guest.run(command, status)
 
     with ExitStack() as stack:
         guest = Guest(stack, "--append=lsm=bpf")

@@ -91,7 +91,8 @@ def test_how_the_file_was_saved_makes_no_difference(variant):
 
 def test_lists_give_every_combination():
     made = rules("allow user 1, 2 group 3, 4 to bind port 5, 6, 7 address ::1, ::2")
-    assert len({(r["uid"], r["gid"], r["first_port"], r["address"]) for r in made}) == len(made) == 24
+    distinct = {(r["uid"], r["gid"], r["first_port"], r["address"]) for r in made}
+    assert len(distinct) == len(made) == 24
 
 
 def test_addresses_have_one_form():

@@ -22,8 +22,8 @@ def reach(server, *words):
 def test_who_can_lists_users_and_where_from(server):
     everywhere = {("alice", "10.77.0.2"), ("alice", "fd77::2"), ("bob", "10.77.0.2")}
     assert reach(server, "SPARE") == everywhere
-    line = f"bob may login from client (fd77::2): {server.policy}:14: allow user alice, bob to login"
-    assert line in server.netauth("who-can", 7000).splitlines()
+    rule = f"{server.policy}:14: allow user alice, bob to login"
+    assert f"bob may login from client (fd77::2): {rule}\n" in server.netauth("who-can", 7000)
     assert "has no service 'other'" in server.netauth("who-can", "other", status=NOT_FOUND)
 
 

@@ -46,8 +46,8 @@ def test_the_command_runs_as_the_caller_with_nothing_of_the_listeners(client):
     assert sorted(os.listdir(f"/proc/{session.shell}/fd")) == ["0", "1", "2"]
     assert session.ask("echo $USER $HOME $REMOTE_ADDR $NCR_GUEST") == "alice /home/alice 10.77.0.2"
     assert session.end() == 0
-    reply = client.netauth("connect", "[fd77::1]", 7000, user="bob", given="echo $USER $REMOTE_ADDR")
-    assert reply == "bob fd77::2\n"
+    script = "echo $USER $REMOTE_ADDR"
+    assert client.netauth("connect", "[fd77::1]", 7000, user="bob", given=script) == "bob fd77::2\n"
 
 
 def test_the_listener_is_not_root_and_has_no_capability(server):

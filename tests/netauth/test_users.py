@@ -50,7 +50,8 @@ def test_status_shows_the_tunnel_users_and_hosts(client, server):
     assert status["hosts"] == [host]
     assert [user["name"] for user in status["users"]] == ["alice", "bob", "carol"]
     assert re.search(r"^user +alice +active ", server.netauth("status"), flags=re.MULTILINE)
-    assert re.search("^hooks +active\n(?!.*alice)", server.netauth("status", user="bob"), re.M | re.S)
+    public = server.netauth("status", user="bob")
+    assert "hooks      active\n" in public and "alice" not in public
 
 
 def test_a_revoked_user_loses_connections_and_processes_until_given_a_new_key(client, server, dave):
@@ -77,7 +78,7 @@ def test_a_revoked_user_loses_connections_and_processes_until_given_a_new_key(cl
     [
         ("locked", "usermod --lock bob", "usermod --unlock bob"),
         pytest.param("expired", "chage -E 0 bob", "chage -E -1 bob", marks=pytest.mark.full),
-        pytest.param("expired", "chage -d 9 -M 1 -I 1 bob", "chage -I -1 bob", marks=pytest.mark.full),
+        pytest.param("expired", "chage -d9 -M1 -I1 bob", "chage -I-1 bob", marks=pytest.mark.full),
     ],
 )
 def test_a_disabled_account_is_cut_off_with_no_reload(client, server, state, disable, enable):

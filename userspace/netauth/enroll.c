@@ -231,8 +231,8 @@ void cmd_revoke(void)
 	struct enrolled *enrolled = begin_change("revoke");
 	struct key key = option(OPT_KEY) ? key_option() : (struct key){ 0 };
 	const struct key *only = option(OPT_KEY) ? &key : NULL;
+	struct host host = { 0 };
 	bool found = false;
-	struct host host;
 
 	if (option(OPT_HOST))
 		found = take_host(enrolled, operand(0), only, &host);
@@ -249,7 +249,7 @@ void cmd_revoke(void)
 	enrolled_write(enrolled);
 	/* While the host is still a peer, so that the resets can reach it. */
 	plan_refresh();
-	if (option(OPT_HOST) && tunnel_is_ours(enrolled) &&
+	if (host.name && tunnel_is_ours(enrolled) &&
 	    !wireguard_remove_peer(enrolled->interface, &host))
 		die(STATUS_SYSTEM, "%s is revoked, but is still a peer of the tunnel", host.name);
 }
