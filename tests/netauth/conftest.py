@@ -43,6 +43,8 @@ allow anyone to authenticate
 def sites():
     """A shell is served on port 7000. Each test leaves things as it found them."""
     Path("/proc/sys/kernel/printk_ratelimit").write_text("0")
+    # On a busy host, emulated CPUs that wait for each other make programs slow to start.
+    Path("/sys/devices/system/cpu/cpu1/online").write_text("0")
     up("sh")
     client, server = Site("client"), Site("server")
     server.load(SERVER_POLICY)

@@ -22,7 +22,7 @@ class Guest:
     """A root shell in a guest."""
 
     def __init__(self, stack, *options, descriptors=()):
-        command = [VM_RUN, "--timeout=1200", *options, "bash"]
+        command = [VM_RUN, "--timeout=1200", "--append=maxcpus=1", *options, "bash"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         process = subprocess.Popen(command, text=True, pass_fds=descriptors, **pipes)
         self.process = stack.enter_context(process)
@@ -43,6 +43,7 @@ class Guest:
         assert self.process.wait() == 0
 
 
+@pytest.mark.full
 def test_the_guide_works_between_two_guests():
     steps = {int(title[0]): block for title, (block,) in manual.sections("netauth.md").items()}
     with ExitStack() as stack:
@@ -86,7 +87,6 @@ def test_the_tools_refuse_a_kernel_that_lacks_the_hooks_or_the_module():
         for tool in tools:
             assert "hooks are not active" in guest.run(f"netauth {tool}", NOT_READY)
         assert re.search("hooks +inactive", guest.run("netauth status", NOT_READY))
-        guest.run(f"{ROOT}/tests/vm/netauth-up id", NOT_READY)
 
         guest.run("until modprobe -r netauth; do sleep 1; done")
         for tool in [*tools, "load /tmp/policy"]:

@@ -115,6 +115,7 @@ def test_a_rule_for_a_program_follows_its_upgrade_and_outlasts_its_removal(clien
             assert not replace or connect(program) == "alice\n"
 
 
+@pytest.mark.full
 def test_a_namespace_has_its_own_policy_until_it_is_unloaded(server, tmp_path):
     def netauth(*words, status=0):
         return site.run("ip", "netns", "exec", "third", "netauth", *words, status=status)

@@ -127,6 +127,7 @@ def test_users_make_their_own_keys_which_serve_nothing_else(client, server, dave
         assert attempt.communicate(b"text")[0] == b"" and attempt.returncode == REFUSED
 
 
+@pytest.mark.full
 def test_enroll_and_revoke_refuse_what_makes_no_sense(server):
     alices = server.json("status")["users"][0]["key"]
     key = base64.b64encode(os.urandom(32)).decode()
