@@ -3,6 +3,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from laptop import attested_laptop
 from machine import Machine
 from parties import Prover, Session, Token
 
@@ -35,7 +36,7 @@ def stranger(keep, machine, token):
 @pytest.fixture
 def host(stranger, token):
     """One that is enrolled and approved, and has just been given a lease."""
-    stranger.enrol()
+    stranger.enrol(token.owner)
     assert stranger.refresh().verdict == "no-criteria"
     token.approve_pending()
     assert stranger.refresh().verdict == "good"
@@ -49,3 +50,9 @@ def twin(keep, tmp_path, token):
     machine.run("/usr/bin/bash")
     machine.run("/usr/bin/zia-attest")
     return keep(Prover(machine, Session(token)))
+
+
+@pytest.fixture(scope="session")
+def laptop():
+    with attested_laptop() as laptop:
+        yield laptop

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from ctypes import c_char_p, c_size_t, c_ssize_t, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
-from machine import Machine, sha256
+from machine import sha256
 from support.paths import BUILD
 
 CHALLENGE, QUOTE, LOG, OFFER, ACTIVATE, PROPOSE = range(1, 7)
@@ -97,7 +98,24 @@ class Token:
         return self.folder / "attest" / sha256(host.encode()).hex() / name
 
 
-class Session:
+class Channel:
+    """A session with a token, as the host sees it."""
+
+    handshake: bytes
+
+    def answer(self, request: bytes) -> bytes:
+        raise NotImplementedError
+
+    def ask(self, kind: int, body: bytes) -> Reply:
+        return Reply.parse("<xBIII", self.answer(bytes([1, kind]) + body))
+
+
+class Measured(Protocol):
+    device: str
+    log: Path
+
+
+class Session(Channel):
     def __init__(self, token: Token, host: str = "laptop") -> None:
         self.token = token
         self.handshake = os.urandom(32)
@@ -110,9 +128,6 @@ class Session:
         size = C.attest_session_answer(self.handle, self.token.now, request, len(request), reply)
         return reply.raw[:size]
 
-    def ask(self, kind: int, body: bytes) -> Reply:
-        return Reply.parse("<xBIII", self.answer(bytes([1, kind]) + body))
-
     def lease(self) -> int:
         return int(C.attest_session_lease(self.handle, self.token.now))
 
@@ -120,7 +135,7 @@ class Session:
 class Prover:
     """`meddle` sees each request's kind and body on its way, and returns the body to deliver."""
 
-    def __init__(self, machine: Machine, session: Session) -> None:
+    def __init__(self, machine: Measured, session: Channel) -> None:
         self.machine = machine
         self.session = session
         self.sent: list[tuple[int, bytes]] = []
@@ -165,16 +180,16 @@ class Prover:
         """What 'zia attest enrol' would print on this host, after it has made an offer."""
         return sha256(self.last(OFFER)[:64])[:12].hex("-", 2)
 
-    def enrol(self) -> None:
+    def enrol(self, owner: Callable[[str, str], str]) -> None:
         assert self.refresh().verdict == "awaiting-owner"
-        self.session.token.owner("enrol", self.code())
+        owner("enrol", self.code())
 
-    def qualifier(self, session: Session | None = None) -> bytes:
+    def qualifier(self, session: Channel | None = None) -> bytes:
         """Takes a nonce, for a quote that the test makes."""
         session = session or self.session
         nonce = session.ask(CHALLENGE, self.last(CHALLENGE)).body
         assert len(nonce) == 32
         return sha256(b"zia attest quote 1" + nonce + session.handshake)
 
-    def deliver(self, signed: bytes, session: Session | None = None) -> str:
+    def deliver(self, signed: bytes, session: Channel | None = None) -> str:
         return (session or self.session).ask(QUOTE, self.last(QUOTE)[:BOOT_SIZE] + signed).verdict

@@ -10,6 +10,8 @@ from nacl.signing import SigningKey
 from machine import sha256
 from parties import PROPOSE, Session, Token, zia
 
+pytestmark = pytest.mark.host
+
 HEADING = "zia-criteria 1\n"
 AUTHORITY = SigningKey(b"a" * 32)
 
@@ -86,7 +88,7 @@ def test_a_name_cannot_add_a_line_or_reach_the_terminal(host, token):
 
 def test_each_host_has_its_own_criteria(host, twin, token):
     twin.session = Session(token, "desk")
-    twin.enrol()
+    twin.enrol(token.owner)
     assert twin.refresh().verdict == "no-criteria"
     assert "several hosts" in token.owner("diff", status=4)
     assert "no host 'dusk'" in token.owner("diff", "--host", "dusk", status=3)

@@ -8,6 +8,8 @@ import pytest
 from machine import sha256
 from parties import ACTIVATE, LOG, OFFER, QUOTE, C
 
+pytestmark = pytest.mark.host
+
 
 def test_a_tpm_waits_for_the_owner_to_give_its_code(stranger, token):
     assert stranger.refresh().verdict == "awaiting-owner"

@@ -8,6 +8,8 @@ import pytest
 from machine import entry, sha256, template
 from parties import CHALLENGE, LOG, QUOTE, Session
 
+pytestmark = pytest.mark.host
+
 PERIOD = 10_000
 
 
@@ -136,7 +138,7 @@ def test_an_unsure_measurement_is_refused_unless_the_owner_allows_it(host, token
 def test_a_weak_digest_is_refused(host):
     host.machine.measure(template(b"/bin/sh", bytes(range(20)), b"sha1"))
     verdict, detail = host.refresh().said
-    assert (verdict, detail[:7]) == ("malformed", "entry 3")
+    assert (verdict, detail[:11]) == ("malformed", "IMA entry 3")
 
 
 def test_a_host_that_measures_nothing_gets_no_lease(host, token):

@@ -7,6 +7,8 @@ import pytest
 
 from parties import BOOT_SIZE, CHALLENGE, QUOTE, Prover, Session, Token
 
+pytestmark = pytest.mark.host
+
 PERIOD = 10_000
 
 
@@ -154,7 +156,7 @@ def test_other_versions_and_requests_are_refused(host):
 
 
 def test_damaged_messages_give_no_lease_and_do_no_lasting_harm(stranger, token):
-    stranger.enrol()
+    stranger.enrol(token.owner)
     samples = list(stranger.sent)
     stranger.refresh()
     samples += stranger.sent

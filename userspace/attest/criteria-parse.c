@@ -24,7 +24,8 @@ static char *next_word(char **rest)
 
 static bool read_hex(uint8_t *out, size_t len, const char *text)
 {
-	return strlen(text) == 2 * len && !sodium_hex2bin(out, len, text, 2 * len, NULL, NULL, NULL);
+	return strlen(text) == 2 * len &&
+	       !sodium_hex2bin(out, len, text, 2 * len, NULL, NULL, NULL);
 }
 
 static bool read_number(uint64_t *number, const char *text, uint64_t min, uint64_t max)

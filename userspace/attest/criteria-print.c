@@ -20,7 +20,8 @@ static void print_path(FILE *out, const char *path)
 	for (size_t i = 0; path[i]; i++) {
 		uint8_t byte = path[i];
 
-		if (byte < ' ' || byte > '~' || byte == '\\' || (byte == ' ' && !(i && path[i + 1])))
+		if (byte < ' ' || byte > '~' || byte == '\\' ||
+		    (byte == ' ' && !(i && path[i + 1])))
 			fprintf(out, "\\x%02x", byte);
 		else
 			putc_unlocked(byte, out);

@@ -56,7 +56,7 @@ void criteria_free(struct criteria *criteria);
 /* @digest is NULL for the kinds that have none of their own. */
 void criteria_add(struct criteria *criteria, unsigned int kind, const uint8_t *digest,
 		  struct bytes path);
-/* Approves a file of the IMA log, and requires it if its absence would show that IMA is off. */
+/* Approves a file, and requires it if its absence from the log would show that IMA is off. */
 void criteria_add_measured(struct criteria *criteria, const uint8_t *digest, struct bytes path);
 /* Adds what @more says and @except, which is settled, does not. Leaves out the authority's part. */
 void criteria_merge(struct criteria *criteria, const struct criteria *more,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A host shows that its attestation key lives beside an endorsement key. The owner does the rest. */
+/* A host shows that its attestation key lives beside an endorsement key. The owner decides. */
 #include <sodium.h>
 
 #include "host.h"

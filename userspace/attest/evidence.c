@@ -225,7 +225,7 @@ enum verdict answer_log(struct exchange *exchange)
 		verdict = exchange->in.failed ? VERDICT_MALFORMED : replay_add(&host->log, &entry);
 		if (verdict == VERDICT_MALFORMED)
 			return explain(&exchange->body, verdict,
-				       "entry %u of the IMA log is not ima-ng or ima-sig with SHA-256",
+				       "IMA entry %u is not ima-ng or ima-sig with SHA-256",
 				       host->log.entries);
 		if (verdict != VERDICT_CONTINUE)
 			return verdict;

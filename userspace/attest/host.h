@@ -98,7 +98,8 @@ uint32_t host_period(const struct host *host);
 int host_make_folder(const struct host *host);
 
 /* Puts a detail in the reply, and returns @verdict. */
-__printf(3, 4) enum verdict explain(struct writer *body, enum verdict verdict, const char *fmt, ...);
+__printf(3, 4)
+enum verdict explain(struct writer *body, enum verdict verdict, const char *fmt, ...);
 
 /* GoodState. @body gets a detail. */
 enum verdict judge(struct attest_session *session, uint64_t now, struct writer *body);

@@ -49,7 +49,7 @@ static const struct {
 		"reboot, or approve criteria that say 'violations allow'" },
 	[VERDICT_UNMEASURED] = {
 		"unmeasured", "the IMA log lacks a required file",
-		"see that /etc/ima/ima-policy is loaded at boot" },
+		"boot with /etc/ima/ima-policy in place, and with ima_policy=tcb" },
 	[VERDICT_REFUSED] = { "refused", "the token refused the criteria", "" },
 	[VERDICT_HOST_FAILED] = { "host-failed", "this host cannot make a quote", "" },
 	[VERDICT_NO_AGENT] = {

@@ -34,7 +34,7 @@ int record_make_folder(const char *folder)
 int record_write(const char *folder, const char *name, struct bytes data)
 {
 	int dir = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), err;
-	struct stat owner;
+	struct stat owner = {};
 
 	if (dir < 0)
 		return -errno;

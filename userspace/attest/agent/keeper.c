@@ -69,7 +69,7 @@ static void publish(struct keeper *keeper, const struct ncr_token_status *token,
 		return;
 	/* The name of a file may be a secret, and the system's log is for keeps. */
 	if (status->verdict != keeper->published.verdict)
-		note("token '%.*s': %s", (int)sizeof(token->name), token->name,
+		note("token '%s': %s", token->name,
 		     status->verdict == VERDICT_UNAPPROVED || status->verdict == VERDICT_VIOLATION ?
 		     verdict_meaning(status->verdict) : attest_status_sentence(sentence, status));
 
@@ -110,9 +110,9 @@ void keep_attesting(uint32_t token)
 	keeper.prover = prover_for_token(&keeper.token);
 	while (!(err = ncr_token_status(kernel(), token, &status))) {
 		const void *mark = memory_mark();
+		bool present = status.now.state == NCR_TOKEN_PRESENT;
 
-		wait_until(watch, token,
-			   status.now.state == NCR_TOKEN_PRESENT ? refresh(&keeper, &status) : NEVER);
+		wait_until(watch, token, present ? refresh(&keeper, &status) : NEVER);
 		memory_release(mark);
 	}
 	if (err != -ENXIO)

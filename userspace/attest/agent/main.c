@@ -131,8 +131,8 @@ int main(int argc, char **argv)
 		printf("%s %s\n", program_name, VERSION);
 	} else if (option(OPT_HELP)) {
 		printf("Usage: zia-attest\n\n"
-		       "Keeps proving to each of this host's tokens, with the TPM and the IMA log, what\n"
-		       "the host runs. 'zia status' shows their verdicts.\n\nOptions:\n");
+		       "Keeps proving to each of this host's tokens what it runs, with the TPM\n"
+		       "and the IMA log. 'zia status' shows their verdicts.\n\nOptions:\n");
 		options_print_help(OPT(HELP) | OPT(VERSION));
 	} else {
 		serve();

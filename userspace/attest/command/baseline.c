@@ -48,7 +48,7 @@ uint64_t measure_stream(struct criteria *criteria, struct input input, uint64_t 
 		piece = input_read(input, buffer, MIN(size - done, sizeof(buffer)));
 	}
 	sha256_digest(&hash, sizeof(digest), digest);
-	criteria_add(criteria, RULE_FILE, digest, bytes_of_string(path));
+	criteria_add_measured(criteria, digest, bytes_of_string(path));
 	progress_add(1, done);
 	return done;
 }

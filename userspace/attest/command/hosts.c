@@ -61,7 +61,8 @@ const struct known_host *chosen_host(void)
 		    (strlen(wanted) < KEY_SHOWN || strncmp(host->key, wanted, strlen(wanted))))
 			continue;
 		if (found)
-			die(STATUS_CONFLICT, "several hosts fit; give --host a %s from 'zia attest list'",
+			die(STATUS_CONFLICT,
+			    "several hosts fit; give --host a %s from 'zia attest list'",
 			    wanted ? "key" : "name");
 		found = host;
 	}
@@ -127,13 +128,13 @@ void attest_enrol(void)
 		if (!code || strcmp(digits_of(code), digits_of(operand(0))))
 			continue;
 		if (found)
-			die(STATUS_CONFLICT, "several hosts have offered that TPM; name one by --host");
+			die(STATUS_CONFLICT, "several hosts offer that TPM; name one with --host");
 		found = host;
 		found_keys = keys;
 	}
 	if (!found)
 		die(STATUS_NOT_FOUND,
-		    "no host is offering a TPM with that code; check it, and that zia-attest runs there");
+		    "no host is offering that TPM; check the code, and that zia-attest runs there");
 	host_check(found, record_write_keys(found->folder, RECORD_ENROLLED, &found_keys));
 	host_check(found, record_remove(found->folder, RECORD_CANDIDATE));
 	printf("Enrolled the TPM of %s. 'zia attest diff' shows what awaits approval.\n",

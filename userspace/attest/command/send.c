@@ -32,7 +32,7 @@ void attest_show_code(void)
 
 static bool propose_to(struct ncr_token_status *token, const char *text)
 {
-	const char *name = as_text(bytes_of(token->name, strnlen(token->name, sizeof(token->name))));
+	const char *name = as_text(bytes_of_string(token->name));
 	struct prover *prover = prover_for_token(&token->now.token);
 	char sentence[ATTEST_SENTENCE_SIZE];
 	struct attest_status status;
@@ -90,7 +90,7 @@ void attest_sign(void)
 
 	if (strcmp(host, "*") && !name_is_valid(host))
 		die(STATUS_USAGE, "'%s' is not a host's name, nor '*'", host);
-	escrow = escrow_read(NULL);
+	escrow = escrow_read(option(OPT_DOMAIN));
 	escrow_unlock(escrow, option(OPT_PASSWORD_FILE));
 
 	clock_gettime(CLOCK_REALTIME, &now);

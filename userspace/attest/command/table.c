@@ -42,7 +42,7 @@ const struct command attest_commands[] = {
 		"They replace all of a token's criteria for the host, or with --host '*' for any\n"
 		"host that proposes them. Never run this on a host that is being judged.\n",
 		"  zia attest sign fleet.criteria --host '*' >signed.criteria\n",
-		.options = OPT(PASSWORD_FILE), .required = OPT(HOST),
+		.options = OPT(DOMAIN) | OPT(PASSWORD_FILE), .required = OPT(HOST),
 	}, {
 		"attest list", "", attest_list,
 		"show, on the token, the hosts that attest",
