@@ -13,9 +13,8 @@ HEAD, REF, SLOT, WRAPPED = 8, 20, 48, 40
 
 
 def kdf(key: bytes, label: bytes, context: bytes = b"") -> bytes:
-    return KBKDFCMAC(
-        algorithms.AES, Mode.CounterMode, 64, 1, 2, CounterLocation.BeforeFixed, label, context, None
-    ).derive(key)
+    layout = (64, 1, 2, CounterLocation.BeforeFixed)
+    return KBKDFCMAC(algorithms.AES, Mode.CounterMode, *layout, label, context, None).derive(key)
 
 
 def siv_encrypt(key: bytes, context: bytes, label: bytes, text: bytes) -> bytes:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 import pytest
-from stack import stack_on
 
+from stack import stack_on
 from support.zia import FILE_SYSTEMS
 
 KINDS = [pytest.param(kind, marks=[pytest.mark.full] * (kind != "ext4")) for kind in FILE_SYSTEMS]

@@ -33,8 +33,10 @@ class Node:
     intact: list[range] = field(default_factory=list)
 
     def disturb(self, start: int, stop: int) -> None:
-        parts = [(range(r.start, min(r.stop, start)), range(max(r.start, stop), r.stop))
-                 for r in self.intact]  # fmt: skip
+        parts = [
+            (range(r.start, min(r.stop, start)), range(max(r.start, stop), r.stop))
+            for r in self.intact
+        ]
         self.intact = [part for pair in parts for part in pair if part]
 
     def place(self) -> tuple[int, str]:

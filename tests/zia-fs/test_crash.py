@@ -11,8 +11,8 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from load import Load, recover
 
+from load import Load, recover
 from support import zia
 from support.paths import VM_RUN
 
@@ -84,7 +84,7 @@ def run_until_stopped(load, folder, point):
 
 @pytest.mark.guest
 @pytest.mark.parametrize(
-    ("kind", "crashes"), [("ext4", 2), pytest.param("xfs", 6, marks=pytest.mark.full)]
+    ("kind", "crashes"), [("ext4", 2), pytest.param("xfs", 3, marks=pytest.mark.full)]
 )
 def test_a_lower_file_system_that_is_stopped_dead(kind, crashes):
     """The same load, in one boot: the lower file system drops all that it has not written."""

@@ -5,8 +5,8 @@ import os
 import signal
 
 import pytest
-from stack import stack_on
 
+from stack import stack_on
 from support.ncr_ioctl import refused
 
 pytestmark = pytest.mark.guest

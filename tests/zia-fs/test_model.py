@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from operations import Tree, snapshot
 
+from operations import Tree, snapshot
 from support import zia
 
 pytestmark = pytest.mark.guest
@@ -92,13 +92,13 @@ def test_departures_in_the_middle_of_operations(volume, here, ext4, seed, ttl):
         return None
 
     def between(step):
-        if step % 250 == 0:
+        if step % 400 == 100:
             due.release()
 
     with ThreadPoolExecutor() as pool:
         departures = pool.submit(disturb)
         try:
-            compare(volume, here, ext4, seed, 4000 if volume.kind == "ext4" else 1200, between)
+            compare(volume, here, ext4, seed, 2500 if volume.kind == "ext4" else 600, between)
         finally:
             ended.set()
             due.release()

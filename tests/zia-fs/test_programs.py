@@ -23,8 +23,14 @@ for row in range(40):
 
 def test_git(volume, here):
     shell = Shell(here, GIT_CONFIG_GLOBAL="/dev/null", EMAIL="test@example.org")
-    shell.run(f"git init -q work && cp -r {ROOT}/ncr/ops work", "cd work", "git add .",
-              "git commit -qm one", "git gc -q", "git clone -q . ../clone")  # fmt: skip
+    shell.run(
+        f"git init -q work && cp -r {ROOT}/ncr/ops work",
+        "cd work",
+        "git add .",
+        "git commit -qm one",
+        "git gc -q",
+        "git clone -q . ../clone",
+    )
     volume.remount()
     assert shell.run("cd clone", "git fsck --strict", "git status --short") == ""
     shell.run(f"diff -r {ROOT}/ncr/ops clone/ops")
@@ -46,9 +52,16 @@ def test_sqlite_in_wal_mode(volume, here):
 
 def test_rsync_and_tar(volume, here, tmp_path):
     shell = Shell(here, FROM=str(tmp_path))
-    shell.run(f"cp -r {ROOT}/ncr/ops $FROM", "ln $FROM/ops/gcm.c $FROM/hard", "ln -s ops $FROM/soft",
-              "truncate -s 1M $FROM/sparse", "tar -C $FROM -cSf all.tar --format=pax .",
-              "mkdir untarred", "tar -C untarred -xf all.tar", "rsync -aHS $FROM/ synced")  # fmt: skip
+    shell.run(
+        f"cp -r {ROOT}/ncr/ops $FROM",
+        "ln $FROM/ops/gcm.c $FROM/hard",
+        "ln -s ops $FROM/soft",
+        "truncate -s 1M $FROM/sparse",
+        "tar -C $FROM -cSf all.tar --format=pax .",
+        "mkdir untarred",
+        "tar -C untarred -xf all.tar",
+        "rsync -aHS $FROM/ synced",
+    )
     volume.remount()
     for copy in ("synced", "untarred"):
         assert shell.run(f"rsync -aHcni --delete $FROM/ {copy}") == ""

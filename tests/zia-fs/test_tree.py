@@ -7,8 +7,8 @@ import socket
 import stat
 
 import pytest
-from operations import EXCHANGE, NOREPLACE, WHITEOUT, rename
 
+from operations import EXCHANGE, NOREPLACE, WHITEOUT, rename
 from support.ncr_ioctl import refused
 
 pytestmark = pytest.mark.guest
