@@ -181,6 +181,14 @@ def test_fsck_through_a_mount_misses_no_name(built):
     assert "the mount does not show 1 of the lower tree's objects" in line
 
 
+def test_the_second_name_that_xfs_gives_an_acl_is_no_damage(folder):
+    sample = Sample(folder / "lower", KeySet(folder / "key"))
+    for name in "trusted.SGI_ACL_FILE", "trusted.other":
+        os.setxattr(sample.file, name, b"no envelope")
+    (line,) = findings(DAMAGE, "fsck lower", *sample.keys)
+    assert line.endswith("its attribute trusted.other is damaged")
+
+
 def test_a_user_recovers_what_it_can_read_and_gains_nothing(folder):
     sample = Sample(folder / "lower", KeySet(folder / "key"))
     sample.file.chmod(0o4755)

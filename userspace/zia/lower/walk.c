@@ -207,9 +207,11 @@ static bool is_encrypted(const char *name)
 	return after_prefix(name, "user.") || after_prefix(name, "trusted.");
 }
 
-/* The others are the lower file system's own. */
+/* The others are the lower file system's own. XFS shows root each ACL a second time. */
 static bool is_kept(const char *name)
 {
+	if (after_prefix(name, "trusted.SGI_ACL_"))
+		return false;
 	return is_encrypted(name) || after_prefix(name, "security.") ||
 	       after_prefix(name, "system.posix_acl_");
 }
