@@ -3,6 +3,7 @@
 
 import hashlib
 import os
+import signal
 import struct
 import subprocess
 import tty
@@ -69,8 +70,11 @@ class Machine:
 
     def close(self) -> None:
         self._power_off()
+        # A session leader that has opened the device is hung up on.
+        before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
         os.close(self.far_end)
         os.close(self.near_end)
+        signal.signal(signal.SIGHUP, before)
 
     def reboot(self, kernel: bytes = b"kernel") -> None:
         self.command(SHUTDOWN, [], b"\0\0")
