@@ -13,7 +13,7 @@ $(NETAUTH_HOOKS): lsm/bpf/hooks.bpf.c lsm/kfuncs.h lsm/build.mk
 	$(call say,BPF)
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) -target bpf -mcpu=v3 -O2 -g -fdebug-prefix-map='$(CURDIR)'=. \
-		-Wall -Wextra -Werror -c -o $@ $<
+		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -Wall -Wextra -Werror -c -o $@ $<
 
 INSTALLS += install-netauth-uapi
 install-netauth-uapi:

@@ -131,10 +131,10 @@ static long do_query(struct file *file, void *arg)
 
 static long do_annex(struct file *file, void *arg)
 {
+	void *copy __free(kvfree) = NULL;
 	struct netauth_space *space = caller_space();
 	const struct netauth_table *room = arg;
 	const struct netauth_ruleset *policy;
-	void *copy __free(kvfree) = NULL;
 	long size = -ENOPKG;
 
 	if (room->reserved)
@@ -208,8 +208,8 @@ static const struct command {
 /* What a command writes is copied out even if it fails, for the sake of its reason. */
 static long run(struct file *file, const struct command *command, void __user *user)
 {
-	size_t size = _IOC_SIZE(command->number);
 	void *arg __free(kfree) = NULL;
+	size_t size = _IOC_SIZE(command->number);
 	long result;
 
 	if (command->admin && !capable(CAP_SYS_ADMIN))

@@ -4,7 +4,7 @@
 #define _NETAUTH_KFUNCS_H
 
 #ifdef __bpf__
-#define __hook SEC(".ksyms") extern
+#define __hook __ksym
 #else
 #define __hook
 #endif

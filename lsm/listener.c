@@ -63,8 +63,10 @@ static void drain(struct work_struct *work)
 
 static int arrived(struct wait_queue_entry *wait, unsigned int mode, int flags, void *key)
 {
+	struct netauth_listener *listener = container_of(wait, struct netauth_listener, arrivals);
+
 	if (netauth_wake_matters(key))
-		queue_work(netauth_wq, &container_of(wait, struct netauth_listener, arrivals)->drain);
+		queue_work(netauth_wq, &listener->drain);
 	return 0;
 }
 

@@ -47,11 +47,12 @@ static int fault(struct loading *load, int err, const char *text)
 
 static int read_program(struct loading *load, void *entry, const void *source, u32 number)
 {
+	char *path __free(kfree) = NULL;
 	const struct netauth_program *program = source;
-	char *path __free(kfree) = strndup_user(u64_to_user_ptr(program->path), PATH_MAX);
 	struct netauth_executable *executable = entry;
 	struct file *file;
 
+	path = strndup_user(u64_to_user_ptr(program->path), PATH_MAX);
 	if (IS_ERR(path))
 		return fault(load, PTR_ERR(path), "its path cannot be read");
 	executable->program = netauth_program_id(path);
@@ -197,9 +198,9 @@ static __printf(3, 4) int refuse(struct netauth_policy *head, int err, const cha
 
 static int read_table(struct loading *load, struct netauth_policy *head, const struct table *table)
 {
+	void *source __free(kvfree) = NULL;
 	const struct netauth_table *given = (void *)head + table->source;
 	void **target = (void *)load->policy + table->target;
-	void *source __free(kvfree) = NULL;
 
 	if (given->count > table->limit)
 		return refuse(head, -E2BIG, "%u %ss are more than the limit of %u", given->count,

@@ -75,7 +75,8 @@ static int check_mac(struct handshake *shake)
 
 	guard(netauth)(shake->space);
 	session = netauth_session_find(shake->space, &shake->route, proof->key);
-	if (!session || !session->pact || memcmp(session->share, proof->share, sizeof(proof->share)))
+	if (!session || !session->pact ||
+	    memcmp(session->share, proof->share, sizeof(proof->share)))
 		return -ENOKEY;
 	err = ncr_pact_mac(session->pact, text, sizeof(*text), seal);
 	if (!err && crypto_memneq(seal, proof->seal, sizeof(seal)))

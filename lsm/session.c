@@ -122,7 +122,9 @@ struct netauth_session *netauth_session_find(struct netauth_space *space,
 	struct netauth_session *session;
 	struct netauth_login *login;
 
-	login = account ? login_find(space, account->cred->uid, netauth_route_service(route)) : NULL;
+	if (!account)
+		return NULL;
+	login = login_find(space, account->cred->uid, netauth_route_service(route));
 	if (!login)
 		return NULL;
 	list_for_each_entry(session, &login->sessions, link)

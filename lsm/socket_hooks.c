@@ -14,9 +14,9 @@
 
 #include "kfuncs.h"
 
-enum kind { LOCAL, TCP, UDP, OTHER };
+enum carrier { LOCAL, TCP, UDP, OTHER };
 
-static __always_inline enum kind classify(int family, int type, int protocol)
+static __always_inline enum carrier classify(int family, int type, int protocol)
 {
 	if (family == AF_INET || family == AF_INET6) {
 		if (type == SOCK_STREAM && (protocol == IPPROTO_TCP || !protocol ||
@@ -29,7 +29,7 @@ static __always_inline enum kind classify(int family, int type, int protocol)
 	return family == AF_SMC ? TCP : OTHER;
 }
 
-static __always_inline enum kind kind_of(const struct sock *sk)
+static __always_inline enum carrier kind_of(const struct sock *sk)
 {
 	if (!sk || sk->sk_kern_sock)
 		return LOCAL;
@@ -52,8 +52,8 @@ static noinline int check_other(const struct net *net)
 	return space ? netauth_enforce_caller(space, NETAUTH_RIGHT_OTHER, &nowhere) : 0;
 }
 
-static noinline int check_name(const struct sock *sk, enum kind kind, const struct sockaddr *name,
-			       int len, enum netauth_address_use use)
+static noinline int check_name(const struct sock *sk, enum carrier kind,
+			       const struct sockaddr *name, int len, enum netauth_address_use use)
 {
 	enum netauth_right right = kind == TCP ? NETAUTH_RIGHT_CONNECT_TCP :
 						 NETAUTH_RIGHT_CONNECT_UDP;
@@ -122,7 +122,7 @@ static int read_local(struct netauth_place *place, struct socket *sock)
 
 static int check_listener(struct socket *sock, bool binding)
 {
-	enum kind kind = kind_of(sock->sk);
+	enum carrier kind = kind_of(sock->sk);
 	struct netauth_space *space;
 	struct netauth_place place;
 	int err;
@@ -179,14 +179,14 @@ __bpf_kfunc int netauth_hook_socket_create(int family, int type, int protocol, i
 
 __bpf_kfunc int netauth_hook_socket_bind(struct socket *sock, struct sockaddr *address, int len)
 {
-	enum kind kind = kind_of(sock->sk);
+	enum carrier kind = kind_of(sock->sk);
 
 	return kind == LOCAL ? 0 : check_name(sock->sk, kind, address, len, NETAUTH_TO_BIND);
 }
 
 __bpf_kfunc int netauth_hook_socket_connect(struct socket *sock, struct sockaddr *address, int len)
 {
-	enum kind kind = kind_of(sock->sk);
+	enum carrier kind = kind_of(sock->sk);
 
 	return kind == LOCAL ? 0 : check_name(sock->sk, kind, address, len, NETAUTH_TO_CONNECT);
 }
@@ -203,7 +203,7 @@ __bpf_kfunc int netauth_hook_socket_accept(struct socket *sock)
 
 __bpf_kfunc int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *msg)
 {
-	enum kind kind = kind_of(sock->sk);
+	enum carrier kind = kind_of(sock->sk);
 
 	if (kind == OTHER)
 		return check_other(sock_net(sock->sk));
@@ -215,7 +215,7 @@ __bpf_kfunc int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *
 
 __bpf_kfunc int netauth_hook_socket_recvmsg(struct socket *sock)
 {
-	enum kind kind = kind_of(sock->sk);
+	enum carrier kind = kind_of(sock->sk);
 
 	if (kind == UDP && !(sock->sk->sk_userlocks & SOCK_BINDPORT_LOCK))
 		return check_receiver(sock->sk);

@@ -5,7 +5,9 @@
  * so one object suits every build of the kernel.
  */
 
-#define SEC(name)	__attribute__((__section__(name)))
+#include <linux/types.h>
+#include <bpf/bpf_helpers.h>
+
 #define ARG(n)		((void *)args[n])
 
 #define MAX_ERRNO	4095

@@ -7,7 +7,6 @@ from contextlib import closing
 import pytest
 
 import netauth_ioctl as na
-from netauth_links import links
 from netauth_world import Host, World, audit_log, soon
 
 
@@ -19,11 +18,15 @@ def roomy():
 
 
 @pytest.fixture
-def hooks():
+def hooks(tmp_path_factory):
     with closing(na.Control()) as control:
-        if not control.status().flags & na.HOOKS:
-            with links() as fds:
-                control.attach(fds)
+        if control.status().flags & na.HOOKS:
+            return
+        folder = tmp_path_factory.mktemp("netauth")
+        (folder / "policy").write_text("version 1\n")
+        command = ["netauth", "load", folder / "policy", "--no-watch", "--config", folder]
+        subprocess.run(command, check=True)
+        control.ioctl(na.IOC.UNLOAD)
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ ANYONE, USER, GROUP, PROGRAM, ANY_ADDRESS = (1 << bit for bit in range(5))
 PERMISSIVE, TRIAL = 1, 2
 CLOEXEC, NONBLOCK, CLIENT, LISTENER, PER_CONNECTION = (1 << bit for bit in range(5))
 HOOKS, POLICY, IS_PERMISSIVE, TUNNEL = (1 << bit for bit in range(4))
+LOOPBACK = 1
 MAX_RULES = 50000
 NO_RULE = 0xFFFFFFFF
 GAUGES = "listeners sockets queues sessions tickets".split()
