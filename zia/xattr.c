@@ -20,6 +20,22 @@
 
 #define LABEL	"zia xattr"
 
+/* XFS shows root an inode's ACLs under this prefix too, and takes them by it. */
+#define XFS_ACL_PREFIX	XATTR_TRUSTED_PREFIX "SGI_ACL_"
+
+static bool is_secret(const char *name)
+{
+	return str_has_prefix(name, XATTR_USER_PREFIX) ||
+	       (str_has_prefix(name, XATTR_TRUSTED_PREFIX) &&
+		!str_has_prefix(name, XFS_ACL_PREFIX));
+}
+
+/* The rest, such as Btrfs's properties, are the lower file system's own. */
+static bool is_ours(const char *name)
+{
+	return is_secret(name) || str_has_prefix(name, XATTR_SECURITY_PREFIX);
+}
+
 static ssize_t get_lower(struct dentry *lower, const char *name, void *value, size_t room)
 {
 	return __vfs_getxattr(lower, d_inode(lower), name, value, room);
@@ -95,6 +111,8 @@ static int get_secret(const struct xattr_handler *handler, struct dentry *dentry
 	ssize_t len;
 	int err;
 
+	if (!is_secret(purpose.name))
+		return -EOPNOTSUPP;
 	len = zia_access_wait(inode) ?:
 	      fetch(zia_inode(inode)->lower, purpose.name, (void **)&envelope);
 	if (len < 0)
@@ -120,6 +138,8 @@ static int set_secret(const struct xattr_handler *handler, struct mnt_idmap *idm
 	const struct path lower = zia_lower_path(inode);
 	int err;
 
+	if (!is_secret(name))
+		return -EOPNOTSUPP;
 	err = zia_access_wait_locked(inode) ?: zia_dir_ready(inode) ?:
 	      mnt_get_write_access(lower.mnt);
 	if (err)
@@ -180,7 +200,22 @@ const struct xattr_handler *const zia_xattr_handlers[] = {
 /* Like stat(), this shows nothing that the lower inode does not. */
 ssize_t zia_listxattr(struct dentry *dentry, char *list, size_t size)
 {
-	return vfs_listxattr(zia_inode(d_inode(dentry))->lower, list, size);
+	char *names;
+	ssize_t total = fetch(zia_inode(d_inode(dentry))->lower, NULL, (void **)&names);
+	size_t used = 0, len;
+
+	if (total < 0)
+		return total;
+	for (const char *name = names; name < names + total; name += len) {
+		len = strlen(name) + 1;
+		if (!is_ours(name) && !is_posix_acl_xattr(name))
+			continue;
+		if (used + len <= size)
+			memcpy(list + used, name, len);
+		used += len;
+	}
+	kvfree(names);
+	return size && used > size ? -ERANGE : used;
 }
 
 struct conversion {
@@ -204,7 +239,7 @@ static int each_attribute(struct dentry *lower, attribute_fn *visit,
 	for (char *name = names; !err && name < (char *)names + total; name += strlen(name) + 1) {
 		ssize_t size;
 
-		if (str_has_prefix(name, XATTR_SYSTEM_PREFIX))
+		if (!is_ours(name))
 			continue;
 		size = fetch(lower, name, &value);
 		if (size < 0) {
@@ -228,7 +263,7 @@ static int convert(const char *name, const void *value, size_t size,
 	void *plaintext;
 	int err;
 
-	if (str_has_prefix(name, XATTR_SECURITY_PREFIX) || size < sizeof(*envelope) ||
+	if (!is_secret(name) || size < sizeof(*envelope) ||
 	    !zia_keyref_is_of(&envelope->ref, conversion->old))
 		return 0;
 	plaintext = kvmalloc(len + 1, GFP_KERNEL);
