@@ -107,8 +107,8 @@ class Agent:
     def header(self, mount: rig.Mount, name: str) -> bytes:
         return mount.lower_of(name).read_bytes()[: pattern.PAGE]
 
-    def create_named(self, mount: rig.Mount, seed: int, length: int) -> None:
-        pattern.create_named(mount.path, seed, length)
+    def use_name(self, mount: rig.Mount, seed: int, length: int, way: str) -> None:
+        pattern.use_name(mount.path, seed, length, way)
 
     def copy(self, mount: rig.Mount, source: str, target: str) -> int:
         return os.copy_file_range(mount.file(source).fd, mount.file(target).fd, 1 << 30)

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@
 #define WORDS		(PAGE / sizeof(uint64_t))
 #define MARKER_WORDS	4
 #define WRONG		(-1)
-#define DETOUR		400	/* bytes of "./" before a name, which show a path's copy of it */
+#define DETOUR		400	/* bytes of "./" before a name, so that short paths do not reach it */
 
 void marker(uint64_t seed, uint64_t *out);
 int store(volatile uint64_t *mapping, uint64_t seed, size_t first, size_t count);
@@ -23,7 +24,7 @@ int load(const volatile uint64_t *mapping, uint64_t seed, size_t first, size_t c
 int write_pages(int fd, uint64_t seed, size_t first, size_t count);
 int read_pages(int fd, uint64_t seed, size_t first, size_t count);
 void name(uint64_t seed, size_t len, char *out);
-int create_named(int directory, uint64_t seed, size_t len);
+int use_name(int directory, uint64_t seed, size_t len, int way);
 int stream(int fd, int writing, size_t count);
 
 static uint64_t word(uint64_t seed, size_t page, size_t at)
@@ -111,18 +112,49 @@ void name(uint64_t seed, size_t len, char *out)
 		out[at] = (char)('a' + word(seed, 1, MARKER_WORDS + at) % 26);
 }
 
-/* Makes an empty file, and closes it. */
-int create_named(int directory, uint64_t seed, size_t len)
+static int create(int directory, const char *path)
 {
+	int fd = openat(directory, path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+
+	return fd < 0 || close(fd);
+}
+
+static int rename_away(int directory, const char *path)
+{
+	return create(directory, path) || renameat(directory, path, directory, "plain");
+}
+
+static int rename_onto(int directory, const char *path)
+{
+	return create(directory, "plain") || renameat(directory, "plain", directory, path);
+}
+
+static int miss(int directory, const char *path)
+{
+	return !faccessat(directory, path, F_OK, 0) || errno != ENOENT;
+}
+
+static int follow(int directory, const char *path)
+{
+	return symlinkat(path, directory, "link") || miss(directory, "link") ||
+	       unlinkat(directory, "link", 0);
+}
+
+/* @way is a place in pattern.py's WAYS. Nothing stays open. */
+int use_name(int directory, uint64_t seed, size_t len, int way)
+{
+	static int (*const ways[])(int, const char *) = {
+		create, rename_away, rename_onto, miss, follow,
+	};
 	char path[DETOUR + 256] = "";
-	int fd;
+	int failed;
 
 	for (size_t at = 0; at < DETOUR; at++)
 		path[at] = at % 2 ? '/' : '.';
 	name(seed, len, path + DETOUR);
-	fd = openat(directory, path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+	failed = ways[way](directory, path);
 	explicit_bzero(path, sizeof(path));
-	return fd < 0 || close(fd) ? errno : 0;
+	return failed ? errno : 0;
 }
 
 /* For measuring: nothing but the calls, one for each page. */

@@ -10,6 +10,8 @@ from pathlib import Path
 from support.paths import BUILD
 
 PAGE = 4096
+WAYS = ("created", "renamed away", "renamed onto", "missed", "followed")
+NAME_IN_PATH = 32 + 400  # Its offset in the page that holds a struct filename.
 
 libc = ctypes.CDLL(None, use_errno=True)
 libc.mmap.argtypes = [c_void_p, c_size_t, c_int, c_int, c_int, c_long]
@@ -19,7 +21,7 @@ libc.munmap.argtypes = [c_void_p, c_size_t]
 _lib = ctypes.CDLL(str(BUILD / "tests/zia-cache/pattern.so"))
 _lib.marker.argtypes = [c_uint64, c_char_p]
 _lib.name.argtypes = [c_uint64, c_size_t, c_char_p]
-_lib.create_named.argtypes = [c_int, c_uint64, c_size_t]
+_lib.use_name.argtypes = [c_int, c_uint64, c_size_t, c_int]
 _lib.stream.argtypes = [c_int, c_int, c_size_t]
 _lib.store.argtypes = _lib.load.argtypes = [c_void_p, c_uint64, c_size_t, c_size_t]
 _lib.write_pages.argtypes = _lib.read_pages.argtypes = [c_int, c_uint64, c_size_t, c_size_t]
@@ -55,10 +57,10 @@ def name(seed: int, length: int) -> bytes:
     return out.raw
 
 
-def create_named(folder: Path, seed: int, length: int) -> None:
+def use_name(folder: Path, seed: int, length: int, way: str) -> None:
     directory = os.open(folder, os.O_RDONLY)
     try:
-        _check(_lib.create_named(directory, seed, length))
+        _check(_lib.use_name(directory, seed, length, WAYS.index(way)))
     finally:
         os.close(directory)
 

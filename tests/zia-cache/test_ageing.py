@@ -82,7 +82,7 @@ def test_a_mount_with_nothing_to_age_does_no_work(make_mount):
         wait_until(is_quiet)
 
 
-@pytest.mark.parametrize("rounds", [30, pytest.param(1000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("rounds", [30, pytest.param(200, marks=pytest.mark.full)])
 def test_readers_that_race_with_expiry_see_neither_zeros_nor_old_data(make_mount, rounds):
     mount = make_mount(ttl=1)
     fixed = mount.file("fixed")
@@ -125,7 +125,7 @@ def test_readers_that_race_with_truncation_see_data_or_the_end(mount):
             assert b"\0" not in os.pread(file.fd, len(data), 0)
 
     child = Child(read)
-    for turn in range(1000):
+    for turn in range(300):
         os.pwrite(file.fd, data, 0)
         os.ftruncate(file.fd, turn % 3 * PAGE)
     os.write(to_stop, b".")

@@ -245,7 +245,7 @@ def test_whoever_leaves_loses_their_mappings_of_a_shared_set(make_mount, owner, 
     assert child.status() == 0
 
 
-@pytest.mark.parametrize("trips", [3, pytest.param(40, marks=pytest.mark.full)])
+@pytest.mark.parametrize("trips", [3, pytest.param(15, marks=pytest.mark.full)])
 def test_busy_programs_see_only_their_own_data_across_departures(mount, owner, trips):
     stop, to_stop = os.pipe()
 

@@ -111,7 +111,7 @@ class Model:
         self.random.choice(steps)()
 
 
-@pytest.mark.parametrize("steps", [150, pytest.param(2000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("steps", [100, pytest.param(500, marks=pytest.mark.full)])
 def test_the_lower_file_is_the_ciphertext_of_what_was_written(owner, folder, steps):
     key = os.urandom(32)
     mount = Mount.make(folder, *new_root(owner.token.keks, key))

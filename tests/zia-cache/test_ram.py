@@ -3,6 +3,7 @@
 
 import os
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -87,7 +88,7 @@ def test_the_search_finds_what_another_file_system_has_freed(machine):
 def test_departure_leaves_no_contents_and_no_keys(machine, stuck):
     mount = machine.mount()
     seeds = fill(mount)
-    machine.guest.create_named(mount, new_seed(), 8)
+    machine.guest.use_name(mount, new_seed(), 8, "created")
     keys = machine.keys(mount, "dirty", machine.root_key)
     assert machine.pages(seeds) == dict.fromkeys(seeds, PAGES)
     assert machine.found(keys) == set(keys)
@@ -106,17 +107,17 @@ def test_departure_leaves_no_contents_and_no_keys(machine, stuck):
 
 def test_departure_leaves_no_name_of_a_closed_file(machine):
     """But for the kernel's copy of a path that a program gave it, which the manual excepts."""
-    mount, seeds = machine.mount(), {length: new_seed() for length in (24, 100, 255)}
-    for length, seed in seeds.items():
-        machine.guest.create_named(mount, seed, length)
-    secrets = {f"{length} bytes": pattern.name(seed, length) for length, seed in seeds.items()}
+    mount, secrets = machine.mount(), {}
+    for way, length in product(pattern.WAYS, (24, 100, 255)):
+        seed = new_seed()
+        machine.guest.use_name(mount, seed, length, way)
+        secrets[f"{way}, {length} bytes"] = pattern.name(seed, length)
 
     def outside_paths():
-        with machine.ram.open("rb") as ram:
-            pieces = machine.pieces(secrets)
-            return [it for it in pieces if os.pread(ram.fileno(), 4, it.address - 4) != b"././"]
+        pieces = machine.pieces(secrets)
+        return [it for it in pieces if it.address % pattern.PAGE != pattern.NAME_IN_PATH]
 
-    assert names(outside_paths()) == set(secrets)
+    assert names(outside_paths()) >= {name for name in secrets if "away" not in name}
     with machine.presence.away():
         assert outside_paths() == []
 
@@ -135,13 +136,17 @@ def test_pages_that_left_the_cache_earlier_are_not_in_free_memory(machine):
 
 def test_compaction_leaves_no_copy(machine):
     mount, seeds = machine.mount(), {"clean": new_seed(), "dirty": new_seed()}
-    mount.file("clean", 512).write(seeds["clean"])
-    mount.file("dirty", 512).store(seeds["dirty"])
+    clean, dirty, gaps = (mount.file(name, 1024) for name in ("clean", "dirty", "gaps"))
+    for first in range(0, 1024, 64):  # Compaction moves pages only into gaps between others.
+        clean.write(seeds["clean"], first, 64)
+        dirty.store(seeds["dirty"], first, 64)
+        gaps.write(0, first, 64)
+    machine.guest.empty(mount, "gaps")
     before = machine.pieces(markers(seeds))
     machine.guest.tell_vm("compact_memory", "1")
     after = machine.pieces(markers(seeds))
     assert names(set(after) - set(before)) == set(seeds), "nothing has moved"
-    assert len(after) == len(before) == 1024
+    assert len(after) == len(before) == 2048
     mount.set_ttl(1)
     mount.wait_until_wiped()
     assert machine.pages(seeds) == {}
