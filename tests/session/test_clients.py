@@ -5,7 +5,6 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_ulong, create_string_buffer
-from pathlib import Path
 
 import pytest
 
@@ -162,11 +161,17 @@ def test_an_ssh_agent_logs_in_only_while_the_token_is_near(token, shell):
 
 @pytest.mark.full
 def test_nginx_serves_only_while_the_token_is_near(ncr, shell):
-    guide, certificate = manual.sections("nginx.md"), Path("/etc/nginx/web.crt")
-    make_key = guide["Make a key"][0].replace("--owner", "--token --owner")
+    certificate = shell.folder / "ca.crt"
     with MockToken(ncr, WWW_DATA).running() as token:
         token.wait_for(N.TOKEN_PRESENT)
-        shell.run(make_key, *guide["Configure nginx"])
+        shell.run(
+            "ncrtool generate web --type ec:p256 --token --owner www-data",
+            "setpriv --reuid www-data ncrtool csr web --subject CN=localhost >web.csr",
+            "openssl req -x509 -newkey ed25519 -noenc -subj /CN=CA -keyout ca.key -out ca.crt",
+            "openssl req -in web.csr -CA ca.crt -CAkey ca.key -copy_extensions copy"
+            " -out /etc/nginx/web.crt",
+            *manual.sections("nginx.md")["Configure nginx"],
+        )
         https.assert_serves(443, certificate)
         token.leave()
         with pytest.raises(OSError, match="SSL"):
