@@ -28,7 +28,7 @@ FORMAT_1 = bytes.fromhex(
 
 @contextmanager
 def reloaded(*masters):
-    subprocess.run(["rmmod", "ncr"], check=True)
+    subprocess.run(["rmmod", *os.listdir("/sys/module/ncr/holders"), "ncr"], check=True)
     assert not os.path.exists("/dev/ncr")
     subprocess.run(["modprobe", "ncr"], check=True)
     with Device() as ncr:
