@@ -7,6 +7,7 @@ import re
 import select
 import socket
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -105,7 +106,7 @@ def test_100_users_and_10000_connections_leave_nothing_behind(world):
 
     def answer(queue):
         while True:
-            with na.accept_by_user(queue) as conn:
+            with na.accept_by_user(queue) as conn, suppress(ConnectionError):
                 conn.sendall(b"%d %s" % (os.getuid(), conn.recv(9)))
 
     users, control = range(5000, 5100), world.server.control
@@ -132,6 +133,7 @@ def test_100_users_and_10000_connections_leave_nothing_behind(world):
             with as_user(uid):
                 for _ in range(100):
                     with connect(uid) as conn:
+                        assert events(conn)
                         assert conn.recv(99) == b"%d who" % uid
     assert (world.count("signed"), world.count("fast")) == (100, 11_000)
 
