@@ -48,6 +48,7 @@ def test_hooks_are_cheap_and_stay_so_as_the_rules_grow():
     for name, hooks in HOOKS.items():
         assert idle[name] - bare[name] <= 300 * hooks + 20, name
         assert large[name] <= small[name] + 150, name
-    for name in "tcp", "udp", "unix", "read":
+    for name in "tcp", "unix", "read":
         assert small[name] - bare[name] <= 300 * HOOKS[name] + 20, name
+    assert small["udp"] - bare["udp"] <= 400 * HOOKS["udp"]  # Its address is looked up.
     assert bare["bind"] < idle["bind"] < small["bind"] < 1.1 * bare["bind"]
