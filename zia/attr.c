@@ -9,6 +9,7 @@
 #include "access.h"
 #include "inode.h"
 #include "operations.h"
+#include "redo.h"
 #include "symlink.h"
 #include "tree.h"
 
@@ -83,6 +84,9 @@ int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *at
 	/* Capabilities are removed below, where the caller's credentials do not hinder it. */
 	checked.ia_valid &= ~ATTR_KILL_PRIV;
 	err = setattr_prepare(idmap, dentry, &checked);
+	/* A redo file is believed only if it has its file's owner. */
+	if (!err && S_ISREG(inode->i_mode) && attr->ia_valid & ATTR_UID)
+		err = zia_redo_settle(inode);
 	if (!err && attr->ia_valid & ATTR_SIZE)
 		err = zia_restart_if_away(zia_contents_truncate(inode, attr));
 	return err ?: change(inode, *attr);

@@ -24,6 +24,7 @@ struct change {
 	int mode;
 	struct iov_iter *data;
 	int err;
+	const struct cred *cred;
 	struct work_struct work;
 };
 
@@ -56,8 +57,11 @@ void zia_lower_close(struct file *lower)
 static void make_in_worker(struct work_struct *work)
 {
 	struct change *change = container_of(work, struct change, work);
+	/* A worker's own credentials would pass over quotas and reserved blocks. */
+	const struct cred *own = override_creds(change->cred);
 
 	change->err = change->make(change);
+	revert_creds(own);
 }
 
 static int make_unlimited(struct change *change)
@@ -65,6 +69,7 @@ static int make_unlimited(struct change *change)
 	if (likely(change->pos + change->len <= rlimit(RLIMIT_FSIZE)))
 		return change->make(change);
 
+	change->cred = current_cred();
 	INIT_WORK_ONSTACK(&change->work, make_in_worker);
 	queue_work(system_unbound_wq, &change->work);
 	flush_work(&change->work);

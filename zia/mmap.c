@@ -102,8 +102,12 @@ static int reserve_hole(struct file *file, struct folio *folio)
 	struct inode *inode = file_inode(file);
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	pgoff_t first = folio->index;
-	int err = lock_in_file(inode, folio);
+	int err;
 
+	/* The lock may be this task's own, in direct I/O from the lower file into the mapping. */
+	if (inode_is_locked(zia_lower_inode(inode)))
+		return -EAGAIN;
+	err = lock_in_file(inode, folio);
 	if (err)
 		return err;
 	if (!folio_test_checked(folio)) {

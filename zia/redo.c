@@ -5,20 +5,19 @@
  * and from then on whoever reads that header finishes the copy.
  */
 
+#include <linux/bvec.h>
 #include <linux/file.h>
 #include <linux/mount.h>
 #include <linux/namei.h>
-#include <linux/sizes.h>
-#include <linux/slab.h>
 #include <linux/xattr.h>
 
 #include "hidden.h"
 #include "inode.h"
 #include "listing.h"
+#include "lower.h"
 #include "redo.h"
 
 #define REDO_PREFIX	"redo."
-#define CHUNK		SZ_256K
 
 static int count_one(const struct zia_listed *entry, void *count)
 {
@@ -35,47 +34,47 @@ int zia_redo_count(struct super_block *sb)
 	return zia_listing_each(sb, mount->store, count_one, &mount->redo_files);
 }
 
-static int copy_range(struct file *from, struct file *to, loff_t pos, loff_t end, void *buffer)
+/* The caller's RLIMIT_FSIZE must not cut this short, so it is no kernel_write(). */
+static int copy_range(struct file *from, struct file *to, loff_t pos, loff_t end)
 {
-	while (pos < end) {
-		loff_t from_pos = pos;
-		ssize_t done;
+	struct page *page = alloc_page(GFP_KERNEL);
+	int err = page ? 0 : -ENOMEM;
+	struct bio_vec vec;
 
-		done = kernel_read(from, buffer, min_t(loff_t, end - pos, CHUNK), &from_pos);
-		if (done > 0)
-			done = kernel_write(to, buffer, done, &pos);
-		if (done <= 0)
-			return done ?: -EIO;
+	while (!err && pos < end) {
+		bvec_set_page(&vec, page, min_t(loff_t, end - pos, PAGE_SIZE), 0);
+		err = zia_lower_read(from, page, pos) ?: zia_lower_write(to, &vec, 1, &pos);
 		cond_resched();
 	}
-	return 0;
+	if (page)
+		put_page(page);
+	return err;
 }
 
 /* The two files have the same length, and the same blocks of zeros. */
 static int copy_data(struct file *from, struct file *to)
 {
-	void *buffer = kvmalloc(CHUNK, GFP_KERNEL);
 	loff_t start, end = 0;
 	int err = 0;
 
-	if (!buffer)
-		return -ENOMEM;
 	while (!err && (start = vfs_llseek(from, end, SEEK_DATA)) != -ENXIO) {
 		end = start < 0 ? start : vfs_llseek(from, start, SEEK_HOLE);
-		err = end < 0 ? end : copy_range(from, to, start, end, buffer);
+		err = end < 0 ? end : copy_range(from, to, start, end);
 	}
-	kvfree(buffer);
 	return err;
 }
 
-static void discard(struct super_block *sb, const struct zia_envelope *header)
+static int discard(struct super_block *sb, const struct zia_envelope *header)
 {
 	struct zia_mount *mount = zia_mount(sb);
 	struct zia_hidden_name name;
+	int err;
 
 	zia_hidden_name(&name, REDO_PREFIX, header->nonce);
-	if (!zia_hidden_remove(sb, mount->store, name.text))
+	err = zia_hidden_remove(sb, mount->store, name.text);
+	if (!err)
 		atomic_dec(&mount->redo_files);
+	return err;
 }
 
 /* A redo file is its owner's to change, who must not gain a group by that. */
@@ -98,10 +97,7 @@ static int copy_back(struct file *redo, struct file *file, struct super_block *s
 	      copy_data(redo, file) ?:
 	      zia_tree_setattr(file->f_path.dentry, zia_tree_times(redo->f_path.dentry)) ?:
 	      vfs_fsync(file, 0);
-	if (err)
-		return err;
-	discard(sb, header);
-	return zia_tree_sync(sb, zia_mount(sb)->store);
+	return err ?: discard(sb, header) ?: zia_tree_sync(sb, zia_mount(sb)->store);
 }
 
 /* The redo file for @header, or NULL. */
@@ -225,12 +221,10 @@ static int commit(struct inode *inode, const struct zia_key *key, struct file *r
 	if (done != sizeof(header))
 		return done < 0 ? done : -EIO;
 
-	pos = 0;
-	done = publish(inode->i_sb, redo, &header) ?:
-	       kernel_write(file, &header, sizeof(header), &pos);
-	if (done <= 0) {
+	err = publish(inode->i_sb, redo, &header) ?: copy_range(redo, file, 0, sizeof(header));
+	if (err) {
 		discard(inode->i_sb, &header);
-		return done ?: -EIO;
+		return err;
 	}
 	zia_inode_set_keys(inode, key, NULL);
 	return copy_back(redo, file, inode->i_sb, &header);

@@ -30,7 +30,10 @@ static int check_usable(struct inode *dir)
 	return IS_DEADDIR(dir) ? -ENOENT : zia_access_check(dir) ?: zia_dir_ready(dir);
 }
 
-/* Whether the directory only follows its parent, which anyone in both sets may have it do. */
+/*
+ * Whether the directory only follows its parent, which anyone in both sets may have it do.
+ * Not to a local set, which would never lock, and whose key is in no escrow.
+ */
 bool zia_rekey_is_invited(struct dentry *dentry, const void *descriptor, size_t size)
 {
 	struct dentry *parent = dget_parent(dentry);
@@ -41,6 +44,7 @@ bool zia_rekey_is_invited(struct dentry *dentry, const void *descriptor, size_t 
 	inode_lock_shared(dir);
 	next = zia_inode(dir)->next.set;
 	invited = next && next->size == size && !memcmp(next->descriptor, descriptor, size) &&
+		  !ncr_set_is_local(next->ncr) &&
 		  zia_dir_accepts(dir, zia_inode_set(d_inode(dentry))) && !check_usable(dir);
 	inode_unlock_shared(dir);
 	dput(parent);

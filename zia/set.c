@@ -32,6 +32,9 @@ static void secure(void *holder, bool closed)
 	struct zia_set *set = holder;
 
 	zia_cache_secure(set, closed);
+	/* The keys go first: dropping a name may evict a lower inode, and so wait for the disk. */
+	if (closed)
+		ncr_set_age(set->ncr, true);
 	zia_dentries_forget(set->sb);
 }
 
@@ -211,6 +214,9 @@ struct zia_set *zia_set_install(struct super_block *sb, const void *descriptor, 
 		if (set->size == size && !memcmp(set->descriptor, descriptor, size))
 			return set;
 	}
+	/* Leave room for the sets that other users' directories already have. */
+	if (mount->set_count >= MAX_SETS / 2 && !capable(CAP_SYS_ADMIN))
+		return ERR_PTR(-EDQUOT);
 	set = set_new(sb, descriptor, size, kek);
 	if (IS_ERR(set))
 		return set;

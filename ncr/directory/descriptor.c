@@ -8,8 +8,8 @@
 #define DESCRIPTOR_MAGIC	"NCRK"
 #define DESCRIPTOR_VERSION	1
 
-static_assert(NCR_SET_MAX_SIZE == sizeof(struct ncr_descriptor) +
-	      NCR_SET_MAX_KEKS * (sizeof(struct ncr_kek_ref) + NCR_SLOT_SIZE));
+static_assert(sizeof(struct ncr_descriptor) +
+	      NCR_SET_MAX_KEKS * (sizeof(struct ncr_kek_ref) + NCR_SLOT_SIZE) == NCR_SET_MAX_SIZE);
 
 void ncr_descriptor_init(struct ncr_descriptor *descriptor, unsigned int count, bool local)
 {

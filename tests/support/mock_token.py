@@ -34,7 +34,7 @@ def statuses(ncr: Device) -> list[SimpleNamespace]:
         values = _STATUS.unpack_from(data)
         status = SimpleNamespace(**dict(zip(_STATUS_FIELDS, values, strict=True)))
         leases = data[_STATUS.size :][: 24 * status.kek_count]
-        status.leases = dict(struct.iter_unpack("<20sI", leases))
+        status.leases = wire.parse_leases(leases)
         found.append(status)
     return found
 
@@ -150,16 +150,17 @@ class MockToken:
 
     @contextmanager
     def running(self) -> Iterator["MockToken"]:
-        stop = os.eventfd(0)
+        stop, running = os.pipe()
         thread = threading.Thread(target=self._run, args=(stop,))
         with self.attached():
             thread.start()
             try:
                 yield self
             finally:
-                os.eventfd_write(stop, 1)
+                os.write(running, b".")
                 thread.join()
                 os.close(stop)
+                os.close(running)
 
     @property
     def status(self) -> SimpleNamespace:

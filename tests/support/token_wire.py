@@ -69,8 +69,12 @@ def poll_reply(state: int, leases: dict[bytes, int]) -> bytes:
     return struct.pack("<BBxx", state, len(leases)) + b"".join(items)
 
 
+def parse_leases(data: bytes) -> dict[bytes, int]:
+    return {row[0]: row[1] for row in struct.iter_unpack("<20sI", data)}
+
+
 def parse_poll(reply: bytes) -> tuple[int, dict[bytes, int]]:
-    return reply[0], dict(struct.iter_unpack("<20sI", reply[4:]))
+    return reply[0], parse_leases(reply[4:])
 
 
 @dataclass

@@ -3,6 +3,7 @@
 
 import functools
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -31,6 +32,16 @@ def run(*words: str | Path) -> str:
     if done.returncode:
         raise AssertionError(f"status {done.returncode} from {words}: {done.stderr!r}")
     return done.stdout.decode()
+
+
+@contextmanager
+def file_size_limit(size: int) -> Iterator[None]:
+    saved = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, saved[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, saved)
 
 
 def _folder() -> Path:

@@ -172,7 +172,7 @@ class Domain:
     def secrets(self) -> tuple[bytes, dict[bytes, bytes]]:
         """The authority's seed, and each KEK's bytes under its id and epoch."""
         _, plain = unseal(self.escrow.read_bytes(), self.code.replace("-", ""))
-        return plain[:32], dict(struct.iter_unpack("20s32s", plain[34:]))
+        return plain[:32], {row[0]: row[1] for row in struct.iter_unpack("20s32s", plain[34:])}
 
     def keks(self) -> dict[bytes, bytes]:
         return self.secrets()[1]
@@ -245,7 +245,7 @@ class Site:
 
     def _answers(self, token: Token) -> int:
         view = self.view(token)
-        return view.answers if view else 0
+        return int(view.answers) if view else 0
 
     def issue(self, name: str, members: Sequence[str], trusted: bool = False) -> bytes:
         """Gives the new KEK's id and epoch."""

@@ -68,17 +68,19 @@ class Agent:
             os.write(self.relay, datagram)
 
     def attach(self, enrolment: dict[str, Any]) -> None:
-        self.relay, self.stop = self.ncr.call("token_attach", **enrolment), os.eventfd(0)
+        self.relay = self.ncr.call("token_attach", **enrolment)
+        self.stop, self.running = os.pipe()
         os.set_blocking(self.relay, False)
         self.carrier = threading.Thread(target=self._carry, args=(self.stop,), daemon=True)
         self.carrier.start()
 
     def detach(self) -> None:
-        os.eventfd_write(self.stop, 1)
+        os.write(self.running, b".")
         self.carrier.join()
         relay, self.relay = self.relay, -1
         os.close(relay)
         os.close(self.stop)
+        os.close(self.running)
 
     def token_mount(self, descriptor: bytes, wrapped: bytes) -> rig.Mount:
         return rig.Mount.make(self.disk, descriptor, wrapped)

@@ -158,7 +158,7 @@ class Load:
 
     def survey(self, repaired: bool) -> dict[tuple[int, str], bytes]:
         """Until fsck has run, what was never synced may be unreadable."""
-        found = {}
+        found: dict[tuple[int, str], bytes] = {}
         for folder, folders, files in os.walk(self.root, onerror=throw if repaired else None):
             parent = 0 if folder == str(self.root) else int(Path(folder).name.split()[0])
             found |= {(parent, name): b"" for name in folders}

@@ -9,7 +9,7 @@ import random
 import struct
 import subprocess
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import pytest
@@ -33,9 +33,9 @@ from namespace import (
     tags_in,
     zia,
 )
-from support.ncr_ioctl import refused
+from support.ncr_ioctl import as_user, refused
 from support.shell import wait_until
-from support.zia import local_key, lower_file_system, run, volume_in
+from support.zia import file_size_limit, local_key, lower_file_system, run, volume_in
 
 SHUTDOWN, WITHOUT_LOG_FLUSH = 0x8004587D, 2
 
@@ -43,6 +43,17 @@ SHUTDOWN, WITHOUT_LOG_FLUSH = 0x8004587D, 2
 @pytest.fixture
 def new(ncr):
     return KekSet.of_local_key(ncr)
+
+
+@contextmanager
+def opened_by_alice(folder):
+    """A path to it that does not pass through her own directories."""
+    with acting_as(ALICE):
+        fd = os.open(folder, os.O_RDONLY)
+    try:
+        yield Path(f"/proc/self/fd/{fd}")
+    finally:
+        os.close(fd)
 
 
 def blocks_in(lower):
@@ -98,7 +109,7 @@ def test_a_tree_can_be_changed_in_the_middle(vol, new):
     assert tags_in(vol.lower) == {new.tag}
 
 
-@pytest.mark.parametrize("finisher", ["open", "rekey"])
+@pytest.mark.parametrize("finisher", ["open", "rekey", "chown"])
 def test_a_file_that_was_being_copied_back_is_completed(vol, new, finisher):
     data = os.urandom(20_000)
     (vol / "file").write_bytes(data)
@@ -118,6 +129,8 @@ def test_a_file_that_was_being_copied_back_is_completed(vol, new, finisher):
     os.chown(redo, 0, 0)
     if finisher == "open":
         assert (vol / "file").read_bytes() == data
+    elif finisher == "chown":
+        os.chown(vol / "file", ALICE, ALICE)
     else:
         ioctl(vol.path, FINISH)
     assert not redo.exists()
@@ -137,6 +150,48 @@ def test_a_full_disk_stops_a_rekey_and_loses_nothing(ncr, new):
         new.take(vol.path)
         assert (vol / "file").read_bytes() == data
         vol.unmount()
+
+
+def test_a_limit_on_file_size_does_not_cut_a_conversion_short(vol, new):
+    data = os.urandom(20_000)
+    (vol / "file").write_bytes(data)
+    new.begin(vol.path)
+    with file_size_limit(50):
+        ioctl(vol.path, ENTRY, b"file")
+    ioctl(vol.path, FINISH)
+    vol.set = new
+    vol.remount()
+    assert (vol / "file").read_bytes() == data
+
+
+@pytest.mark.full
+def test_a_user_cannot_fill_the_table_of_sets(home, team):
+    folder = home / "private"
+    with acting_as(ALICE):
+        KekSet(team.alice.own).begin(folder)
+    tried = []
+    with as_user(ALICE), refused(errno.EDQUOT):
+        for _ in range(600):
+            try:
+                KekSet(team.alice.own).begin(folder)
+            except OSError as error:
+                if error.errno not in (errno.EALREADY, errno.EEXIST):
+                    raise
+                tried.append(error.errno)
+    assert len(tried) > 500
+
+
+def test_others_directories_follow_a_rekey_but_not_to_a_local_key(home, team, new):
+    for target, follows in ((KekSet(team.group), True), (new, False)):
+        parent = home / "shared" / target.id.hex()
+        with acting_as(ALICE):
+            parent.mkdir()
+        with opened_by_alice(parent) as path, acting_as(BOB):
+            (path / "bobs").mkdir()
+        with acting_as(ALICE):
+            target.begin(parent)
+            with nullcontext() if follows else refused(errno.EPERM):
+                target.begin(parent / "bobs")
 
 
 def test_bad_requests_are_refused(vol, new, ncr):
@@ -160,13 +215,10 @@ def test_bad_requests_are_refused(vol, new, ncr):
 
 
 def test_only_the_owner_begins_and_only_with_a_set_that_she_has(home, team):
-    with acting_as(ALICE):
-        with refused(errno.EACCES):
-            KekSet(team.bob.own).begin(home / "shared")
-        fd = os.open(home / "shared", os.O_RDONLY)
-    with acting_as(BOB), refused(errno.EPERM):
-        KekSet(team.bob.own).begin(f"/proc/self/fd/{fd}")
-    os.close(fd)
+    with acting_as(ALICE), refused(errno.EACCES):
+        KekSet(team.bob.own).begin(home / "shared")
+    with opened_by_alice(home / "shared") as path, acting_as(BOB), refused(errno.EPERM):
+        KekSet(team.bob.own).begin(path)
 
 
 def test_a_shared_directory_keeps_its_set_when_the_volume_is_rekeyed(home):

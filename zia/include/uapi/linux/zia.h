@@ -139,9 +139,10 @@ struct zia_rekey_entry {
  * a directory, and FINISH on each directory from the bottom up. Each call may be
  * repeated. They wait for the caller's token, which needs a KEK of both sets.
  *   EPERM     the caller does not own the directory (BEGIN, unless its parent has
- *             begun with the same set), or could not replace the entry
+ *             begun with the same set, and that is not local), or could not replace the entry
  *   EALREADY  BEGIN: the directory is on its way to another set
  *   EEXIST    BEGIN: another set has the same tag; make a new one
+ *   EDQUOT    BEGIN: the mount has met 512 sets, and the caller lacks CAP_SYS_ADMIN
  *   EBADMSG   BEGIN: the descriptor is damaged
  *   EINVAL    ENTRY: the directory has not begun
  *   EBUSY     ENTRY: the file is open. FINISH: an entry still has the old set
