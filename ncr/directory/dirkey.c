@@ -175,8 +175,8 @@ EXPORT_SYMBOL_GPL(ncr_dirkey_decrypt);
 static int key_file_cipher(struct crypto_skcipher *tfm, struct ncr_set *set,
 			   const struct ncr_dirkey *key, const u8 *nonce)
 {
-	const struct ncr_siv_context context = { "ncr xts 1", nonce, NCR_FILE_NONCE_SIZE };
 	u8 *secret __free(wipe) = kmalloc(NCR_KDF_SIZE, GFP_NOFS);
+	const struct ncr_siv_context context = { "ncr xts 1", nonce, NCR_FILE_NONCE_SIZE };
 	struct ncr_entry *entry;
 	int err;
 

@@ -181,12 +181,11 @@ EXPORT_SYMBOL_GPL(ncr_set_access);
 
 int ncr_set_wait(const struct ncr_set *set, kuid_t uid)
 {
-	int err;
+	int err, signalled;
 
-	if (wait_event_interruptible(ncr_token_changed,
-				     (err = ncr_set_access(set, uid)) != -EAGAIN))
-		return -ERESTARTSYS;
-	return err;
+	signalled = wait_event_interruptible(ncr_token_changed,
+					     (err = ncr_set_access(set, uid)) != -EAGAIN);
+	return signalled ?: err;
 }
 EXPORT_SYMBOL_GPL(ncr_set_wait);
 

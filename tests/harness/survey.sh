@@ -47,7 +47,7 @@ use_product() {
 }
 
 reload_product() {
-	rmmod ncr && ! test -e /dev/ncr && modprobe ncr && stat -c %A /dev/ncr
+	rmmod zia netauth ncr && ! test -e /dev/ncr && modprobe ncr && stat -c %A /dev/ncr
 }
 
 note arguments printf '%s\0' "$@"

@@ -12,6 +12,7 @@ from nacl import bindings
 from support.ncr_ioctl import CRYPTS, SIGNS, Device, N, as_user, refused
 from support.ncr_keys import dsa_domain, rsa_parts, rsa_public_parts
 from support.sealing import master_id, seal, unseal
+from support.shell import unload_holders
 
 FIRST, SECOND, THIRD = (bytes([byte]) * 32 for byte in b"123")
 ALICE, BOB = 1001, 1002
@@ -28,7 +29,8 @@ FORMAT_1 = bytes.fromhex(
 
 @contextmanager
 def reloaded(*masters):
-    subprocess.run(["rmmod", *os.listdir("/sys/module/ncr/holders"), "ncr"], check=True)
+    unload_holders()
+    subprocess.run(["rmmod", "ncr"], check=True)
     assert not os.path.exists("/dev/ncr")
     subprocess.run(["modprobe", "ncr"], check=True)
     with Device() as ncr:
@@ -145,6 +147,7 @@ def test_a_sealed_key_opens_after_a_reload_for_its_owner_alone():
 
 
 def test_an_open_file_keeps_the_module(ncr):
+    unload_holders()
     assert subprocess.run(["rmmod", "ncr"], capture_output=True, check=False).returncode
     assert ncr.status()
 

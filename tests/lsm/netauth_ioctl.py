@@ -95,7 +95,8 @@ class Rule(NamedTuple):
 
 
 def allow(*rights: int, port: int = 0, **fields: Any) -> Rule:
-    return Rule(ALLOW, rights, **{"ports": (port, port or 65535)} | fields)
+    fields.setdefault("ports", (port, port or 65535))
+    return Rule(ALLOW, rights, **fields)
 
 
 def deny(*rights: int, port: int = 0, **fields: Any) -> Rule:

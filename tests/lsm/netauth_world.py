@@ -348,10 +348,11 @@ def audit_log() -> Iterator[Callable[..., dict[str, str]]]:
         sock.settimeout(PATIENCE)
 
         def find(**wanted: object) -> dict[str, str]:
+            wanted["module"] = "netauth"
             while True:
                 words = sock.recv(9000)[16:].decode(errors="replace").rstrip("\0").split()
                 record = dict(word.split("=", 1) for word in words if "=" in word)
-                if all(record.get(k) == str(v) for k, v in {"module": "netauth", **wanted}.items()):
+                if all(record.get(name) == str(value) for name, value in wanted.items()):
                     return record
 
         yield find

@@ -15,6 +15,12 @@ from typing import IO
 PATIENCE = 600  # Seconds. Only a failing test waits this long.
 
 
+def unload_holders() -> None:
+    """The modules that use ncr.ko, which cannot be unloaded before them."""
+    if holders := os.listdir("/sys/module/ncr/holders"):
+        subprocess.run(["rmmod", *holders], check=True)
+
+
 def wait_until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + PATIENCE
     while not condition():

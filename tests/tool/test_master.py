@@ -30,6 +30,7 @@ from running import (
 )
 from support import libncr, manual
 from support.ncr_ioctl import setting
+from support.shell import unload_holders
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("fresh")]
 
@@ -38,6 +39,7 @@ STORE = MASTER.parent / "keys"
 
 
 def reload():
+    unload_holders()
     shell("rmmod ncr; modprobe ncr")
 
 
@@ -70,6 +72,7 @@ def test_init_loads_the_same_key_again():
     tool("generate a --type ed25519")
     before, signature = MASTER.read_bytes(), tool("sign a")
     assert says("init") == ""
+    unload_holders()
     shell("rmmod ncr")
     fails(NOT_READY, "modprobe ncr", "sign a")
     shell("modprobe ncr")
@@ -130,6 +133,7 @@ def test_the_boot_unit_runs_init():
     unit = Path("/usr/lib/systemd/system/ncr.service").read_text().splitlines()
     before = master_ids()
     commands = [line.split("=", 1)[1] for line in unit if line.startswith("ExecStart")]
+    unload_holders()
     shell("\n".join(["rmmod ncr", *commands]))
     assert master_ids() == before
 

@@ -43,7 +43,7 @@ struct ncr_set_ops {
 	void (*secure)(void *holder, bool closed);
 };
 
-/* The key of purpose directory behind @handle in the /dev/ncr file @fd, if the caller may use it. */
+/* The directory-purpose key behind @handle in the /dev/ncr file @fd, if the caller may use it. */
 struct ncr_key *ncr_local_kek_get(int fd, u32 handle);
 void ncr_local_kek_put(struct ncr_key *kek);
 
@@ -97,9 +97,11 @@ struct ncr_siv_context {
  * stack too, and must not overlap.
  */
 int ncr_dirkey_encrypt(struct ncr_set *set, const struct ncr_dirkey *key,
-		       const struct ncr_siv_context *context, const void *in, size_t len, void *out);
+		       const struct ncr_siv_context *context, const void *in, size_t len,
+		       void *out);
 int ncr_dirkey_decrypt(struct ncr_set *set, const struct ncr_dirkey *key,
-		       const struct ncr_siv_context *context, const void *in, size_t len, void *out);
+		       const struct ncr_siv_context *context, const void *in, size_t len,
+		       void *out);
 
 /*
  * AES-256-XTS, keyed for the file with this @nonce. AES-NI counts as asynchronous,
