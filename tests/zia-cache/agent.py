@@ -4,6 +4,7 @@
 The token stays on the host, so that the guest learns keys only as its kernel does.
 """
 
+import mmap
 import os
 import pickle
 import select
@@ -120,6 +121,15 @@ class Agent:
 
     def freeze(self, frozen: bool) -> None:
         rig.set_frozen(self.disk, frozen)
+
+    def leave_gaps(self) -> None:
+        """Compaction moves pages only up into partly used blocks, and the lowest pages first."""
+        size, step = 400 << 20, 1 << 20
+        fd = os.memfd_create("gaps")
+        os.posix_fallocate(fd, 0, size)
+        with mmap.mmap(fd, size) as memory:
+            for start in range(0, size, step):
+                memory.madvise(mmap.MADV_REMOVE, start, step - pattern.PAGE)
 
     def tell_vm(self, setting: str, value: str) -> None:
         (Path("/proc/sys/vm") / setting).write_text(value)

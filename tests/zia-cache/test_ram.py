@@ -134,19 +134,17 @@ def test_pages_that_left_the_cache_earlier_are_not_in_free_memory(machine):
         assert machine.pages(seeds) == {}
 
 
+@pytest.mark.full
 def test_compaction_leaves_no_copy(machine):
     mount, seeds = machine.mount(), {"clean": new_seed(), "dirty": new_seed()}
-    clean, dirty, gaps = (mount.file(name, 1024) for name in ("clean", "dirty", "gaps"))
-    for first in range(0, 1024, 64):  # Compaction moves pages only into gaps between others.
-        clean.write(seeds["clean"], first, 64)
-        dirty.store(seeds["dirty"], first, 64)
-        gaps.write(0, first, 64)
-    machine.guest.empty(mount, "gaps")
+    mount.file("clean", 512).write(seeds["clean"])
+    mount.file("dirty", 512).store(seeds["dirty"])
+    machine.guest.leave_gaps()
     before = machine.pieces(markers(seeds))
     machine.guest.tell_vm("compact_memory", "1")
     after = machine.pieces(markers(seeds))
     assert names(set(after) - set(before)) == set(seeds), "nothing has moved"
-    assert len(after) == len(before) == 2048
+    assert len(after) == len(before) == 1024
     mount.set_ttl(1)
     mount.wait_until_wiped()
     assert machine.pages(seeds) == {}
