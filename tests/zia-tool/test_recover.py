@@ -101,6 +101,7 @@ def test_a_deep_tree(sample, out):
 
 
 def test_a_directory_or_a_file_alone_needs_no_store(sample, out, tmp_path):
+    shutil.rmtree(sample.store)
     zia("recover", sample.docs.path, out, *sample.keys)
     assert contents(out) == {"file": sample.data, "link": "file"}
     shutil.copy(sample.file, tmp_path / "stray")
@@ -113,6 +114,14 @@ def test_a_half_finished_rekey(sample, out):
     sample.interrupt_rekey()
     assert recover(0, sample, out) == []
     assert contents(out) == sample.plain
+
+
+def test_a_part_of_a_half_rekeyed_tree_finds_its_redo_file(sample, out, tmp_path):
+    sample.interrupt_rekey()
+    zia("recover", sample.docs.path, out, *sample.keys)
+    assert (out / "file").read_bytes() == sample.data
+    zia("recover", sample.file, tmp_path / "one", *sample.keys)
+    assert (tmp_path / "one").read_bytes() == sample.data
 
 
 def test_a_damaged_redo_file_is_not_taken_for_the_contents(sample, out):
@@ -225,6 +234,29 @@ def test_the_target_must_be_new_and_elsewhere(sample, out):
     out.mkdir()
     zia("recover", sample.lower, out, *sample.keys)
     fails(CONFLICT, "is not empty", "recover", sample.lower, out, *sample.keys)
+
+
+@pytest.mark.parametrize("end", ["", "/", "//"])
+def test_the_target_may_not_be_a_symlink(sample, out, tmp_path, end):
+    real = tmp_path / "real"
+    real.mkdir()
+    out.symlink_to(real)
+    before = everything(real)
+    fails(CONFLICT, "is a symlink", "recover", sample.lower, f"{out}{end}", *sample.keys)
+    assert everything(real) == before
+    zia("recover", sample.lower, f"{real}{end}", *sample.keys)
+    assert contents(real) == sample.plain
+
+
+def test_a_lone_file_is_named_only_to_make_it(sample, out, tmp_path):
+    """Whoever can write to its directory may put something else under that name."""
+    sample.file.chmod(0o640)
+    os.utime(sample.file, ns=(5, 1_234_567_891))
+    trace = ["strace", "-o", tmp_path / "trace", "-e", "trace=%file"]
+    subprocess.run([*trace, ZIA, "recover", sample.file, out, *sample.keys], check=True, **how())
+    calls = (tmp_path / "trace").read_text().splitlines()
+    assert "O_EXCL" in [call for call in calls if f'"{out.name}"' in call][-1]
+    assert (out.stat().st_mode & 0o7777, out.stat().st_mtime_ns) == (0o640, 1_234_567_891)
 
 
 def test_the_source_must_be_a_volume_of_a_known_version(sample, out, tmp_path):

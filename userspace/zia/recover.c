@@ -2,7 +2,7 @@
 /*
  * Decrypts a lower tree with no module. Nothing lands outside the target: each object is made
  * anew, by one name in a directory that was just made, and only the caller can enter the target
- * until the end.
+ * until the end. A lone file is made where others may swap names, so it is held by descriptor.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -31,6 +31,7 @@ struct place {
 };
 
 static struct place top;
+static int lone_file = -1;	/* the target, if that is no directory */
 static int store = -1;
 /* In the target: a further link to each object that has several, named after its lower inode. */
 static const char *links_name;
@@ -51,7 +52,8 @@ static void set_attribute(void *arg, const char *name, struct bytes value)
 
 	if (!place->acl.data && !strcmp(name, ACCESS_ACL))
 		place->acl = bytes_of(memcpy(xalloc(value.len), value.data, value.len), value.len);
-	else if (fchdir(place->dir) || lsetxattr(place->name, name, value.data, value.len, 0))
+	else if (lone_file >= 0 ? fsetxattr(lone_file, name, value.data, value.len, 0) :
+		 fchdir(place->dir) || lsetxattr(place->name, name, value.data, value.len, 0))
 		failed(place->node, xformat("set its attribute %s", name));
 }
 
@@ -61,7 +63,8 @@ static mode_t set_owner(const struct place *place)
 	const struct stat *st = &place->node->st;
 	static bool has_noted;
 
-	if (!fchownat(place->dir, place->name, st->st_uid, st->st_gid, AT_SYMLINK_NOFOLLOW))
+	if (lone_file >= 0 ? !fchown(lone_file, st->st_uid, st->st_gid) :
+	    !fchownat(place->dir, place->name, st->st_uid, st->st_gid, AT_SYMLINK_NOFOLLOW))
 		return st->st_mode & ALLPERMS;
 	if (!geteuid())
 		failed(place->node, "set its owner");
@@ -78,11 +81,13 @@ static void set_metadata(struct place *place)
 	mode_t mode = set_owner(place);
 
 	walk_attributes(node, set_attribute, place);
-	if (utimensat(place->dir, place->name, times, AT_SYMLINK_NOFOLLOW))
+	if (lone_file >= 0 ? futimens(lone_file, times) :
+	    utimensat(place->dir, place->name, times, AT_SYMLINK_NOFOLLOW))
 		failed(node, "set its times");
 	if (place->acl.data)
 		set_attribute(place, ACCESS_ACL, place->acl);
-	if (!S_ISLNK(node->st.st_mode) && fchmodat(place->dir, place->name, mode, 0))
+	if (lone_file >= 0 ? fchmod(lone_file, mode) :
+	    !S_ISLNK(node->st.st_mode) && fchmodat(place->dir, place->name, mode, 0))
 		failed(node, "set its mode");
 	recovered++;
 }
@@ -117,6 +122,10 @@ static bool make_file(const struct place *place)
 	if (out < 0)
 		return false;
 	error = node->header && !contents_decrypt(node, out) ? errno : 0;
+	if (!error && !node->parent) {
+		lone_file = fcntl(out, F_DUPFD_CLOEXEC, 0);
+		error = lone_file < 0 ? errno : 0;
+	}
 	if (close(out) && !error)
 		error = errno;
 	/* A part must not pass for the whole. */
@@ -247,6 +256,44 @@ static bool is_within(int dir, const struct stat *ancestor)
 	return false;
 }
 
+/* It is at the volume's root, which may be above @node. False if it is there, but closed to us. */
+static bool find_store(const struct node *node)
+{
+	struct stat st, below = { 0 };
+
+	for (const char *up = "."; !fstatat(node->dir, up, &st, 0); up = xformat("%s/..", up)) {
+		if (st.st_dev == below.st_dev && st.st_ino == below.st_ino)
+			break;
+		below = st;
+		store = entry_open_directory(node->dir, xformat("%s/" STORE_NAME, up));
+		if (store >= 0)
+			break;
+		if (errno == EACCES && entry_read_link(node->dir, xformat("%s/" KEYFILE_NAME, up)))
+			return false;
+	}
+	return true;
+}
+
+/* A slash after a symlink's name would have it followed, even with O_NOFOLLOW. */
+static const char *without_final_slashes(const char *path)
+{
+	int len = (int)strlen(path);
+
+	while (len > 1 && path[len - 1] == '/')
+		len--;
+	return xformat("%.*s", len, path);
+}
+
+/* Leaves errno alone. */
+static bool is_symlink(const char *path)
+{
+	int error = errno;
+	bool is_one = entry_read_link(AT_FDCWD, path);
+
+	errno = error;
+	return is_one;
+}
+
 static void open_target_directory(const char *path)
 {
 	bool is_new = !mkdir(path, 0700);
@@ -254,7 +301,9 @@ static void open_target_directory(const char *path)
 	uint64_t unique;
 
 	top.name = ".";
-	top.dir = is_new || errno == EEXIST ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	top.dir = is_new || errno == EEXIST ? entry_open_directory(AT_FDCWD, path) : -1;
+	if (top.dir < 0 && is_symlink(path))
+		die(STATUS_CONFLICT, "'%s' is a symlink; give the directory itself", path);
 	if (top.dir < 0 || !(listing = entries_list(top.dir)).names)
 		die_errno("cannot make the directory '%s'", path);
 	if (is_within(top.dir, &top.node->st)) {
@@ -291,18 +340,22 @@ static void open_target_file(const char *path)
 static void cmd_recover(void)
 {
 	struct node *node = walk_open(operand(0));
+	bool is_store_closed = !find_store(node);
 
 	umask(077);
 	sets_take_keys(true);
+	if (store >= 0)
+		sets_load_store(store);
 	walk_examine_top(node, operand(0));
 	top.node = node;
-	if (S_ISDIR(node->st.st_mode)) {
-		store = entry_open_directory(node->fd, STORE_NAME);
-		open_target_directory(operand(1));
-	} else {
+	if (S_ISDIR(node->st.st_mode))
+		open_target_directory(without_final_slashes(operand(1)));
+	else
 		open_target_file(operand(1));
-	}
 	findings_start();
+	if (is_store_closed)
+		found(FINDING_SKIPPED, node, NULL,
+		      "its store cannot be read, so a file in mid-rekey may be garbled");
 	progress_start("recovered", 0);
 	walk(node, &(const struct visitor){ enter, leave });
 	if (syncfs(top.dir))

@@ -109,21 +109,26 @@ struct bytes descriptor_read(int store, const char *name)
 	return bytes_of(data, len);
 }
 
-void sets_load(int root)
+void sets_load_store(int store)
 {
-	int store = entry_open_directory(root, STORE_NAME);
-	struct listing listing;
+	struct listing listing = entries_list(store);
 
-	unsearched_root = root;
-	if (store < 0)
-		return;
-	listing = entries_list(store);
 	for_each_name(name, listing) {
 		struct bytes descriptor = descriptor_read(store, *name);
 
 		if (descriptor.data)
 			learn(descriptor, descriptor_id(descriptor));
 	}
+}
+
+void sets_load(int root)
+{
+	int store = entry_open_directory(root, STORE_NAME);
+
+	unsearched_root = root;
+	if (store < 0)
+		return;
+	sets_load_store(store);
 	close(store);
 }
 

@@ -22,6 +22,8 @@ bool sets_have_keys(void);
 
 /* Reads the store of the tree at @root, if it has one. */
 void sets_load(int root);
+/* For a walk that starts below the root. */
+void sets_load_store(int store);
 /* Learns the set whose descriptor is in the header of the file @fd. */
 void sets_learn_from(int fd);
 /* If the store lacks it, this searches the headers of the whole tree, once. NULL if in vain. */
