@@ -232,6 +232,39 @@ def test_the_escrow_alone_restores_the_authority(domain, token):
     assert held(token) == {("user:alice", 1), ("world:home", 1)}
 
 
+def test_an_escrow_that_is_older_than_an_update_changes_nothing(domain, token, host):
+    backup = domain.escrow.read_bytes()
+    domain.publish("rotate", "user:alice")
+    latest, lost = domain.escrow.read_bytes(), domain.keks()
+    domain.escrow.write_bytes(backup)
+    assert "restore the latest escrow" in domain.change("rotate", "user:alice", status=4)
+    assert domain.escrow.read_bytes() == backup
+    domain.escrow.write_bytes(latest)
+    domain.publish("renew")
+
+    domain.escrow.write_bytes(backup)
+    shutil.rmtree(domain.folder / "updates")
+    domain.change("rotate", "user:alice")
+    domain.zia("domain", "deliver", "phone", token.address)
+    update, secrets = unseal((token.folder / "state").read_bytes(), PIN)
+    keys = public.SealedBox(public.PrivateKey(secrets[32:64])).decrypt(update[-64 - 144 : -64])
+    assert {keys[32:64], keys[64:]} == set(domain.keks().values()) != set(lost.values())
+
+
+def test_an_old_escrow_is_noticed_by_a_device_that_it_lacks(domain, token):
+    backup = domain.escrow.read_bytes()
+    Host(domain, "desk")
+    domain.escrow.write_bytes(backup)
+    assert "older than the update of desk" in domain.change("renew", status=4)
+
+
+def test_revoking_a_token_says_how_to_take_its_keks(domain, token):
+    assert "'zia domain deliver phone'" in domain.change("revoke", "phone")
+    assert held(token) == {("user:alice", 1)}
+    domain.zia("domain", "deliver", "phone")
+    assert held(token) == set()
+
+
 def test_commands_at_the_same_time_lose_no_kek(domain, token):
     words = ["domain", "rotate", "user:alice", "--password-file", domain.code_file]
     for command in [domain.zia.start(*words) for _ in range(6)]:

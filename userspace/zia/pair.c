@@ -152,6 +152,26 @@ static void compare_codes(struct pairing *pairing)
 		poll(NULL, 0, RECHECK_MS);
 }
 
+/* Dies unless certifying @known as asked would have left the roster as it is. */
+static void expect_same_request(struct escrow *escrow, const struct device *known, const char *user)
+{
+	const char *name = known->cert.name, *replaces = option(OPT_REPLACES);
+	const struct device *lost = replaces ? device_named(escrow, replaces) : NULL;
+
+	if (strcmp(known->user, lost ? lost->user : user) != 0 ||
+	    strcasecmp(name, option(OPT_NAME) ?: name) != 0)
+		die(STATUS_CONFLICT,
+		    "that token is certified already, as %s of %s; pair it as that, or run "
+		    "'zia domain revoke %s' and set it up in a new folder",
+		    name, known->user, name);
+	if (lost == known)
+		die(STATUS_CONFLICT, "that token is %s itself, so leave out --replaces", name);
+	if (lost && !lost->revoked)
+		die(STATUS_CONFLICT,
+		    "that token is certified already, as %s, and %s is not revoked; "
+		    "run 'zia domain revoke %s', and pair again", name, replaces, replaces);
+}
+
 static const struct device *certify_token(struct pairing *pairing)
 {
 	struct cert_request request = { .role = NCR_ROLE_TOKEN };
@@ -163,8 +183,10 @@ static const struct device *certify_token(struct pairing *pairing)
 		die(STATUS_CONFLICT, "this host is not in the domain of '%s'", escrow->path);
 	pairing->escrow = escrow;
 	/* An earlier attempt may have ended before the delivery. */
-	if (known && device_is_token(known) && !known->revoked)
+	if (known && device_is_token(known) && !known->revoked) {
+		expect_same_request(escrow, known, user);
 		return known;
+	}
 	memcpy(request.key, pairing->token.key, PUBLIC_KEY_SIZE);
 	memcpy(request.box_key, pairing->token.box_key, PUBLIC_KEY_SIZE);
 	if (!name)

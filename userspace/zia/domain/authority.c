@@ -84,6 +84,7 @@ struct escrow *domain_open(void)
 	begin();
 	escrow = escrow_read(domain_path(ESCROW_FILE));
 	escrow_unlock(escrow, option(OPT_PASSWORD_FILE));
+	updates_expect_none_newer(escrow);
 	return escrow;
 }
 

@@ -158,6 +158,9 @@ void cmd_domain_revoke(void)
 	domain_publish(escrow);
 	printf("The %s %s is revoked, wherever the update has arrived.\n",
 	       role_name(device->cert.role), device->cert.name);
+	if (device_is_token(device) && !is_delivered(device))
+		printf("If it is within reach, 'zia domain deliver %s%s' takes its KEKs off it.\n",
+		       device->cert.name, known_address(device) ? "" : " ADDRESS");
 }
 
 void cmd_domain_renew(void)

@@ -36,6 +36,8 @@ void cmd_domain_change_secret(void);
 const char *update_path(const struct device *device);
 /* NULL if the device has no good one. */
 struct update *update_stored(const struct device *device);
+/* Dies if the escrow is an old copy, whose next epochs would clash with those given out. */
+void updates_expect_none_newer(const struct escrow *escrow);
 /* Dies if a token would have more KEKs than it can lease. */
 void updates_check(struct escrow *escrow);
 void updates_write(struct escrow *escrow, const struct device *joining);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The folder of updates. It is derived from the escrow, so each commit mends it. */
 #include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/memory.h"
@@ -9,6 +12,7 @@
 #include "domain.h"
 #include "zia-common/host.h"
 #include "zia-common/places.h"
+#include "zia/lower/entries.h"
 
 #define UPDATES_FOLDER "updates"
 
@@ -17,15 +21,52 @@ const char *update_path(const struct device *device)
 	return domain_path(xformat(UPDATES_FOLDER "/%s.zia", device->cert.name));
 }
 
-struct update *update_stored(const struct device *device)
+static struct update *update_at(const char *path)
 {
 	struct update *update = xalloc(sizeof(*update));
 	struct bytes data;
 
-	if (file_read(update_path(device), UPDATE_MAX_SIZE, &data) || update_parse(update, data) ||
-	    memcmp(update->cert.key, device->cert.key, PUBLIC_KEY_SIZE) != 0)
+	if (file_read(path, UPDATE_MAX_SIZE, &data) || update_parse(update, data))
 		return NULL;
 	return update;
+}
+
+struct update *update_stored(const struct device *device)
+{
+	struct update *update = update_at(update_path(device));
+
+	if (!update || memcmp(update->cert.key, device->cert.key, PUBLIC_KEY_SIZE) != 0)
+		return NULL;
+	return update;
+}
+
+/* It goes by the folder, since an old roster does not have the devices that came later. */
+void updates_expect_none_newer(const struct escrow *escrow)
+{
+	const char *folder = domain_path(UPDATES_FOLDER);
+	int dir = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct listing listing = { 0 };
+
+	if (dir < 0 && errno == ENOENT)
+		return;
+	if (dir >= 0)
+		listing = entries_list(dir);
+	if (!listing.names)
+		die_errno("cannot list '%s'", folder);
+	close(dir);
+	for_each_name(name, listing) {
+		const void *mark = memory_mark();
+		const struct update *update = update_at(xformat("%s/%s", folder, *name));
+
+		if (update && update->serial > escrow->roster.serial &&
+		    !memcmp(update->authority, escrow->roster.authority, PUBLIC_KEY_SIZE))
+			die(STATUS_CONFLICT,
+			    "the escrow is older than the update of %s, and may lack KEKs in use; "
+			    "restore the latest escrow. If that is lost, copy out the files under "
+			    "newer KEKs, which the tokens will lose, and then remove '%s'",
+			    update->cert.name, folder);
+		memory_release(mark);
+	}
 }
 
 static bool holds(const struct escrow *escrow, const struct device *device,
@@ -89,6 +130,7 @@ static bool write_one(struct escrow *escrow, const struct device *device, struct
 		if (holds(escrow, device, kek))
 			add_epochs(escrow, kek, &update, secrets);
 
+	/* The content has no key bytes, but domain_open() saw that @old is not from later on. */
 	if (old && !memcmp(old->authority, update.authority, PUBLIC_KEY_SIZE) &&
 	    bytes_equal(old->content, update_content(&update)))
 		return false;
