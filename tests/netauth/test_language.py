@@ -134,6 +134,8 @@ ERRORS = {
     "allow anyone to accept udp": "'udp' goes only with bind and connect",
     "deny anyone to use-other-protocols port 1": "takes no address, port or protocol",
     f'allow program "{PROGRAM}" to login': "cannot see a remote user's program",
+    "deny group root to login": "never has root's group",
+    "allow group 8, 0 to connect, login": "never has root's group",
     "allow program sh to bind": "needs its whole path",
     "allow program /nowhere to bind": "cannot find the program '/nowhere': No such file",
     "allow program /etc to bind": "'/etc' is not an executable file",

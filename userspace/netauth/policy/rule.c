@@ -142,8 +142,17 @@ static bool parse_place(struct policy *policy, struct words *words, struct draft
 	return ok;
 }
 
+static bool names_root_group(const struct subject *subject)
+{
+	for_each(group, subject->groups)
+		if (!*group)
+			return true;
+	return false;
+}
+
 /* Refuses a rule, or a part of one, that could never match. */
-static bool check_meaning(struct words *words, const struct draft *draft)
+static bool check_meaning(const struct policy *policy, struct words *words,
+			  const struct draft *draft)
 {
 	if (draft->tcp && draft->udp)
 		return words_fail(words, "'udp' does not go with 'tcp' or a service; name neither "
@@ -157,6 +166,10 @@ static bool check_meaning(struct words *words, const struct draft *draft)
 	if ((draft->rights & RIGHT(LOGIN)) && (draft->subject.match & NETAUTH_MATCH_PROGRAM))
 		return words_fail(words, "a server cannot see a remote user's program; name it in "
 				  "an authenticate rule on the client");
+	/* A group may have got that number since the load, which must not stop a revocation. */
+	if ((draft->rights & RIGHT(LOGIN)) && !policy->former && names_root_group(&draft->subject))
+		return words_fail(words, "a remote user never has root's group, 0, so a login rule "
+				  "cannot match it; name the users, or another group");
 	return true;
 }
 
@@ -212,7 +225,7 @@ static bool expand(struct policy *policy, struct words *words, struct draft *dra
 {
 	size_t room = POLICY_MAX_RULES - policy->rules.count - policy->closing.count;
 
-	if (!check_meaning(words, draft))
+	if (!check_meaning(policy, words, draft))
 		return false;
 	if (!draft->ports.count)
 		list_add(draft->ports, (struct ports){ 0, UINT16_MAX });
