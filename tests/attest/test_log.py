@@ -155,6 +155,15 @@ def test_a_host_that_measures_nothing_gets_no_lease(host, token):
     assert host.refresh().verdict == "good"
 
 
+def test_an_entry_for_another_pcr_does_not_vouch_for_the_one_before(host, token):
+    token.approve_text("require /bin/sh")
+    host.session.ask(LOG, struct.pack("<I", 3) + SHELL + entry(EVIL, pcr=11))
+    assert host.deliver(host.machine.quote(host.qualifier())) == "log-mismatch"
+    assert host.session.lease() == 0
+    host.machine.run("/bin/sh", b"/usr/bin/bash")
+    assert host.deliver(host.machine.quote(host.qualifier())) == "good"
+
+
 def test_an_empty_log_is_refused_even_if_nothing_is_required(host, token):
     token.approve_text("\n".join(f"pcr {number} any" for number in range(10)), "--replace")
     host.machine.reboot()

@@ -48,9 +48,10 @@ enum verdict replay_add(struct replay *replay, const struct ima_entry *entry)
 		if ((replay->entries || entry->violation || !ima_is_boot_aggregate(&file)) &&
 		    !keep(replay, &file))
 			return VERDICT_LOG_FULL;
-		memcpy(replay->previous_pcr, replay->pcr, DIGEST_SIZE);
-		ima_extend(replay->pcr, entry);
 	}
+	memcpy(replay->previous_pcr, replay->pcr, DIGEST_SIZE);
+	if (entry->pcr == IMA_PCR)
+		ima_extend(replay->pcr, entry);
 	replay->entries++;
 	return VERDICT_CONTINUE;
 }
