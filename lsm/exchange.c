@@ -78,8 +78,8 @@ static void stop_waking(struct netauth_exchange *exchange)
 {
 	struct wait_queue_head *head = &exchange->sock->wq.wait;
 
-	guard(spinlock_irqsave)(&head->lock);
-	list_del_init(&exchange->wait.entry);
+	scoped_guard(spinlock_irqsave, &head->lock)
+		list_del_init(&exchange->wait.entry);
 }
 
 static void run(struct work_struct *work)
@@ -124,9 +124,10 @@ void netauth_exchange_start(struct netauth_exchange *exchange, unsigned int time
 	init_waitqueue_func_entry(&exchange->wait, wake);
 
 	/* This lock also keeps the work from finishing, and freeing it, under our hands. */
-	guard(spinlock_irqsave)(&head->lock);
-	__add_wait_queue(head, &exchange->wait);
-	kick(exchange);
+	scoped_guard(spinlock_irqsave, &head->lock) {
+		__add_wait_queue(head, &exchange->wait);
+		kick(exchange);
+	}
 }
 
 /* Makes it finish soon. The caller keeps ->finish() from freeing it meanwhile. */

@@ -229,7 +229,8 @@ static void place_item(struct netauth_index *index, struct netauth_bucket *bucke
 
 /* Shows each block of each item to @visit, unless that is NULL, and returns their number. */
 static size_t walk(struct netauth_index *index, const struct item *items, size_t count,
-		   typeof(place_item) *visit)
+		   void (*visit)(struct netauth_index *index, struct netauth_bucket *bucket,
+				 const struct item *item, unsigned int level))
 {
 	size_t blocks = 0;
 

@@ -59,8 +59,9 @@ static void copy_attributes(struct inode *inode, const struct inode *lower)
 /* The lower inode is the truth for all but a regular file's size. */
 void zia_inode_refresh(struct inode *inode)
 {
-	guard(spinlock)(&inode->i_lock);
+	spin_lock(&inode->i_lock);
 	copy_attributes(inode, zia_lower_inode(inode));
+	spin_unlock(&inode->i_lock);
 }
 
 /* @next may be NULL. */
@@ -69,12 +70,13 @@ void zia_inode_set_keys(struct inode *inode, const struct zia_key *key, const st
 	struct zia_inode *zi = zia_inode(inode);
 
 	lockdep_assert_held_write(&inode->i_rwsem);
-	guard(spinlock)(&inode->i_lock);
+	spin_lock(&inode->i_lock);
 	zi->key.dirkey = key->dirkey;
 	WRITE_ONCE(zi->key.set, key->set);
 	if (next)
 		zi->next.dirkey = next->dirkey;
 	WRITE_ONCE(zi->next.set, next ? next->set : NULL);
+	spin_unlock(&inode->i_lock);
 }
 
 /* Makes or replaces a hidden entry of a locked directory. */

@@ -134,10 +134,11 @@ int zia_sidecar_write(struct inode *dir, const struct zia_name *name)
 void zia_sidecar_of(struct zia_hidden_name *sidecar, struct dentry *lower)
 {
 	sidecar->text[0] = '\0';
-	guard(spinlock)(&lower->d_lock);
+	spin_lock(&lower->d_lock);
 	if (lower->d_name.len == ZIA_ID_CHARS)
 		snprintf(sidecar->text, sizeof(sidecar->text), ZIA_SIDECAR_PREFIX "%s",
 			 lower->d_name.name);
+	spin_unlock(&lower->d_lock);
 }
 
 /* A failure leaves a sidecar that belongs to nothing, as a crash would. */

@@ -98,7 +98,7 @@ void zia_residue_sweep(void)
 {
 	struct rb_node *node, *next;
 
-	guard(spinlock)(&watched_lock);
+	spin_lock(&watched_lock);
 	for (node = rb_first(&watched_names); node; node = next) {
 		struct watched *watched = rb_entry(node, struct watched, node);
 
@@ -110,6 +110,7 @@ void zia_residue_sweep(void)
 		release_dentry_name_snapshot(&watched->snapshot);
 		kfree(watched);
 	}
+	spin_unlock(&watched_lock);
 }
 
 static void sweep_later(struct work_struct *work)

@@ -130,6 +130,7 @@ void zia_vacate_undo(const struct zia_vacancy *vacancy, struct inode *dir, struc
 void zia_vacate_done(struct inode *victim)
 {
 	remove_inode_hash(victim);
-	guard(spinlock)(&victim->i_lock);
+	spin_lock(&victim->i_lock);
 	clear_nlink(victim);
+	spin_unlock(&victim->i_lock);
 }

@@ -106,7 +106,8 @@ int ncr_local_open(struct ncr_set *set, const struct ncr_key *kek)
 	return PTR_ERR_OR_ZERO(set->wrapper);
 }
 
-static int run_wrap(struct ncr_set *set, typeof(ncr_kw_encrypt) *run, u8 *data)
+static int run_wrap(struct ncr_set *set, int (*run)(struct crypto_skcipher *, u8 *, size_t),
+		    u8 *data)
 {
 	unsigned int flags = memalloc_nofs_save();
 	int err = run(set->wrapper, data, NCR_DIRKEY_SIZE);

@@ -50,6 +50,7 @@ int ncr_presence_access(const struct ncr_token *token, const struct ncr_kek_ref 
 }
 
 static ktime_t begin_change(struct ncr_token *token)
+	__acquires(&token->presence_lock.lock)
 {
 	lockdep_assert_held(&token->lock);
 	write_seqlock_bh(&token->presence_lock);
@@ -57,6 +58,7 @@ static ktime_t begin_change(struct ncr_token *token)
 }
 
 static void end_change(struct ncr_token *token)
+	__releases(&token->presence_lock.lock)
 {
 	write_sequnlock_bh(&token->presence_lock);
 }

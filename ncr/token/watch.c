@@ -47,8 +47,12 @@ void ncr_watch_post(kuid_t uid, const struct ncr_token_event *event)
 
 static bool take_event(struct watcher *watcher, struct ncr_token_event *event)
 {
-	guard(spinlock_irq)(&watcher->wait.lock);
-	return kfifo_get(&watcher->events, event);
+	bool taken;
+
+	spin_lock_irq(&watcher->wait.lock);
+	taken = kfifo_get(&watcher->events, event);
+	spin_unlock_irq(&watcher->wait.lock);
+	return taken;
 }
 
 static ssize_t watch_read(struct file *file, char __user *buffer, size_t room, loff_t *pos)

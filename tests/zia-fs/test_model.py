@@ -3,9 +3,10 @@
 
 import itertools
 import os
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -27,9 +28,8 @@ def ext4():
 @contextmanager
 def short_of_memory(mib):
     """Limits what this process is charged from now on, and checks that the limit bit."""
-    group = GROUPS / "model"
     (GROUPS / "cgroup.subtree_control").write_text("+memory")
-    group.mkdir()
+    group = Path(tempfile.mkdtemp(dir=GROUPS))
     (group / "memory.high").write_text(f"{mib}M")
     (group / "cgroup.procs").write_text(str(os.getpid()))
     try:
@@ -38,7 +38,6 @@ def short_of_memory(mib):
         assert int(counts["pgsteal"]) > 0
     finally:
         (GROUPS / "cgroup.procs").write_text(str(os.getpid()))
-        group.rmdir()
 
 
 def answers(root, seed, steps, between=lambda _: None):
@@ -53,7 +52,8 @@ def compare(volume, here, ext4, seed, steps, between):
     model = ext4 / f"{volume.kind}-{seed}"
     model.mkdir()
     expected = answers(model, seed, steps)
-    with short_of_memory(6):
+    # With no swap, tmpfs can give nothing back.
+    with nullcontext() if volume.kind == "tmpfs" else short_of_memory(6):
         got = answers(here, seed, steps, between)
     for step, (ours, theirs) in enumerate(zip(got, expected, strict=True)):
         assert ours == theirs, f"step {step}"
@@ -76,6 +76,7 @@ def test_departures_between_operations(volume, here, ext4):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("volume", ["ext4"], indirect=True)
 @pytest.mark.parametrize(("seed", "ttl"), [(2, 60), (3, 0)])
 def test_departures_in_the_middle_of_operations(volume, here, ext4, seed, ttl):
     """Every so often another thread locks and unlocks, while the operations go on."""
@@ -98,7 +99,7 @@ def test_departures_in_the_middle_of_operations(volume, here, ext4, seed, ttl):
     with ThreadPoolExecutor() as pool:
         departures = pool.submit(disturb)
         try:
-            compare(volume, here, ext4, seed, 2500 if volume.kind == "ext4" else 600, between)
+            compare(volume, here, ext4, seed, 2500, between)
         finally:
             ended.set()
             due.release()

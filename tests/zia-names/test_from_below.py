@@ -50,9 +50,12 @@ def test_direct_io_from_the_lower_file_into_its_mapping_can_be_killed(vol):
                 os._exit(0)
 
     def faults():
-        return int(Path(f"/proc/{pid}/stat").read_text().split()[9])
+        minor, _, major = Path(f"/proc/{pid}/stat").read_text().split()[9:12]
+        return int(minor) + int(major)
 
-    wait_until(lambda: faults() > 5000)
-    os.kill(pid, signal.SIGKILL)
+    try:
+        wait_until(lambda: faults() > 5000)
+    finally:
+        os.kill(pid, signal.SIGKILL)
     assert os.waitpid(pid, 0)[1] == signal.SIGKILL
     os.sync()
