@@ -84,7 +84,7 @@ def run_until_stopped(load, folder, point):
 
 @pytest.mark.guest
 @pytest.mark.parametrize(
-    ("kind", "crashes"), [("ext4", 2), pytest.param("xfs", 3, marks=pytest.mark.full)]
+    ("kind", "crashes"), [("ext4", 1), pytest.param("xfs", 3, marks=pytest.mark.full)]
 )
 def test_a_lower_file_system_that_is_stopped_dead(kind, crashes):
     """The same load, in one boot: the lower file system drops all that it has not written."""

@@ -21,6 +21,7 @@ for row in range(40):
 """
 
 
+@pytest.mark.full
 def test_git(volume, here):
     shell = Shell(here, GIT_CONFIG_GLOBAL="/dev/null", EMAIL="test@example.org")
     shell.run(
@@ -50,6 +51,7 @@ def test_sqlite_in_wal_mode(volume, here):
         assert db.execute("SELECT sum(n) FROM t").fetchone() == (2 * sum(range(40)),)
 
 
+@pytest.mark.full
 def test_rsync_and_tar(volume, here, tmp_path):
     shell = Shell(here, FROM=str(tmp_path))
     shell.run(
@@ -69,6 +71,7 @@ def test_rsync_and_tar(volume, here, tmp_path):
     assert "hard" in shell.run("rsync -aHcni --delete $FROM/ synced")
 
 
+@pytest.mark.full
 def test_a_compiler(here):
     (here / "main.c").write_text("int answer(void); int main(void) { return answer(); }")
     (here / "answer.c").write_text("int answer(void) { return 42; }")

@@ -32,7 +32,9 @@ def everything(root: Path) -> dict[str, Any]:
     first_names: dict[int, str] = {}
     for path in _paths(root):
         st, name = path.lstat(), str(path.relative_to(root))
-        attributes = os.listxattr(path, follow_symlinks=False)
+        listed = os.listxattr(path, follow_symlinks=False)
+        # XFS shows root each ACL under a second name.
+        attributes = [name for name in listed if not name.startswith("trusted.SGI_ACL_")]
         found[name] = {
             "value": _value(path),
             "mode": stat.filemode(st.st_mode),
