@@ -67,7 +67,9 @@ def test_a_program_on_a_zia_mount_is_measured_each_time_that_it_changes(laptop):
 
 
 def load_library(laptop):
-    ctypes.CDLL(str(shutil.copy("/usr/lib/x86_64-linux-gnu/libanl.so.1", laptop.untrusted)))
+    """And unloads it, or the volume would stay busy."""
+    library = ctypes.CDLL(shutil.copy("/usr/lib/x86_64-linux-gnu/libanl.so.1", laptop.untrusted))
+    assert ctypes.CDLL(None).dlclose(ctypes.c_void_p(library._handle)) == 0
     return "/untrusted/libanl.so.1"
 
 
