@@ -8,7 +8,7 @@ import pytest
 from suites import PYTEST
 from support.paths import ROOT, VM_RUN
 
-pytestmark = pytest.mark.host
+pytestmark = [pytest.mark.host, pytest.mark.full]
 
 
 def boot(*words):
@@ -16,17 +16,15 @@ def boot(*words):
     subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, check=True)
 
 
-def test_in_a_guest(pytestconfig):
-    boot(*PYTEST, "tests/attest/test_volumes.py", *["--full"] * pytestconfig.getoption("full"))
+def test_in_a_guest():
+    boot(*PYTEST, "tests/attest/test_volumes.py")
 
 
-@pytest.mark.full
 def test_on_the_instruction_clock():
     # An idle clock would jump past the kernel's patience with the TPM.
     boot("--icount", "--append=idle=poll", *PYTEST, "tests/attest/test_timing.py", "-s")
 
 
-@pytest.mark.full
 def test_the_policy_is_itself_measured_when_set_up_as_the_manual_says(capfd):
     script = """
         install -D -m 644 /usr/share/zia/ima-policy /etc/ima/ima-policy

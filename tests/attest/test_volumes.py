@@ -86,7 +86,6 @@ def run_from_memory(laptop):
     return "memfd:hidden"
 
 
-@pytest.mark.full
 @pytest.mark.parametrize("load", [load_library, load_module, run_from_memory])
 def test_other_ways_to_run_code_lock_too(laptop, load):
     run("modprobe", "--version")
@@ -124,7 +123,6 @@ def test_the_lease_lapses_without_the_agent_and_returns_with_it(laptop):
     wait_until(laptop.is_leased)
 
 
-@pytest.mark.full
 def test_a_new_session_and_a_restarted_token_are_attested_unasked(laptop):
     laptop.make_good(3600)
     laptop.new_session()

@@ -19,6 +19,8 @@ HISTORY = N.KEY_EXTERNAL | N.KEY_WAS_EXPORTABLE | N.KEY_WAS_WRAPPABLE
 POLICY = [N.KEY_EXPORTABLE, N.KEY_WRAPPABLE, N.KEY_HASHABLE, N.KEY_GROUP]
 OPERATIONS = [0, CRYPTS, N.KEY_DECRYPT, SIGNS, N.KEY_SIGN, N.KEY_DERIVE, WRAPS]
 SECRET_PARTS = ("secret", "rsa_d", "rsa_p", "rsa_q", "rsa_dp", "rsa_dq", "rsa_qinv")
+# The calls about tokens take no key of a user's.
+PLAYED = [command for command in COMMANDS if not command.startswith("token_")]
 
 # The algorithms that stand a chance with each type of key, and the parameters that each needs.
 FITTING = {
@@ -58,6 +60,8 @@ class Player:
         ]:
             parts = {"type": key_type, "secret": b"\1" + rng.randbytes(31)}
             self.data.append(ncr.wrap(self.give(parts, flags | N.KEY_WRAPPABLE | extra_flags), kek))
+        local = {"type": N.TYPE_AES, "secret": rng.randbytes(32)}
+        self.local_key = self.give(local, 0, purpose=N.PURPOSE_DIRECTORY)
         self.given = list(self.keys)
 
     def give(self, parts, flags, **attrs):
@@ -170,6 +174,8 @@ class Player:
                 self.see(ncr.read(command, **self.operation(key), **self.feed()))
             case "session_abort":
                 ncr.call(command, session=session)
+            case "kek_set_create":
+                self.see(ncr.read(command, key=rng.choice([key, self.local_key])))
             case "status":
                 self.see(ncr.read(command))
             case _:
@@ -177,7 +183,7 @@ class Player:
         self.done[command] += 1
 
     def run(self, steps):
-        commands = [*COMMANDS, *["session_once", "session_init", "key_derive", "key_copy"] * 3]
+        commands = [*PLAYED, *["session_once", "session_init", "key_derive", "key_copy"] * 3]
         with as_user(USER):
             for _ in range(steps):
                 try:
@@ -193,7 +199,7 @@ def test_no_sequence_reveals_or_widens_a_key(ncr, legacy, seed):
     player = Player(ncr, random.Random(seed), 0)
     player.run(4000)
     assert player.leaks == 0
-    never_succeeded = {command for command in COMMANDS if not player.done[command]}
+    never_succeeded = {command for command in PLAYED if not player.done[command]}
     assert never_succeeded == {"key_wrap", "key_unwrap", "master_key_set"}
 
 

@@ -176,7 +176,9 @@ def test_garbage_is_only_ever_refused(ncr, rng, rounds):
         if stream and rng.random() < 0.3:
             stream[rng.randrange(len(stream))] = rng.randrange(256)
         try:
-            ncr.send(rng.choice(commands), bytes(stream))
+            result = ncr.send(command := rng.choice(commands), bytes(stream))
+            if command == "token_watch":
+                os.close(result)
         except OSError as error:
             seen.add(error.errno)
     assert {errno.EINVAL, errno.EOPNOTSUPP, errno.EPROTO} <= seen <= documented
