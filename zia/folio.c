@@ -240,7 +240,8 @@ static int zia_migrate_folio(struct address_space *mapping, struct folio *to, st
 			     enum migrate_mode mode)
 {
 	void *stamp = READ_ONCE(from->private);
-	int result = filemap_migrate_folio(mapping, to, from, mode);
+	/* filemap_migrate_folio() would take the stamp for private data, and pin @to for it. */
+	int result = migrate_folio(mapping, to, from, mode);
 
 	if (result == MIGRATEPAGE_SUCCESS)
 		WRITE_ONCE(to->private, stamp);
