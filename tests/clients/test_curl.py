@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+import pytest
+
 from support import manual
+
+pytestmark = pytest.mark.full
 
 [RECIPE] = manual.sections("clients.md")["curl"]
 SERVER = """

@@ -4,6 +4,8 @@ import pytest
 import checks
 from support import https, manual
 
+pytestmark = pytest.mark.full
+
 REQUEST, GENERATE, SERVE = manual.sections("clients.md")["GnuTLS"]
 
 
@@ -15,7 +17,6 @@ def test_p11tool_lists_a_key_and_certtool_signs_a_request(shell, key):
     checks.assert_requested(key)
 
 
-@pytest.mark.full
 def test_p11tool_makes_certifies_and_deletes_a_key(shell):
     shell.run(GENERATE)
     checks.assert_holds(shell, "mail", "mail.crt")

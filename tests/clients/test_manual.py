@@ -5,6 +5,8 @@ import pytest
 
 from support import manual
 
+pytestmark = pytest.mark.full
+
 
 @pytest.mark.parametrize("page", ["clients.md", "nginx.md"])
 def test_every_section_with_commands_has_a_test(page):

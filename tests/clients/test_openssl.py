@@ -4,6 +4,8 @@ import pytest
 import checks
 from support import https, manual
 
+pytestmark = pytest.mark.full
+
 SIGN, DECRYPT, SERVE = manual.sections("clients.md")["OpenSSL"]
 
 

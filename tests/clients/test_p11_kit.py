@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+import pytest
+
 import checks
 from support import manual
+
+pytestmark = pytest.mark.full
 
 SERVE, SIGN = manual.sections("clients.md")["p11-kit server"]
 
