@@ -62,6 +62,10 @@ class Player:
             self.data.append(ncr.wrap(self.give(parts, flags | N.KEY_WRAPPABLE | extra_flags), kek))
         local = {"type": N.TYPE_AES, "secret": rng.randbytes(32)}
         self.local_key = self.give(local, 0, purpose=N.PURPOSE_DIRECTORY)
+        # Not a protected key, so that some exports succeed whatever the seed.
+        plain = CRYPTS | N.KEY_EXPORTABLE
+        for _ in range(3):
+            self.adopt(ncr.generate(N.TYPE_AES, plain, owner=USER, group=USER), plain)
         self.given = list(self.keys)
 
     def give(self, parts, flags, **attrs):
