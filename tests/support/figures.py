@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What a benchmark measures, and the line of JSON in which it tells `make bench`."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+MARK = "figure: "
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One piece of work, done by us and by each peer.
+
+    `bounds` gives, for some of the peers, the multiple of their cost that ours must stay below.
+    """
+
+    work: str
+    ours: float
+    peers: dict[str, float]
+    bounds: dict[str, float] = field(default_factory=dict)
+    unit: str = "instructions"
+
+    def ratio(self, peer: str) -> float:
+        return self.ours / self.peers[peer]
+
+    @property
+    def holds(self) -> bool:
+        return all(self.ratio(peer) < bound for peer, bound in self.bounds.items())
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The instructions in one operation, and the bytes in use, at the usual size and a larger one."""
+
+    what: str
+    operation: str
+    sizes: tuple[int, int]
+    costs: tuple[float, float]
+    memory: tuple[float, float] | None = None
+
+    @property
+    def holds(self) -> bool:
+        usual, large = self.sizes
+        if self.memory and self.memory[1] > self.memory[0] * large / usual * SLAB_ROUNDING:
+            return False
+        return self.costs[1] <= self.costs[0] * math.log(large) / math.log(usual)
+
+
+# Memory comes in whole slabs, so two honest readings differ by a few percent.
+SLAB_ROUNDING = 1.05
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A figure that has no peer, such as a size or a count."""
+
+    what: str
+    value: float
+    unit: str
+    bound: float | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.bound is None or self.value <= self.bound
+
+
+@dataclass(frozen=True)
+class Version:
+    """A program that was measured."""
+
+    program: str
+    version: str
+
+
+Figure = Comparison | Growth | Quantity | Version
+KINDS: dict[str, type[Figure]] = {
+    kind.__name__: kind for kind in (Comparison, Growth, Quantity, Version)
+}
+
+
+def to_json(figure: Figure) -> dict[str, Any]:
+    return {"kind": type(figure).__name__, **asdict(figure)}
+
+
+def from_json(fields: dict[str, Any]) -> Figure:
+    values: dict[str, Any] = {name: value for name, value in fields.items() if name != "kind"}
+    return KINDS[fields["kind"]](**values)
+
+
+def emit(figure: Figure) -> None:
+    print(MARK + json.dumps(to_json(figure)), flush=True)
