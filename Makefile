@@ -104,7 +104,7 @@ endif
 
 FOLDERS := ncr ncr/backend zia lsm lib lib/netauth pkcs11-provider userspace/common userspace
 FOLDERS += userspace/zia-common userspace/attest userspace/zia-token userspace/zia-link userspace/zia
-FOLDERS += userspace/netauth tests/*
+FOLDERS += userspace/netauth tests/* tests/bench/*
 FOLDER_FILES := $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
 include $(FOLDER_FILES)
 include .ci/kbuild.mk tests/build.mk .ci/lint.mk

@@ -1,19 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Each folder here is a group of benchmarks. Its build.mk adds its programs to BENCH_TARGETS.
 
-HOST_SUITES += bench
-SIGN_COST_SOURCES := $(wildcard tests/bench/sign-cost/*.c)
-SIGN_COST := $(B)/tests/bench/sign-cost/sign-cost
+BENCH_TARGETS :=
 
-C_SOURCES += $(SIGN_COST_SOURCES)
-TEST_TARGETS += $(SIGN_COST)
-HELP += 'bench: count the instructions in a signature, beside OpenSSL and SoftHSM'
+HELP += 'bench: measure NCR beside its peers (BENCH="keys files/bulk" picks some)'
 
-$(B)/tests/bench/%: private FLAGS += $(call pkg-cflags,p11-kit-1)
-$(call objects,$(SIGN_COST_SOURCES)): | packages-test
-$(SIGN_COST): private LIBS += -lcrypto
-$(SIGN_COST): $(call objects,$(SIGN_COST_SOURCES))
-	$(LINK)
+.PHONY: bench bench-programs
+.SECONDEXPANSION:
+bench-programs: test-programs packages-bench $$(BENCH_TARGETS)
 
-.PHONY: bench
-bench: test-programs packages-test
-	@tests/vm/run --icount tests/bench/signatures </dev/null
+bench: bench-programs
+	@PYTHONPATH=tests $(PYTHON) -B tests/bench/run.py --jobs $(TEST_JOBS) $(BENCH)

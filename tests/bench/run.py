@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Runs the benchmarks, each part in a guest of its own. `make bench` calls this."""
+
+import argparse
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import figures
+from support.paths import BUILD, ROOT, VM_RUN
+
+RESULTS = BUILD / "bench"
+NATIVE = "native"
+GROUPS = ("keys", "files", "network", NATIVE)
+
+
+@dataclass(frozen=True)
+class Part:
+    group: str
+    script: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}/{self.script.stem.removeprefix('measure_')}"
+
+    @property
+    def result(self) -> Path:
+        return RESULTS / f"{self.name.replace('/', '-')}.jsonl"
+
+    def figures(self) -> list[figures.Figure]:
+        lines = self.result.read_text().splitlines() if self.result.exists() else []
+        return [figures.from_json(json.loads(line)) for line in lines]
+
+
+def all_parts() -> list[Part]:
+    here = Path(__file__).resolve().parent
+    return [Part(g, script) for g in GROUPS for script in sorted((here / g).glob("measure_*.py"))]
+
+
+def measure(part: Part) -> bool:
+    place = [] if part.group == NATIVE else [str(VM_RUN), "--icount"]
+    python = ["env", f"PYTHONPATH={ROOT / 'tests'}", sys.executable, "-s", "-B"]
+    part.result.unlink(missing_ok=True)
+    lines = []
+    with subprocess.Popen(
+        [*place, *python, str(part.script)],
+        cwd=ROOT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as process:
+        for line in process.stdout or ():
+            print(f"{part.name:18}| {line}", end="", flush=True)
+            if line.startswith(figures.MARK):
+                lines.append(line.removeprefix(figures.MARK))
+    if process.returncode or not lines:
+        print(f"{part.name} failed: status {process.returncode}, {len(lines)} figures")
+        return False
+    part.result.write_text("".join(lines))
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=2, help="guests to run at a time")
+    parser.add_argument("names", nargs="*", metavar="GROUP[/PART]")
+    options = parser.parse_args()
+    parts = all_parts()
+    for name in options.names:
+        if not any(name in (part.group, part.name) for part in parts):
+            parser.error(f"no benchmark is called {name}; try {' '.join(p.name for p in parts)}")
+    chosen = [p for p in parts if not options.names or {p.group, p.name} & set(options.names)]
+
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        passed = list(pool.map(measure, [part for part in chosen if part.group != NATIVE]))
+    # The host's own clock needs the host to itself.
+    passed += [measure(part) for part in chosen if part.group == NATIVE]
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
