@@ -2,42 +2,14 @@
 """Runs the benchmarks, each part in a guest of its own. `make bench` calls this."""
 
 import argparse
-import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
 
+import report
+from parts import NATIVE, RESULTS, Part, all_parts
 from support import figures
-from support.paths import BUILD, ROOT, VM_RUN
-
-RESULTS = BUILD / "bench"
-NATIVE = "native"
-GROUPS = ("keys", "files", "network", NATIVE)
-
-
-@dataclass(frozen=True)
-class Part:
-    group: str
-    script: Path
-
-    @property
-    def name(self) -> str:
-        return f"{self.group}/{self.script.stem.removeprefix('measure_')}"
-
-    @property
-    def result(self) -> Path:
-        return RESULTS / f"{self.name.replace('/', '-')}.jsonl"
-
-    def figures(self) -> list[figures.Figure]:
-        lines = self.result.read_text().splitlines() if self.result.exists() else []
-        return [figures.from_json(json.loads(line)) for line in lines]
-
-
-def all_parts() -> list[Part]:
-    here = Path(__file__).resolve().parent
-    return [Part(g, script) for g in GROUPS for script in sorted((here / g).glob("measure_*.py"))]
+from support.paths import ROOT, VM_RUN
 
 
 def measure(part: Part) -> bool:
@@ -80,6 +52,8 @@ def main() -> int:
         passed = list(pool.map(measure, [part for part in chosen if part.group != NATIVE]))
     # The host's own clock needs the host to itself.
     passed += [measure(part) for part in chosen if part.group == NATIVE]
+    print(report.write(parts))
+    print(f"The table, the chart and the JSON are in {RESULTS}")
     return 0 if all(passed) else 1
 
 

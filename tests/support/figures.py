@@ -7,6 +7,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 MARK = "figure: "
+# Memory comes in whole slabs, so two honest readings differ by a few percent.
+SLAB_ROUNDING = 1.05
+# Chance alone exceeds this about once in 100,000 tests.
+SIGNIFICANT_T = 4.5
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Growth:
-    """The instructions in one operation, and the bytes in use, at the usual size and a larger one."""
+    """The instructions in one operation, and the bytes in use, at the usual size and a larger."""
 
     what: str
     operation: str
@@ -46,10 +50,6 @@ class Growth:
         if self.memory and self.memory[1] > self.memory[0] * large / usual * SLAB_ROUNDING:
             return False
         return self.costs[1] <= self.costs[0] * math.log(large) / math.log(usual)
-
-
-# Memory comes in whole slabs, so two honest readings differ by a few percent.
-SLAB_ROUNDING = 1.05
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,24 @@ class Quantity:
 
 
 @dataclass(frozen=True)
+class Leakage:
+    """Welch's t between an operation's times on fixed and on random secrets.
+
+    `resolution` is the least difference, as a share of the usual time, that would count as a leak.
+    """
+
+    work: str
+    samples: int
+    t: float
+    resolution: float
+    is_control: bool = False
+
+    @property
+    def holds(self) -> bool:
+        return (self.t > SIGNIFICANT_T) == self.is_control
+
+
+@dataclass(frozen=True)
 class Version:
     """A program that was measured."""
 
@@ -74,9 +92,9 @@ class Version:
     version: str
 
 
-Figure = Comparison | Growth | Quantity | Version
+Figure = Comparison | Growth | Quantity | Leakage | Version
 KINDS: dict[str, type[Figure]] = {
-    kind.__name__: kind for kind in (Comparison, Growth, Quantity, Version)
+    kind.__name__: kind for kind in (Comparison, Growth, Quantity, Leakage, Version)
 }
 
 

@@ -183,6 +183,12 @@ static u64 random_word(void)
 	return x ^ x >> 31;
 }
 
+void native_force_random(const u8 *bytes, size_t size)
+{
+	native.forced_random = bytes;
+	native.forced_size = size;
+}
+
 void get_random_bytes(void *buffer, size_t size)
 {
 	cond_resched();

@@ -102,6 +102,8 @@ void kernel_fpu_begin(void);
 void kernel_fpu_end(void);
 
 void get_random_bytes(void *buffer, size_t size);
+/* Not the kernel's: get_random_bytes() gives these out first. */
+void native_force_random(const u8 *bytes, size_t size);
 
 #define SHA512_DIGEST_SIZE 64
 #define SHASH_DESC_ON_STACK(name, tfm) struct shash_desc name[1]

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+NATIVE_TIMERS := $(addprefix $(B)/tests/bench/native/,race sample)
+NATIVE_TIMER_SOURCES := $(wildcard tests/bench/native/*.c)
+
+C_SOURCES += $(NATIVE_TIMER_SOURCES)
+BENCH_TARGETS += $(NATIVE_TIMERS)
+
+$(call objects,$(NATIVE_TIMER_SOURCES)): $(NATIVE)/include/made | packages-test
+$(B)/tests/bench/native/%: private FLAGS += -iquote ncr/backend -I$(NATIVE)/include
+$(NATIVE_TIMERS): private LIBS += -lcrypto
+$(NATIVE_TIMERS): %: %.o $(B)/tests/bench/native/work.o $(NATIVE_OBJECTS) $(NATIVE)/kernel.o
+	$(LINK)

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Whether the back end's time depends on its secrets: Welch's t-test, fixed against random."""
+
+import math
+import statistics
+import subprocess
+
+from support.figures import SIGNIFICANT_T, Leakage, emit
+from support.paths import BUILD
+
+CONTROL = "leaky control"
+SAMPLES = {
+    "RSA-2048": 20_000,
+    "RSA-2048 plaintext": 20_000,
+    "ECDSA P-256": 200_000,
+    "ECDSA P-384": 50_000,
+    "ECDSA P-521": 30_000,
+    "ECDH P-256": 50_000,
+    "Ed25519": 100_000,
+    "DH-2048": 20_000,
+    CONTROL: 200_000,
+}
+# Interrupts and other tasks only ever add time, so the test is made on the fastest shares.
+SHARES = (0.25, 0.5, 0.75, 0.9)
+BATCH = 100  # As in sample.c.
+
+Sample = tuple[float, bool]
+
+
+def sample(work: str) -> list[Sample]:
+    """Each time as a multiple of its batch's median, which takes out the host's slow drift."""
+    command = [str(BUILD / "tests/bench/native/sample"), work, str(SAMPLES[work])]
+    lines = [line.split() for line in subprocess.check_output(command).splitlines()]
+    samples = []
+    for start in range(0, len(lines), BATCH):
+        batch = [(int(ticks), fixed == b"1") for fixed, ticks in lines[start : start + BATCH]]
+        usual = statistics.median(ticks for ticks, _ in batch)
+        samples += [(ticks / usual, fixed) for ticks, fixed in batch]
+    return samples
+
+
+def welch(samples: list[Sample]) -> tuple[float, float]:
+    """The distance between the two kinds' means, and its standard error."""
+    fixed = [time for time, is_fixed in samples if is_fixed]
+    random = [time for time, is_fixed in samples if not is_fixed]
+    error = math.sqrt(sum(statistics.variance(times) / len(times) for times in (fixed, random)))
+    return abs(statistics.fmean(fixed) - statistics.fmean(random)), error
+
+
+def judge(work: str, samples: list[Sample]) -> Leakage:
+    ordered = sorted(samples, key=lambda sample: sample[0])
+    tests = [welch(ordered[: int(share * len(ordered))]) for share in SHARES]
+    t = max(distance / error for distance, error in tests)
+    resolution = SIGNIFICANT_T * min(error for _, error in tests)
+    return Leakage(work, len(samples), t, resolution, is_control=work == CONTROL)
+
+
+def main() -> None:
+    for work in SAMPLES:
+        emit(judge(work, sample(work)))
+
+
+if __name__ == "__main__":
+    main()
