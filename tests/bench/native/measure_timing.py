@@ -10,7 +10,7 @@ from support.paths import BUILD
 
 CONTROL = "leaky control"
 SAMPLES = {
-    "RSA-2048": 20_000,
+    "RSA-2048": 40_000,
     "RSA-2048 plaintext": 20_000,
     "ECDSA P-256": 200_000,
     "ECDSA P-384": 50_000,
