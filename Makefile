@@ -28,12 +28,16 @@ B := build
 
 PREFIX ?= /usr
 BINDIR ?= $(PREFIX)/bin
+SBINDIR ?= $(PREFIX)/sbin
 LIBDIR ?= $(PREFIX)/lib/$(shell $(CC) -print-multiarch)
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 P11_MODULE_DIR ?= $(LIBDIR)/pkcs11
 P11_CONFIG_DIR ?= $(DATADIR)/p11-kit/modules
+SYSTEMD_UNIT_DIR ?= $(PREFIX)/lib/systemd/system
+SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
+UDEV_RULES_DIR ?= $(PREFIX)/lib/udev/rules.d
 
 VERSION := 0.1.0
 PYTHON := /usr/bin/python3
@@ -76,6 +80,14 @@ $(Q)$(CC) $(CFLAGS) $(HARDENED_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a %.so,$
 	$(foreach file,$^,$(if $(findstring .so.,$(file)),$(file))) $(LIBS)
 endef
 
+# $(call install-filled,FILE...,DIRECTORY) installs each without any ".in", and with its @VARIABLES@
+# filled in. A unit's line @SANDBOX@ or @KERNEL_SANDBOX@ stands for the settings that many share.
+FILL = $(foreach name,BINDIR LIBDIR INCLUDEDIR VERSION,-e 's|@$(name)@|$($(name))|g') \
+	-e '/^@SANDBOX@$$/r userspace/units/sandbox.conf' \
+	-e '/^@KERNEL_SANDBOX@$$/r userspace/units/kernel-sandbox.conf' -e '/^@.*SANDBOX@$$/d'
+install-filled = $(foreach file,$1,sed $(FILL) $(file) | \
+	install -D -m 644 /dev/stdin '$(DESTDIR)$2/$(notdir $(file:.in=))' &&) true
+
 KBUILD := $(B)/kbuild
 MODULES :=
 TEST_MODULES :=
@@ -86,14 +98,14 @@ TEST_TARGETS :=
 C_SOURCES :=
 INSTALLS :=
 HELP := 'all: build the modules, libraries and tools (V=1 shows the commands)' \
-	'install: install them (DESTDIR, PREFIX; KDIR names the kernel headers)' \
+	'install: install them (DESTDIR, PREFIX; KDIR names the kernel headers, or DKMS=1)' \
 	'clean: remove $(B)/'
 
 # The folders' files call the compiler and pkg-config as they are read, so those come first.
 # Goals beyond the product compile the tests' programs too.
 GOALS := $(filter-out clean help,$(or $(MAKECMDGOALS),all))
 ifneq ($(GOALS),)
-$(shell .ci/install-packages build $(if $(filter-out all modules install,$(GOALS)),test) >&2)
+$(shell .ci/install-packages build $(if $(filter-out all modules install deb,$(GOALS)),test) >&2)
 ifneq ($(.SHELLSTATUS),0)
 $(error the packages that the build needs are missing)
 endif
@@ -107,7 +119,7 @@ FOLDERS += userspace/zia-common userspace/attest userspace/zia-token userspace/z
 FOLDERS += userspace/netauth tests/* tests/bench/*
 FOLDER_FILES := $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
 include $(FOLDER_FILES)
-include .ci/kbuild.mk tests/build.mk .ci/lint.mk
+include .ci/kbuild.mk .ci/debian.mk tests/build.mk .ci/lint.mk
 -include $(patsubst %.c,$(B)/%.d,$(C_SOURCES))
 
 .PHONY: all install clean help FORCE $(INSTALLS)

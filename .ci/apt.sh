@@ -64,3 +64,18 @@ unpack() {
 	done
 	rm "$1"/{bin,lib,sbin}
 }
+
+# debian_tree RELEASE PLACE: the path of that tree from fetch-debian, which is made on first use.
+debian_tree() {
+	local here=${package_list%/*} key
+
+	key=$(listed "$2" install "install-$1" | cat - "$here/fetch-debian" | sha256sum)
+	"$here/cached" "debian-$1-$2-${key:0:12}" "$here/fetch-debian" "$1" "$2" | sed 's|$|/root|'
+}
+
+# become_root ARG...: starts the calling script again under sudo, unless this is root.
+become_root() {
+	((EUID)) || return 0
+	command -v sudo >/dev/null || die "sudo is missing; run this as root"
+	exec sudo PYTEST_ARGS="${PYTEST_ARGS:-}" "$0" "$@"
+}

@@ -19,7 +19,8 @@ $(KBUILD)/configuration: FORCE
 	$(if $(word 2,$(subst :, ,$(CURDIR)$(KDIR))), \
 		$(error Kbuild allows no space or colon in a path; move $(CURDIR) or $(KDIR)))
 	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || .ci/cached kernel .ci/fetch-kernel >/dev/null
-	@[ -f '$(KDIR)/Module.symvers' ] || { echo 'KDIR: no kernel headers in $(KDIR)' >&2; false; }
+	@[ -f '$(KDIR)/Module.symvers' ] || { echo 'KDIR: no kernel headers in $(KDIR);' \
+		"install linux-headers-$$(uname -r)" >&2; false; }
 	@mkdir -p $(@D)
 	@{ echo '$(CURDIR) $(KDIR) $(MODULE_FILES)'; cat '$(KDIR)/include/generated/utsrelease.h'; } \
 		>$@.$$$$; if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
@@ -44,5 +45,23 @@ ifeq ($(DESTDIR),)
 	$(Q)/sbin/depmod $(KERNEL_RELEASE)
 endif
 
+DKMS_DIR = $(DESTDIR)$(PREFIX)/src/ncr-$(VERSION)
+DKMS_FILES = $(filter-out %/build.mk lsm/bpf/%,$(filter $(addsuffix %,$(dir $(MODULES))), \
+	$(filter %.c %.h %.S %.mk %/Kbuild %/Kbuild.inc,$(MODULE_FILES))))
+
+# All that the modules are built from, wolfCrypt included, so that DKMS needs no network.
+install-dkms: $(KBUILD_INPUTS)
+	$(Q)rm -rf '$(DKMS_DIR)' && install -d '$(DKMS_DIR)'
+	$(Q)cp --parents -t '$(DKMS_DIR)' $(DKMS_FILES)
+	$(Q)cp -r $(WOLFSSL) '$(DKMS_DIR)/wolfssl'
+	$(Q)find '$(DKMS_DIR)/wolfssl' -type f -not -name '*.[chS]' -delete
+	$(Q)echo 'obj-m := $(dir $(MODULES))' >'$(DKMS_DIR)/Kbuild'
+	$(Q)$(call install-filled,.ci/dkms.conf.in,$(PREFIX)/src/ncr-$(VERSION))
+	$(Q)chmod -R u=rwX,go=rX '$(DKMS_DIR)'
+
+ifdef DKMS
+INSTALLS += install-dkms
+else
 TARGETS += modules
-INSTALLS += $(if $(MODULES),install-modules)
+INSTALLS += install-modules
+endif

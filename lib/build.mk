@@ -23,5 +23,4 @@ install-libncr:
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIBNCR)
 	$(Q)ln -sf $(notdir $(LIBNCR)) '$(DESTDIR)$(LIBDIR)/libncr.so'
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/ncr' $(wildcard lib/include/ncr/*.h)
-	$(Q)sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
-		lib/libncr.pc.in | install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/libncr.pc'
+	$(Q)$(call install-filled,lib/libncr.pc.in,$(LIBDIR)/pkgconfig)

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-SYSTEMD_UNIT_DIR ?= $(PREFIX)/lib/systemd/system
-
 KEYFILE_SOURCES := $(wildcard userspace/ncrtool/keyfile/*.c)
 KEYFILE_LIBS := $(call pkg-libs,nettle libsodium libtomcrypt gmp) -lunistring
 NCRTOOL_SOURCES := $(wildcard userspace/ncrtool/*.c) $(KEYFILE_SOURCES)
@@ -18,6 +16,6 @@ $(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES)) $(COMMON) $(LIBNCR)
 	$(LINK)
 
 install-ncrtool:
-	$(Q)install -D -m 755 $(NCRTOOL) $(DESTDIR)$(BINDIR)/ncrtool
-	$(Q)sed 's|@BINDIR@|$(BINDIR)|' userspace/ncr.service | \
-		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_UNIT_DIR)/ncr.service
+	$(Q)install -D -m 755 $(NCRTOOL) '$(DESTDIR)$(BINDIR)/ncrtool'
+	$(Q)$(call install-filled,userspace/units/ncr.service,$(SYSTEMD_UNIT_DIR))
+	$(Q)install -D -m 644 -t '$(DESTDIR)$(UDEV_RULES_DIR)' userspace/units/60-ncr.rules

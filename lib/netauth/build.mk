@@ -20,6 +20,4 @@ install-libnetauth:
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(LIBNETAUTH)
 	$(Q)ln -sf $(notdir $(LIBNETAUTH)) '$(DESTDIR)$(LIBDIR)/libnetauth.so'
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' lib/netauth/include/netauth.h
-	$(Q)sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
-		lib/netauth/libnetauth.pc.in | \
-		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/libnetauth.pc'
+	$(Q)$(call install-filled,lib/netauth/libnetauth.pc.in,$(LIBDIR)/pkgconfig)

@@ -132,7 +132,7 @@ def test_a_credential_or_another_file_stands_in():
 def test_the_boot_unit_runs_init():
     unit = Path("/usr/lib/systemd/system/ncr.service").read_text().splitlines()
     before = master_ids()
-    commands = [line.split("=", 1)[1] for line in unit if line.startswith("ExecStart")]
+    commands = [line.split("=", 1)[1].lstrip("-+") for line in unit if line[:9] == "ExecStart"]
     unload_holders()
     shell("\n".join(["rmmod ncr", *commands]))
     assert master_ids() == before

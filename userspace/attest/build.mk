@@ -29,7 +29,6 @@ $(ATTEST_AGENT): $(call objects,$(ATTEST_AGENT_SOURCES)) $(ATTEST_VERIFIER) $(ZI
 	$(LINK)
 
 install-attest:
-	$(Q)install -D -m 755 $(ATTEST_AGENT) $(DESTDIR)$(BINDIR)/zia-attest
-	$(Q)install -D -m 644 userspace/attest/ima-policy $(DESTDIR)$(IMA_POLICY)
-	$(Q)sed 's|@BINDIR@|$(BINDIR)|' userspace/attest/zia-attest.service | \
-		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_UNIT_DIR)/zia-attest.service
+	$(Q)install -D -m 755 $(ATTEST_AGENT) '$(DESTDIR)$(BINDIR)/zia-attest'
+	$(Q)install -D -m 644 userspace/attest/ima-policy '$(DESTDIR)$(IMA_POLICY)'
+	$(Q)$(call install-filled,userspace/attest/zia-attest.service,$(SYSTEMD_UNIT_DIR))

@@ -3,6 +3,7 @@
 
 #include "kernel.h"
 #include "memory.h"
+#include "platform.h"
 #include "report.h"
 
 ssize_t must(ssize_t result, const char *fmt, ...)
@@ -28,7 +29,7 @@ struct ncr *kernel(void)
 	static struct ncr *ncr;
 
 	if (!ncr && ncr_open(&ncr) < 0)
-		die(STATUS_NOT_READY, "%s", ncr_error());
+		die(STATUS_NOT_READY, "%s", platform_why_absent("ncr", ncr_error()));
 	return ncr;
 }
 

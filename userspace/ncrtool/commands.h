@@ -9,6 +9,7 @@ void cmd_csr(void);
 void cmd_decrypt(void);
 void cmd_delete(void);
 void cmd_derive(void);
+void cmd_doctor(void);
 void cmd_encrypt(void);
 void cmd_export(void);
 void cmd_generate(void);

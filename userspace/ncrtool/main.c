@@ -170,6 +170,13 @@ static const struct command commands[] = {
 		"  ncrtool status --json\n",
 		.options = OPT(JSON),
 	}, {
+		"doctor", "", cmd_doctor,
+		"check that this machine can run NCR, and say what to do if not",
+		"It checks the kernel, its headers, the modules, Secure Boot, the device, the\n"
+		"master key and the BPF LSM. It changes nothing, and exits with 7 if one fails.\n",
+		"  ncrtool doctor\n",
+		.options = OPT(JSON),
+	}, {
 		"rotate-master", "[DIR...]", cmd_rotate_master,
 		"make a new master key and seal every stored key under it",
 		"For root. It reseals the system's store, every user's, and each DIR. If it is\n"

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
-
 NETAUTH := $(B)/userspace/netauth/netauth
 NETAUTH_SOURCES := $(wildcard userspace/netauth/*.c userspace/netauth/policy/*.c)
 
@@ -17,12 +15,10 @@ $(NETAUTH): private LIBS += $(call pkg-libs,libbpf) $(COMMON_LIBS)
 $(NETAUTH): $(call objects,$(NETAUTH_SOURCES) $(LIBNETAUTH_SOURCES)) $(COMMON) $(LIBNCR)
 	$(LINK)
 
-install-netauth-unit = sed 's|@BINDIR@|$(BINDIR)|' userspace/netauth/units/$1.service | \
-	install -D -m 644 /dev/stdin '$(DESTDIR)$2/$1.service'
+NETAUTH_USER_UNITS := userspace/netauth/units/netauth-proxy@.service
+NETAUTH_UNITS := $(filter-out $(NETAUTH_USER_UNITS),$(wildcard userspace/netauth/units/*))
 
 install-netauth:
 	$(Q)install -D -m 755 $(NETAUTH) '$(DESTDIR)$(BINDIR)/netauth'
-	$(Q)$(call install-netauth-unit,netauth,$(SYSTEMD_UNIT_DIR))
-	$(Q)$(call install-netauth-unit,netauth-watch,$(SYSTEMD_UNIT_DIR))
-	$(Q)$(call install-netauth-unit,netauth-serve@,$(SYSTEMD_UNIT_DIR))
-	$(Q)$(call install-netauth-unit,netauth-proxy@,$(SYSTEMD_USER_UNIT_DIR))
+	$(Q)$(call install-filled,$(NETAUTH_UNITS),$(SYSTEMD_UNIT_DIR))
+	$(Q)$(call install-filled,$(NETAUTH_USER_UNITS),$(SYSTEMD_USER_UNIT_DIR))

@@ -3,6 +3,7 @@
 #include <netauth.h>
 #include <stdio.h>
 
+#include "common/platform.h"
 #include "common/report.h"
 #include "hooks.h"
 #include "module.h"
@@ -33,8 +34,7 @@ static noreturn void refuse(const char *step)
 void hooks_activate(void)
 {
 	static const struct meaning meanings[] = {
-		{ EOPNOTSUPP, "this kernel does not run BPF security hooks; add bpf to the "
-			      "lsm= list on its command line, and restart" },
+		{ EOPNOTSUPP, NO_BPF_LSM },
 		{ ENOLINK, "they are not this module's; install netauth and netauth.ko together" },
 		{ }
 	};

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/platform.h"
 #include "common/report.h"
 #include "module.h"
 #include "options.h"
@@ -38,8 +39,9 @@ int need(int result)
 	for_each_row(row, statuses)
 		if (row->error == -result)
 			status = row->status;
-	die(result == -ENOENT && access(NETAUTH_DEVICE, F_OK) ? STATUS_NOT_READY : status,
-	    "%s", netauth_error());
+	if (result == -ENOENT && access(NETAUTH_DEVICE, F_OK))
+		die(STATUS_NOT_READY, "%s", platform_why_absent("netauth", netauth_error()));
+	die(status, "%s", netauth_error());
 }
 
 void need_root(const char *action)

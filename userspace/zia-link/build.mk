@@ -13,6 +13,5 @@ $(ZIA_LINK): $(call objects,$(ZIA_LINK_SOURCES)) $(ZIA_COMMON) $(COMMON) $(LIBNC
 	$(LINK)
 
 install-zia-link:
-	$(Q)install -D -m 755 $(ZIA_LINK) $(DESTDIR)$(BINDIR)/zia-link
-	$(Q)sed 's|@BINDIR@|$(BINDIR)|' userspace/zia-link/zia-link.service | \
-		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_UNIT_DIR)/zia-link.service
+	$(Q)install -D -m 755 $(ZIA_LINK) '$(DESTDIR)$(BINDIR)/zia-link'
+	$(Q)$(call install-filled,userspace/zia-link/zia-link.service,$(SYSTEMD_UNIT_DIR))

@@ -2,8 +2,6 @@
 #
 # The token runs on any Linux device, so it links nothing that needs our modules.
 
-SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
-
 ZIA_TOKEN := $(B)/userspace/zia-token/zia-token
 ZIA_TOKEN_SOURCES := $(wildcard userspace/zia-token/*.c)
 
@@ -17,6 +15,5 @@ $(ZIA_TOKEN): $(call objects,$(ZIA_TOKEN_SOURCES)) $(ATTEST_VERIFIER) $(ZIA_COMM
 	$(LINK)
 
 install-zia-token:
-	$(Q)install -D -m 755 $(ZIA_TOKEN) $(DESTDIR)$(BINDIR)/zia-token
-	$(Q)sed 's|@BINDIR@|$(BINDIR)|' userspace/zia-token/zia-token.service | \
-		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_USER_UNIT_DIR)/zia-token.service
+	$(Q)install -D -m 755 $(ZIA_TOKEN) '$(DESTDIR)$(BINDIR)/zia-token'
+	$(Q)$(call install-filled,userspace/zia-token/zia-token.service,$(SYSTEMD_USER_UNIT_DIR))

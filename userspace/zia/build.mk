@@ -1,9 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# mount(8) looks for its helpers in /sbin, which is /usr/sbin.
-SBINDIR ?= $(PREFIX)/sbin
-SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
-
 ZIA_TOOL := $(B)/userspace/zia/zia
 ZIA_LOGIND := $(B)/userspace/zia/logind/zia-logind
 ZIA_LOGIND_SOURCES := $(wildcard userspace/zia/logind/*.c)
@@ -25,10 +21,8 @@ $(ZIA_LOGIND): $(call objects,$(ZIA_LOGIND_SOURCES) userspace/zia/mounts.c) $(CO
 	$(LINK)
 
 install-zia:
-	$(Q)install -D -m 755 $(ZIA_TOOL) $(DESTDIR)$(BINDIR)/zia
-	$(Q)install -d $(DESTDIR)$(SBINDIR)
-	$(Q)ln -sfr $(DESTDIR)$(BINDIR)/zia $(DESTDIR)$(SBINDIR)/mount.zia
-	$(Q)install -m 755 $(ZIA_LOGIND) $(DESTDIR)$(BINDIR)/zia-logind
-	$(Q)for unit in zia-logind.service zia-presence.service; do \
-		sed 's|@BINDIR@|$(BINDIR)|' userspace/zia/$$unit | \
-		install -D -m 644 /dev/stdin $(DESTDIR)$(SYSTEMD_USER_UNIT_DIR)/$$unit || exit; done
+	$(Q)install -D -m 755 $(ZIA_TOOL) '$(DESTDIR)$(BINDIR)/zia'
+	$(Q)install -d '$(DESTDIR)$(SBINDIR)'
+	$(Q)ln -sfr '$(DESTDIR)$(BINDIR)/zia' '$(DESTDIR)$(SBINDIR)/mount.zia'
+	$(Q)install -m 755 $(ZIA_LOGIND) '$(DESTDIR)$(BINDIR)/zia-logind'
+	$(Q)$(call install-filled,$(wildcard userspace/zia/*.service),$(SYSTEMD_USER_UNIT_DIR))

@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "common/kernel.h"
 #include "common/memory.h"
+#include "common/platform.h"
 #include "common/report.h"
 #include "localkey.h"
 #include "mount.h"
@@ -74,7 +75,8 @@ int context_open(const char *type)
 	int context = fsopen(type, FSOPEN_CLOEXEC);
 
 	if (context < 0 && errno == ENODEV)
-		die(STATUS_NOT_READY, "this kernel has no %s; run 'modprobe %s'", type, type);
+		die(STATUS_NOT_READY, "this kernel has no %s: %s", type,
+		    platform_why_absent(type, xformat("run 'modprobe %s'", type)));
 	if (context < 0 && errno == EPERM)
 		die(STATUS_REFUSED, "only root can mount; use sudo, or a line in /etc/fstab");
 	if (context < 0)

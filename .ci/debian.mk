@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+HELP += 'deb: build the Debian packages into $(B)/deb, and check them with lintian' \
+	'debian-13: run make GOAL=... inside a Debian 13 tree; likewise debian-12'
+
+.PHONY: deb debian-12 debian-13
+
+deb: packages-deb
+	$(Q)MAKEFLAGS= .ci/build-debs $(B)/deb
+
+debian-12 debian-13: debian-%: packages-install
+	$(Q)MAKEFLAGS= .ci/in-debian $* make $(GOAL)
