@@ -61,6 +61,7 @@ void zia_cache_init_inode(struct inode *inode)
 
 	*cache = (struct zia_inode_cache){};
 	mutex_init(&cache->header_lock);
+	mutex_init(&cache->load_lock);
 	init_rwsem(&cache->cipher_lock);
 	mutex_init(&cache->lower_lock);
 	xa_init(&cache->staged);
@@ -73,6 +74,11 @@ void zia_cache_init_inode(struct inode *inode)
 int zia_cache_write_inode(struct inode *inode, struct writeback_control *wbc)
 {
 	return inode->i_mapping->a_ops == &zia_aops ? zia_staged_save(inode) : 0;
+}
+
+static bool is_saved(const struct zia_inode_cache *cache)
+{
+	return xa_empty(&cache->staged) && !cache->overlong && !atomic64_read(&cache->touched);
 }
 
 /* The plaintext and the cipher go first, since securing can no longer find them. */
@@ -93,7 +99,8 @@ void zia_cache_evict(struct inode *inode)
 		return;
 	zia_cipher_free(&zia_inode(inode)->cache);
 
-	err = linked ? zia_staged_save(inode) : 0;
+	/* Reclaim, which must not enter the lower file system, evicts only what is saved. */
+	err = linked && !is_saved(&zia_inode(inode)->cache) ? zia_staged_save(inode) : 0;
 	if (err)
 		pr_err("zia: inode %lu has lost writes through a mapping: %pe\n", inode->i_ino,
 		       ERR_PTR(err));

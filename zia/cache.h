@@ -7,8 +7,10 @@
  * not taken yet. Nobody holds a page of plaintext or a cipher while calling the
  * lower file system or waiting for a token, so securing waits for neither.
  *
- * Lock order: i_rwsem, header_lock, invalidate_lock, lower_lock, a folio's
- * lock, cipher_lock, the mount's lock.
+ * Lock order: i_rwsem, header_lock, lower_lock, the lower file system's locks,
+ * mmap_lock, invalidate_lock or load_lock, a folio's lock, cipher_lock, the
+ * mount's lock. The lower file system faults with its own locks held, so a fault
+ * must wait for nothing that is held across a change of the lower file.
  */
 #ifndef _ZIA_CACHE_H
 #define _ZIA_CACHE_H
@@ -42,11 +44,14 @@ struct zia_set_cache {
 };
 
 struct zia_inode_cache {
-	struct mutex header_lock;	/* for the next four */
+	struct mutex header_lock;	/* for reading or writing the header, and for @opens */
+	unsigned int opens;
+
+	/* For making @cipher. While the file is open, the next three change under both locks. */
+	struct mutex load_lock;
 	bool has_header;
 	struct ncr_dirkey dirkey;
 	u8 nonce[NCR_FILE_NONCE_SIZE];
-	unsigned int opens;
 
 	/* Shared for making plaintext and for using @cipher; exclusive for the next three. */
 	struct rw_semaphore cipher_lock;
@@ -63,6 +68,8 @@ struct zia_inode_cache {
 	 * lower file. Changed under i_rwsem.
 	 */
 	loff_t end;
+	pgoff_t punch_start, punch_end;	/* under invalidate_lock: these blocks are becoming holes */
+	const void *refused;		/* a task whose store has just found no room; no lock */
 	atomic64_t touched;		/* a mapping's last write, if the lower mtime lacks it */
 	unsigned long overdue;		/* pages that the last sweep could not take; no lock */
 

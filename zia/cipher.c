@@ -111,10 +111,10 @@ int zia_cipher_load(struct inode *inode)
 
 	if (likely(READ_ONCE(cache->cipher)))
 		return 0;
-	if (mutex_lock_killable(&cache->header_lock))
+	if (mutex_lock_killable(&cache->load_lock))
 		return -EINTR;
 	err = load_locked(inode);
-	mutex_unlock(&cache->header_lock);
+	mutex_unlock(&cache->load_lock);
 	return err;
 }
 
@@ -156,6 +156,7 @@ void zia_cipher_close(struct zia_inode_cache *cache)
 
 static void free_locked(struct zia_inode_cache *cache)
 {
+	lockdep_assert_held_write(&cache->cipher_lock);
 	crypto_free_skcipher(cache->cipher);
 	WRITE_ONCE(cache->cipher, NULL);
 	WRITE_ONCE(cache->losses, cache->losses + 1);

@@ -9,7 +9,7 @@ struct crypto_skcipher;
 struct zia_inode_cache;
 
 /*
- * With no lock that comes after header_lock. It may ask the token for a key.
+ * With no lock that comes after load_lock. It may ask the token for a key.
  * -EAGAIN: pass the gate, and try again.
  */
 int zia_cipher_load(struct inode *inode);

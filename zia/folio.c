@@ -50,13 +50,20 @@ static int decrypt(struct folio *folio, struct page *block, unsigned int size)
 	return err;
 }
 
+static bool is_being_punched(struct folio *folio)
+{
+	const struct zia_inode_cache *cache = cache_of(folio);
+
+	return folio->index >= cache->punch_start && folio->index < cache->punch_end;
+}
+
 int zia_folio_fill(struct folio *folio, struct file *lower, unsigned long count)
 {
 	unsigned int size = zia_folio_size(folio), staged_size = size;
 	struct page *block;
 	int err;
 
-	if (!size)
+	if (!size || is_being_punched(folio))
 		return decrypt(folio, NULL, 0);
 	block = zia_staged_get(folio->mapping->host, folio->index, &staged_size) ?:
 		zia_lower_get_block(lower, folio->index, count);

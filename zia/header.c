@@ -20,6 +20,9 @@ static const struct zia_purpose purpose = { .label = "zia file" };
 
 static void remember(struct zia_inode_cache *cache, const struct ncr_dirkey *key, const u8 *nonce)
 {
+	lockdep_assert_held(&cache->header_lock);
+	guard(mutex)(&cache->load_lock);
+
 	cache->dirkey = *key;
 	memcpy(cache->nonce, nonce, sizeof(cache->nonce));
 	/* Pairs with zia_header_ensure(). */

@@ -199,6 +199,21 @@ static struct page *borrow(struct file *lower, pgoff_t index, unsigned long coun
 	return folio_file_page(folio, index);
 }
 
+/* A fault must not call read(), in which XFS waits for the file's writers. */
+static struct page *read_from_disk(struct file *lower, pgoff_t index)
+{
+	struct address_space *mapping = lower->f_mapping;
+	struct page *page = ZERO_PAGE(0);
+
+	filemap_invalidate_lock_shared(mapping);
+	if ((loff_t)index * PAGE_SIZE < i_size_read(mapping->host))
+		page = read_mapping_page(mapping, index, lower);
+	else
+		get_page(page);
+	filemap_invalidate_unlock_shared(mapping);
+	return page;
+}
+
 struct page *zia_lower_get_block(struct file *lower, pgoff_t index, unsigned long count)
 {
 	loff_t pos = zia_block_offset(index);
@@ -207,6 +222,8 @@ struct page *zia_lower_get_block(struct file *lower, pgoff_t index, unsigned lon
 
 	if (page)
 		return page;
+	if (is_on_local_disk(lower->f_mapping->host))
+		return read_from_disk(lower, pos / PAGE_SIZE);
 	page = alloc_page(GFP_NOFS | __GFP_NOFAIL);
 	err = zia_lower_read(lower, page, pos);
 	if (!err)

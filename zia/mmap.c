@@ -34,6 +34,74 @@ static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 	return VM_FAULT_RETRY;
 }
 
+/* Returns with the folio locked, or -EAGAIN if it has left the file. */
+static int lock_in_file(struct inode *inode, struct folio *folio)
+{
+	folio_lock(folio);
+	if (folio->mapping == inode->i_mapping && folio_pos(folio) < i_size_read(inode))
+		return 0;
+	folio_unlock(folio);
+	return -EAGAIN;
+}
+
+/* Makes the lower file find room for a hole, by writing zeros: the block is still a hole then. */
+static int reserve_hole(struct file *file, struct folio *folio)
+{
+	struct inode *inode = file_inode(file);
+	pgoff_t first = folio->index;
+	int err;
+
+	guard(mutex)(&zia_inode(inode)->cache.lower_lock);
+	if (lock_in_file(inode, folio))
+		return 0;
+	if (!folio_test_checked(folio)) {
+		struct page *zeros = zia_block_alloc();
+
+		clear_highpage(zeros);
+		zia_staged_add(inode, first, zeros, zia_folio_size(folio), ZIA_FROM_WRITE);
+	}
+	folio_unlock(folio);
+
+	err = zia_staged_flush(inode, file->private_data, &first, folio->index);
+	folio_lock(folio);
+	/* If a write has filled the hole meanwhile, the block is that writer's to take back. */
+	if (err && !folio_test_checked(folio))
+		zia_staged_revoke(inode, folio->index);
+	if (!err)
+		folio_set_checked(folio);
+	folio_unlock(folio);
+	return err;
+}
+
+/*
+ * Takes over the locked @folio. The lower file is written without the fault's
+ * lock, after which the fault can only be retried: the retry reports a failure.
+ */
+static vm_fault_t store_into_hole(struct vm_fault *vmf, struct folio *folio)
+{
+	struct file *file = vmf->vma->vm_file;
+	struct inode *inode = file_inode(file);
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	bool refused = cmpxchg(&cache->refused, current, NULL) == current;
+	vm_fault_t result = VM_FAULT_RETRY;
+
+	folio_unlock(folio);
+	if (!(vmf->flags & FAULT_FLAG_ALLOW_RETRY) || (refused && vmf->flags & FAULT_FLAG_TRIED)) {
+		result = VM_FAULT_SIGBUS;
+	} else if (!(vmf->flags & FAULT_FLAG_RETRY_NOWAIT)) {
+		get_file(file);
+		release_fault_lock(vmf);
+		/* In direct I/O from the lower file into the mapping, the lock is this task's. */
+		if (!(vmf->flags & FAULT_FLAG_USER) && inode_is_locked(zia_lower_inode(inode)))
+			schedule_timeout_killable(1);
+		else if (reserve_hole(file, folio))
+			WRITE_ONCE(cache->refused, current);
+		fput(file);
+	}
+	folio_put(folio);
+	return result;
+}
+
 static vm_fault_t zia_fault(struct vm_fault *vmf)
 {
 	struct inode *inode = file_inode(vmf->vma->vm_file);
@@ -67,6 +135,9 @@ static vm_fault_t zia_fault(struct vm_fault *vmf)
 		return VM_FAULT_NOPAGE;
 	}
 	zia_folio_touch(folio);
+	if (vmf->flags & FAULT_FLAG_WRITE && vmf->vma->vm_flags & VM_SHARED &&
+	    !folio_test_checked(folio))
+		return store_into_hole(vmf, folio);
 	return result;
 }
 
@@ -86,49 +157,6 @@ static vm_fault_t zia_map_pages(struct vm_fault *vmf, pgoff_t first, pgoff_t las
 	return filemap_map_pages(vmf, first, last);
 }
 
-/* Returns with the folio locked, or -EAGAIN if it has left the file. */
-static int lock_in_file(struct inode *inode, struct folio *folio)
-{
-	folio_lock(folio);
-	if (folio->mapping == inode->i_mapping && folio_pos(folio) < i_size_read(inode))
-		return 0;
-	folio_unlock(folio);
-	return -EAGAIN;
-}
-
-/* Makes the lower file find room for a hole, by writing zeros: the block is still a hole then. */
-static int reserve_hole(struct file *file, struct folio *folio)
-{
-	struct inode *inode = file_inode(file);
-	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
-	pgoff_t first = folio->index;
-	int err;
-
-	/* The lock may be this task's own, in direct I/O from the lower file into the mapping. */
-	if (inode_is_locked(zia_lower_inode(inode)))
-		return -EAGAIN;
-	err = lock_in_file(inode, folio);
-	if (err)
-		return err;
-	if (!folio_test_checked(folio)) {
-		struct page *zeros = zia_block_alloc();
-
-		clear_highpage(zeros);
-		zia_staged_add(inode, first, zeros, zia_folio_size(folio), ZIA_FROM_WRITE);
-	}
-	folio_unlock(folio);
-
-	mutex_lock(&cache->lower_lock);
-	err = zia_staged_flush(inode, file->private_data, &first, folio->index);
-	/* If a write has filled the hole meanwhile, the block is that writer's to take back. */
-	folio_lock(folio);
-	if (err && folio->mapping && !folio_test_checked(folio))
-		zia_staged_revoke(inode, folio->index);
-	folio_unlock(folio);
-	mutex_unlock(&cache->lower_lock);
-	return err;
-}
-
 /* Returns with the folio locked. */
 static int make_dirty(struct inode *inode, struct folio *folio)
 {
@@ -145,7 +173,6 @@ static int make_dirty(struct inode *inode, struct folio *folio)
 	}
 	/* The lower file learns the time later: it might be stuck, and the fault holds the page. */
 	atomic64_set(&cache->touched, timespec64_to_ns(&now));
-	folio_set_checked(folio);
 	folio_mark_dirty(folio);
 	zia_folio_touch(folio);
 	zia_cipher_release(cache);
@@ -155,16 +182,13 @@ static int make_dirty(struct inode *inode, struct folio *folio)
 static vm_fault_t zia_page_mkwrite(struct vm_fault *vmf)
 {
 	struct folio *folio = page_folio(vmf->page);
-	struct file *file = vmf->vma->vm_file;
-	struct inode *inode = file_inode(file);
+	struct inode *inode = file_inode(vmf->vma->vm_file);
 	int err;
 
 	sb_start_pagefault(inode->i_sb);
 	err = zia_gate_check(zia_inode_set(inode)) ?: zia_cipher_load(inode);
-	if (!err && !folio_test_checked(folio))
-		err = reserve_hole(file, folio);
 	if (!err)
-		err = make_dirty(inode, folio);
+		err = folio_test_checked(folio) ? make_dirty(inode, folio) : -EAGAIN;
 	sb_end_pagefault(inode->i_sb);
 
 	if (err != -EAGAIN)

@@ -76,26 +76,32 @@ int zia_clear_tail(struct inode *inode, struct file *lower)
 
 void zia_cut_cache(struct inode *inode, loff_t size)
 {
+	lockdep_assert_held_write(&inode->i_rwsem);
+	filemap_invalidate_lock(inode->i_mapping);
 	WRITE_ONCE(zia_inode(inode)->cache.end, size);
 	i_size_write(inode, size);
 	truncate_pagecache(inode, size);
 	zia_staged_truncate(inode, size);
+	filemap_invalidate_unlock(inode->i_mapping);
 }
 
 static int set_size(struct inode *inode, struct file *lower, loff_t size)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	loff_t old = inode->i_size;
 	int err;
 
-	filemap_invalidate_lock(inode->i_mapping);
 	mutex_lock(&cache->lower_lock);
+	/* Readers look at the size once they have a page, so none sees what is half cut off. */
+	i_size_write(inode, min(old, size));
 	err = zia_lower_truncate(lower, size ? zia_lower_length(size) : 0);
-	if (!err) {
+	if (err) {
+		i_size_write(inode, old);
+	} else {
 		zia_cut_cache(inode, size);
 		zia_lower_modified(inode);
 	}
 	mutex_unlock(&cache->lower_lock);
-	filemap_invalidate_unlock(inode->i_mapping);
 	return err;
 }
 
@@ -109,6 +115,8 @@ static int empty(struct inode *inode, struct file *lower)
 		return -EINTR;
 	err = set_size(inode, lower, 0);
 	if (!err) {
+		guard(mutex)(&cache->load_lock);
+
 		cache->has_header = false;
 		zia_cipher_free(cache);
 	}
@@ -170,19 +178,30 @@ static int write_zeros(struct inode *inode, struct file *lower, loff_t start, lo
 static int punch_blocks(struct inode *inode, struct file *lower, loff_t start, loff_t end)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	pgoff_t first = start / PAGE_SIZE, last = end / PAGE_SIZE - 1;
+	struct address_space *mapping = inode->i_mapping;
 	int err;
 
-	filemap_invalidate_lock(inode->i_mapping);
-	mutex_lock(&cache->lower_lock);
+	guard(mutex)(&cache->lower_lock);
+	/* Readers get zeros meanwhile: a block that is partly zeroed would decrypt to noise. */
+	filemap_invalidate_lock(mapping);
+	cache->punch_start = first;
+	cache->punch_end = last + 1;
+	filemap_invalidate_unlock(mapping);
+
 	err = zia_lower_fallocate(lower, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 				  ZIA_HEADER_SIZE + start, end - start);
-	if (!err) {
+
+	filemap_invalidate_lock(mapping);
+	cache->punch_end = 0;
+	if (err) {
+		invalidate_inode_pages2_range(mapping, first, last);
+	} else {
 		truncate_pagecache_range(inode, start, end - 1);
-		zia_staged_discard(inode, start / PAGE_SIZE, end / PAGE_SIZE - 1);
+		zia_staged_discard(inode, first, last);
 		zia_lower_modified(inode);
 	}
-	mutex_unlock(&cache->lower_lock);
-	filemap_invalidate_unlock(inode->i_mapping);
+	filemap_invalidate_unlock(mapping);
 	return err;
 }
 

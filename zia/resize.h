@@ -10,7 +10,7 @@
  * crash or a mapping may have left something beyond the end: it becomes zeros.
  */
 int zia_clear_tail(struct inode *inode, struct file *lower);
-/* With invalidate_lock and lower_lock. Forgets all that is cached or staged beyond @size. */
+/* With lower_lock. Forgets all that is cached or staged beyond @size. */
 void zia_cut_cache(struct inode *inode, loff_t size);
 
 #endif /* _ZIA_RESIZE_H */

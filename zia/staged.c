@@ -143,6 +143,7 @@ int zia_staged_flush(struct inode *inode, struct file *lower, pgoff_t *first, pg
 	struct run run __uninitialized;
 	int err = 0;
 
+	lockdep_assert_held(&zia_inode(inode)->cache.lower_lock);
 	run.first = *first;
 	while (!err && run.first <= last && gather(inode, &run, last)) {
 		loff_t start = zia_block_offset(run.first), pos = start;

@@ -102,9 +102,10 @@ static void roll_back(struct inode *inode, struct file *lower, loff_t start, lof
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	loff_t size = max(inode->i_size, reached > start ? reached : 0);
 
-	filemap_invalidate_lock(inode->i_mapping);
 	mutex_lock(&cache->lower_lock);
+	filemap_invalidate_lock(inode->i_mapping);
 	revoke_blocks(inode, reached / PAGE_SIZE, (end - 1) / PAGE_SIZE);
+	filemap_invalidate_unlock(inode->i_mapping);
 	if (cache->end > size) {
 		zia_cut_cache(inode, size);
 		/* If this fails too, the file has a tail that nobody was promised. */
@@ -112,7 +113,6 @@ static void roll_back(struct inode *inode, struct file *lower, loff_t start, lof
 	}
 	zia_lower_modified(inode);
 	mutex_unlock(&cache->lower_lock);
-	filemap_invalidate_unlock(inode->i_mapping);
 }
 
 /*
