@@ -11,11 +11,16 @@
 SUITE_RUNS := $(GUEST_SUITES:%=%:guest) $(HOST_SUITES:%=%:host) $(ICOUNT_SUITES:%=%:icount)
 SUITE_TARGETS := $(sort $(addprefix test-,$(GUEST_SUITES) $(HOST_SUITES) $(ICOUNT_SUITES)))
 
+# The harness's own suite is about the stock kernel.
+SUITES ?= $(filter-out harness,$(SUITE_TARGETS:test-%=%)) debug
+DEBUG_RUNS = $(filter $(SUITES:=:%) $(SUITES),debug:host debug:guest $(SUITE_RUNS))
+
 HELP += 'test: run the tests' \
 	'test-full: run them together with the slow ones' \
+	'test-debug: run them on a kernel with KASAN, lockdep and kmemleak (SUITES="lsm debug")' \
 	'test-SUITE: run one suite (PYTEST_ARGS="-k name", FULL=1)'
 
-.PHONY: test test-full test-programs $(SUITE_TARGETS)
+.PHONY: test test-full test-debug test-programs $(SUITE_TARGETS)
 
 test-programs: all $(TEST_TARGETS)
 
@@ -26,6 +31,11 @@ test-full: FULL := 1
 test-full: packages-full
 test test-full: test-programs
 	$(call run-suites,$(SUITE_RUNS))
+
+test-debug: export NCR_DEBUG := 1
+test-debug: test-programs $(if $(FULL),packages-full)
+	$(if $(DEBUG_RUNS),,$(error SUITES names no suite; they are the folders in tests/))
+	$(call run-suites,$(DEBUG_RUNS))
 
 $(SUITE_TARGETS): test-%: test-programs $(if $(FULL),packages-full)
 	$(call run-suites,$(filter $*:%,$(SUITE_RUNS)))

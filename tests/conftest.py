@@ -8,6 +8,7 @@ import pytest
 
 IN_GUEST = "NCR_GUEST" in os.environ
 ON_INSTRUCTION_CLOCK = "NCR_ICOUNT" in os.environ
+ON_DEBUG_KERNEL = os.environ.get("NCR_DEBUG") == "1"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -25,6 +26,7 @@ def belongs(item: pytest.Item) -> bool:
     return (
         ("icount" in marks) == ON_INSTRUCTION_CLOCK
         and ("host" if IN_GUEST else "guest") not in marks
+        and not (ON_DEBUG_KERNEL and item.path.name == "test_cost.py")
         and ("full" not in marks or item.config.getoption("full"))
     )
 

@@ -18,6 +18,7 @@ from .options import Options, RunError
 VM = Path(__file__).resolve().parents[1]
 ROOT = VM.parents[1]
 BUILD = ROOT / "build"
+DEBUG = ROOT / "tests/debug"
 
 # The guest has its own kernel and layout, whatever a calling make was told.
 MAKE_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "KDIR", "PREFIX", "MODULE_DIR"}
@@ -52,11 +53,18 @@ def cached(name: str, recipe: bytes, *command: str | Path) -> Path:
     return Path(os.fsdecode(printed.removesuffix(b"\n")))
 
 
-def guest_kernel() -> Path:
-    kernel = cached("kernel", b"", ROOT / ".ci/fetch-kernel")
+def unpacked_kernel(options: Options) -> Path:
+    if not options.debug:
+        return cached("kernel", b"", ROOT / ".ci/fetch-kernel")
+    lines = (DEBUG / "kernel.config").read_bytes().splitlines()
+    recipe = b"\n".join(sorted(line for line in lines if line.startswith(b"CONFIG")))
+    return cached("debug-kernel", recipe, DEBUG / "build-kernel")
+
+
+def guest_kernel(kernel: Path) -> Path:
     script = VM / "prepare-kernel"
     recipe = (kernel / "release").read_bytes() + script.read_bytes()
-    return cached("guest-kernel", recipe, script, kernel)
+    return cached(f"guest-{kernel.name}", recipe, script, kernel)
 
 
 def guest_packages() -> Path:
@@ -67,11 +75,21 @@ def guest_packages() -> Path:
     return cached("guest-packages", b"\n".join(recipe), script) / "root"
 
 
-def install_product(product: Path) -> None:
+def make_command(kernel: Path, options: Options) -> list[str]:
+    """Each kind of module has a build folder of its own. User space is shared."""
+    make = ["make", "--silent", "-C", str(ROOT)]
+    if not options.debug:
+        return make
+    make.append(f"KDIR={kernel}/headers")
+    if options.coverage:
+        return ["env", "KCOV_INSTRUMENT=y", *make, "KBUILD=build/kbuild-coverage"]
+    return [*make, "KBUILD=build/kbuild-debug"]
+
+
+def install_product(product: Path, make: list[str]) -> None:
     product.mkdir()
     with open(BUILD / "lock", "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        make = ["make", "--silent", "-C", str(ROOT)]
         call(*make, "test-programs")
         call(*make, "install", f"DESTDIR={product}", stdout=subprocess.DEVNULL)
 
@@ -96,6 +114,7 @@ def settings(options: Options, modules: list[str]) -> bytes:
         "OUT": options.out or "",
         "MODULES": " ".join(modules),
         "ICOUNT": "1" if options.icount else "",
+        "DEBUG": "1" if options.debug else "",
     }
     lines = [f"{name}={shlex.quote(str(value))}\n" for name, value in variables.items()]
     return os.fsencode("".join(lines) + f"set -- {shlex.join(options.command)}\n")
@@ -112,13 +131,15 @@ def build(options: Options, initramfs: IO[bytes]) -> Image:
     BUILD.mkdir(exist_ok=True)
     with TemporaryDirectory(prefix="initramfs-", dir=BUILD) as name:
         tree = Path(name)
-        install_product(tree / "product")
-        kernel = guest_kernel()
+        unpacked = unpacked_kernel(options)
+        install_product(tree / "product", make_command(unpacked, options))
+        kernel = guest_kernel(unpacked)
         modules = index_modules(tree / "product", kernel)
         shutil.copytree(kernel / "initramfs", tree, dirs_exist_ok=True)
         shutil.copy(VM / "guest/init", tree)
         (tree / "guest").mkdir()
         shutil.copy(VM / "guest/setup", tree / "guest")
+        shutil.copy(VM / "guest/checked", tree / "guest")
         shutil.copy(BUILD / "tests/vm/guest/agent", tree / "guest")
         (tree / "guest/settings").write_bytes(settings(options, modules))
         archive(tree, initramfs)

@@ -31,6 +31,11 @@ KERNEL_ARGUMENTS = [
 # An idle instruction clock runs a thousand times faster than the host's, so that a task which waits
 # a moment for the host would count as hung.
 ICOUNT_ARGUMENTS = ["sysctl.kernel.hung_task_timeout_secs=86400"]
+DEBUG_ARGUMENTS = [
+    "kasan_multi_shot printk.devkmsg=on",
+    # Under emulation, a scan for leaks alone can take longer than the defaults allow.
+    "rcupdate.rcu_cpu_stall_timeout=300 sysctl.kernel.hung_task_timeout_secs=600",
+]
 
 
 def escape(path: Path) -> str:
@@ -95,7 +100,12 @@ class Machine(ExitStack):
         # With vmlinux, QEMU loads the initramfs over the ACPI tables once a TPM's log joins them.
         kernel = image.kernel / ("vmlinuz" if options.tpm else "vmlinux")
         initramfs = f"/proc/self/fd/{self.hand_over(image.initramfs)}"
-        arguments = KERNEL_ARGUMENTS + (ICOUNT_ARGUMENTS if options.icount else []) + options.append
+        arguments = [
+            *KERNEL_ARGUMENTS,
+            *(DEBUG_ARGUMENTS if options.debug else []),
+            *(ICOUNT_ARGUMENTS if options.icount else []),
+            *options.append,
+        ]
         return ["-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(arguments)]
 
     def port(self, end: socket.socket) -> list[str]:

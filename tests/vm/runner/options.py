@@ -19,7 +19,8 @@ directory. The guest sees the host's files, with the product installed; its writ
 
 EPILOG = f"""\
 The exit status is COMMAND's, or {TIMED_OUT} after the timeout, or {FAILED} if the guest could not
-run it or the guest's kernel reported a fault. NCR_KVM=1 uses KVM instead of emulation."""
+run it or the guest's kernel reported a fault. NCR_KVM=1 uses KVM instead of emulation, and
+NCR_DEBUG=1 stands for --debug."""
 
 
 class RunError(Exception):
@@ -38,6 +39,8 @@ class Options:
     timeout: float
     cpu: str
     append: list[str]
+    debug: bool
+    coverage: bool
     kvm: bool
 
 
@@ -87,6 +90,8 @@ def parse() -> Options:
     add("--timeout", type=seconds, default=3600, metavar="SECONDS", help="default: an hour")
     add("--cpu", default="max", metavar="MODEL", help="QEMU's CPU model; default: max")
     add("--append", action="append", default=[], metavar="ARG", help="a kernel parameter")
+    add("--debug", action="store_true", help="boot the kernel with KASAN, lockdep and kmemleak")
+    add("--coverage", action="store_true", help="--debug, with our modules built for KCOV")
     add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
 
     arguments = parser.parse_args()
@@ -94,5 +99,6 @@ def parse() -> Options:
         del arguments.command[0]
     if not arguments.command:
         parser.error("name a command to run in the guest")
+    arguments.debug |= arguments.coverage or os.environ.get("NCR_DEBUG") == "1"
     kvm = os.environ.get("NCR_KVM") == "1" and not arguments.icount
     return Options(**vars(arguments), kvm=kvm)
