@@ -15,7 +15,7 @@ FILES = BUILD / f"install-{RELEASE}"
 # An emulated guest on a busy host is slower than systemd expects.
 BOOT_ARGUMENTS = [
     "root=/dev/vda ro systemd.default_timeout_start_sec=600",
-    "systemd.default_device_timeout_sec=600 systemd.mask=getty.target",
+    "systemd.default_device_timeout_sec=600 systemd.mask=getty.target modprobe.blacklist=kvm_amd",
 ]
 
 
@@ -78,7 +78,7 @@ class Guest:
             script = f"runuser -u {user} -- bash -euo pipefail -c {shlex.quote(inner)}"
         output, actual = self.attempt(script)
         if actual != status:
-            journal, _ = self.attempt("journalctl --boot --lines 40")
+            journal, _ = self.attempt("journalctl --boot --lines 25")
             raise AssertionError(f"status {actual} from:\n{script}\nsaying:\n{output}\n{journal}")
         return output
 

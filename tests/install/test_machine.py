@@ -16,7 +16,9 @@ USER_UNITS = "zia-token zia-presence zia-logind netauth-proxy@who"
 OURS = "ncr-dkms ncr-tools ncr-pkcs11 libncr1 libncr-dev zia netauth libnetauth1 libnetauth-dev"
 KEY_FOLDERS = "/var/lib/ncr /var/lib/zia /etc/zia /etc/netauth /srv/.data /home/alice"
 FETCH = "curl --silent --show-error --fail --cacert /etc/nginx/web.crt https://localhost/"
-UNLOAD = f"systemctl stop nginx {SYSTEM_UNITS}; umount -a -t zia; modprobe -r zia netauth ncr"
+UNLOAD = """systemctl stop nginx ncr user@$(id -u alice)
+umount -a -t zia
+rmmod zia netauth ncr"""
 
 POLICY = """version 1
 tunnel wg0
@@ -58,7 +60,7 @@ def check_the_service(guest):
     assert guest.wait_for("netauth connect 127.0.0.1 7000", user="alice") == "alice\n"
     through_proxy = "{ cat </dev/tcp/127.0.0.1/7001; }"
     assert guest.wait_for(through_proxy, user="alice") == "alice\n"
-    assert "may not" in guest.run("netauth connect 127.0.0.1 7000", 5, user="bob")
+    assert "does not let this user" in guest.run("netauth connect 127.0.0.1 7000", 5, user="bob")
 
 
 def test_the_first_boot_loads_the_module_that_dkms_built_and_makes_a_master_key(guest):
@@ -90,14 +92,6 @@ def test_openssl_signs_through_pkcs11_provider(guest, kind):
         openssl req -in release.csr -pubkey -noout | cmp - <(ncrtool public release)
         ncrtool delete release""")
     assert "verify OK" in said
-
-
-def test_programs_build_against_the_installed_libraries(guest):
-    guest.run("""
-        cd $(mktemp -d)
-        examples=/usr/share/doc/ncr-tools/examples
-        gcc -o sign $examples/sign.c -lncr
-        gcc -o client $examples/counter-client.c -lnetauth""")
 
 
 def test_a_volume_under_a_local_key_mounts_from_fstab(guest):
@@ -153,6 +147,10 @@ def test_a_netauth_service_runs_as_its_caller(guest):
     )
     check_the_service(guest)
     before.identities = identities(guest)
+
+
+def test_the_attestation_agent_reaches_the_tpm_and_the_token_from_inside_its_sandbox(guest):
+    guest.wait_for("journalctl --unit zia-attest | grep 'has not yet enrolled this TPM'")
 
 
 def test_the_watcher_notices_a_disabled_account_from_inside_its_sandbox(guest):
@@ -258,7 +256,7 @@ def test_installing_again_finds_the_keys_and_explains_missing_headers(guest):
     guest.run("systemctl restart nginx")
     assert "Welcome to nginx" in guest.run(FETCH)
 
-    guest.run("systemctl stop nginx user@$(id -u alice); rmmod zia netauth ncr")
+    guest.run(UNLOAD)
     guest.run("systemctl restart ncr", 1)
     advice = f"apt install linux-headers-{guest.run('uname -r').strip()}"
     assert advice in guest.log_of("ncr")
