@@ -237,7 +237,7 @@ static int read_table(struct loading *load, struct netauth_policy *head, const s
 
 static int check_head(struct netauth_policy *head)
 {
-	if (head->version != NETAUTH_ABI_VERSION)
+	if (!head->version || head->version > NETAUTH_ABI_VERSION)
 		return refuse(head, -EPROTONOSUPPORT, "its version is %u, and the module's is %u",
 			      head->version, NETAUTH_ABI_VERSION);
 	if (head->flags & ~(NETAUTH_POLICY_PERMISSIVE | NETAUTH_POLICY_TRIAL) || head->reserved)

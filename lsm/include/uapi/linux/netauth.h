@@ -169,7 +169,7 @@ struct netauth_table {
 #define NETAUTH_MAX_MS	86400000
 
 struct netauth_policy {
-	__u32 version;			/* NETAUTH_ABI_VERSION */
+	__u32 version;			/* NETAUTH_ABI_VERSION, or an earlier one */
 	__u32 flags;
 	__u32 handshake_ms;		/* the time that a handshake may take; suggested: 10 s */
 	__u32 reauth_ms;		/* clients sign again this often; 60 s */

@@ -51,8 +51,8 @@
 #include <linux/ncr_token.h>
 #include <linux/types.h>
 
-/* Grows by one whenever something is added to this file. */
-#define NCR_ABI_VERSION		2
+/* Grows by one with each release that adds to this file. */
+#define NCR_ABI_VERSION		1
 
 #define NCR_MAX_CALL		16384		/* a request, a reply, a sealed or wrapped key */
 #define NCR_MAX_BUFFER		(1 << 30)	/* input to one call */
