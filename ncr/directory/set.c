@@ -3,7 +3,7 @@
 
 #include <crypto/sha2.h>
 #include <linux/slab.h>
-#include <linux/wait_bit.h>
+#include <linux/wait.h>
 
 #include "cache.h"
 #include "local.h"
@@ -11,7 +11,7 @@
 
 static LIST_HEAD(token_sets);
 static DEFINE_SPINLOCK(token_sets_lock);
-static atomic_t being_secured;
+static DECLARE_WAIT_QUEUE_HEAD(set_secured);
 
 static int leased(const struct ncr_set *set, kuid_t uid)
 {
@@ -45,32 +45,58 @@ static void secure(struct ncr_set *set)
 
 static void secure_work(struct work_struct *work)
 {
-	secure(container_of(work, struct ncr_set, securing));
-	if (atomic_dec_and_test(&being_secured))
-		wake_up_var(&being_secured);
+	struct ncr_set *set = container_of(work, struct ncr_set, securing);
+
+	secure(set);
+	spin_lock(&token_sets_lock);
+	set->securings--;
+	spin_unlock(&token_sets_lock);
+	wake_up_all(&set_secured);
 }
 
-/* Sets are secured side by side, so that one on a slow disk does not expose the rest. */
-static int secure_all(struct notifier_block *block, unsigned long action, void *data)
+static bool is_affected(const struct ncr_set *set, const struct ncr_loss *loss)
+{
+	for (unsigned int i = 0; i < set->descriptor->count; i++) {
+		if (ncr_loss_includes(loss, &set->descriptor->keks[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool is_secured(const struct ncr_loss *loss)
+{
+	const struct ncr_set *set;
+	bool secured = true;
+
+	spin_lock(&token_sets_lock);
+	list_for_each_entry(set, &token_sets, node) {
+		secured = !set->securings || !is_affected(set, loss);
+		if (!secured)
+			break;
+	}
+	spin_unlock(&token_sets_lock);
+	return secured;
+}
+
+/*
+ * Sets are secured side by side, so that one on a slow disk does not expose the
+ * rest. Nor does it hold up a token that had none of its KEKs.
+ */
+static int secure_affected(struct notifier_block *block, unsigned long action, void *loss)
 {
 	struct ncr_set *set;
 
-	atomic_inc(&being_secured);
 	spin_lock(&token_sets_lock);
 	list_for_each_entry(set, &token_sets, node) {
-		atomic_inc(&being_secured);
-		if (!queue_work(system_unbound_wq, &set->securing))
-			atomic_dec(&being_secured);
+		if (!set->released && is_affected(set, loss))
+			set->securings += queue_work(system_unbound_wq, &set->securing);
 	}
 	spin_unlock(&token_sets_lock);
-
-	if (atomic_dec_and_test(&being_secured))
-		wake_up_var(&being_secured);
-	wait_var_event(&being_secured, !atomic_read(&being_secured));
+	wait_event(set_secured, is_secured(loss));
 	return NOTIFY_OK;
 }
 
-static struct notifier_block on_loss = { .notifier_call = secure_all };
+static struct notifier_block on_loss = { .notifier_call = secure_affected };
 
 /* The chain goes when the module does. */
 void ncr_sets_init(void)
@@ -149,12 +175,15 @@ EXPORT_SYMBOL_GPL(ncr_set_open);
 void ncr_set_close(struct ncr_set *set)
 {
 	spin_lock(&token_sets_lock);
-	list_del(&set->node);
+	set->released = true;
 	spin_unlock(&token_sets_lock);
 	flush_work(&set->securing);
 
 	scoped_guard(mutex, &set->lock)
 		ncr_cache_clear(set);
+	spin_lock(&token_sets_lock);
+	list_del(&set->node);
+	spin_unlock(&token_sets_lock);
 	ncr_set_put(set);
 }
 EXPORT_SYMBOL_GPL(ncr_set_close);

@@ -22,8 +22,12 @@ struct ncr_set {
 	struct ncr_descriptor *descriptor;
 	const struct ncr_set_ops *ops;
 	void *holder;
-	struct list_head node;		/* in token_sets, under its lock */
 	struct work_struct securing;
+
+	/* Under token_sets_lock. */
+	struct list_head node;
+	unsigned int securings;		/* runs of @securing that have not ended */
+	bool released;			/* by its holder, so no more may start */
 
 	/* For a local set: AES under the set key. */
 	struct ncr_tfm_cache tfms;

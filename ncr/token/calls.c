@@ -71,7 +71,7 @@ long ncr_call_token_attach(struct ncr_request *req)
 		return ncr_fail(req, -EKEYREJECTED, "the host's certificate %s", fault);
 
 	token = ncr_registry_enrol(uid, peer.data);
-	return token ? ncr_relay_open(token, host_key, &cert, domain_key) : -ENOMEM;
+	return PTR_ERR_OR_ZERO(token) ?: ncr_relay_open(token, host_key, &cert, domain_key);
 }
 
 long ncr_call_token_remove(struct ncr_request *req)

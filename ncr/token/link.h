@@ -73,6 +73,7 @@ struct ncr_token {
 	u32 id;
 	kuid_t uid;
 	u8 key[NCR_WIRE_KEY_SIZE];
+	bool leaving;			/* its removal has begun; under the registry's lock */
 
 	/* Changed under both locks, so either will do for reading. */
 	seqlock_t presence_lock;
@@ -96,6 +97,7 @@ struct ncr_token {
 	u64 losses;			/* sessions and leases that have ended */
 	u64 reported;			/* of those, to @loss_work */
 	u64 secured;			/* and by it */
+	struct ncr_loss lost;		/* since @secured last equalled @losses */
 	struct ncr_token_event announced;
 	ktime_t state_since;
 	struct {

@@ -14,6 +14,27 @@ static bool same_kek(const struct ncr_kek_ref *a, const struct ncr_kek_ref *b)
 	return !memcmp(a, b, sizeof(*a));
 }
 
+bool ncr_loss_includes(const struct ncr_loss *loss, const struct ncr_kek_ref *kek)
+{
+	for (unsigned int i = 0; i < loss->count; i++) {
+		if (same_kek(&loss->keks[i], kek))
+			return true;
+	}
+	return false;
+}
+
+/* No other KEK is granted until this is secured, so there is room for all that can be lost. */
+static void lose(struct ncr_token *token, struct ncr_lease *lease)
+{
+	struct ncr_loss *lost = &token->lost;
+
+	lease->granted = false;
+	token->losses++;
+	if (!ncr_loss_includes(lost, &lease->kek) &&
+	    !WARN_ON_ONCE(lost->count == ARRAY_SIZE(lost->keks)))
+		lost->keks[lost->count++] = lease->kek;
+}
+
 static int access_now(const struct ncr_token *token, const struct ncr_kek_ref *keks,
 		      unsigned int count)
 {
@@ -103,7 +124,8 @@ static void replace_leases(struct ncr_token *token, const struct ncr_wire_poll *
 		if (!token->leases[i].granted)
 			continue;
 		found = successors(&token->leases[i], poll, sent, now);
-		token->losses += !found;
+		if (!found)
+			lose(token, &token->leases[i]);
 		unbroken |= found;
 	}
 	for (i = 0; i < poll->count; i++) {
@@ -139,10 +161,8 @@ ktime_t ncr_presence_review(struct ncr_token *token)
 	ktime_t now = begin_change(token), next = token->deadline;
 
 	for (lease = token->leases; lease < end; lease++) {
-		if (lease->granted && now >= lease->until) {
-			lease->granted = false;
-			token->losses++;
-		}
+		if (lease->granted && now >= lease->until)
+			lose(token, lease);
 	}
 	for (lease = token->leases; lease < end; lease++) {
 		lease->granted |= now < lease->until && !ncr_presence_is_securing(token);
@@ -156,6 +176,10 @@ ktime_t ncr_presence_review(struct ncr_token *token)
 void ncr_presence_end(struct ncr_token *token)
 {
 	begin_change(token);
+	for (unsigned int i = 0; i < token->lease_count; i++) {
+		if (token->leases[i].granted)
+			lose(token, &token->leases[i]);
+	}
 	token->losses += token->present;
 	token->present = false;
 	token->deadline = KTIME_MAX;

@@ -11,7 +11,8 @@
 /* In order of id. Read under RCU. */
 static LIST_HEAD(tokens);
 static u32 last_id;
-/* Held throughout a removal, so that a token cannot be enrolled again before it is secured. */
+static unsigned int removals;	/* that have ended; read with no lock too */
+/* For changing those, and for each token's @leaving. Never held while a token is secured. */
 static DEFINE_MUTEX(tokens_lock);
 
 static bool stands_for(const struct ncr_token *token, kuid_t uid)
@@ -76,25 +77,45 @@ static struct ncr_token *find_or_add(kuid_t uid, const u8 *key)
 	return token;
 }
 
-/* Returns a reference, or NULL if there is no memory. */
-struct ncr_token *ncr_registry_enrol(kuid_t uid, const u8 *key)
+/* -EAGAIN: it is being removed, and must not be enrolled again before it is secured. */
+static struct ncr_token *try_to_enrol(kuid_t uid, const u8 *key)
 {
 	struct ncr_token *token;
 
 	guard(mutex)(&tokens_lock);
 	token = find_or_add(uid, key);
-	if (token)
-		refcount_inc(&token->ref);
+	if (!token || token->leaving)
+		return ERR_PTR(token ? -EAGAIN : -ENOMEM);
+	refcount_inc(&token->ref);
 	return token;
+}
+
+/* Returns a reference, or an error. */
+struct ncr_token *ncr_registry_enrol(kuid_t uid, const u8 *key)
+{
+	for (;;) {
+		unsigned int seen = READ_ONCE(removals);
+		struct ncr_token *token = try_to_enrol(uid, key);
+
+		if (token != ERR_PTR(-EAGAIN))
+			return token;
+		if (wait_event_killable(ncr_token_changed, READ_ONCE(removals) != seen))
+			return ERR_PTR(-EINTR);
+	}
 }
 
 int ncr_registry_remove(struct ncr_token *token)
 {
-	guard(mutex)(&tokens_lock);
-	if (token->removed)
-		return -ENXIO;
+	scoped_guard(mutex, &tokens_lock) {
+		if (token->leaving)
+			return -ENXIO;
+		token->leaving = true;
+	}
 	ncr_token_retire(token);
-	list_del_rcu(&token->node);
+	scoped_guard(mutex, &tokens_lock) {
+		list_del_rcu(&token->node);
+		WRITE_ONCE(removals, removals + 1);
+	}
 	wake_up_all(&ncr_token_changed);
 	ncr_token_put(token);
 	return 0;

@@ -130,19 +130,23 @@ static void catch_up(struct work_struct *work)
 static void secure(struct work_struct *work)
 {
 	struct ncr_token *token = container_of(work, struct ncr_token, loss_work);
+	struct ncr_loss lost;
 	u64 losses;
 
 	mutex_lock(&token->lock);
 	losses = token->losses;
+	lost = token->lost;
 	mutex_unlock(&token->lock);
 
 	/* Keys that are on their way must arrive before the wiping, not after it. */
 	flush_work(&token->done_work);
-	blocking_notifier_call_chain(&ncr_token_losses, 0, NULL);
+	blocking_notifier_call_chain(&ncr_token_losses, 0, &lost);
 	ncr_wipe_stack(0);
 
 	ncr_token_lock(token);
 	token->secured = losses;
+	if (!ncr_presence_is_securing(token))
+		token->lost.count = 0;
 	ncr_token_unlock(token);
 }
 

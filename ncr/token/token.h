@@ -20,10 +20,18 @@ int ncr_token_access(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int co
 /* Woken whenever the result of ncr_token_access() may have changed. */
 extern wait_queue_head_t ncr_token_changed;
 
+/* The KEKs whose leases one token has lost, each once. */
+struct ncr_loss {
+	unsigned int count;
+	struct ncr_kek_ref keks[NCR_WIRE_MAX_KEKS];
+};
+
+bool ncr_loss_includes(const struct ncr_loss *loss, const struct ncr_kek_ref *kek);
+
 /*
- * Called after a session or a lease has ended, with no lock that the functions
- * here need. What ended does not come back until the chain has returned. Calls
- * for different tokens may overlap.
+ * Called with a struct ncr_loss after a session or a lease has ended, and with no
+ * lock that the functions here need. What ended does not come back until the
+ * chain has returned. Calls for different tokens may overlap.
  */
 extern struct blocking_notifier_head ncr_token_losses;
 

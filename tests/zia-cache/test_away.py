@@ -14,6 +14,7 @@ import pytest
 from pattern import PAGE, File, checked, libc
 from rig import Child, Presence, sectors_read, set_frozen
 from support.mock_token import MockToken
+from support.ncr_ioctl import N
 from support.shell import wait_until
 
 pytestmark = pytest.mark.guest
@@ -175,6 +176,37 @@ def test_a_stuck_disk_does_not_hinder_securing(mount, owner, disk):
     os.fsync(dirty.fd)
     dirty.read(2)
     written.read(3)
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_set_that_waits_for_its_disk_holds_up_no_other_user(
+    ncr, make_mount, owner, small_disk, removed
+):
+    """Dropping the last name of a deleted lower file has to wait for that file system."""
+    unlucky = Presence(MockToken(ncr, STRANGER + 1))
+    token, mine = unlucky.token, make_mount()
+    stuck = make_mount(small_disk, token.keks)
+    assert Child((stuck.path / "gone").touch, token.uid).status() == 0
+    next(path for path in stuck.lower.iterdir() if path.is_file()).unlink()
+    mine.file("f").write(1)
+    set_frozen(small_disk, True)
+    try:
+        unlucky.relay.__exit__(None, None, None)
+        number = token.wait(lambda status: status.flags).token
+        if removed:
+            remover = Child(lambda: ncr.call("token_remove", token=number))
+            remover.waiting("ncr_token_retire")
+            again = Child(lambda: ncr.call("token_attach", **token.enrolment))
+            again.waiting("ncr_registry_enrol")
+        with owner.away():
+            assert mine.is_wiped()
+        mine.file("f").read(1)
+        assert token.status.flags == N.TOKEN_SECURING
+    finally:
+        set_frozen(small_disk, False)
+    if removed:
+        assert (remover.status(), again.status()) == (0, 0)
+    token.wait_for(N.TOKEN_NO_RELAY)
 
 
 def test_a_full_disk_does_not_hinder_securing(make_mount, owner, small_disk):
