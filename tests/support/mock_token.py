@@ -48,6 +48,37 @@ def new_ref() -> bytes:
     return os.urandom(16) + struct.pack("<I", 1)
 
 
+@contextmanager
+def attach(ncr: Device, enrolment: dict[str, Any]) -> Iterator[int]:
+    relay = ncr.call("token_attach", **enrolment)
+    os.set_blocking(relay, False)
+    try:
+        yield relay
+    finally:
+        os.close(relay)
+
+
+@contextmanager
+def carrying(relay: int, deliver: Callable[[bytes], object]) -> Iterator[None]:
+    """A thread gives DELIVER each datagram that the kernel sends."""
+    stop, running = os.pipe()
+
+    def run() -> None:
+        while stop not in select.select([relay, stop], [], [])[0]:
+            with suppress(BlockingIOError):
+                deliver(os.read(relay, 2048))
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        os.write(running, b".")
+        thread.join()
+        os.close(stop)
+        os.close(running)
+
+
 class MockToken:
     """Tests change the public attributes as it runs."""
 
@@ -127,40 +158,21 @@ class MockToken:
         for datagram in datagrams:
             os.write(self.relay, datagram)
 
-    def _carry(self) -> None:
-        datagram = os.read(self.relay, 2048)
+    def _answer(self, datagram: bytes) -> None:
         for request in self.from_host(datagram) if self.near else []:
             for reply in self.receive(request):
                 self.inject(*self.to_host(reply))
 
-    def _run(self, stop: int) -> None:
-        while stop not in select.select([self.relay, stop], [], [])[0]:
-            with suppress(BlockingIOError):
-                self._carry()
-
     @contextmanager
     def attached(self) -> Iterator["MockToken"]:
         """With a relay that nothing reads."""
-        self.relay = self.ncr.call("token_attach", **self.enrolment)
-        os.set_blocking(self.relay, False)
-        try:
+        with attach(self.ncr, self.enrolment) as self.relay:
             yield self
-        finally:
-            os.close(self.relay)
 
     @contextmanager
     def running(self) -> Iterator["MockToken"]:
-        stop, running = os.pipe()
-        thread = threading.Thread(target=self._run, args=(stop,))
-        with self.attached():
-            thread.start()
-            try:
-                yield self
-            finally:
-                os.write(running, b".")
-                thread.join()
-                os.close(stop)
-                os.close(running)
+        with self.attached(), carrying(self.relay, self._answer):
+            yield self
 
     @property
     def status(self) -> SimpleNamespace:

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Makes and mounts zia volumes in the guest, under a local key, so that no token is needed."""
 
+import ctypes
+import fcntl
 import functools
 import os
 import resource
@@ -12,11 +14,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.ncr_ioctl import libc
 from support.shell import PATIENCE
 
 FILE_SYSTEMS = ("ext4", "xfs", "btrfs", "tmpfs")
 DISK = Path("/dev/vda")
+NOREPLACE, EXCHANGE, WHITEOUT = 1, 2, 4
 
+_AT_FDCWD = -100
+_FS_IOC_SHUTDOWN, _NO_LOG_FLUSH = 0x8004587D, 2
 _MKFS = {
     "ext4": ["mkfs.ext4", "-qF", "-b4096", "-m0", "-Enodiscard,lazy_journal_init=1"],
     "xfs": ["mkfs.xfs", "-qfK"],
@@ -32,6 +38,20 @@ def run(*words: str | Path) -> str:
     if done.returncode:
         raise AssertionError(f"status {done.returncode} from {words}: {done.stderr!r}")
     return done.stdout.decode()
+
+
+def rename(old: Path, new: Path, flags: int) -> None:
+    if libc.renameat2(_AT_FDCWD, bytes(old), _AT_FDCWD, bytes(new), flags):
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def cut_power(folder: Path) -> None:
+    """Its file system stops at once, and does not write its log."""
+    fd = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.ioctl(fd, _FS_IOC_SHUTDOWN, _NO_LOG_FLUSH.to_bytes(4, "little"))
+    finally:
+        os.close(fd)
 
 
 @contextmanager

@@ -7,18 +7,18 @@ The token stays on the host, so that the guest learns keys only as its kernel do
 import mmap
 import os
 import pickle
-import select
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
 
 import pattern
 import rig
-from support import zia
+from support import mock_token, zia
 from support.ncr_ioctl import Device
 
 
@@ -59,29 +59,19 @@ class Agent:
     def device(self) -> Device:
         return self.ncr
 
-    def _carry(self, stop: int) -> None:
-        while stop not in select.select([self.relay, stop], [], [])[0]:
-            with suppress(BlockingIOError):
-                self.channel.send("datagram", os.read(self.relay, 2048))
-
     def deliver(self, datagram: bytes) -> None:
         with suppress(OSError):
             os.write(self.relay, datagram)
 
     def attach(self, enrolment: dict[str, Any]) -> None:
-        self.relay = self.ncr.call("token_attach", **enrolment)
-        self.stop, self.running = os.pipe()
-        os.set_blocking(self.relay, False)
-        self.carrier = threading.Thread(target=self._carry, args=(self.stop,), daemon=True)
-        self.carrier.start()
+        self.attached = ExitStack()
+        self.relay = self.attached.enter_context(mock_token.attach(self.ncr, enrolment))
+        send = partial(self.channel.send, "datagram")
+        self.attached.enter_context(mock_token.carrying(self.relay, send))
 
     def detach(self) -> None:
-        os.write(self.running, b".")
-        self.carrier.join()
-        relay, self.relay = self.relay, -1
-        os.close(relay)
-        os.close(self.stop)
-        os.close(self.running)
+        self.relay = -1
+        self.attached.close()
 
     def token_mount(self, descriptor: bytes, wrapped: bytes) -> rig.Mount:
         return rig.Mount.make(self.disk, descriptor, wrapped)

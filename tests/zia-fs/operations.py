@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Random file operations. Trees that are given the same seed must give the same answers."""
 
-import ctypes
 import errno
 import hashlib
 import mmap
@@ -11,18 +10,11 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-NOREPLACE, EXCHANGE, WHITEOUT = 1, 2, 4
-AT_FDCWD = -100
+from support.zia import EXCHANGE, NOREPLACE, rename
+
 PAGE = 4096
 NAMES = ["a", "b", "c", "d", "L" * 200, "M" * 255]
 OPEN_FILES = 6
-
-libc = ctypes.CDLL(None, use_errno=True)
-
-
-def rename(old: Path, new: Path, flags: int) -> None:
-    if libc.renameat2(AT_FDCWD, bytes(old), AT_FDCWD, bytes(new), flags):
-        raise OSError(ctypes.get_errno(), "renameat2")
 
 
 def digest(data: bytes) -> tuple[int, str]:
@@ -34,22 +26,6 @@ def describe(status: os.stat_result) -> object:
     if stat.S_ISDIR(status.st_mode):
         return status.st_mode
     return status.st_mode, status.st_size, status.st_nlink
-
-
-def snapshot(root: Path) -> dict[Path, object]:
-    found: dict[Path, object] = {}
-    for folder, folders, files in os.walk(root):
-        for path in (Path(folder, name) for name in folders + files):
-            value: object = None
-            if path.is_symlink():
-                value = path.readlink()
-            elif path.is_file():
-                value = digest(path.read_bytes())
-            attributes = {
-                name: os.getxattr(path, name) for name in os.listxattr(path, follow_symlinks=False)
-            }
-            found[path.relative_to(root)] = describe(path.lstat()), value, attributes
-    return found
 
 
 class Tree:

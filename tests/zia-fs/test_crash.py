@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """All that was synced survives a crash, and fsck finds the rest clean or repairs it."""
 
-import fcntl
 import os
 import subprocess
 import threading
@@ -17,7 +16,6 @@ from support import zia
 from support.paths import VM_RUN
 
 CRASH = Path(__file__).with_name("crash")
-FS_IOC_SHUTDOWN, NO_LOG_FLUSH = 0x8004587D, 2
 OVERRUN = 25  # How far a load may get past the point where it is to die.
 
 
@@ -53,12 +51,6 @@ def test_a_guest_that_is_killed_at_fifty_points(tmp_path):
     assert sum(map(bool, found)) > 45
 
 
-def stop_the_disk(folder):
-    fd = os.open(folder, os.O_RDONLY)
-    fcntl.ioctl(fd, FS_IOC_SHUTDOWN, NO_LOG_FLUSH.to_bytes(4, "little"))
-    os.close(fd)
-
-
 def run_until_stopped(load, folder, point):
     """Returns how many steps ended before the disk was stopped, and how many began."""
     stopping = threading.Event()
@@ -66,7 +58,7 @@ def run_until_stopped(load, folder, point):
     def stop():
         time.sleep(Random(point).random() / 100)
         stopping.set()
-        stop_the_disk(folder)
+        zia.cut_power(folder)
 
     stopper, ended = threading.Thread(target=stop), 0
     try:

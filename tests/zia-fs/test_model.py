@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from operations import Tree, snapshot
+from operations import Tree
 from support import zia
+from support.trees import everything
 
 pytestmark = pytest.mark.guest
 
@@ -57,9 +58,9 @@ def compare(volume, here, ext4, seed, steps, between):
         got = answers(here, seed, steps, between)
     for step, (ours, theirs) in enumerate(zip(got, expected, strict=True)):
         assert ours == theirs, f"step {step}"
-    assert snapshot(here) == snapshot(model)
+    assert everything(here, times=False) == everything(model, times=False)
     volume.remount()
-    assert snapshot(here) == snapshot(model)
+    assert everything(here, times=False) == everything(model, times=False)
 
 
 def leave_and_return(volume):

@@ -8,8 +8,8 @@ import stat
 
 import pytest
 
-from operations import EXCHANGE, NOREPLACE, WHITEOUT, rename
 from support.ncr_ioctl import refused
+from support.zia import EXCHANGE, NOREPLACE, WHITEOUT, rename
 
 pytestmark = pytest.mark.guest
 

@@ -5,7 +5,6 @@ import base64
 import ctypes
 import hashlib
 import os
-import stat
 import struct
 import subprocess
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap
 
@@ -28,9 +27,7 @@ LONG = "n" * 255
 KEYFILE = ".zia-key"
 STATUS, DIRECTORY, SCREEN_LOCK = 0x8060B9C1, 0x8490B9C2, 0x4004B9C3
 BEGIN, ENTRY, FINISH = 0x4238B9C4, 0x4100B9C5, 0xB9C6
-NOREPLACE, EXCHANGE, WHITEOUT = 1, 2, 4
 READ_ONLY, REMOUNT, BIND = 1, 32, 4096
-AT_FDCWD = -100
 NOT_READY = 7
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -40,10 +37,6 @@ def call(function: str, *arguments: str | Path | int) -> None:
     words = (word if isinstance(word, int) else os.fsencode(word) for word in arguments)
     if getattr(libc, function)(*words) < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-
-
-def rename(old: Path, new: Path, flags: int) -> None:
-    call("renameat2", AT_FDCWD, old, AT_FDCWD, new, flags)
 
 
 def b64(data: bytes) -> str:
@@ -244,11 +237,6 @@ def set_ids(directory: Path) -> tuple[bytes, bytes | None]:
     return info[:16], info[584:600] if any(info[584:600]) else None
 
 
-def relink(link: Path, target: str) -> None:
-    link.unlink()
-    link.symlink_to(target)
-
-
 def populate(top: Path) -> None:
     """One of everything."""
     deep = top / "dir" / LONG
@@ -265,21 +253,6 @@ def populate(top: Path) -> None:
     for name in ("file", "empty", "dir"):
         os.setxattr(top / name, "user.note", name.encode())
     (top / "file").chmod(0o4444)
-
-
-def snapshot(top: Path) -> dict[str, Any]:
-    found = {}
-    for path in [top, *top.rglob("*")]:
-        st = path.lstat()
-        content: object = None
-        if stat.S_ISREG(st.st_mode):
-            content = (path.read_bytes(), st.st_ino, st.st_nlink)
-        elif stat.S_ISLNK(st.st_mode):
-            content = (os.readlink(path), st.st_size)
-        names = os.listxattr(path, follow_symlinks=False)
-        values = {name: os.getxattr(path, name, follow_symlinks=False) for name in names}
-        found[str(path.relative_to(top))] = (st.st_mode, st.st_uid, st.st_mtime_ns, content, values)
-    return found
 
 
 def tags_in(lower: Path) -> set[bytes]:

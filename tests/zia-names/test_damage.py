@@ -7,8 +7,9 @@ import shutil
 
 import pytest
 
-from namespace import ALICE, KEYFILE, LONG, acting_as, b64, relink, unb64
+from namespace import ALICE, KEYFILE, LONG, acting_as, b64, unb64
 from support.ncr_ioctl import refused
+from support.trees import relink
 
 
 def flipped(data, at):

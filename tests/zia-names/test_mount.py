@@ -23,11 +23,10 @@ from namespace import (
     ioctl,
     new_kek,
     populate,
-    relink,
     set_ids,
-    snapshot,
 )
 from support.ncr_ioctl import as_user, refused
+from support.trees import everything, relink
 
 
 def test_a_volume_mounts_and_tells_its_state_with_no_token(make_mount):
@@ -91,13 +90,13 @@ def test_one_good_copy_of_a_descriptor_is_enough(vol):
 
 def test_a_read_only_lower_tree_can_be_read(any_vol):
     populate(any_vol.path)
-    before = snapshot(any_vol.path)
+    before = everything(any_vol.path, inodes=True)
     any_vol.unmount()
     call("mount", any_vol.lower, any_vol.lower, "", BIND, "")
     call("mount", "", any_vol.lower, "", BIND | REMOUNT | READ_ONLY, "")
     any_vol.mount()
     call("umount", any_vol.lower)
-    assert snapshot(any_vol.path) == before
+    assert everything(any_vol.path, inodes=True) == before
     with refused(errno.EROFS):
         (any_vol / "new").mkdir()
     with refused(errno.EROFS):

@@ -10,26 +10,11 @@ import struct
 
 import pytest
 
-from namespace import (
-    ALICE,
-    BOB,
-    EXCHANGE,
-    KEYFILE,
-    LONG,
-    NOREPLACE,
-    WHITEOUT,
-    acting_as,
-    b64,
-    call,
-    libc,
-    opened,
-    populate,
-    rename,
-    snapshot,
-    unb64,
-)
+from namespace import ALICE, BOB, KEYFILE, LONG, acting_as, b64, call, libc, opened, populate, unb64
 from support import keksets
 from support.ncr_ioctl import refused
+from support.trees import everything
+from support.zia import EXCHANGE, NOREPLACE, WHITEOUT, rename
 
 
 def test_names_of_every_length_come_back_and_leave_nothing(any_vol):
@@ -142,7 +127,7 @@ def test_attributes_keep_their_flags_and_are_bound_to_their_names(vol):
     with refused(errno.EIO):
         os.getxattr(file, "user.b")
     os.removexattr(file, "user.b")
-    assert snapshot(vol.path)["file"][4] == {"user.empty": b"", "trusted.a": b"secret"}
+    assert everything(vol.path)["file"]["attributes"] == {"user.empty": b"", "trusted.a": b"secret"}
 
 
 def test_acls_decide_and_are_inherited(any_vol):
@@ -205,5 +190,5 @@ def test_a_copy_of_the_lower_tree_opens_beside_its_original(vol, make_mount):
     with copy.unmounted():
         shutil.rmtree(copy.lower)
         shutil.copytree(vol.lower, copy.lower, symlinks=True)
-    assert snapshot(copy.path).keys() == snapshot(vol.path).keys()
+    assert everything(copy.path).keys() == everything(vol.path).keys()
     assert (copy / "dir/symlink").read_bytes() == (vol / "file").read_bytes()

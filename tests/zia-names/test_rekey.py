@@ -2,7 +2,6 @@
 """Moving a tree to another set, by the ioctls and by `zia rekey`."""
 
 import errno
-import fcntl
 import json
 import os
 import random
@@ -29,15 +28,13 @@ from namespace import (
     opened,
     populate,
     set_ids,
-    snapshot,
     tags_in,
     zia,
 )
 from support.ncr_ioctl import as_user, refused
 from support.shell import wait_until
-from support.zia import file_size_limit, local_key, lower_file_system, run, volume_in
-
-SHUTDOWN, WITHOUT_LOG_FLUSH = 0x8004587D, 2
+from support.trees import everything
+from support.zia import cut_power, file_size_limit, local_key, lower_file_system, run, volume_in
 
 
 @pytest.fixture
@@ -68,16 +65,16 @@ def test_every_step_leaves_the_same_tree_and_the_last_leaves_nothing_old(any_vol
     os.setxattr(any_vol / "sparse", "security.capability", caps)
     os.setxattr(any_vol / "dir/symlink", "trusted.a", b"a", follow_symlinks=False)
     os.lchown(any_vol / "dir/symlink", ALICE, ALICE)
-    before, blocks = snapshot(any_vol.path), blocks_in(any_vol.lower)
+    before, blocks = everything(any_vol.path, inodes=True), blocks_in(any_vol.lower)
     names = {path.name for path in any_vol.lower.rglob("[!.]*")}
     assert tags_in(any_vol.lower) == {any_vol.set.tag}
     any_vol.more_options = new.option
     for _ in new.steps(any_vol.path):
-        assert snapshot(any_vol.path) == before
+        assert everything(any_vol.path, inodes=True) == before
         any_vol.remount()
     any_vol.set, any_vol.more_options = new, ""
     any_vol.remount()
-    assert snapshot(any_vol.path) == before
+    assert everything(any_vol.path, inodes=True) == before
     assert tags_in(any_vol.lower) == {new.tag}
     assert blocks and not blocks & blocks_in(any_vol.lower)
     kept = names & {path.name for path in any_vol.lower.rglob("*")}
@@ -101,11 +98,11 @@ def test_a_tree_can_be_changed_in_the_middle(vol, new):
         ioctl(vol.path, FINISH)
     new.take(vol.path)
     (vol / "later").write_text("later")
-    before = snapshot(vol.path)
+    before = everything(vol.path, inodes=True)
     vol.set = new
     vol.remount()
     assert sorted(os.listdir(vol.path)) == ["dir", "empty", "fifo", "later", "made"]
-    assert snapshot(vol.path) == before
+    assert everything(vol.path, inodes=True) == before
     assert tags_in(vol.lower) == {new.tag}
 
 
@@ -279,7 +276,7 @@ def test_a_killed_rekey_resumes_and_then_the_old_key_recovers_nothing(disks, tmp
         for n in range(4):
             (vol.path / str(n)).mkdir()
             populate(vol.path / str(n))
-        before = snapshot(vol.path)
+        before = everything(vol.path, inodes=True)
         run("zia", "recover", vol.lower, tmp_path / "control", "--backups", old.backup)
         with opened(vol.path / "3/file"), subprocess.Popen(
             ["zia", "rekey", vol.path, "--key", new.name]
@@ -287,11 +284,11 @@ def test_a_killed_rekey_resumes_and_then_the_old_key_recovers_nothing(disks, tmp
             wait_until(lambda: set_ids(vol.path / "0")[0] != set_ids(vol.path)[0])
             job.kill()
         vol.remount(f"key={new.name}")
-        assert snapshot(vol.path) == before
+        assert everything(vol.path, inodes=True) == before
         assert zia("rekey", vol.path).returncode == 0
         vol.key = new
         vol.remount()
-        assert snapshot(vol.path) == before
+        assert everything(vol.path, inodes=True) == before
         assert zia("fsck", vol.lower, "--backups", new.backup).returncode == 0
         assert zia("recover", vol.lower, tmp_path / "old", "--backups", old.backup).returncode
         assert not [path for path in tmp_path.glob("old/**/*") if path.is_file()]
@@ -307,23 +304,22 @@ def test_a_rekey_survives_a_loss_of_power_at_any_point(ncr, kind):
         vol = Mount.create(disk, KekSet.of_local_key(ncr))
         vol.mount()
         populate(vol.path)
-        before = snapshot(vol.path)
+        before = everything(vol.path, times=False, inodes=True)
 
         def writes():
             with open(f"/sys/dev/block/{os.major(device)}:{os.minor(device)}/stat") as file:
                 return int(file.read().split()[4])
 
-        def cut_power(after, done):
+        def cut_later(after, done):
             while writes() < after and not done.wait(0.001):
                 pass
-            with opened(disk) as fd:
-                fcntl.ioctl(fd, SHUTDOWN, struct.pack("I", WITHOUT_LOG_FLUSH))
+            cut_power(disk)
 
         interrupted = 0
         for _ in range(6):
             new, done = KekSet.of_local_key(ncr), threading.Event()
             os.sync()
-            cutter = threading.Thread(target=cut_power, args=(writes() + dice.randrange(80), done))
+            cutter = threading.Thread(target=cut_later, args=(writes() + dice.randrange(80), done))
             cutter.start()
             with suppress(OSError):
                 new.take(vol.path)
@@ -336,15 +332,11 @@ def test_a_rekey_survives_a_loss_of_power_at_any_point(ncr, kind):
             run("mount", "-o", "loop", image, disk)
             device = os.stat(disk).st_dev
             vol.mount(new.option)
-            assert without_times(snapshot(vol.path)) == without_times(before)
+            assert everything(vol.path, times=False, inodes=True) == before
             new.take(vol.path)
             vol.set = new
             vol.remount()
-            assert without_times(snapshot(vol.path)) == without_times(before)
+            assert everything(vol.path, times=False, inodes=True) == before
             assert tags_in(vol.lower) == {new.tag}
         vol.unmount()
         assert interrupted
-
-
-def without_times(tree):
-    return {name: (mode, uid, *rest) for name, (mode, uid, _, *rest) in tree.items()}

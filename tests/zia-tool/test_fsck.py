@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from builder import BLOCK, Key, KeySet, b64
-from trees import contents, everything, flip, garble, overwrite, relink
+from support.trees import contents, everything, flip, garble, overwrite, relink
 from zia_command import BAD_INPUT, DAMAGE, NOT_FOUND, NOT_READY, attempt, fails, findings, zia
 
 pytestmark = pytest.mark.host

@@ -8,9 +8,9 @@ import pytest
 
 from support import manual
 from support.shell import Shell
+from support.trees import contents
 from support.zia import run
 from support.zia_token import site
-from trees import contents
 from zia_command import BAD_INPUT, fails, findings, zia
 
 pytestmark = pytest.mark.guest

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from builder import BLOCK, KeySet, Sample, b64
+from support.trees import contents, everything, flip, garble
 from support.zia import FILE_SYSTEMS, Volume, local_key, lower_file_system, run, volume_in
-from trees import contents, everything, flip, garble
 from zia_command import ALICE, BOB, CONFLICT, DAMAGE, SYSTEM, USAGE, attempt, fails, findings, zia
 
 pytestmark = pytest.mark.guest

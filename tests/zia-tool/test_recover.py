@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from builder import BLOCK, Key, KeySet, b64
-from trees import contents, everything, flip, garble, overwrite, relink
+from support.trees import contents, everything, flip, garble, overwrite, relink
 from zia_command import (
     BAD_INPUT,
     CONFLICT,

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from support.shell import wait_until
+from support.trees import contents, garble
 from support.zia import local_key, run
-from trees import contents, garble
 from zia_command import (
     ALICE,
     BAD_INPUT,

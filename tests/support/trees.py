@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Describes whole directory trees, so that they can be compared."""
+"""Describes whole directory trees, so that they can be compared, and damages them."""
 
 import os
 import stat
@@ -26,8 +26,11 @@ def contents(root: Path) -> dict[str, bytes | str | None]:
     return {str(path.relative_to(root)): _value(path) for path in _paths(root) if path != root}
 
 
-def everything(root: Path) -> dict[str, Any]:
-    """Also owners, modes, modification times, attributes, and which names are one object."""
+def everything(root: Path, *, times: bool = True, inodes: bool = False) -> dict[str, Any]:
+    """Also owners, modes, modification times, attributes, and which names are one object.
+
+    INODES adds the numbers of regular files, for comparing a tree with its own past.
+    """
     found: dict[str, Any] = {}
     first_names: dict[int, str] = {}
     for path in _paths(root):
@@ -39,7 +42,10 @@ def everything(root: Path) -> dict[str, Any]:
             "value": _value(path),
             "mode": stat.filemode(st.st_mode),
             "owner": (st.st_uid, st.st_gid),
-            "mtime": st.st_mtime_ns,
+            "mtime": st.st_mtime_ns if times else None,
+            "inode": st.st_ino if inodes and stat.S_ISREG(st.st_mode) else None,
+            # Those of a directory depend on the file system.
+            "size and links": None if stat.S_ISDIR(st.st_mode) else (st.st_size, st.st_nlink),
             "device": st.st_rdev,
             "same as": first_names.setdefault(st.st_ino, name),
             "attributes": {a: os.getxattr(path, a, follow_symlinks=False) for a in attributes},
