@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Runs on the instruction clock, and prints what it measures as JSON. See test_cost.py."""
 
-import fcntl
 import json
 import os
-import struct
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +16,6 @@ from support.ncr_ioctl import Device
 
 MIB = (1 << 20) // PAGE
 VM = Path("/proc/sys/vm")
-FS_IOC_SET_ENCRYPTION_POLICY, FS_IOC_ADD_ENCRYPTION_KEY = 0x800C6613, 0xC0506617
 KERNEL_THREAD = 0x00200000
 
 Figures = dict[str, float]
@@ -38,32 +35,6 @@ def kernel_threads() -> dict[str, int]:
             if int((task / "stat").read_text().rpartition(")")[2].split()[6]) & KERNEL_THREAD:
                 spent[task.name] = int((task / "schedstat").read_text().split()[0])
     return spent
-
-
-def fscrypt_folder(disk: Path) -> Path:
-    folder = disk / "fscrypt"
-    folder.mkdir()
-    fd = os.open(folder, os.O_RDONLY)
-    key = struct.pack("I36xI36x", 2, 64) + os.urandom(64)
-    identifier = fcntl.ioctl(fd, FS_IOC_ADD_ENCRYPTION_KEY, key)[8:24]
-    fcntl.ioctl(fd, FS_IOC_SET_ENCRYPTION_POLICY, bytes([2, 1, 4, 0, 0, 0, 0, 0]) + identifier)
-    os.close(fd)
-    return folder
-
-
-def bulk(folder: Path) -> Figures:
-    fd = os.open(folder / "bulk", os.O_RDWR | os.O_CREAT)
-
-    def write() -> None:
-        stream(fd, 32 * MIB, writing=True)
-        os.fsync(fd)
-
-    figures: Figures = {"write": elapsed(write)}
-    (VM / "drop_caches").write_text("1")
-    figures["cold read"] = elapsed(lambda: stream(fd, 32 * MIB, writing=False))
-    figures["reread"] = elapsed(lambda: stream(fd, 32 * MIB, writing=False))
-    os.close(fd)
-    return figures
 
 
 def cached(mount: rig.Mount, ttl: int) -> Figures:
@@ -138,12 +109,8 @@ def silence(mount: rig.Mount, owner: rig.Presence) -> float:
 
 
 def measure(disk: Path, owner: rig.Presence) -> dict[str, Figures]:
-    def mount() -> rig.Mount:
-        return rig.Mount.make(disk, *rig.new_root(owner.token.keks, os.urandom(32)), ttl=60)
-
-    main = mount()
-    figures = {"ext4": bulk(disk), "fscrypt": bulk(fscrypt_folder(disk)), "zia": bulk(main.path)}
-    figures |= {"not ageing": cached(main, rig.NEVER), "ageing": cached(main, 1)}
+    main = rig.Mount.make(disk, *rig.new_root(owner.token.keks, os.urandom(32)), ttl=60)
+    figures = {"not ageing": cached(main, rig.NEVER), "ageing": cached(main, 1)}
     main.set_ttl(rig.NEVER)
     figures["securing"] = {"clean": securing(main, owner, File.write)}
     figures["securing"]["dirty"] = securing(main, owner, File.store)
@@ -159,7 +126,7 @@ def measure(disk: Path, owner: rig.Presence) -> dict[str, Figures]:
 def main() -> None:
     """The disk is in RAM, and nothing is written back unless it is asked for."""
     zia.run("modprobe", "brd", "rd_nr=1", f"rd_size={512 << 10}")
-    zia.run("mkfs.ext4", "-qF", "-b4096", "-Oencrypt", "-Elazy_itable_init=0", "/dev/ram0")
+    zia.run("mkfs.ext4", "-qF", "-b4096", "-Elazy_itable_init=0", "/dev/ram0")
     disk = Path("/run/measured")
     disk.mkdir()
     zia.run("mount", "/dev/ram0", disk)

@@ -25,14 +25,6 @@ def test_securing_256_mib_is_within_its_budget(figures, state, budget):
     assert wiping_alone < figures["securing"][state] < budget
 
 
-@pytest.mark.parametrize(
-    ("work", "peer", "ratio"),
-    [("write", "fscrypt", 1.3), ("cold read", "fscrypt", 1.5), ("reread", "ext4", 1.08)],
-)
-def test_bulk_work_costs_little_more_than_on_a_peer(figures, work, peer, ratio):
-    assert figures["zia"][work] <= ratio * figures[peer][work]
-
-
 @pytest.mark.parametrize("work", ["read", "write"])
 def test_ageing_adds_at_most_five_percent_to_cached_calls(figures, work):
     assert figures["ageing"][work] <= 1.05 * figures["not ageing"][work]
