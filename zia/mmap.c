@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/highmem.h>
 #include <linux/mm.h>
@@ -73,6 +74,23 @@ static int reserve_hole(struct file *file, struct folio *folio)
 	return err;
 }
 
+static int is_open_on(const void *inode, struct file *file, unsigned int fd)
+{
+	return file_inode(file) == inode;
+}
+
+/*
+ * A call that reads the lower file into this mapping may fault with that file
+ * locked, and then no room can be made. The lock does not name its readers, so
+ * this fails a task that could be one, and lets any other wait its turn.
+ */
+static int check_lower_lock(const struct vm_fault *vmf, struct inode *lower)
+{
+	if (vmf->flags & FAULT_FLAG_USER || !inode_is_locked(lower))
+		return 0;
+	return iterate_fd(current->files, 0, is_open_on, lower) ? -EDEADLK : -EBUSY;
+}
+
 /*
  * Takes over the locked @folio. The lower file is written without the fault's
  * lock, after which the fault can only be retried: the retry reports a failure.
@@ -83,16 +101,17 @@ static vm_fault_t store_into_hole(struct vm_fault *vmf, struct folio *folio)
 	struct inode *inode = file_inode(file);
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	bool refused = cmpxchg(&cache->refused, current, NULL) == current;
+	int locked = check_lower_lock(vmf, zia_lower_inode(inode));
 	vm_fault_t result = VM_FAULT_RETRY;
 
 	folio_unlock(folio);
-	if (!(vmf->flags & FAULT_FLAG_ALLOW_RETRY) || (refused && vmf->flags & FAULT_FLAG_TRIED)) {
+	if (locked == -EDEADLK || !(vmf->flags & FAULT_FLAG_ALLOW_RETRY) ||
+	    (refused && vmf->flags & FAULT_FLAG_TRIED)) {
 		result = VM_FAULT_SIGBUS;
 	} else if (!(vmf->flags & FAULT_FLAG_RETRY_NOWAIT)) {
 		get_file(file);
 		release_fault_lock(vmf);
-		/* In direct I/O from the lower file into the mapping, the lock is this task's. */
-		if (!(vmf->flags & FAULT_FLAG_USER) && inode_is_locked(zia_lower_inode(inode)))
+		if (locked)
 			schedule_timeout_killable(1);
 		else if (reserve_hole(file, folio))
 			WRITE_ONCE(cache->refused, current);

@@ -261,6 +261,29 @@ def test_a_call_may_copy_from_and_to_a_mapping_of_its_own_file(mount):
     assert os.pread(file.fd, 3 * PAGE, 0) == 2 * before[PAGE:] + before[:PAGE]
 
 
+def test_direct_io_from_the_lower_file_fails_on_a_hole_of_its_mapping(mount):
+    """That call has the lower file locked, so no room can be made for the block."""
+    file = mount.file("f", 2)
+    file.write(1, 0, 1)
+    os.ftruncate(file.fd, 2 * PAGE)
+    lower = mount.lower_of("f")
+    header = lower.read_bytes()[:PAGE]
+    with (
+        open(os.open(lower, os.O_RDONLY | os.O_DIRECT), "rb", buffering=0) as direct,
+        mmap.mmap(file.fd, 0) as mapping,
+        memoryview(mapping) as view,
+    ):
+        with pytest.raises(OSError, match=os.strerror(errno.EFAULT)):
+            os.preadv(direct.fileno(), [view[PAGE:]], 0)
+        assert mapping[PAGE:] == bytes(PAGE)
+        assert os.preadv(direct.fileno(), [view[:PAGE]], 0) == PAGE
+        mapping[PAGE] = 0
+        assert os.preadv(direct.fileno(), [view[PAGE:]], 0) == PAGE
+    os.fsync(file.fd)
+    mount.lock_screen(True)
+    assert os.pread(file.fd, 2 * PAGE, 0) == 2 * header
+
+
 @pytest.mark.full
 def test_writers_and_mappings_go_on_when_memory_is_short(make_mount):
     """The three files are six times what their processes may keep in memory."""
