@@ -41,8 +41,7 @@ def run(*command, **options):
 @pytest.mark.host
 def test_it_exports_the_headers_functions_and_nothing_else():
     exported = re.findall(r" [^A] (\S+)", run("nm", "-D", "--defined-only", LIBRARY))
-    later = ("ncr_token_", "ncr_kek_set_", "ncr_key_locate")
-    expected = [f"{name}@@NCR_{1 + name.startswith(later)}" for _, name, _ in FUNCTIONS]
+    expected = [f"{name}@@NCR_1" for _, name, _ in FUNCTIONS]
     assert sorted(exported) == sorted(expected)
 
 
