@@ -3,11 +3,10 @@
 
 import platform
 
-from systems import Ext4, Zia, compare
-from work import BLOCK, MIB, Cost, cold, cost_of, warm
-
 from support.figures import Quantity, Version, emit
 from support.zia import run
+from systems import Ext4, Zia, compare
+from work import BLOCK, MIB, Cost, cold, cost_of, warm
 
 SIZE = 32 * MIB
 DIRECTORIES = 1000

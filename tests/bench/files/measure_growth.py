@@ -5,11 +5,10 @@ import os
 import resource
 from collections.abc import Callable
 
-from systems import Ext4, Fscrypt, Zia, on_new_disk
-from work import BLOCK, MIB, cold, cost_of
-
 from support.figures import Comparison, Growth, emit
 from support.kernel_memory import page_cache_bytes, slab_bytes
+from systems import Ext4, Fscrypt, Zia, on_new_disk
+from work import BLOCK, MIB, cold, cost_of
 
 OPEN_FILES = 1000
 
@@ -25,11 +24,11 @@ def large_directory(zia: Zia, files: int) -> Readings:
     what = "Files in a directory"
     made = cost_of(zia.path, "files", files)
     zia.forget()
-    before = memory()
+    before = slab_bytes()
     scanned = cold(cost_of(zia.path, "scan", files), BLOCK)
     return {
         (what, "make a file"): (made.instructions, None),
-        (what, "list and stat a file, cold"): (scanned.instructions, memory() - before),
+        (what, "list and stat a file, cold"): (scanned.instructions, slab_bytes() - before),
     }
 
 

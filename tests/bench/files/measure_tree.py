@@ -7,12 +7,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from systems import Ext4, compare
-from work import cost_of
-
 from support.figures import Quantity, Version, emit
 from support.paths import ROOT
 from support.zia import run
+from systems import Ext4, compare
+from work import cost_of
 
 SOURCE, MODEL = Path("/run/source"), Path("/run/model")
 LOADER = "/lib64/ld-linux-x86-64.so.2"
