@@ -116,7 +116,7 @@ endif
 
 FOLDERS := ncr ncr/backend zia lsm lib lib/netauth pkcs11-provider userspace/common userspace
 FOLDERS += userspace/zia-common userspace/attest userspace/zia-token userspace/zia-link userspace/zia
-FOLDERS += userspace/netauth tests/* tests/bench/*
+FOLDERS += userspace/netauth userspace/completion Documentation/man tests/* tests/bench/*
 FOLDER_FILES := $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
 include $(FOLDER_FILES)
 include .ci/kbuild.mk .ci/debian.mk tests/build.mk .ci/lint.mk

@@ -13,7 +13,7 @@ scripts = $(shell awk 'FNR == 1 && /^#!.*$1/ { print FILENAME } { nextfile }' \
 
 KERNEL_FILES := $(filter %.c %.h,$(MODULE_FILES))
 UNLISTED_C = $(filter-out $(C_SOURCES) $(KERNEL_FILES),$(call find-sources,-name '*.c'))
-SHELL_FILES = $(call find-sources,-name '*.sh') $(call scripts,sh$$) tests/vm/guest/setup
+SHELL_FILES = $(call find-sources,-name '*.sh' -o -name '*.bash') $(call scripts,sh$$) tests/vm/guest/setup
 PYTHON_FILES = $(call find-sources,-name '*.py') $(call scripts,python)
 TYPED_FILES = $(foreach file,$(PYTHON_FILES), \
 	$(if $(filter test_%.py conftest.py,$(notdir $(file))),,$(file)))

@@ -112,10 +112,8 @@ def test_without_landlock_a_confined_worker_does_not_start():
         guest.stop()
 
 
-def test_every_command_has_help_and_is_in_the_manual():
+def test_every_command_has_help():
     commands = re.findall(r"^  ([a-z][\w-]+)  ", built("--help")[1], flags=re.MULTILINE)
-    page = (ROOT / "Documentation/netauth.md").read_text()
     assert "who-can" in commands
     for command in commands:
         assert f"Examples:\n  netauth {command}" in built(command, "--help")[1]
-        assert f"`{command}" in page

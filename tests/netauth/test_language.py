@@ -236,5 +236,5 @@ def test_mangled_policies_are_refused_or_read_but_never_crash():
 
 
 def test_the_references_example_is_a_policy():
-    ((text,),) = manual.sections("netauth-policy.md", "policy").values()
+    ((text,),) = manual.sections("man/netauth-policy.5.md", "policy").values()
     assert len(compiled(text.replace("/usr/bin/netauth", f'"{PROGRAM}"').encode())["rules"]) == 11

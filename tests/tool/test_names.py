@@ -49,7 +49,7 @@ def test_every_command_has_help_with_examples():
 
 
 def test_the_manuals_commands_run():
-    blocks = [block for part in manual.sections("ncrtool.md").values() for block in part]
+    blocks = [block for part in manual.sections("man/ncrtool.1.md").values() for block in part]
     shell("".join(blocks))
     assert set(listing()) == {"site", "data"}
 

@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from support.paths import ROOT
 from zia_command import NOT_READY, USAGE, fails, zia
 
 pytestmark = pytest.mark.host
@@ -18,15 +17,13 @@ def commands():
     return [line[:width].strip() for line in listing.splitlines()]
 
 
-def test_every_command_has_help_and_is_in_the_manual():
-    manual = (ROOT / "Documentation/zia.md").read_text()
+def test_every_command_has_help():
     assert {"init", "key create", "fsck", "recover"} < set(commands())
     for command in commands():
         text = zia(f"{command} --help")
         assert text == zia(f"help {command}")
         assert text.startswith(f"Usage: zia {command} ")
         assert f"zia {command}" in text.split("Examples:")[1]
-        assert f"`zia {command.split()[0]}" in manual
 
 
 def test_a_first_word_lists_its_commands():

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The default format of encrypted files: chunks that are authenticated one by one, so that a
- * file of any size opens in constant memory. Documentation/ncrtool.md has the layout.
+ * file of any size opens in constant memory. Documentation/formats.md has the layout.
  */
 #ifndef NCRTOOL_ENVELOPE_H
 #define NCRTOOL_ENVELOPE_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The policy language. Documentation/netauth-policy.md defines it. */
+/* The policy language. netauth-policy(5) defines it. */
 #ifndef NETAUTH_POLICY_H
 #define NETAUTH_POLICY_H
 

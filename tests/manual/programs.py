@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The built programs, and what their sources say that they take."""
+
+import os
+import re
+
+from support.paths import BUILD, ROOT
+
+USERSPACE = ROOT / "userspace"
+# Each program's folders. It is built in the first.
+FOLDERS = {
+    "ncrtool": ["ncrtool"],
+    "netauth": ["netauth"],
+    "zia": ["zia", "attest/command"],
+    "zia-token": ["zia-token"],
+}
+ENVIRONMENT = {
+    **os.environ,
+    "LD_LIBRARY_PATH": str(BUILD / "lib"),
+    "PATH": ":".join([*(str(BUILD / "userspace" / name) for name in FOLDERS), os.environ["PATH"]]),
+}
+
+
+def _find(pattern: str, program: str) -> set[str]:
+    files = [file for folder in FOLDERS[program] for file in (USERSPACE / folder).rglob("*.c")]
+    return {name for file in files for name in re.findall(pattern, file.read_text(), re.MULTILINE)}
+
+
+def commands(program: str) -> set[str]:
+    return _find(r'{\n\t\t"([a-z -]+)", "[^"]*", \w+,', program)
+
+
+def options(program: str) -> set[str]:
+    return {"--" + name for name in _find(r'\[OPT_\w+\] = { "([a-z-]+)"', program)}
