@@ -28,7 +28,7 @@
 #define CTR(name, type, cipher) \
 	CIPHER(name "-CTR", type, "ctr(" cipher ")", ncr_ctr_mode, ATTR(IV), ATTR(COUNTER_BITS))
 
-/* An algorithm is legacy if its key or its hash is. */
+/* An algorithm is legacy if its key or its hash is, or if its mode says so. */
 static const struct ncr_algorithm_type algorithms[] = {
 	[NCR_ALG_DIGEST] = {
 		"a digest", 0, ATTR(HASH), ATTR(INPUT_KEY), .method = &ncr_digest_method },
@@ -51,6 +51,7 @@ static const struct ncr_algorithm_type algorithms[] = {
 	[NCR_ALG_CAMELLIA_CBC_PAD] = CBC_PAD("Camellia", CAMELLIA, "camellia"),
 	[NCR_ALG_CAMELLIA_CTR] = CTR("Camellia", CAMELLIA, "camellia"),
 	[NCR_ALG_RC4] = CIPHER("RC4", RC4, NULL, ncr_rc4_mode, 0, 0),
+	[NCR_ALG_NULL] = CIPHER("the null cipher", AES, NULL, ncr_null_mode, 0, 0),
 
 	[NCR_ALG_AES_GCM] = {
 		"AES-GCM", TYPE(AES), ATTR(IV), ATTR(AAD) | ATTR(TAG_LEN), "ctr(aes)",

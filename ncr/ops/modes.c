@@ -5,6 +5,8 @@
 #include <linux/scatterlist.h>
 #include <linux/slab.h>
 
+#include "access.h"
+#include "algorithm.h"
 #include "cipher.h"
 #include "key.h"
 #include "ops.h"
@@ -99,4 +101,33 @@ const struct ncr_mode ncr_rc4_mode = {
 	.stream = true,
 	.start = rc4_start,
 	.crypt = rc4_crypt,
+};
+
+static int null_start(struct ncr_cipher *cipher, struct ncr_session *session,
+		      struct ncr_request *req)
+{
+	cipher->block_size = 1;
+	return ncr_access_legacy(req, session->alg->name);
+}
+
+/* The data comes here as it would to AES, so that only the arithmetic is left out. */
+static int null_crypt(struct ncr_cipher *cipher, struct scatterlist *src, struct scatterlist *dst,
+		      size_t len)
+{
+	struct sg_mapping_iter out;
+	size_t done = 0;
+
+	if (src == dst)
+		return 0;
+	sg_miter_start(&out, dst, sg_nents(dst), SG_MITER_TO_SG);
+	while (sg_miter_next(&out))
+		done += sg_pcopy_to_buffer(src, sg_nents(src), out.addr, out.length, done);
+	sg_miter_stop(&out);
+	return 0;
+}
+
+const struct ncr_mode ncr_null_mode = {
+	.stream = true,
+	.start = null_start,
+	.crypt = null_crypt,
 };

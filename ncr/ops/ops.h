@@ -14,7 +14,7 @@ extern const struct ncr_method ncr_digest_method, ncr_mac_method, ncr_cipher_met
 	ncr_aead_method, ncr_signature_method, ncr_rsa_crypt_method;
 
 extern const struct ncr_mode ncr_block_mode, ncr_padded_mode, ncr_ctr_mode, ncr_rc4_mode,
-	ncr_gcm_mode, ncr_chacha_poly_mode;
+	ncr_null_mode, ncr_gcm_mode, ncr_chacha_poly_mode;
 
 extern const struct ncr_signer ncr_pkcs1_signer, ncr_pss_signer, ncr_ecdsa_signer, ncr_dsa_signer,
 	ncr_ed25519_signer;

@@ -12,7 +12,7 @@ import pytest
 from cryptography.hazmat.primitives import padding
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from support.ncr_ioctl import CRYPTS, N, address, libc, refused
+from support.ncr_ioctl import CRYPTS, SYS_MEMFD_SECRET, N, address, libc, refused, setting
 from support.ncr_keys import split, to_bytes, to_number
 from support.ncr_vectors import VECTORS, nist
 
@@ -26,7 +26,6 @@ CIPHERS = {
 }
 MODES = ("ECB", "CBC", "CBC_PAD", "CTR")
 NAMES = ["RC4", *(f"{cipher}_{mode}" for cipher in ("AES", "DES3", "CAMELLIA") for mode in MODES)]
-SYS_MEMFD_SECRET = 447
 
 
 def openssl(name, key, iv, data):
@@ -177,6 +176,14 @@ def test_memory_that_cannot_be_pinned(ncr, rng):
         ncr.call("session_once", operation=N.OP_ENCRYPT, key=key, input=span, output=span, **attrs)
         assert secret[:] == ciphertext
     os.close(fd)
+
+
+def test_the_null_cipher_changes_nothing_and_is_legacy(ncr, rng):
+    key = ncr.generate(N.TYPE_AES, CRYPTS)
+    for data in map(rng.randbytes, (0, 1, 2049, 70001)):
+        assert ncr.once(N.OP_ENCRYPT, key, data, algorithm=N.ALG_NULL) == data
+    with setting("legacy", "N"), refused(errno.ENOPROTOOPT, "null cipher"):
+        ncr.once(N.OP_ENCRYPT, key, b"x", algorithm=N.ALG_NULL)
 
 
 def test_a_stream_holds_nothing_back(ncr, rng):

@@ -172,6 +172,8 @@ class Device:
         return True
 
 
+SYS_MEMFD_SECRET = 447
+
 ECDSA = {"algorithm": N.ALG_ECDSA, "hash": N.HASH_SHA256}
 HMAC = {"algorithm": N.ALG_HMAC, "hash": N.HASH_SHA256}
 SIGNS = N.KEY_SIGN | N.KEY_VERIFY

@@ -367,6 +367,9 @@ enum ncr_algorithm {
 	/* For NCRIO_KEY_WRAP and NCRIO_KEY_UNWRAP. */
 	NCR_ALG_AES_KW = 32,		/* RFC 3394 */
 	NCR_ALG_AES_KWP = 33,		/* RFC 5649 */
+
+	/* Takes an AES key, and gives out its input unchanged. For measuring, and so legacy. */
+	NCR_ALG_NULL = 34,
 };
 
 /* Whether a token is present, and if not, why. */
