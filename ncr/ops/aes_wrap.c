@@ -100,10 +100,15 @@ static int transform(struct crypto_skcipher *tfm, u8 *data, size_t len, bool dec
 	return err;
 }
 
+static int encrypt(struct crypto_skcipher *tfm, u64 check, u8 *data, size_t len)
+{
+	put_unaligned_be64(check, data);
+	return transform(tfm, data, len, false);
+}
+
 int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
 {
-	put_unaligned_be64(KW_CHECK, data);
-	return transform(tfm, data, len, false);
+	return encrypt(tfm, KW_CHECK, data, len);
 }
 
 int ncr_kw_decrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
@@ -118,9 +123,8 @@ static int wrap(struct ncr_key *kek, u64 check, struct ncr_bytes payload, struct
 
 	if (!data)
 		return -E2BIG;
-	put_unaligned_be64(check, data);
 	memcpy(data + HALF, payload.data, payload.len);
-	return transform(cipher_of(kek), data, HALF + payload.len, false);
+	return encrypt(cipher_of(kek), check, data, HALF + payload.len);
 }
 
 static int kw_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_bytes payload,
