@@ -2,7 +2,6 @@
 
 HOST_SUITES += lib
 GUEST_SUITES += lib
-ICOUNT_SUITES += lib
 
 LIB_TEST_SOURCES := $(wildcard tests/lib/*.c)
 LIB_TEST_PROGRAMS := $(LIB_TEST_SOURCES:%.c=$(B)/%)

@@ -1,66 +1,69 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Usage: sign-cost KEY_FILE [MODULE LABEL]
+ * Usage: sign-cost COUNT KEY_FILE [MODULE LABEL]
  *
- * Prints the nanoseconds that one signature takes: OpenSSL's with the key in that file, or a
+ * Prints the mean nanoseconds of COUNT signatures: OpenSSL's with the key in that file, or a
  * PKCS#11 module's with its copy of that key. $PIN is the token's, if it has one.
  */
 #include <err.h>
 #include <openssl/rand.h>
-#include <stdio.h>
-#include <time.h>
 
+#include "meter.h"
 #include "signer.h"
 
-#define WARM_UP	8
-/* A multiple of the signatures after which RSA's blinding is renewed: 32 in OpenSSL, 128 in NCR. */
-#define TIMED	128
-#define TOTAL	(WARM_UP + TIMED)
+#define WARM_UP		2
+#define MAX_COUNT	128
 
-static uint8_t inputs[TOTAL][INPUT_SIZE];
-static struct signature signatures[TOTAL];
+static uint8_t inputs[WARM_UP + MAX_COUNT][INPUT_SIZE];
+static struct signature signatures[WARM_UP + MAX_COUNT];
 
-static int64_t now(void)
+static CK_SESSION_HANDLE session;
+static CK_MECHANISM_TYPE mechanism;
+static CK_OBJECT_HANDLE key;
+
+static void in_process(int i)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000 + time.tv_nsec;
+	openssl_sign(inputs[i], &signatures[i]);
 }
 
-static int64_t measure(void (*sign)(const uint8_t *, struct signature *))
+static void in_token(int i)
 {
-	int64_t start = 0;
+	p11_sign(session, mechanism, key, inputs[i], signatures[i].data, &signatures[i].len);
+}
 
-	for (int i = 0; i < TOTAL; i++)
-		signatures[i].len = MAX_SIGNATURE;
-	for (int i = 0; i < TOTAL; i++) {
-		if (i == WARM_UP)
-			start = now();
-		sign(inputs[i], &signatures[i]);
-	}
-	return (now() - start) / TIMED;
+static void open_token(const char *module, const char *label)
+{
+	int type = openssl_key_type();
+
+	if (type == EVP_PKEY_RSA)
+		mechanism = CKM_RSA_PKCS_PSS;
+	else
+		mechanism = type == EVP_PKEY_EC ? CKM_ECDSA : CKM_EDDSA;
+	p11_load(module);
+	p11_initialize();
+	key = p11_find_key(label, &session);
 }
 
 int main(int argc, char **argv)
 {
-	const char *module = argc == 4 ? argv[2] : NULL;
-	int64_t cost;
+	int count = argc == 3 || argc == 5 ? meter_number(argv[1]) : 0;
 
-	if (argc != 2 && !module)
-		errx(2, "usage: sign-cost KEY_FILE [MODULE LABEL]");
-	if (RAND_bytes(inputs[0], sizeof(inputs)) != 1)
-		errx(1, "OpenSSL has no random numbers");
-	openssl_open(argv[1]);
-	if (module)
-		token_open(module, argv[3], openssl_key_type());
+	if (!count || count > MAX_COUNT)
+		errx(2, "usage: sign-cost 1..%d KEY_FILE [MODULE LABEL]", MAX_COUNT);
+	need_openssl(RAND_bytes(inputs[0], sizeof(inputs)), "make random numbers");
+	for (int i = 0; i < WARM_UP + count; i++)
+		signatures[i].len = MAX_SIGNATURE;
+	openssl_open(argv[2]);
+	if (argc == 5)
+		open_token(argv[3], argv[4]);
 
-	cost = measure(module ? token_sign : openssl_sign);
-	for (int i = 0; i < TOTAL; i++) {
-		if (module && openssl_key_type() == EVP_PKEY_EC)
+	meter(p11 ? in_token : in_process, WARM_UP, count);
+	for (int i = 0; i < WARM_UP + count; i++) {
+		if (mechanism == CKM_ECDSA)
 			openssl_encode_ecdsa(&signatures[i]);
 		openssl_verify(inputs[i], &signatures[i]);
 	}
-	printf("%ld\n", cost);
+	if (p11)
+		P11(C_Finalize, NULL);
 	return 0;
 }

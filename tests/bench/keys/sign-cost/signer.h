@@ -5,8 +5,10 @@
 #include <openssl/evp.h>
 #include <stdint.h>
 
+#include "p11.h"
+
 /* RSA-PSS and ECDSA sign this as a SHA-256 digest, and Ed25519 as its message. */
-#define INPUT_SIZE	32
+#define INPUT_SIZE	P11_INPUT_SIZE
 #define MAX_SIGNATURE	512
 
 struct signature {
@@ -21,8 +23,5 @@ void openssl_sign(const uint8_t *input, struct signature *signature);
 void openssl_verify(const uint8_t *input, const struct signature *signature);
 /* From r and s at full width, as PKCS#11 gives them. */
 void openssl_encode_ecdsa(struct signature *signature);
-
-void token_open(const char *module, const char *label, int key_type);
-void token_sign(const uint8_t *input, struct signature *signature);
 
 #endif /* SIGNER_H */

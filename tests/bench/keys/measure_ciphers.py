@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Bulk encryption beside OpenSSL and AF_ALG, and the NCR paper's runs beside its key daemon."""
+
+from pathlib import Path
+
+from programs import costs
+
+from support.figures import Comparison, Quantity, emit
+
+BULK = 65536
+PAPER_SIZES = [512 << shift for shift in range(8)]
+
+
+def size_name(size: int) -> str:
+    return f"{size} B" if size < 1024 else f"{size // 1024} KiB"
+
+
+def bulk(cipher: str) -> None:
+    [ours], [openssl], [af_alg] = (
+        costs("cipher-cost", engine, cipher, "apart", BULK)
+        for engine in ("ncr", "openssl", "af_alg")
+    )
+    peers: dict[str, float] = {"OpenSSL": openssl, "AF_ALG": af_alg}
+    emit(Comparison(f"{cipher}, {size_name(BULK)}", ours, peers, {"OpenSSL": 1.15}))
+
+
+def paper(cipher: str, name: str, bound: float) -> None:
+    ours, daemons = (
+        costs("cipher-cost", engine, cipher, "in-place", *PAPER_SIZES)
+        for engine in ("ncr", "daemon")
+    )
+    for size, cost, daemon in zip(PAPER_SIZES, ours, daemons, strict=True):
+        work = f"{name}, {size_name(size)}"
+        emit(Comparison(work, cost, {"key daemon": daemon}, {"key daemon": bound}))
+
+
+def main() -> None:
+    bulk("AES-256-CBC")
+    bulk("AES-256-GCM")
+    Path("/sys/module/ncr/parameters/legacy").write_text("Y")
+    paper("NULL", "Null cipher", 0.5)
+    paper("AES-128-CBC", "AES-128-CBC", 1)
+    library, by_hand = costs("call-cost")
+    emit(Quantity("What libncr adds to an ioctl", library - by_hand, "instructions", 1000))
+
+
+if __name__ == "__main__":
+    main()
