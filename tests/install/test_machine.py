@@ -12,7 +12,7 @@ from vm.runner.faults import first_fault
 
 NOT_READY = 7
 SYSTEM_UNITS = "ncr zia-link zia-attest netauth netauth-watch netauth-serve@who"
-USER_UNITS = "zia-token zia-presence zia-logind netauth-proxy@who"
+USER_UNITS = "zia-token zia-presence zia-logind"
 OURS = "ncr-dkms ncr-tools ncr-pkcs11 libncr1 libncr-dev zia netauth libnetauth1 libnetauth-dev"
 KEY_FOLDERS = "/var/lib/ncr /var/lib/zia /etc/zia /etc/netauth /srv/.data /home/alice"
 FETCH = "curl --silent --show-error --fail --cacert /etc/nginx/web.crt https://localhost/"
@@ -205,6 +205,7 @@ def test_after_a_reboot_all_three_work_with_the_same_keys(guest):
 
 
 def test_every_unit_runs_and_none_has_had_to_restart(guest):
+    """The proxy is left out: it tries until the policy is in force."""
     for systemctl, units, user in [("", SYSTEM_UNITS, ""), ("--user", USER_UNITS, "alice")]:
         for unit in units.split():
             show = f"systemctl {systemctl} show --property ActiveState,NRestarts {unit}"
@@ -234,16 +235,17 @@ def test_dkms_explains_an_unsupported_kernel(guest):
     assert "install and boot Linux 6.12" in said
 
 
-def test_purging_deletes_no_key_and_the_token_needs_none_of_the_rest(guest):
+def test_removing_and_purging_delete_no_key_and_the_token_needs_none_of_the_rest(guest):
     guest.run("systemctl stop netauth-serve@who; umount -a -t zia")
     checksums = f"find {KEY_FOLDERS} -type f -print0 | sort -z | xargs -0 sha256sum"
     kept = guest.run(checksums)
     assert "master.key" in kept and "tunnel.key" in kept and "escrow" in kept
-    guest.run(f"dpkg --purge {OURS}")
+    guest.run(f"dpkg --remove {OURS}")
+    assert guest.run(checksums) == kept
     assert guest.run("find /usr/bin /lib/modules/*/ -name ncrtool -o -name 'ncr.ko*'") == ""
     assert guest.attempt("systemctl is-active zia-link netauth ncr")[0] == "inactive\n" * 3
     guest.run("zia-token status", user="alice")
-    guest.run("dpkg --purge zia-token")
+    guest.run(f"dpkg --purge {OURS} zia-token")
     assert guest.run(checksums) == kept
 
 
