@@ -48,6 +48,7 @@
 #define XMEMMOVE __builtin_memmove
 #define XMEMSET __builtin_memset
 #define XMEMCMP __builtin_memcmp
+#define XSTRLEN __builtin_strlen
 #endif
 
 #endif /* _NCR_WOLF_USER_SETTINGS_H */
