@@ -21,7 +21,7 @@ def test_each_user_reads_their_own_mail_and_root_is_off_the_network(client, serv
         return curl.communicate()[0].decode(), curl.returncode
 
     with ExitStack() as stack:
-        imap = ["--", "/usr/lib/dovecot/imap", "-O"]
+        imap = ["--", "/bin/sh", "-c", 'exec /usr/lib/dovecot/imap -O -o mail_home="$HOME"']
         stack.enter_context(server.background("serve", "imap", "--user", LISTENER, *imap))
         for user, port in PORTS.items():
             deliver = f"cd; mkdir -p Maildir/cur Maildir/new Maildir/tmp; echo 'To: {user}' >"
