@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What carries a domain's certificates and KEKs: updates, rosters, requests and descriptors. */
+#include "common/memory.h"
+#include "target.h"
+#include "zia-common/update.h"
+
+static bool read_update(struct bytes data)
+{
+	static struct update_secrets secrets;
+	static const uint8_t key[KEY_SIZE];
+	static struct update update;
+
+	if (update_parse(&update, data))
+		return false;
+	assert(bytes_equal(update_content(&update), update.content));
+	cert_is_authentic(&update.cert, update.cert.role, update.authority);
+	cert_is_current(&update.cert);
+	update_revokes(&update, key);
+	update_open(&update, key, &secrets);
+	return true;
+}
+
+static bool read_roster(struct bytes data)
+{
+	struct writer out = WRITER(xalloc(data.len), data.len);
+	struct reader in = READER(data);
+	static struct roster roster;
+
+	get_roster(&in, &roster);
+	if (!reader_done(&in))
+		return false;
+	put_roster(&out, &roster);
+	assert(!out.failed && out.len == data.len);
+	return true;
+}
+
+static bool read_descriptor(struct bytes data)
+{
+	uint8_t id[KEKSET_ID_SIZE];
+	struct kekset set;
+
+	if (kekset_parse(&set, data))
+		return false;
+	kekset_id(&set, id);
+	return true;
+}
+
+bool fuzz_domain(const uint8_t *data, size_t len)
+{
+	struct bytes all = bytes_of(data, len);
+	struct cert_request request, again;
+
+	if (read_update(all) || read_roster(all) || read_descriptor(all))
+		return true;
+	request = cert_request_parse(memcpy(xalloc(len), data, len));
+	forbid_exit();
+	again = cert_request_parse(cert_request_format(&request));
+	assert(!memcmp(&request, &again, sizeof(request)));
+	return true;
+}

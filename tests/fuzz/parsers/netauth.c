@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the netauth command reads: a policy, the enrolled keys, and an audit log. */
+#include "common/memory.h"
+#include "netauth/commands.h"
+#include "netauth/enrolled.h"
+#include "netauth/module.h"
+#include "netauth/options.h"
+#include "netauth/policy/policy.h"
+#include "netauth/words.h"
+#include "target.h"
+
+/* seeds.py knows this key. */
+static const char enrolled_keys[] =
+	"version 1\nuser alice 1001 QUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE=\n";
+static bool wants_json;
+
+const char *__wrap_option(unsigned int which);
+const char *__wrap_operand(size_t index);
+
+const char *__wrap_option(unsigned int which)
+{
+	return which == OPT_JSON && wants_json ? "" : NULL;
+}
+
+const char *__wrap_operand(size_t index)
+{
+	return index ? NULL : "log";
+}
+
+const char *config_file(const char *name)
+{
+	return name;
+}
+
+void config_make_dir(void)
+{
+}
+
+/* What the language accepts, the kernel must not refuse. */
+static void check_rule(const struct policy *policy, const struct netauth_rule *rule)
+{
+	assert(rule->rights && rule->rights < 1U << NETAUTH_RIGHT_COUNT);
+	assert(rule->verdict == NETAUTH_ALLOW || rule->verdict == NETAUTH_DENY);
+	assert(rule->first_port <= rule->last_port);
+	assert(!(rule->match & NETAUTH_MATCH_ANY_ADDRESS) != !rule->prefix_len);
+	assert(!(rule->match & NETAUTH_MATCH_ANYONE) !=
+	       !(rule->match & (NETAUTH_MATCH_USER | NETAUTH_MATCH_GROUP | NETAUTH_MATCH_PROGRAM)));
+	assert(!(rule->match & NETAUTH_MATCH_PROGRAM) || rule->program < policy->programs.count);
+	assert(rule->prefix_len <= 128);
+	for (unsigned int bit = rule->prefix_len; bit < 128; bit++)
+		assert(!(rule->address[bit / 8] & 0x80 >> bit % 8));
+}
+
+bool fuzz_policy(const uint8_t *data, size_t len)
+{
+	const struct policy *policy = policy_from_file(scratch_file("policy", data, len));
+	uint32_t line = 0;
+
+	forbid_exit();
+	assert(policy->rules.count <= POLICY_MAX_RULES);
+	for_each(rule, policy->rules) {
+		check_rule(policy, rule);
+		assert(rule->tag == line || *words_line(policy->text, rule->tag));
+		line = rule->tag;
+	}
+	return policy->rules.count;
+}
+
+/* What was read can be written, and then says the same. */
+bool fuzz_enrolled(const uint8_t *data, size_t len)
+{
+	const struct enrolled *first, *again;
+
+	scratch_file(ENROLLED_FILE, data, len);
+	first = enrolled_read(false);
+	forbid_exit();
+	enrolled_write(first);
+	again = enrolled_read(false);
+
+	assert(first->users.count == again->users.count);
+	assert(first->hosts.count == again->hosts.count);
+	for_each(user, first->users) {
+		const struct user *same = enrolled_user(again, &user->key);
+
+		assert(same && !strcmp(user->name, same->name));
+		assert(user->uid == same->uid && user->revoked == same->revoked);
+	}
+	return first->users.count || first->hosts.count;
+}
+
+bool fuzz_log(const uint8_t *data, size_t len)
+{
+	scratch_file(ENROLLED_FILE, enrolled_keys, strlen(enrolled_keys));
+	scratch_file("log", data, len);
+	wants_json = len & 1;
+	cmd_verify_log();
+	return true;
+}
