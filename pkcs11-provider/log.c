@@ -63,6 +63,27 @@ static bool is_news(const char *text)
 	return spare;
 }
 
+/* Of the UTF-8 character at @text; zero if it is malformed, a control, or reorders the line. */
+static size_t harmless_length(const unsigned char *text)
+{
+	static const uint32_t least[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+	size_t len = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+	uint32_t c = *text & (0x7f >> len);
+
+	if (*text < 0xc0 || *text > 0xf4)
+		return *text >= ' ' && *text < 0x7f;
+	for (size_t i = 1; i < len; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		c = c << 6 | (text[i] & 0x3f);
+	}
+	if (c < least[len] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff) || c == 0x61c ||
+	    c == 0x200e || c == 0x200f || (c >= 0x2028 && c <= 0x202e) ||
+	    (c >= 0x2066 && c <= 0x2069))
+		return 0;
+	return len;
+}
+
 void log_message(const char *format, ...)
 {
 	char text[MAX_MESSAGE];
@@ -71,9 +92,12 @@ void log_message(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	for (char *c = text; *c; c++) {
-		if ((unsigned char)*c < ' ' || *c == 0x7f)
+	for (unsigned char *c = (unsigned char *)text; *c;) {
+		size_t len = harmless_length(c);
+
+		if (!len)
 			*c = '?';
+		c += len ?: 1;
 	}
 
 	log_lock();

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "common/escape.h"
 #include "common/json.h"
 #include "common/kernel.h"
 #include "common/memory.h"
@@ -60,7 +61,7 @@ static const struct {
 static void print_check(const char *name, const char *result, const char *text)
 {
 	if (!option(OPT_JSON)) {
-		printf("%-8s %-12s %s\n", result, name, text);
+		printf("%-8s %-12s %s\n", result, name, as_text(bytes_of_string(text)));
 		return;
 	}
 	json_open(name, '{');

@@ -179,7 +179,7 @@ static void print_volume(const struct volume *volume)
 	printf("Volume %s, %s\n", shown(volume->mounted->path),
 	       is_scratch(volume) ? "scratch" : xformat("from %s", shown(volume->mounted->lower)));
 	if (volume->error) {
-		printf("  state        unknown: %s\n", volume->error);
+		printf("  state        unknown: %s\n", shown(volume->error));
 		return;
 	}
 	printf("  state        %s%s%s\n", access_names[volume->root.set.access],

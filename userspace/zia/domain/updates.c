@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/escape.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/report.h"
@@ -161,7 +162,7 @@ static void tell_host(const struct device *host, bool has_news, bool joins)
 			host_install(update);
 	} else if (has_news && !host->revoked) {
 		printf("Copy '%s' to the host %s, and there run 'zia domain import' on it.\n",
-		       update_path(host), host->cert.name);
+		       as_text(bytes_of_string(update_path(host))), host->cert.name);
 	}
 }
 
