@@ -16,6 +16,8 @@
 #include "enrolled.h"
 #include "options.h"
 
+#define MAX_LINE (1 << 20)
+
 enum field { FIELD_OP, FIELD_UID, FIELD_TEXT, FIELD_SIGNATURE, FIELD_RESULT, FIELD_COUNT };
 
 static const char *const field_names[FIELD_COUNT] = {
@@ -165,27 +167,39 @@ static void verify_line(struct audit *audit, char *line, const char *file, unsig
 		json_close('}');
 }
 
+/* NULL at the end. A crash leaves a run of zero bytes in a log, and a record may follow it. */
+static char *read_line(FILE *file, const char *name, unsigned long number)
+{
+	static char line[MAX_LINE + 1];
+	size_t len = 0;
+	int c, last = EOF;
+
+	for (; last != '\n' && (c = getc_unlocked(file)) != EOF; last = c) {
+		if (!c && !last)
+			continue;
+		if (len == MAX_LINE)
+			die(STATUS_BAD_INPUT, "%s, line %lu is longer than 1 MiB; %s", name, number,
+			    "give the log as text");
+		line[len++] = (char)(c ?: ' ');
+	}
+	if (ferror(file))
+		die_errno("cannot read %s", name);
+	line[len] = '\0';
+	return len ? line : NULL;
+}
+
 static void verify_file(struct audit *audit, const char *path)
 {
 	struct input input = input_open(path);
 	FILE *file = allocated(fdopen(input.fd, "r"));
-	unsigned long number = 0;
-	char *line = NULL;
-	size_t room = 0;
-	ssize_t len;
+	char *line;
 
-	while ((len = getline(&line, &room, file)) >= 0) {
+	for (unsigned long number = 1; (line = read_line(file, input.name, number)); number++) {
 		const void *mark = memory_mark();
 
-		/* A crash leaves zero bytes in a log, and a record may follow them. */
-		for (char *zero = line; (zero = memchr(zero, 0, line + len - zero));)
-			*zero = ' ';
-		verify_line(audit, line, input_is_stdin(path) ? "-" : path, ++number);
+		verify_line(audit, line, input_is_stdin(path) ? "-" : path, number);
 		memory_release(mark);
 	}
-	if (!feof(file))
-		die_errno("cannot read %s", input.name);
-	free(line);
 	if (!input_is_stdin(path))
 		fclose(file);
 }
