@@ -171,7 +171,7 @@ def test_a_user_departs_with_the_last_token(token, ncr):
 
 @pytest.mark.full
 def test_a_hook_that_fails_stops_nothing(token):
-    hook = 'echo "$ZIA_EVENT $ZIA_STATE $ZIA_USER $ZIA_TOKEN"; false'
+    hook = 'echo "$ZIA_EVENT $ZIA_STATE $ZIA_USER $ZIA_TOKEN_NUMBER"; false'
     with following(ZIA, "events", "--exec", hook) as process:
         assert process.stdout.readline().decode() == f"start present {ALICE} {token.status.token}\n"
         token.leave()

@@ -106,7 +106,7 @@ static void run_hook(enum kind kind, const struct ncr_token_event *event)
 
 	if (setenv("ZIA_EVENT", kind_names[kind], 1) ||
 	    setenv("ZIA_STATE", ncr_token_state_name(event->state), 1) ||
-	    setenv("ZIA_TOKEN", xformat("%u", event->token), 1) ||
+	    setenv("ZIA_TOKEN_NUMBER", xformat("%u", event->token), 1) ||
 	    setenv("ZIA_USER", user_name(event->uid), 1))
 		allocated(NULL);
 	if (posix_spawn(&pid, "/bin/sh", NULL, NULL, words, environ) ||
@@ -191,7 +191,7 @@ const struct command presence_commands[] = {
 		"It runs until it is stopped. The events are start (each token, as it is at\n"
 		"first), departure (your last token has left), return (the first is back) and\n"
 		"change (any other). Commands run one at a time, and find ZIA_EVENT, ZIA_STATE,\n"
-		"ZIA_TOKEN and ZIA_USER in their environment.\n",
+		"ZIA_TOKEN_NUMBER and ZIA_USER in their environment.\n",
 		"  zia events --json\n"
 		"  zia events --on departure --exec 'loginctl lock-session'\n",
 		.options = OPT(EXEC) | OPT(ON) | OPT(USER) | OPT(JSON),
