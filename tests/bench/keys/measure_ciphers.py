@@ -4,7 +4,6 @@
 from pathlib import Path
 
 from programs import costs
-
 from support.figures import Comparison, Quantity, emit
 
 BULK = 65536

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 from programs import BUILT, NCR_MODULE, costs, enter_scratch_folder, run
-
 from support import libncr
 from support.figures import Growth, Quantity, emit
 from support.kernel_memory import slab_bytes

@@ -4,7 +4,6 @@
 from pathlib import Path
 
 from programs import costs, enter_scratch_folder, run
-
 from support.figures import Comparison, Version, emit
 from support.shell import Shell, children, wait_until
 

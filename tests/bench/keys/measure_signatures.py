@@ -7,7 +7,6 @@ import subprocess
 from pathlib import Path
 
 from programs import BUILT, NCR_MODULE, costs, enter_scratch_folder, run
-
 from support.figures import Comparison, Version, emit
 from support.shell import wait_until
 

@@ -25,7 +25,7 @@ static const struct cipher ciphers[] = {
 };
 
 static const struct engine *const engines[] = {
-	&ncr_engine, &openssl_engine, &af_alg_engine, &daemon_engine,
+	&ncr_engine, &openssl_engine, &af_alg_engine, &daemon_engine, NULL,
 };
 
 static const struct engine *engine;
@@ -68,7 +68,7 @@ static void check(void)
 int main(int argc, char **argv)
 {
 	job = shared_pages(sizeof(*job));
-	for (size_t i = 0; argc > 4 && i < ARRAY_SIZE(engines); i++)
+	for (size_t i = 0; argc > 4 && engines[i]; i++)
 		engine = strcmp(argv[1], engines[i]->name) ? engine : engines[i];
 	for (size_t i = 0; argc > 4 && i < ARRAY_SIZE(ciphers); i++)
 		job->cipher = strcmp(argv[2], ciphers[i].name) ? job->cipher : &ciphers[i];
