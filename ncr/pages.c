@@ -9,35 +9,41 @@
 #include "pages.h"
 
 /*
- * @len is at most NCR_WINDOW_SIZE. Some good memory cannot be pinned, such as
- * memfd_secret()'s, so when this fails let a copy decide whether it is bad.
+ * Fills ncr_pages_count() entries of @pages and of @sg. Some good memory cannot be
+ * pinned, such as memfd_secret()'s, so when this fails let a copy decide whether it is bad.
  */
-bool ncr_window_pin(struct ncr_window *window, const void __user *addr, size_t len, bool write)
+bool ncr_pages_pin(struct page **pages, struct scatterlist *sg, const void __user *addr, size_t len,
+		   bool write)
 {
 	unsigned long start = untagged_addr((unsigned long)addr);
 	unsigned int offset = offset_in_page(start);
-	int count = DIV_ROUND_UP(offset + len, PAGE_SIZE);
+	int count = ncr_pages_count(addr, len);
 	int i, pinned;
 
-	pinned = pin_user_pages_fast(start & PAGE_MASK, count, write ? FOLL_WRITE : 0,
-				     window->pages);
+	pinned = pin_user_pages_fast(start & PAGE_MASK, count, write ? FOLL_WRITE : 0, pages);
 	if (pinned != count) {
 		if (pinned > 0)
-			unpin_user_pages(window->pages, pinned);
+			unpin_user_pages(pages, pinned);
 		return false;
 	}
 
-	window->count = count;
-	window->write = write;
-	sg_init_table(window->sg, count);
 	for (i = 0; i < count; i++) {
 		size_t piece = min_t(size_t, len, PAGE_SIZE - offset);
 
-		sg_set_page(&window->sg[i], window->pages[i], piece, offset);
+		sg_set_page(&sg[i], pages[i], piece, offset);
 		len -= piece;
 		offset = 0;
 	}
 	return true;
+}
+
+/* @len is at most NCR_WINDOW_SIZE. */
+bool ncr_window_pin(struct ncr_window *window, const void __user *addr, size_t len, bool write)
+{
+	window->count = ncr_pages_count(addr, len);
+	window->write = write;
+	sg_init_table(window->sg, window->count);
+	return ncr_pages_pin(window->pages, window->sg, addr, len, write);
 }
 
 void ncr_window_unpin(struct ncr_window *window)

@@ -23,6 +23,13 @@ struct ncr_window {
 	bool write;
 };
 
+static inline unsigned int ncr_pages_count(const void __user *addr, size_t len)
+{
+	return DIV_ROUND_UP(offset_in_page((unsigned long)addr) + len, PAGE_SIZE);
+}
+
+bool ncr_pages_pin(struct page **pages, struct scatterlist *sg, const void __user *addr, size_t len,
+		   bool write);
 bool ncr_window_pin(struct ncr_window *window, const void __user *addr, size_t len, bool write);
 void ncr_window_unpin(struct ncr_window *window);
 

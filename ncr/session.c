@@ -53,7 +53,7 @@ static int choose_key(struct ncr_session *session, struct ncr_request *req)
 	return ncr_algorithm_check_key(req, session->alg, key);
 }
 
-static struct ncr_session *session_new(struct ncr_request *req)
+static struct ncr_session *session_new(struct ncr_request *req, bool once)
 {
 	u32 op = ncr_attr_u32(&req->attrs, NCR_ATTR_OPERATION, 0);
 	const struct ncr_algorithm_type *alg = ncr_algorithm_find(req);
@@ -74,6 +74,7 @@ static struct ncr_session *session_new(struct ncr_request *req)
 	mutex_init(&session->lock);
 	session->owner = current_euid();
 	session->op = array_index_nospec(op, ARRAY_SIZE(operations));
+	session->once = once;
 	session->alg = alg;
 
 	err = choose_key(session, req) ?: alg->method->init(session, req);
@@ -86,7 +87,7 @@ static struct ncr_session *session_new(struct ncr_request *req)
 
 long ncr_session_init(struct ncr_request *req)
 {
-	struct ncr_session *session = session_new(req);
+	struct ncr_session *session = session_new(req, false);
 	int handle;
 
 	if (IS_ERR(session))
@@ -135,7 +136,7 @@ static long step(struct ncr_session *session, struct ncr_request *req, bool fina
 
 long ncr_session_once(struct ncr_request *req)
 {
-	struct ncr_session *session = session_new(req);
+	struct ncr_session *session = session_new(req, true);
 	long result;
 
 	if (IS_ERR(session))

@@ -32,6 +32,7 @@ struct ncr_session {
 	refcount_t ref;			/* one for its handle, one for each call */
 	kuid_t owner;
 	enum ncr_operation op;
+	bool once;			/* the first call is the last, and has all the input */
 	const struct ncr_algorithm_type *alg;
 	struct ncr_key *key;		/* a reference; NULL in a digest */
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Caches of the crypto API's transforms. */
 
+#include <crypto/aead.h>
 #include <crypto/hash.h>
 #include <crypto/skcipher.h>
 #include <linux/slab.h>
@@ -49,6 +50,17 @@ static int setup_skcipher(struct entry *entry, struct ncr_bytes key)
 	entry->tfm = tfm;
 	entry->base = crypto_skcipher_tfm(tfm);
 	return crypto_skcipher_setkey(tfm, key.data, key.len);
+}
+
+static int setup_aead(struct entry *entry, struct ncr_bytes key)
+{
+	struct crypto_aead *tfm = crypto_alloc_aead(entry->name, 0, 0);
+
+	if (IS_ERR(tfm))
+		return PTR_ERR(tfm);
+	entry->tfm = tfm;
+	entry->base = crypto_aead_tfm(tfm);
+	return crypto_aead_setkey(tfm, key.data, key.len);
 }
 
 static void entry_free(struct entry *entry)
@@ -125,6 +137,12 @@ struct crypto_skcipher *ncr_tfm_skcipher(struct ncr_tfm_cache *cache, const char
 					 struct ncr_bytes key)
 {
 	return get_tfm(cache, name, key, setup_skcipher);
+}
+
+struct crypto_aead *ncr_tfm_aead(struct ncr_tfm_cache *cache, const char *name,
+				 struct ncr_bytes key)
+{
+	return get_tfm(cache, name, key, setup_aead);
 }
 
 /* The crypto API wipes a transform as it frees it. */

@@ -6,6 +6,7 @@
 
 #include "attrs.h"
 
+struct crypto_aead;
 struct crypto_ahash;
 struct crypto_shash;
 struct crypto_skcipher;
@@ -28,6 +29,8 @@ struct crypto_ahash *ncr_tfm_ahash(struct ncr_tfm_cache *cache, const char *name
 				   struct ncr_bytes key);
 struct crypto_skcipher *ncr_tfm_skcipher(struct ncr_tfm_cache *cache, const char *name,
 					 struct ncr_bytes key);
+struct crypto_aead *ncr_tfm_aead(struct ncr_tfm_cache *cache, const char *name,
+				 struct ncr_bytes key);
 void ncr_tfm_cache_clear(struct ncr_tfm_cache *cache);
 
 #endif /* _NCR_TFM_H */

@@ -6,6 +6,7 @@
 #include <linux/vmalloc.h>
 
 #include "aead.h"
+#include "algorithm.h"
 #include "ops.h"
 #include "pages.h"
 #include "settings.h"
@@ -25,7 +26,7 @@ int ncr_aead_start_mac(struct ncr_aead *aead, struct crypto_ahash *tfm)
 		return -ENOMEM;
 	ahash_request_set_callback(aead->mac, CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG,
 				   crypto_req_done, &aead->cipher.wait);
-	return crypto_wait_req(crypto_ahash_init(aead->mac), &aead->cipher.wait);
+	return ncr_cipher_wait(&aead->cipher, crypto_ahash_init(aead->mac));
 }
 
 static int absorb_list(void *state, struct scatterlist *sg, size_t len)
@@ -33,7 +34,7 @@ static int absorb_list(void *state, struct scatterlist *sg, size_t len)
 	struct ncr_aead *aead = state;
 
 	ahash_request_set_crypt(aead->mac, sg, NULL, len);
-	return crypto_wait_req(crypto_ahash_update(aead->mac), &aead->cipher.wait);
+	return ncr_cipher_wait(&aead->cipher, crypto_ahash_update(aead->mac));
 }
 
 /* @data is from kmalloc(). */
@@ -60,13 +61,24 @@ int ncr_aead_end_mac(struct ncr_aead *aead, u8 *value)
 	int err = ncr_aead_absorb(aead, aead->scratch, MAC_BLOCK_SIZE);
 
 	ahash_request_set_crypt(aead->mac, NULL, value, 0);
-	return err ?: crypto_wait_req(crypto_ahash_final(aead->mac), &aead->cipher.wait);
+	return err ?: ncr_cipher_wait(&aead->cipher, crypto_ahash_final(aead->mac));
+}
+
+static int start(struct ncr_session *session, struct ncr_request *req)
+{
+	struct ncr_aead *aead = ncr_session_state(session);
+	int err = aead->cipher.mode->start(&aead->cipher, session, req);
+
+	if (err || (req->call.flags & NCR_CALL_MEASURE))
+		return err;
+	aead->cipher.tap = absorb_list;
+	return ncr_pages_read(aead->aad, absorb_list, aead) ?: ncr_aead_pad(aead, aead->aad.len);
 }
 
 static int aead_init(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_aead *aead = ncr_session_state(session);
-	struct ncr_span aad;
+	const struct ncr_mode *mode = session->alg->mode;
 	int err;
 
 	aead->tag_len = ncr_attr_u32(&req->attrs, NCR_ATTR_TAG_LEN, NCR_AEAD_TAG_SIZE);
@@ -74,12 +86,12 @@ static int aead_init(struct ncr_session *session, struct ncr_request *req)
 		return ncr_fail(req, -EINVAL, "the tag must have %u to %u bytes", MIN_TAG_LEN,
 				NCR_AEAD_TAG_SIZE);
 
-	err = ncr_request_span(req, NCR_ATTR_AAD, &aad) ?: ncr_cipher_init(session, req);
-	if (err || (req->call.flags & NCR_CALL_MEASURE))
+	err = ncr_request_span(req, NCR_ATTR_AAD, &aead->aad);
+	if (err)
 		return err;
-	aead->cipher.tap = absorb_list;
-	aead->aad_len = aad.len;
-	return ncr_pages_read(aad, absorb_list, aead) ?: ncr_aead_pad(aead, aad.len);
+	ncr_cipher_prepare(session);
+	aead->whole = session->once && mode->whole && mode->takes_whole(aead, req);
+	return aead->whole ? 0 : start(session, req);
 }
 
 static size_t input_limit(void)
@@ -109,6 +121,8 @@ static int aead_update(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_aead *aead = ncr_session_state(session);
 
+	if (aead->whole)
+		return 0;
 	if (session->op == NCR_OP_DECRYPT)
 		return ncr_held_append(&session->held, req, input_limit());
 	aead->text_len += req->in.len;
@@ -155,18 +169,39 @@ static int decrypt_held(struct ncr_aead *aead, struct ncr_held *held, struct ncr
 	if (err)
 		return err;
 	if (crypto_memneq(aead->tag, held->data + aead->text_len, aead->tag_len))
-		return ncr_fail(req, -EBADMSG, "the tag is bad: wrong key, or damaged data");
+		return -EBADMSG;
 	return walk_text(aead, held->data, decrypt_list) ?:
 	       ncr_request_write(req, held->data, aead->text_len);
 }
 
-static int aead_final(struct ncr_session *session, struct ncr_request *req)
+static int end_stream(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_aead *aead = ncr_session_state(session);
 
 	if (session->op == NCR_OP_DECRYPT)
 		return decrypt_held(aead, &session->held, req);
 	return compute_tag(aead) ?: ncr_request_write(req, aead->tag, aead->tag_len);
+}
+
+static int crypt_whole(struct ncr_session *session, struct ncr_request *req)
+{
+	struct ncr_aead *aead = ncr_session_state(session);
+	int err = aead->cipher.mode->whole(session, req);
+
+	if (err != -EAGAIN)
+		return err;
+	aead->whole = false;
+	return start(session, req) ?: aead_update(session, req) ?: end_stream(session, req);
+}
+
+static int aead_final(struct ncr_session *session, struct ncr_request *req)
+{
+	struct ncr_aead *aead = ncr_session_state(session);
+	int err = aead->whole ? crypt_whole(session, req) : end_stream(session, req);
+
+	if (err == -EBADMSG)
+		return ncr_fail(req, err, "the tag is bad: wrong key, or damaged data");
+	return err;
 }
 
 static void aead_release(struct ncr_session *session)

@@ -44,7 +44,7 @@ static int chacha_poly_tag(struct ncr_cipher *cipher)
 {
 	struct ncr_aead *aead = to_aead(cipher);
 
-	put_unaligned_le64(aead->aad_len, aead->scratch);
+	put_unaligned_le64(aead->aad.len, aead->scratch);
 	put_unaligned_le64(aead->text_len, aead->scratch + sizeof(u64));
 	return ncr_aead_end_mac(aead, aead->tag);
 }

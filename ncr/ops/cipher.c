@@ -38,14 +38,22 @@ int ncr_cipher_attach(struct ncr_cipher *cipher, struct ncr_session *session)
 	return 0;
 }
 
+/* To us -EAGAIN means that nothing was done and another way is safe, so no driver may say it. */
+int ncr_cipher_wait(struct ncr_cipher *cipher, int started)
+{
+	int err = crypto_wait_req(started, &cipher->wait);
+
+	return err == -EAGAIN ? -ENOMEM : err;
+}
+
 int ncr_cipher_run(struct ncr_cipher *cipher, struct scatterlist *src, struct scatterlist *dst,
 		   size_t len)
 {
 	struct skcipher_request *request = cipher->request;
 
 	skcipher_request_set_crypt(request, src, dst, len, cipher->iv);
-	return crypto_wait_req(cipher->decrypt ? crypto_skcipher_decrypt(request) :
-						 crypto_skcipher_encrypt(request), &cipher->wait);
+	return ncr_cipher_wait(cipher, cipher->decrypt ? crypto_skcipher_decrypt(request) :
+							 crypto_skcipher_encrypt(request));
 }
 
 /* @data is from kmalloc(). */
@@ -60,7 +68,7 @@ int ncr_cipher_in_place(struct ncr_cipher *cipher, void *data, size_t len)
 }
 
 /* The session's state starts with a struct ncr_cipher. */
-int ncr_cipher_init(struct ncr_session *session, struct ncr_request *req)
+void ncr_cipher_prepare(struct ncr_session *session)
 {
 	struct ncr_cipher *cipher = ncr_session_state(session);
 
@@ -69,7 +77,12 @@ int ncr_cipher_init(struct ncr_session *session, struct ncr_request *req)
 	cipher->direct = session->key->type->direct_output;
 	cipher->budget = U64_MAX;
 	crypto_init_wait(&cipher->wait);
-	return cipher->mode->start(cipher, session, req);
+}
+
+static int cipher_init(struct ncr_session *session, struct ncr_request *req)
+{
+	ncr_cipher_prepare(session);
+	return session->alg->mode->start(ncr_session_state(session), session, req);
 }
 
 void ncr_cipher_release(struct ncr_session *session)
@@ -91,7 +104,7 @@ static size_t whole_blocks(const struct ncr_cipher *cipher, size_t len, bool hol
 	return len ? round_down(len - hold_back, (size_t)cipher->block_size) : 0;
 }
 
-/* There is room for a block before @data. Returns the output's length, and moves @data to it. */
+/* There is room for the carry before @data. Returns the output's length, and moves @data to it. */
 static ssize_t crypt_blocks(struct ncr_cipher *cipher, u8 **data, size_t len, bool hold_back)
 {
 	size_t total = cipher->carried + len, ready = whole_blocks(cipher, total, hold_back);
@@ -103,7 +116,7 @@ static ssize_t crypt_blocks(struct ncr_cipher *cipher, u8 **data, size_t len, bo
 	return ncr_cipher_in_place(cipher, *data, ready) ?: ready;
 }
 
-/* Zeros follow @data for a block's length. Encrypting them gives the next call's keystream. */
+/* Zeros follow @data up to a block's end. Encrypting them gives the next call's keystream. */
 static ssize_t crypt_stream(struct ncr_cipher *cipher, u8 *data, size_t len)
 {
 	size_t head = min_t(size_t, len, cipher->carried), rest = len - head;
@@ -131,16 +144,26 @@ static int emit(struct ncr_cipher *cipher, struct ncr_request *req, u8 *data, si
 	       ncr_request_write(req, data, len);
 }
 
+/* Exact, since one byte over a power of two doubles what is zeroed and wiped. */
+static size_t copy_size(const struct ncr_cipher *cipher, size_t len)
+{
+	size_t head = min_t(size_t, len, cipher->carried);
+
+	if (cipher->mode->stream)
+		return head + round_up(len - head, cipher->block_size);
+	return cipher->carried + len;
+}
+
 static int crypt_copy(struct ncr_cipher *cipher, struct ncr_request *req, size_t len,
 		      bool hold_back)
 {
-	u8 *buffer = kzalloc(len + 2 * cipher->block_size, GFP_KERNEL_ACCOUNT);
+	u8 *buffer = kzalloc(copy_size(cipher, len), GFP_KERNEL_ACCOUNT);
 	ssize_t result;
 	u8 *data;
 
 	if (!buffer)
 		return -ENOMEM;
-	data = buffer + cipher->block_size;
+	data = buffer + (cipher->mode->stream ? 0 : cipher->carried);
 	if (copy_from_user(data, req->in.addr, len))
 		result = -EFAULT;
 	else if (cipher->mode->stream)
@@ -314,7 +337,7 @@ static int cipher_final(struct ncr_session *session, struct ncr_request *req)
 const struct ncr_method ncr_cipher_method = {
 	.operations = NCR_OPS_CRYPT,
 	.state_size = sizeof(struct ncr_cipher),
-	.init = ncr_cipher_init,
+	.init = cipher_init,
 	.measure = cipher_measure,
 	.update = ncr_cipher_update,
 	.final = cipher_final,

@@ -9,6 +9,7 @@
 #define NCR_MAX_IV_SIZE		16
 #define NCR_MAX_BLOCK_SIZE	64
 
+struct ncr_aead;
 struct ncr_cipher;
 
 struct ncr_mode {
@@ -22,6 +23,12 @@ struct ncr_mode {
 		     size_t len);
 	/* In an AEAD: computes the tag, once the MAC has all the text and its padding. */
 	int (*tag)(struct ncr_cipher *cipher);
+	/*
+	 * Optional in an AEAD: a quicker way for some messages that come in one call.
+	 * After -EAGAIN the state is as it was, but the input may have become held.
+	 */
+	bool (*takes_whole)(const struct ncr_aead *aead, const struct ncr_request *req);
+	int (*whole)(struct ncr_session *session, struct ncr_request *req);
 };
 
 /* A cipher part-way through a message. It lies in the heap, so a scatterlist may point into it. */
@@ -44,13 +51,14 @@ struct ncr_cipher {
 	int (*tap)(void *cipher, struct scatterlist *sg, size_t len);
 };
 
-int ncr_cipher_init(struct ncr_session *session, struct ncr_request *req);
+void ncr_cipher_prepare(struct ncr_session *session);
 int ncr_cipher_check_input(struct ncr_cipher *cipher, struct ncr_request *req);
 int ncr_cipher_update(struct ncr_session *session, struct ncr_request *req);
 void ncr_cipher_release(struct ncr_session *session);
 
 /* For the modes. */
 int ncr_cipher_attach(struct ncr_cipher *cipher, struct ncr_session *session);
+int ncr_cipher_wait(struct ncr_cipher *cipher, int started);
 int ncr_cipher_run(struct ncr_cipher *cipher, struct scatterlist *src, struct scatterlist *dst,
 		   size_t len);
 int ncr_cipher_in_place(struct ncr_cipher *cipher, void *data, size_t len);

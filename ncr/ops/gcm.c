@@ -86,7 +86,7 @@ static int gcm_start(struct ncr_cipher *cipher, struct ncr_session *session,
 static int gcm_tag(struct ncr_cipher *cipher)
 {
 	struct ncr_aead *aead = to_aead(cipher);
-	int err = end_ghash(aead, aead->aad_len, aead->text_len, aead->scratch);
+	int err = end_ghash(aead, aead->aad.len, aead->text_len, aead->scratch);
 
 	crypto_xor(aead->tag, aead->scratch, NCR_AEAD_TAG_SIZE);
 	return err;
@@ -97,4 +97,6 @@ const struct ncr_mode ncr_gcm_mode = {
 	.start = gcm_start,
 	.crypt = gcm_crypt,
 	.tag = gcm_tag,
+	.takes_whole = ncr_gcm_takes_whole,
+	.whole = ncr_gcm_whole,
 };

@@ -1,13 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """AES-GCM and ChaCha20-Poly1305, against published vectors and OpenSSL."""
 
+import ctypes
 import errno
+import mmap
+import os
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 
-from support.ncr_ioctl import CRYPTS, N, refused
+from support.ncr_ioctl import CRYPTS, SYS_MEMFD_SECRET, N, address, libc, refused
 from support.ncr_keys import split, to_bytes, to_number
 from support.ncr_vectors import nist
 
@@ -64,6 +67,66 @@ def test_random_inputs_split_at_random(ncr, rng, rounds, name):
         )
         assert ncr.in_parts(N.OP_ENCRYPT, handle, split(rng, plaintext), **attrs) == sealed
         assert ncr.in_parts(N.OP_DECRYPT, handle, split(rng, sealed), **attrs) == plaintext
+
+
+@pytest.mark.parametrize("length", [2048, 2049, 65536, 1 << 20, (1 << 20) + 1])
+def test_gcm_in_one_call_on_both_sides_of_each_limit(ncr, rng, length):
+    key, iv, plaintext = rng.randbytes(32), rng.randbytes(12), rng.randbytes(length)
+    for aad in (b"", rng.randbytes(2048), rng.randbytes(2049))[: 2 if length > 65536 else 3]:
+        sealed = AESGCM(key).encrypt(iv, plaintext, aad)
+        check(ncr, "gcm", key, plaintext, sealed, iv=iv, aad=aad)
+    check(ncr, "gcm", key, None, sealed, iv=iv)
+
+
+def encrypt_within(ncr, rng, memory, start, to):
+    key, iv, plaintext = rng.randbytes(16), rng.randbytes(12), rng.randbytes(9001)
+    memory[start : start + len(plaintext)] = plaintext
+    base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    written = ncr.call(
+        "session_once",
+        operation=N.OP_ENCRYPT,
+        algorithm=N.ALG_AES_GCM,
+        key=ncr.secret(N.TYPE_AES, key, CRYPTS),
+        iv=iv,
+        aad=b"header",
+        input=(base + start, len(plaintext)),
+        output=(base + to, len(memory) - to),
+    )
+    assert memory[to : to + written] == AESGCM(key).encrypt(iv, plaintext, b"header")
+
+
+@pytest.mark.parametrize(("start", "to"), [(5, 5), (100, 3), (9001, 0), (9007, 0), (0, 9001)])
+def test_gcm_with_input_and_output_in_one_buffer(ncr, rng, start, to):
+    encrypt_within(ncr, rng, bytearray(20000), start, to)
+
+
+def test_gcm_on_memory_that_cannot_be_pinned(ncr, rng):
+    fd = libc.syscall(SYS_MEMFD_SECRET, 0)
+    os.ftruncate(fd, 20000)
+    with mmap.mmap(fd, 20000) as secret:
+        encrypt_within(ncr, rng, secret, 0, 10000)
+    os.close(fd)
+
+
+@pytest.mark.parametrize("length", [100, 9000])
+@pytest.mark.parametrize("bad", ["input", "output", "aad"])
+def test_gcm_in_one_call_with_a_buffer_that_is_not_mapped(ncr, bad, length):
+    good = ctypes.create_string_buffer(length + 16)
+    attrs = {"key": ncr.generate(N.TYPE_AES, CRYPTS), "algorithm": N.ALG_AES_GCM, "iv": bytes(12)}
+    attrs |= {"operation": N.OP_ENCRYPT, "aad": (address(good), 8)}
+    attrs |= {"input": (address(good), length), "output": (address(good), len(good))}
+    assert ncr.call("session_once", **attrs) == len(good)
+    with refused(errno.EFAULT):
+        ncr.call("session_once", **attrs | {bad: (mmap.PAGESIZE, attrs[bad][1])})
+
+
+def test_a_forgery_leaves_the_output_untouched(ncr):
+    out = ctypes.create_string_buffer(9000)
+    attrs = {"key": ncr.generate(N.TYPE_AES, CRYPTS), "algorithm": N.ALG_AES_GCM, "iv": bytes(12)}
+    attrs |= {"operation": N.OP_DECRYPT, "output": (address(out), len(out))}
+    with refused(errno.EBADMSG, "tag"):
+        ncr.call("session_once", input=bytes(9016), **attrs)
+    assert out.raw == bytes(9000)
 
 
 def gf_multiply(x, y):
