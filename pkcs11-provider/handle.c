@@ -6,6 +6,7 @@
 
 #include "handle.h"
 #include "module.h"
+#include "table.h"
 
 #define SWEEP_STEP 2
 
@@ -14,16 +15,10 @@ TAILQ_HEAD(object_list, object);
 /* All under the module's lock. A handle is not used again, even after C_Finalize(). */
 static struct object_list stored = TAILQ_HEAD_INITIALIZER(stored);
 static struct object_list transient = TAILQ_HEAD_INITIALIZER(transient);
-static void *by_handle;
+static struct table table;
 static void *by_serial;		/* stored objects only */
-static CK_OBJECT_HANDLE last_handle;
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-int handle_compare(const void *a, const void *b)
-{
-	return COMPARE(*(const CK_ULONG *)a, *(const CK_ULONG *)b);
-}
 
 static int serial_compare(const void *left, const void *right)
 {
@@ -47,19 +42,20 @@ static struct object *insert(struct object *object)
 		if (!node || *node != object)
 			return node ? *node : NULL;
 	}
-	object->handle = ++last_handle;
-	if (!tsearch(object, &by_handle, handle_compare)) {
+	object->handle = table_reserve(&table);
+	if (!object->handle) {
 		if (object->store)
 			tdelete(object, &by_serial, serial_compare);
 		return NULL;
 	}
 	TAILQ_INSERT_TAIL(list_of(object), object, link);
-	return object_get(object);
+	table_set(&table, object->handle, object_get(object));
+	return object;
 }
 
 static void drop(struct object *object)
 {
-	tdelete(object, &by_handle, handle_compare);
+	table_remove(&table, object->handle);
 	if (object->store)
 		tdelete(object, &by_serial, serial_compare);
 	TAILQ_REMOVE(list_of(object), object, link);
@@ -68,7 +64,7 @@ static void drop(struct object *object)
 
 static void substitute(struct object *old, struct object *new)
 {
-	*(struct object **)tfind(old, &by_handle, handle_compare) = object_get(new);
+	table_set(&table, old->handle, object_get(new));
 	if (old->store)
 		*(struct object **)tfind(old, &by_serial, serial_compare) = new;
 	TAILQ_INSERT_BEFORE(old, new, link);
@@ -76,11 +72,24 @@ static void substitute(struct object *old, struct object *new)
 	object_put(old);
 }
 
-static struct object *lookup(CK_OBJECT_HANDLE handle)
+static bool claim(void *object)
 {
-	struct object **node = tfind(&handle, &by_handle, handle_compare);
+	return object_get(object);
+}
 
-	return node ? *node : NULL;
+/* A reference, for which the lock is needed only while the handle's object is being changed. */
+static struct object *follow(CK_OBJECT_HANDLE handle)
+{
+	struct object *object = table_claim(&table, handle, claim);
+
+	if (object)
+		return object;
+	module_lock();
+	object = table_get(&table, handle);
+	if (object)
+		object_get(object);
+	module_unlock();
+	return object;
 }
 
 CK_RV handle_add(struct object *object, CK_OBJECT_HANDLE *handle)
@@ -105,7 +114,7 @@ bool handle_replace(struct object *old, struct object *new)
 	new->slot = old->slot;
 
 	module_lock();
-	current = lookup(old->handle) == old;
+	current = table_get(&table, old->handle) == old;
 	if (current)
 		substitute(old, new);
 	module_unlock();
@@ -117,7 +126,7 @@ void handle_remove(CK_OBJECT_HANDLE handle)
 	struct object *object;
 
 	module_lock();
-	object = lookup(handle);
+	object = table_get(&table, handle);
 	if (object)
 		drop(object);
 	module_unlock();
@@ -144,15 +153,10 @@ static CK_RV find_newer(struct object *old, struct object **new)
 
 CK_RV handle_get(CK_OBJECT_HANDLE handle, struct object **object)
 {
-	struct object *old scoped_object = NULL;
+	struct object *old scoped_object = follow(handle);
 	struct object *new = NULL;
 	CK_RV rv;
 
-	module_lock();
-	old = lookup(handle);
-	if (old)
-		object_get(old);
-	module_unlock();
 	if (!old)
 		return CKR_OBJECT_HANDLE_INVALID;
 
@@ -232,11 +236,13 @@ bool handle_unload_idle(void)
 
 	module_lock();
 	TAILQ_FOREACH(object, &stored, link) {
-		/* The one reference is the table's, and nobody gets another without the lock. */
+		/* The one reference is the table's, and while it is hidden nobody gets another. */
+		table_set(&table, object->handle, NULL);
 		if (object->refs == 1 && object->key) {
 			object_unload(object);
 			any = true;
 		}
+		table_set(&table, object->handle, object);
 	}
 	module_unlock();
 	return any;
@@ -257,4 +263,9 @@ void handle_drop_all(void)
 {
 	while (!TAILQ_EMPTY(&stored))
 		drop(TAILQ_FIRST(&stored));
+}
+
+void handle_inherit(void)
+{
+	table_inherit(&table);
 }

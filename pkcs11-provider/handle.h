@@ -4,9 +4,6 @@
 
 #include "object.h"
 
-/* Orders things that start with a handle, for tsearch(). */
-int handle_compare(const void *a, const void *b);
-
 /*
  * Gives the object a handle, or for a stored object the one that it already has.
  * The table takes a reference of its own.
@@ -40,5 +37,7 @@ bool handle_unload_idle(void);
 /* The caller of these two holds the module's lock. */
 void handle_drop_session(CK_SESSION_HANDLE session);
 void handle_drop_all(void);
+/* For the child of fork(). */
+void handle_inherit(void);
 
 #endif /* NCR_PKCS11_HANDLE_H */

@@ -13,8 +13,8 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
-/* Under the lock. */
-static enum {
+/* These change under the lock. */
+static _Atomic enum {
 	STOPPED,
 	RUNNING,
 	INHERITED,	/* running in a child, which may still call C_Initialize() */
@@ -105,6 +105,7 @@ static void enter_child(void)
 {
 	pthread_cond_init(&changed, NULL);
 	forks++;
+	handle_inherit();
 	session_inherit_all();
 	presence_inherit();
 	if (state != STOPPED)

@@ -8,7 +8,8 @@
 
 /*
  * One lock guards every table in the module. It is never held while the kernel
- * works on a key, and fork() waits for it.
+ * works on a key, and fork() waits for it. An operation with a loaded key, in a
+ * session that no other thread wants, does not take it.
  */
 void module_lock(void);
 void module_unlock(void);
@@ -16,7 +17,7 @@ void module_unlock(void);
 void module_wait(void);
 void module_wake(void);
 
-/* Whether it is initialized. The caller holds the lock. */
+/* Whether it is initialized. Without the lock, that may change at once. */
 bool module_is_running(void);
 /* Takes the lock, unless it returns CKR_CRYPTOKI_NOT_INITIALIZED. */
 CK_RV module_enter(void);

@@ -14,7 +14,7 @@
  * change makes a new version, and operations under way finish with the old one.
  */
 struct object {
-	CK_OBJECT_HANDLE handle;	/* first, so that a handle's address is a search key */
+	CK_OBJECT_HANDLE handle;
 	atomic_uint refs;
 	TAILQ_ENTRY(object) link;	/* under the module's lock */
 

@@ -1,51 +1,60 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "handle.h"
 #include "module.h"
 #include "session.h"
+#include "table.h"
 
 /* All under the module's lock. A handle is not used again, even after C_Finalize(). */
 struct token session_tokens[SLOT_COUNT];
 static LIST_HEAD(, session) sessions;
-static void *by_handle;
-static CK_SESSION_HANDLE last_handle;
+static struct table table;
 
-/* Waits until no thread is in the session. NULL if it does not exist, or no longer does. */
+static bool claim_if_idle(void *item)
+{
+	enum session_use idle = SESSION_IDLE;
+	struct session *session = item;
+
+	return atomic_compare_exchange_strong(&session->use, &idle, SESSION_BUSY);
+}
+
+/* Takes the session once no thread is in it. NULL if it does not exist, or no longer does. */
 static struct session *await(CK_SESSION_HANDLE handle)
 {
 	for (;;) {
-		struct session **node = tfind(&handle, &by_handle, handle_compare);
+		struct session *session = table_get(&table, handle);
 
-		if (!node)
-			return NULL;
-		if (!(*node)->busy)
-			return *node;
+		if (!session || atomic_exchange(&session->use, SESSION_WANTED) == SESSION_IDLE)
+			return session;
 		module_wait();
 	}
 }
 
 CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session)
 {
-	CK_RV rv = module_enter();
+	CK_RV rv;
 
+	*session = module_is_running() ? table_claim(&table, handle, claim_if_idle) : NULL;
+	if (*session)
+		return CKR_OK;
+
+	rv = module_enter();
 	if (rv)
 		return rv;
 	*session = await(handle);
-	if (*session)
-		(*session)->busy = true;
 	module_unlock();
 	return *session ? CKR_OK : CKR_SESSION_HANDLE_INVALID;
 }
 
 CK_RV session_leave(struct session *session, CK_RV rv)
 {
-	module_lock();
-	session->busy = false;
-	module_wake();
-	module_unlock();
+	if (atomic_exchange(&session->use, SESSION_IDLE) == SESSION_WANTED) {
+		module_lock();
+		module_wake();
+		module_unlock();
+	}
 	return rv;
 }
 
@@ -65,11 +74,13 @@ static CK_RV open_session(CK_SLOT_ID slot, CK_FLAGS flags, CK_SESSION_HANDLE *ha
 	session = malloc(sizeof(*session));
 	if (!session)
 		return CKR_HOST_MEMORY;
-	*session = (struct session){ .handle = ++last_handle, .slot = slot, .writable = writable };
-	if (!tsearch(session, &by_handle, handle_compare)) {
+	*session = (struct session){ .slot = slot, .writable = writable };
+	session->handle = table_reserve(&table);
+	if (!session->handle) {
 		free(session);
 		return CKR_HOST_MEMORY;
 	}
+	table_set(&table, session->handle, session);
 	LIST_INSERT_HEAD(&sessions, session, link);
 	token->sessions++;
 	token->writable += writable;
@@ -115,7 +126,7 @@ static CK_RV close_session(CK_SESSION_HANDLE handle)
 	if (--token->sessions == 0)
 		token->logged_in = false;
 
-	tdelete(session, &by_handle, handle_compare);
+	table_remove(&table, handle);
 	LIST_REMOVE(session, link);
 	cancel(session, ~0UL);
 	handle_drop_session(handle);
@@ -174,12 +185,13 @@ void session_inherit_all(void)
 {
 	struct session *session;
 
+	table_inherit(&table);
 	LIST_FOREACH(session, &sessions, link) {
-		if (session->busy) {
+		if (session->use != SESSION_IDLE) {
 			/* Its thread stopped at an unknown point: leaking is all that is safe. */
 			memset(session->operations, 0, sizeof(session->operations));
 			memset(&session->search, 0, sizeof(session->search));
-			session->busy = false;
+			session->use = SESSION_IDLE;
 		}
 		operation_inherit(session);
 	}

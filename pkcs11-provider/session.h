@@ -8,14 +8,20 @@
 #include "operation.h"
 #include "slot.h"
 
+enum session_use {
+	SESSION_IDLE,
+	SESSION_BUSY,
+	SESSION_WANTED,		/* busy, and another thread may be waiting */
+};
+
 struct session {
-	CK_SESSION_HANDLE handle;	/* first, so that a handle's address is a search key */
+	CK_SESSION_HANDLE handle;
 	CK_SLOT_ID slot;
 	bool writable;
+	LIST_ENTRY(session) link;	/* under the module's lock */
 
-	/* Under the module's lock. */
-	LIST_ENTRY(session) link;
-	bool busy;			/* some thread is between enter and leave */
+	/* Not idle while some thread is between enter and leave. */
+	_Atomic enum session_use use;
 
 	/* These belong to that thread. */
 	struct operation operations[OPERATION_COUNT];
@@ -35,6 +41,7 @@ extern struct token session_tokens[SLOT_COUNT];
 /*
  * Gives the calling thread the session to itself, without the module's lock.
  * Whoever else wants the session, even to close it, waits for session_leave().
+ * Unless that happens, neither takes a lock.
  */
 CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session);
 /* Returns @rv. */

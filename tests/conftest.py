@@ -26,7 +26,7 @@ def belongs(item: pytest.Item) -> bool:
     return (
         ("icount" in marks) == ON_INSTRUCTION_CLOCK
         and ("host" if IN_GUEST else "guest") not in marks
-        and not (ON_DEBUG_KERNEL and item.path.name == "test_cost.py")
+        and not (ON_DEBUG_KERNEL and item.path.name in ("test_cost.py", "test_locks.py"))
         and ("full" not in marks or item.config.getoption("full"))
     )
 

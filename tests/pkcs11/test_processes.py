@@ -18,6 +18,7 @@ import pytest
 from support.children import as_user
 from support.cryptoki import INSTALLED, C, Error, Module, encode
 from support.ncr_ioctl import setting
+from support.paths import BUILD
 from support.tokens import MESSAGE, STORE, WWW_DATA, fails, ncrtool, pair, secret, signs
 
 PRIVATE = {"CLASS": C.CKO_PRIVATE_KEY}
@@ -209,6 +210,30 @@ def stalling_page():
         fcntl.ioctl(faults, uffdio_api, encode([0xAA, 0, 0]))
         fcntl.ioctl(faults, uffdio_register, encode([ctypes.addressof(page), mmap.PAGESIZE, 1, 0]))
         yield ctypes.byref(page), lambda: faults.read(32)
+
+
+def test_a_handle_is_never_given_out_twice(module, session):
+    seen = set()
+    for _ in range(2):
+        opened = [module.open() for _ in range(140)]
+        assert len({each.handle for each in opened} - seen) == len(opened)
+        seen |= {each.handle for each in opened}
+        for each in opened:
+            each.call("CloseSession")
+    old = secret(session, "GENERIC_SECRET", MESSAGE)
+    session.destroy(old)
+    new = secret(session, "GENERIC_SECRET", MESSAGE)
+    assert session.once("Sign", "SHA256_HMAC", new, MESSAGE)
+    for wrong in (old, 0, new + (1 << 24), (1 << 24) - 1, (1 << 64) - 1):
+        with fails("KEY_HANDLE_INVALID"):
+            session.init("Sign", "SHA256_HMAC", wrong)
+    module.open()
+    with fails("SESSION_HANDLE_INVALID"):
+        opened[-1].call("CloseSession")
+
+
+def test_an_item_outlasts_a_claim_that_takes_no_lock():
+    subprocess.run([BUILD / "tests/pkcs11/claims"], check=True)
 
 
 def test_a_thread_that_is_in_the_kernel_holds_up_nobody(module, session):
