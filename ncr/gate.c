@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opening gated keys when they are used, and wiping them when their token leaves. */
 
-#include <linux/rwsem.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
 #include <linux/slab.h>
+#include <linux/wait_bit.h>
 
 #include "backend/backend.h"
 #include "directory/descriptor.h"
@@ -17,7 +19,12 @@ struct ncr_gate_state {
 	kuid_t owner;
 	struct list_head node;		/* under exposed_lock */
 
-	struct rw_semaphore lock;	/* readers use @whole; writers make it and wipe it */
+	/*
+	 * Users of @whole take no lock, and add up to the sum of @inside. A percpu_rw_semaphore
+	 * would make each opening and each departure wait for an RCU grace period.
+	 */
+	unsigned int __percpu *inside;
+	struct mutex lock;		/* held to make @whole and to wipe it */
 	struct ncr_key *whole;
 
 	size_t len;
@@ -81,32 +88,50 @@ static noinline int open_gate(const struct ncr_key *key)
 	whole = ncr_gated_secret_open(key, ncr_gate_secret(gate));
 	if (IS_ERR(whole))
 		return gate_error(PTR_ERR(whole));
-	gate->whole = whole;
+	smp_store_release(&gate->whole, whole);	/* Pairs with step_in(). */
 	return 0;
+}
+
+static void step_out(struct ncr_gate_state *gate)
+{
+	smp_mb();	/* Every use of the whole key comes before the count falls. */
+	this_cpu_dec(*gate->inside);
+	smp_mb();	/* Either withdraw() sees the count, or this sees that it waits. */
+	if (!READ_ONCE(gate->whole))
+		wake_up_var(gate);
+}
+
+/* A failure counts up and down on one processor, so that no sum sees the fall alone. */
+static const struct ncr_key *step_in(struct ncr_gate_state *gate)
+{
+	const struct ncr_key *whole;
+
+	guard(preempt)();
+	this_cpu_inc(*gate->inside);
+	smp_mb();	/* Either withdraw() sees the count, or this sees no key. */
+	whole = smp_load_acquire(&gate->whole);	/* Pairs with open_gate(). */
+	if (whole && !check(gate))
+		return whole;
+	step_out(gate);
+	return NULL;
 }
 
 const struct ncr_key *ncr_gate_enter(const struct ncr_key *key)
 {
 	struct ncr_gate_state *gate = key->gate;
+	const struct ncr_key *whole = gate ? step_in(gate) : key;
 	int err;
 
-	if (!gate)
-		return key;
-	if (down_read_killable(&gate->lock))
-		return ERR_PTR(-EINTR);
-	if (gate->whole && !check(gate))
-		return gate->whole;
-	up_read(&gate->lock);
-
-	if (down_write_killable(&gate->lock))
+	if (whole)
+		return whole;
+	if (mutex_lock_killable(&gate->lock))
 		return ERR_PTR(-EINTR);
 	err = ncr_wipe_stack(open_gate(key));
-	if (err) {
-		up_write(&gate->lock);
-		return ERR_PTR(err);
-	}
-	downgrade_write(&gate->lock);
-	return gate->whole;
+	if (!err)
+		this_cpu_inc(*gate->inside);
+	whole = gate->whole;
+	mutex_unlock(&gate->lock);
+	return err ? ERR_PTR(err) : whole;
 }
 
 void ncr_gate_leave(const struct ncr_key *key)
@@ -114,22 +139,44 @@ void ncr_gate_leave(const struct ncr_key *key)
 	if (!key->gate)
 		return;
 	ncr_wipe_stack(0);
-	up_read(&key->gate->lock);
+	step_out(key->gate);
 }
 
-static void wipe(struct ncr_gate_state *gate)
+static bool is_empty(const struct ncr_gate_state *gate)
+{
+	unsigned int cpu, sum = 0;
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(*per_cpu_ptr(gate->inside, cpu));
+	return !sum;
+}
+
+/* Takes the whole key away from the gate, and returns it once nobody is inside. */
+static struct ncr_key *withdraw(struct ncr_gate_state *gate)
+{
+	struct ncr_key *whole = gate->whole;
+
+	lockdep_assert_held(&gate->lock);
+	WRITE_ONCE(gate->whole, NULL);
+	smp_mb();	/* Pairs with step_in(), and with the second in step_out(). */
+	wait_var_event(gate, is_empty(gate));
+	smp_mb();	/* Pairs with the first in step_out(). */
+	return whole;
+}
+
+static void wipe(struct ncr_gate_state *gate, struct ncr_key *whole)
 {
 	scoped_guard(spinlock_bh, &exposed_lock)
 		list_del_init(&gate->node);
-	ncr_key_put(gate->whole);
-	gate->whole = NULL;
+	ncr_key_put(whole);
 }
 
 void ncr_gate_put(struct ncr_gate_state *gate)
 {
 	if (!gate || !refcount_dec_and_test(&gate->ref))
 		return;
-	wipe(gate);
+	wipe(gate, gate->whole);
+	free_percpu(gate->inside);
 	kfree(gate);
 }
 
@@ -148,8 +195,8 @@ static int wipe_abandoned(struct notifier_block *block, unsigned long action, vo
 		}
 	}
 	list_for_each_entry_safe(gate, next, &abandoned, node) {
-		scoped_guard(rwsem_write, &gate->lock)
-			wipe(gate);
+		scoped_guard(mutex, &gate->lock)
+			wipe(gate, withdraw(gate));
 		ncr_gate_put(gate);
 	}
 	return NOTIFY_OK;
@@ -168,10 +215,15 @@ int ncr_gate_attach(struct ncr_request *req, struct ncr_key *key, struct ncr_byt
 	gate = kzalloc(struct_size(gate, secret, secret.len), GFP_KERNEL_ACCOUNT);
 	if (!gate)
 		return -ENOMEM;
+	gate->inside = alloc_percpu_gfp(unsigned int, GFP_KERNEL_ACCOUNT);
+	if (!gate->inside) {
+		kfree(gate);
+		return -ENOMEM;
+	}
 	refcount_set(&gate->ref, 1);
 	gate->owner = key->policy.owner;
 	INIT_LIST_HEAD(&gate->node);
-	init_rwsem(&gate->lock);
+	mutex_init(&gate->lock);
 	gate->len = secret.len;
 	memcpy(gate->secret, secret.data, secret.len);
 	key->gate = gate;

@@ -242,3 +242,20 @@ def test_signers_racing_with_departures_get_a_signature_or_a_refusal(ncr, token,
     for signer in signers:
         signer.join()
     assert set(outcomes) == {True, "ENOMEDIUM"}
+
+
+@pytest.mark.full
+def test_a_departure_waits_for_a_signature_that_has_begun(ncr, token):
+    """The message takes many time slices to hash, so the departure finds the signer inside."""
+    seed, message, signatures = os.urandom(32), bytes(4 << 20), []
+    key = ncr.secret(N.TYPE_ED25519, seed, SIGNS, **GATED)
+    ncr.sign(key, **ED25519)
+    signer = threading.Thread(target=lambda: signatures.append(ncr.sign(key, message, **ED25519)))
+    signer.start()
+    time.sleep(0.05)
+    assert not signatures
+    ncr.call("token_lock")
+    signer.join()
+    assert signatures == [Ed25519PrivateKey.from_private_bytes(seed).sign(message)]
+    with refused(errno.ENOMEDIUM):
+        ncr.sign(key, **ED25519)
