@@ -20,6 +20,10 @@ def test_in_a_guest():
     boot(*PYTEST, "tests/attest/test_volumes.py")
 
 
+def test_the_guide():
+    boot(*PYTEST, "tests/attest/test_guide.py")
+
+
 def test_on_the_instruction_clock():
     # An idle clock would jump past the kernel's patience with the TPM.
     boot("--icount", "--append=idle=poll", *PYTEST, "tests/attest/test_timing.py", "-s")

@@ -8,7 +8,7 @@ from support import manual
 pytestmark = pytest.mark.full
 
 
-@pytest.mark.parametrize("page", ["clients.md", "nginx.md"])
+@pytest.mark.parametrize("page", ["clients.md", "migrating.md", "nginx.md", "ssh.md"])
 def test_every_section_with_commands_has_a_test(page):
     """A test notices a new block as it unpacks its section. This notices a new section."""
     tests = "".join(path.read_text() for path in Path(__file__).parent.glob("*.py"))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a host and a token say to each other. Documentation/attestation.md has the layouts. */
+/* What a host and a token say to each other. See Documentation/attestation-formats.md. */
 #ifndef ATTEST_MESSAGE_H
 #define ATTEST_MESSAGE_H
 

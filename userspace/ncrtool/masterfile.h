@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The file of master keys. Documentation/backup.md has its format. */
+/* The file of master keys. Documentation/formats.md has its format. */
 #ifndef NCRTOOL_MASTERFILE_H
 #define NCRTOOL_MASTERFILE_H
 
