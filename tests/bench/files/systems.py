@@ -91,7 +91,12 @@ class Ecryptfs(Stacked):
             command = ["ecryptfs-add-passphrase", "--fnek", "-"]
             said = subprocess.check_output(command, input=PASSPHRASE, text=True)
             self.signatures = tuple(re.findall(r"\[(\w+)\]", said))
-        self.mount()
+        try:
+            self.mount()
+        except AssertionError:
+            # The kernel's first search for ecb(aes) runs modprobe under a timeout, and the clock
+            # jumps while modprobe waits for the host's files.
+            self.mount()
 
     def mount(self) -> None:
         contents, names = self.signatures
