@@ -1,40 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who may do what. Every request, and every query, is decided by netauth_decide(). */
+/* Who may do what. netauth_decide() has each request that the policy's filter does not pass. */
 
 #include "access.h"
 #include "audit.h"
-#include "label.h"
 
 #define GRANTED_ONLY	(BIT(NETAUTH_RIGHT_AUTHENTICATE) | BIT(NETAUTH_RIGHT_SET_USER) | \
 			 BIT(NETAUTH_RIGHT_LOGIN))
 #define SERVING		(BIT(NETAUTH_RIGHT_BIND_TCP) | BIT(NETAUTH_RIGHT_ACCEPT))
 
-/* The groups are borrowed from the caller's credentials. */
-void netauth_subject_of_caller(struct netauth_subject *subject)
+bool netauth_default_allows(const struct netauth_ruleset *policy,
+			    const struct netauth_request *request)
 {
-	const struct cred *cred = current_cred();
-
-	subject->uid = cred->euid;
-	subject->gid = cred->egid;
-	subject->groups = cred->group_info;
-	subject->program = netauth_label_program(current);
-}
-
-struct netauth_decision netauth_decide(const struct netauth_ruleset *policy,
-				       const struct netauth_request *request)
-{
-	unsigned int number = netauth_index_find(&policy->index, request);
-	struct netauth_decision decision = {};
-
-	if (number != NETAUTH_NO_MATCH) {
-		decision.rule = &policy->rules[number];
-		decision.allowed = decision.rule->verdict == NETAUTH_ALLOW;
-	} else if (BIT(request->right) & SERVING) {
-		decision.allowed = !netauth_policy_service(policy, request->place.port);
-	} else {
-		decision.allowed = !(BIT(request->right) & GRANTED_ONLY);
-	}
-	return decision;
+	if (BIT(request->right) & SERVING)
+		return !netauth_policy_service(policy, request->place.port);
+	return !(BIT(request->right) & GRANTED_ONLY);
 }
 
 /* Logs a denial, and returns the error unless the policy is permissive. */
@@ -70,6 +49,6 @@ int netauth_enforce_caller(struct netauth_space *space, enum netauth_right right
 
 	request.right = right;
 	request.place = *place;
-	netauth_subject_of_caller(&request.subject);
+	netauth_subject_of_caller(&request.subject, true);
 	return netauth_enforce(space, &request);
 }

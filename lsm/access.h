@@ -2,6 +2,7 @@
 #ifndef _NETAUTH_ACCESS_H
 #define _NETAUTH_ACCESS_H
 
+#include "label.h"
 #include "space.h"
 
 struct netauth_decision {
@@ -9,13 +10,35 @@ struct netauth_decision {
 	const struct netauth_rule *rule;	/* NULL for the default */
 };
 
-void netauth_subject_of_caller(struct netauth_subject *subject);
-struct netauth_decision netauth_decide(const struct netauth_ruleset *policy,
-				       const struct netauth_request *request);
+bool netauth_default_allows(const struct netauth_ruleset *policy,
+			    const struct netauth_request *request);
 int netauth_deny(struct netauth_space *space, const struct netauth_ruleset *policy,
 		 const struct netauth_request *request, const struct netauth_rule *rule);
 int netauth_enforce(struct netauth_space *space, const struct netauth_request *request);
 int netauth_enforce_caller(struct netauth_space *space, enum netauth_right right,
 			   const struct netauth_place *place);
+
+/* The groups are borrowed from the caller's credentials. */
+static inline void netauth_subject_of_caller(struct netauth_subject *subject, bool with_program)
+{
+	const struct cred *cred = current_cred();
+
+	subject->uid = cred->euid;
+	subject->gid = cred->egid;
+	subject->groups = cred->group_info;
+	subject->program = with_program ? netauth_label_program(current) : 0;
+}
+
+static inline struct netauth_decision netauth_decide(const struct netauth_ruleset *policy,
+						     const struct netauth_request *request)
+{
+	unsigned int number = netauth_index_find(&policy->index, request);
+	const struct netauth_rule *rule;
+
+	if (number == NETAUTH_NO_MATCH)
+		return (struct netauth_decision){ netauth_default_allows(policy, request) };
+	rule = &policy->rules[number];
+	return (struct netauth_decision){ rule->verdict == NETAUTH_ALLOW, rule };
+}
 
 #endif /* _NETAUTH_ACCESS_H */

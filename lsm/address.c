@@ -1,42 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The one parser of socket addresses. */
+/* Between places, sockets and prefixes. */
 
 #include <net/inet_sock.h>
 
 #include "address.h"
-
-/* Returns 1 if @name means no address at all to this use of @sk. */
-int netauth_place_parse(struct netauth_place *place, const struct sock *sk,
-			const struct sockaddr *name, int len, enum netauth_address_use use)
-{
-	const struct sockaddr_in6 *six = (const struct sockaddr_in6 *)name;
-	const struct sockaddr_in *four = (const struct sockaddr_in *)name;
-
-	if (len < (int)sizeof(name->sa_family))
-		return -EINVAL;
-	switch (name->sa_family) {
-	case AF_UNSPEC:
-		/* IPv4 binds and sends to it as if it were AF_INET. */
-		if (use == NETAUTH_TO_CONNECT ||
-		    (use == NETAUTH_TO_SEND && sk->sk_family == AF_INET6))
-			return 1;
-		fallthrough;
-	case AF_INET:
-		if (len < sizeof(*four))
-			return -EINVAL;
-		ipv6_addr_set_v4mapped(four->sin_addr.s_addr, &place->address);
-		place->port = ntohs(four->sin_port);
-		return 0;
-	case AF_INET6:
-		if (len < SIN6_LEN_RFC2133)
-			return -EINVAL;
-		place->address = six->sin6_addr;
-		place->port = ntohs(six->sin6_port);
-		return 0;
-	default:
-		return -EAFNOSUPPORT;
-	}
-}
 
 void netauth_place_local(struct netauth_place *place, const struct sock *sk)
 {

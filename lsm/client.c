@@ -224,7 +224,7 @@ static int start(struct netauth_client *client, struct sockaddr *name, int len)
 				  NETAUTH_TO_CONNECT);
 	if (err)
 		return err < 0 ? err : -EAFNOSUPPORT;
-	netauth_subject_of_caller(&client->subject);
+	netauth_subject_of_caller(&client->subject, true);
 	ifindex = authorize(client, &timeout_ms);
 	if (ifindex < 0)
 		return ifindex;

@@ -6,6 +6,9 @@
  * most 17 blocks. A hash table leads from a subject and a block to a bucket of
  * address prefixes, which is sorted. Each prefix knows, for each right, the first
  * rule among its own and those of the prefixes around it.
+ *
+ * Each kind of bucket is probed in the order of its first rule, until no earlier
+ * rule than the one in hand can come.
  */
 
 #include <linux/hash.h>
@@ -14,7 +17,7 @@
 
 #include "index.h"
 
-#define PORT_BITS	16
+#define PORT_BITS	NETAUTH_PORT_BITS
 #define NO_PREFIX	U32_MAX
 #define IPV4_FIRST	((u128)0xffff << 32)
 #define IPV4_LAST	(IPV4_FIRST | U32_MAX)
@@ -46,14 +49,9 @@ struct item {
 	u16 number;
 };
 
-static unsigned int shape_of(unsigned int match)
+static u32 block_of(unsigned int match, unsigned int port, unsigned int level)
 {
-	return (match & NETAUTH_SUBJECT_MATCHES) / NETAUTH_MATCH_USER;
-}
-
-static u32 block_of(unsigned int shape, unsigned int port, unsigned int level)
-{
-	return shape << (PORT_BITS + 1) | (BIT(PORT_BITS) | port) >> level;
+	return match << (PORT_BITS + 1) | (BIT(PORT_BITS) | port) >> level;
 }
 
 /* The level of the largest block that starts at @port and stays within the rule. */
@@ -63,8 +61,8 @@ static unsigned int level_at(const struct netauth_rule *rule, unsigned int port)
 }
 
 /* The key's bucket, or the empty one where it belongs. */
-static struct netauth_bucket *bucket_for(const struct netauth_index *index,
-					 const struct bucket_key *key)
+static __always_inline struct netauth_bucket *bucket_for(const struct netauth_index *index,
+							 const struct bucket_key *key)
 {
 	u64 mixed = (key->ids * GOLDEN_RATIO_64 + key->program) ^ ((u64)key->block << 20);
 	u32 slot = hash_64(mixed, index->bucket_bits);
@@ -87,8 +85,9 @@ static u32 enclosing(const struct netauth_index *index, u32 at, u128 address)
 	return at;
 }
 
-static unsigned int search(const struct netauth_index *index, const struct netauth_bucket *bucket,
-			   const struct netauth_request *request)
+static __always_inline unsigned int search(const struct netauth_index *index,
+					   const struct netauth_bucket *bucket,
+					   const struct netauth_request *request)
 {
 	u128 address = netauth_address_number(request->place.address.s6_addr);
 	u32 low = bucket->first, high = low + bucket->count, at = NO_PREFIX;
@@ -107,26 +106,33 @@ static unsigned int search(const struct netauth_index *index, const struct netau
 	return at == NO_PREFIX ? NETAUTH_NO_MATCH : index->prefixes[at].rule[request->right];
 }
 
-static unsigned int find_for(const struct netauth_index *index,
-			     const struct netauth_request *request, unsigned int shape, kgid_t gid)
+static __always_inline unsigned int find_for(const struct netauth_index *index,
+					     const struct netauth_request *request,
+					     const struct netauth_probe *probe, u32 gid)
 {
-	unsigned int match = shape * NETAUTH_MATCH_USER, best = NETAUTH_NO_MATCH;
-	struct bucket_key key = {};
+	struct bucket_key key = {
+		.ids = (u64)gid << 32,
+		.block = block_of(probe->match, request->place.port, probe->level),
+	};
+	const struct netauth_bucket *bucket;
 
-	if (match & NETAUTH_MATCH_USER)
-		key.ids = __kuid_val(request->subject.uid);
-	if (match & NETAUTH_MATCH_GROUP)
-		key.ids |= (u64)__kgid_val(gid) << 32;
-	if (match & NETAUTH_MATCH_PROGRAM)
+	if (probe->match & NETAUTH_MATCH_USER)
+		key.ids |= __kuid_val(request->subject.uid);
+	if (probe->match & NETAUTH_MATCH_PROGRAM)
 		key.program = request->subject.program;
-	for (u32 levels = index->levels[request->right][shape]; levels; levels &= levels - 1) {
-		const struct netauth_bucket *bucket;
+	bucket = bucket_for(index, &key);
+	return bucket->count ? search(index, bucket, request) : NETAUTH_NO_MATCH;
+}
 
-		key.block = block_of(shape, request->place.port, __ffs(levels));
-		bucket = bucket_for(index, &key);
-		if (bucket->count)
-			best = min(best, search(index, bucket, request));
-	}
+static noinline unsigned int find_for_groups(const struct netauth_index *index,
+					     const struct netauth_request *request,
+					     const struct netauth_probe *probe)
+{
+	const struct group_info *groups = request->subject.groups;
+	unsigned int best = find_for(index, request, probe, __kgid_val(request->subject.gid));
+
+	for (int i = 0; i < groups->ngroups; i++)
+		best = min(best, find_for(index, request, probe, __kgid_val(groups->gid[i])));
 	return best;
 }
 
@@ -134,18 +140,13 @@ static unsigned int find_for(const struct netauth_index *index,
 unsigned int netauth_index_find(const struct netauth_index *index,
 				const struct netauth_request *request)
 {
-	const struct group_info *groups = request->subject.groups;
+	const struct netauth_probe *probe = index->probes[request->right];
 	unsigned int best = NETAUTH_NO_MATCH;
 
-	for (unsigned int shapes = index->shapes[request->right]; shapes; shapes &= shapes - 1) {
-		unsigned int shape = __ffs(shapes);
-
-		best = min(best, find_for(index, request, shape, request->subject.gid));
-		if (!(shape & shape_of(NETAUTH_MATCH_GROUP)))
-			continue;
-		for (int i = 0; i < groups->ngroups; i++)
-			best = min(best, find_for(index, request, shape, groups->gid[i]));
-	}
+	for (; probe->first < best; probe++)
+		best = min(best, probe->match & NETAUTH_MATCH_GROUP ?
+				 find_for_groups(index, request, probe) :
+				 find_for(index, request, probe, 0));
 	return best;
 }
 
@@ -189,17 +190,27 @@ static int compare_items(const void *left, const void *right)
 	return (a->last < b->last) - (a->last > b->last);
 }
 
+/* A right's probes have a fixed place each, until they are sorted. */
 static void count_item(struct netauth_index *index, struct netauth_bucket *bucket,
 		       const struct item *item, unsigned int level)
 {
+	unsigned int match = item->rule->match & NETAUTH_SUBJECT_MATCHES, right;
+	unsigned int place = level * NETAUTH_SHAPES + match / NETAUTH_MATCH_USER;
 	unsigned long rights = item->rule->rights;
-	unsigned int shape = shape_of(item->rule->match), right;
 
 	bucket->count++;
 	for_each_set_bit(right, &rights, NETAUTH_RIGHT_COUNT) {
-		index->shapes[right] |= BIT(shape);
-		index->levels[right][shape] |= BIT(level);
+		struct netauth_probe *probe = &index->probes[right][place];
+
+		*probe = (struct netauth_probe){ min(probe->first, item->number), match, level };
 	}
+}
+
+static int compare_probes(const void *left, const void *right)
+{
+	const struct netauth_probe *a = left, *b = right;
+
+	return a->first - b->first;
 }
 
 static void place_item(struct netauth_index *index, struct netauth_bucket *bucket,
@@ -246,7 +257,7 @@ static size_t walk(struct netauth_index *index, const struct item *items, size_t
 			blocks++;
 			if (!visit)
 				continue;
-			key.block = block_of(shape_of(rule->match), port, level);
+			key.block = block_of(rule->match & NETAUTH_SUBJECT_MATCHES, port, level);
 			bucket = bucket_for(index, &key);
 			bucket->key = key;
 			visit(index, bucket, item, level);
@@ -275,7 +286,11 @@ int netauth_index_build(struct netauth_index *index, const struct netauth_rule *
 	if (!index->buckets || !index->prefixes)
 		return -ENOMEM;
 
+	memset16((u16 *)index->probes, NETAUTH_NO_MATCH, sizeof(index->probes) / sizeof(u16));
 	walk(index, items, item_count, count_item);
+	for (int right = 0; right < NETAUTH_RIGHT_COUNT; right++)
+		sort(index->probes[right], NETAUTH_PROBES, sizeof(struct netauth_probe),
+		     compare_probes, NULL);
 	for (size_t i = 0; i < BIT(index->bucket_bits); i++) {
 		index->buckets[i].first = first;
 		first += index->buckets[i].count;

@@ -10,6 +10,8 @@
 #define NETAUTH_NO_MATCH	U16_MAX
 #define NETAUTH_SUBJECT_MATCHES	(NETAUTH_MATCH_USER | NETAUTH_MATCH_GROUP | NETAUTH_MATCH_PROGRAM)
 #define NETAUTH_SHAPES		8	/* the combinations of those */
+#define NETAUTH_PORT_BITS	16
+#define NETAUTH_PROBES		(NETAUTH_SHAPES * (NETAUTH_PORT_BITS + 1))
 
 struct netauth_subject {
 	kuid_t uid;
@@ -24,10 +26,16 @@ struct netauth_request {
 	struct netauth_subject subject;
 };
 
+/* A shape of subject and a size of port block, for which one right has rules. */
+struct netauth_probe {
+	u16 first;			/* the number of the first of them */
+	u8 match;
+	u8 level;
+};
+
 struct netauth_index {
-	/* Which shapes of subject each right's rules have, and for each which port levels. */
-	u8 shapes[NETAUTH_RIGHT_COUNT];
-	u32 levels[NETAUTH_RIGHT_COUNT][NETAUTH_SHAPES];
+	/* In order of @first, and ended by NETAUTH_NO_MATCH. */
+	struct netauth_probe probes[NETAUTH_RIGHT_COUNT][NETAUTH_PROBES + 1];
 	unsigned int bucket_bits;
 	struct netauth_bucket *buckets;
 	struct netauth_prefix *prefixes;

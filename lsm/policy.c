@@ -104,6 +104,7 @@ static int read_rule(struct loading *load, void *entry, const void *source, u32 
 	if (!netauth_range_init(&range, rule->address, rule->prefix_len) ||
 	    !rule->prefix_len != !!(rule->match & NETAUTH_MATCH_ANY_ADDRESS))
 		return fault(load, -EINVAL, "its address is malformed");
+	netauth_filter_add_rule(load->policy->filters, rule);
 	return 0;
 }
 
@@ -113,6 +114,7 @@ static int read_service(struct loading *load, void *entry, const void *source, u
 
 	if (!service->port || service->flags & ~NETAUTH_SERVICE_LOOPBACK)
 		return fault(load, -EINVAL, "its port is 0, or a flag is unknown");
+	netauth_filter_add_service(load->policy->filters, service->port);
 	return 0;
 }
 
@@ -225,6 +227,7 @@ static int read_table(struct loading *load, struct netauth_policy *head, const s
 
 		if (err)
 			return refuse(head, err, "%s %u: %s", table->name, i, load->fault);
+		cond_resched();
 	}
 	if (!table->compare)
 		return 0;
@@ -255,7 +258,7 @@ static int check_head(struct netauth_policy *head)
 struct netauth_ruleset *netauth_policy_new(struct netauth_policy *head, struct xarray *creds)
 {
 	u64 *programs __free(kvfree) = kvcalloc(NETAUTH_MAX_PROGRAMS, sizeof(u64), GFP_KERNEL);
-	struct netauth_ruleset *policy = kzalloc(sizeof(*policy), GFP_KERNEL);
+	struct netauth_ruleset *policy = kvzalloc(sizeof(*policy), GFP_KERNEL);
 	struct loading load = { policy, creds, programs };
 	int err = policy && programs ? check_head(head) : -ENOMEM;
 
@@ -284,7 +287,7 @@ void netauth_policy_free(struct netauth_ruleset *policy)
 	for (int i = 0; i < ARRAY_SIZE(tables); i++)
 		kvfree(*(void **)((void *)policy + tables[i].target));
 	netauth_index_free(&policy->index);
-	kfree(policy);
+	kvfree(policy);
 }
 
 const struct netauth_service *netauth_policy_service(const struct netauth_ruleset *policy,

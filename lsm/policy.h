@@ -2,6 +2,7 @@
 #ifndef _NETAUTH_POLICY_H
 #define _NETAUTH_POLICY_H
 
+#include "filter.h"
 #include "index.h"
 
 struct xarray;
@@ -33,6 +34,7 @@ struct netauth_ruleset {
 	struct netauth_peer *peers;
 	struct netauth_executable *executables;
 	void *annex;
+	struct netauth_filter filters[NETAUTH_FILTERED_RIGHTS];
 };
 
 void netauth_policy_init(void);

@@ -47,7 +47,7 @@ int netauth_query_read(struct netauth_request *request, const struct netauth_que
 	memcpy(&request->place.address, query->address, sizeof(query->address));
 	if (!(query->flags & NETAUTH_QUERY_SELF))
 		return read_subject(&request->subject, query);
-	netauth_subject_of_caller(&request->subject);
+	netauth_subject_of_caller(&request->subject, true);
 	get_group_info(request->subject.groups);
 	return 0;
 }
@@ -55,11 +55,14 @@ int netauth_query_read(struct netauth_request *request, const struct netauth_que
 int netauth_query_answer(struct netauth_query *query, const struct netauth_ruleset *policy,
 			 const struct netauth_request *request)
 {
-	struct netauth_decision decision;
+	struct netauth_decision decision = { .allowed = true };
 
 	if (!policy)
 		return -ENOPKG;
-	decision = netauth_decide(policy, request);
+	if (request->right >= NETAUTH_FILTERED_RIGHTS ||
+	    !netauth_filter_passes(&policy->filters[request->right], request->place.port,
+				   request->subject.uid))
+		decision = netauth_decide(policy, request);
 	query->verdict = decision.allowed ? NETAUTH_ALLOW : NETAUTH_DENY;
 	query->rule = decision.rule ? decision.rule - policy->rules : NETAUTH_NO_RULE;
 	query->tag = decision.rule ? decision.rule->tag : 0;

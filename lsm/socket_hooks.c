@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The hooks that apply the rules to ordinary sockets. They run for the whole
- * system, so each leaves as soon as it can. Only listen and accept may sleep.
+ * system, so each leaves as soon as it can. Listen and accept may sleep, and the
+ * others run under RCU.
  */
 
 #include <linux/btf.h>
@@ -36,73 +37,75 @@ static __always_inline enum carrier kind_of(const struct sock *sk)
 	return classify(sk->sk_family, sk->sk_type, sk->sk_protocol);
 }
 
-/* NULL unless the namespace has a policy. */
-static __always_inline struct netauth_space *policed(const struct net *net)
-{
-	struct netauth_space *space = netauth_space_of(net);
-
-	return rcu_access_pointer(space->policy) ? space : NULL;
-}
-
 static noinline int check_other(const struct net *net)
 {
 	static const struct netauth_place nowhere;
-	struct netauth_space *space = policed(net);
 
-	return space ? netauth_enforce_caller(space, NETAUTH_RIGHT_OTHER, &nowhere) : 0;
+	return netauth_enforce_caller(netauth_space_of(net), NETAUTH_RIGHT_OTHER, &nowhere);
 }
 
-static noinline int check_name(const struct sock *sk, enum carrier kind,
-			       const struct sockaddr *name, int len, enum netauth_address_use use)
+static __always_inline const struct netauth_ruleset *policy_of(const struct sock *sk)
 {
-	enum netauth_right right = kind == TCP ? NETAUTH_RIGHT_CONNECT_TCP :
-						 NETAUTH_RIGHT_CONNECT_UDP;
-	struct netauth_space *space = policed(sock_net(sk));
-	struct netauth_place place;
-	int err;
+	return rcu_dereference(netauth_space_of_rcu(sock_net(sk))->policy);
+}
 
-	if (!space)
+static __always_inline bool passes(const struct netauth_ruleset *policy, enum netauth_right right,
+				   u16 port)
+{
+	return netauth_filter_passes(&policy->filters[right], port, current_euid());
+}
+
+static __always_inline int enforce(const struct sock *sk, const struct netauth_ruleset *policy,
+				   struct netauth_request *request)
+{
+	struct netauth_decision decision;
+
+	netauth_subject_of_caller(&request->subject, policy->head.programs.count);
+	decision = netauth_decide(policy, request);
+	if (decision.allowed)
 		return 0;
-	if (kind == OTHER)
-		return check_other(sock_net(sk));
-	if (use == NETAUTH_TO_BIND)
-		right = kind == TCP ? NETAUTH_RIGHT_BIND_TCP : NETAUTH_RIGHT_BIND_UDP;
-	err = netauth_place_parse(&place, sk, name, len, use);
-	return err ? min(err, 0) : netauth_enforce_caller(space, right, &place);
+	return netauth_deny(netauth_space_of(sock_net(sk)), policy, request, decision.rule);
+}
+
+static noinline int enforce_name(const struct sock *sk, const struct sockaddr *name, int len,
+				 const struct netauth_ruleset *policy, enum netauth_right right,
+				 enum netauth_address_use use)
+{
+	struct netauth_request request = { .right = right };
+	int err = netauth_place_parse(&request.place, sk, name, len, use);
+
+	return err ? min(err, 0) : enforce(sk, policy, &request);
+}
+
+static __always_inline int check_name(const struct sock *sk, const struct sockaddr *name, int len,
+				      enum netauth_right right, enum netauth_address_use use)
+{
+	const struct netauth_ruleset *policy = policy_of(sk);
+	int port = netauth_port_of(name, len);
+
+	if (!policy || (port >= 0 && passes(policy, right, port)))
+		return 0;
+	return enforce_name(sk, name, len, policy, right, use);
 }
 
 /*
  * The kernel may have chosen this port, which then never came past the hook for
  * bind. If the caller is @binding, by listening, that is a request for port 0.
  */
-static int check_chosen_port(struct netauth_space *space, enum netauth_right right,
-			     const struct netauth_place *place, bool binding)
+static int check_chosen_port(const struct sock *sk, const struct netauth_ruleset *policy,
+			     struct netauth_request request, bool binding)
 {
-	struct netauth_request request = { .right = right, .place = *place };
-	const struct netauth_ruleset *policy;
 	struct netauth_decision decision;
 
-	guard(rcu)();
-	policy = netauth_space_policy(space);
-	if (!policy)
-		return 0;
-	netauth_subject_of_caller(&request.subject);
+	netauth_subject_of_caller(&request.subject, true);
 	decision = netauth_decide(policy, &request);
 	if (decision.allowed)
 		return 0;
 	if (!decision.rule || decision.rule->first_port)
-		return netauth_deny(space, policy, &request, decision.rule);
+		return netauth_deny(netauth_space_of(sock_net(sk)), policy, &request,
+				    decision.rule);
 	request.place.port = 0;
-	return binding ? netauth_enforce(space, &request) : 0;
-}
-
-static bool has_service(struct netauth_space *space, u16 port)
-{
-	const struct netauth_ruleset *policy;
-
-	guard(rcu)();
-	policy = netauth_space_policy(space);
-	return policy && netauth_policy_service(policy, port);
+	return binding ? enforce(sk, policy, &request) : 0;
 }
 
 /* MPTCP and SMC keep their address in an inner socket. */
@@ -120,37 +123,63 @@ static int read_local(struct netauth_place *place, struct socket *sock)
 						   NETAUTH_TO_BIND);
 }
 
-static int check_listener(struct socket *sock, bool binding)
+static noinline int enforce_listener(struct socket *sock, bool binding)
 {
-	enum carrier kind = kind_of(sock->sk);
-	struct netauth_space *space;
-	struct netauth_place place;
-	int err;
+	struct netauth_request request = { .right = NETAUTH_RIGHT_BIND_TCP };
+	const struct netauth_ruleset *policy;
+	const struct sock *sk = sock->sk;
+	int err = read_local(&request.place, sock);
 
-	if (kind != TCP)
-		return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
-	space = policed(sock_net(sock->sk));
-	if (!space)
+	guard(rcu)();
+	policy = policy_of(sk);
+	if (!policy)
 		return 0;
-	err = read_local(&place, sock);
-	if (!err && !(sock->sk->sk_userlocks & SOCK_BINDPORT_LOCK))
-		err = check_chosen_port(space, NETAUTH_RIGHT_BIND_TCP, &place, binding);
-	err = err ?: netauth_enforce_caller(space, NETAUTH_RIGHT_ACCEPT, &place);
-	if (!err && !netauth_is_endpoint(sock) && has_service(space, place.port))
+	if (!err && !(sk->sk_userlocks & SOCK_BINDPORT_LOCK))
+		err = check_chosen_port(sk, policy, request, binding);
+	request.right = NETAUTH_RIGHT_ACCEPT;
+	err = err ?: enforce(sk, policy, &request);
+	if (!err && !netauth_is_endpoint(sock) &&
+	    netauth_policy_service(policy, request.place.port))
 		return -EACCES;
 	return err;
 }
 
-static noinline int check_receiver(const struct sock *sk)
+static __always_inline bool listener_passes(const struct sock *sk)
 {
-	struct netauth_space *space = netauth_space_of(sock_net(sk));
-	const struct netauth_ruleset *policy = netauth_space_policy(space);
-	struct netauth_place place;
+	const struct netauth_ruleset *policy;
+	u16 port = READ_ONCE(sk->sk_num);
 
-	if (!policy || !policy->index.shapes[NETAUTH_RIGHT_BIND_UDP])
+	guard(rcu)();
+	policy = policy_of(sk);
+	return !policy || (sk_is_tcp(sk) && passes(policy, NETAUTH_RIGHT_ACCEPT, port) &&
+			   (sk->sk_userlocks & SOCK_BINDPORT_LOCK ||
+			    passes(policy, NETAUTH_RIGHT_BIND_TCP, port)));
+}
+
+static __always_inline int check_listener(struct socket *sock, bool binding)
+{
+	enum carrier kind = kind_of(sock->sk);
+
+	if (kind != TCP)
+		return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
+	return listener_passes(sock->sk) ? 0 : enforce_listener(sock, binding);
+}
+
+static noinline int enforce_receiver(const struct sock *sk, const struct netauth_ruleset *policy)
+{
+	struct netauth_request request = { .right = NETAUTH_RIGHT_BIND_UDP };
+
+	netauth_place_local(&request.place, sk);
+	return check_chosen_port(sk, policy, request, false);
+}
+
+static __always_inline int check_receiver(const struct sock *sk)
+{
+	const struct netauth_ruleset *policy = policy_of(sk);
+
+	if (!policy || passes(policy, NETAUTH_RIGHT_BIND_UDP, READ_ONCE(sk->sk_num)))
 		return 0;
-	netauth_place_local(&place, sk);
-	return check_chosen_port(space, NETAUTH_RIGHT_BIND_UDP, &place, false);
+	return enforce_receiver(sk, policy);
 }
 
 /*
@@ -181,14 +210,22 @@ __bpf_kfunc int netauth_hook_socket_bind(struct socket *sock, struct sockaddr *a
 {
 	enum carrier kind = kind_of(sock->sk);
 
-	return kind == LOCAL ? 0 : check_name(sock->sk, kind, address, len, NETAUTH_TO_BIND);
+	if (kind == TCP)
+		return check_name(sock->sk, address, len, NETAUTH_RIGHT_BIND_TCP, NETAUTH_TO_BIND);
+	if (kind == UDP)
+		return check_name(sock->sk, address, len, NETAUTH_RIGHT_BIND_UDP, NETAUTH_TO_BIND);
+	return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
 }
 
 __bpf_kfunc int netauth_hook_socket_connect(struct socket *sock, struct sockaddr *address, int len)
 {
 	enum carrier kind = kind_of(sock->sk);
 
-	return kind == LOCAL ? 0 : check_name(sock->sk, kind, address, len, NETAUTH_TO_CONNECT);
+	if (kind != TCP && kind != UDP)
+		return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
+	return check_name(sock->sk, address, len,
+			  kind == TCP ? NETAUTH_RIGHT_CONNECT_TCP : NETAUTH_RIGHT_CONNECT_UDP,
+			  NETAUTH_TO_CONNECT);
 }
 
 __bpf_kfunc int netauth_hook_socket_listen(struct socket *sock)
@@ -205,12 +242,13 @@ __bpf_kfunc int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *
 {
 	enum carrier kind = kind_of(sock->sk);
 
-	if (kind == OTHER)
-		return check_other(sock_net(sock->sk));
-	if (kind == LOCAL || !msg->msg_name || (kind == TCP && !(msg->msg_flags & MSG_FASTOPEN)))
-		return 0;
-	return check_name(sock->sk, kind, msg->msg_name, msg->msg_namelen,
-			  kind == TCP ? NETAUTH_TO_CONNECT : NETAUTH_TO_SEND);
+	if (kind == UDP && msg->msg_name)
+		return check_name(sock->sk, msg->msg_name, msg->msg_namelen,
+				  NETAUTH_RIGHT_CONNECT_UDP, NETAUTH_TO_SEND);
+	if (kind == TCP && msg->msg_name && msg->msg_flags & MSG_FASTOPEN)
+		return check_name(sock->sk, msg->msg_name, msg->msg_namelen,
+				  NETAUTH_RIGHT_CONNECT_TCP, NETAUTH_TO_CONNECT);
+	return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
 }
 
 __bpf_kfunc int netauth_hook_socket_recvmsg(struct socket *sock)
@@ -226,12 +264,13 @@ __bpf_kfunc int netauth_hook_inet_conn_request(const struct sock *sk, struct sk_
 					       struct request_sock *req)
 {
 	const struct socket *sock = READ_ONCE(sk->sk_socket);
+	const struct netauth_ruleset *policy = policy_of(sk);
 
 	if (sock && netauth_is_endpoint(sock)) {
 		inet_rsk(req)->ir_iif = arrival(skb);
 		return 0;
 	}
-	if (sk_is_tcp(sk) && has_service(netauth_space_of(sock_net(sk)), sk->sk_num))
+	if (policy && sk_is_tcp(sk) && netauth_policy_service(policy, sk->sk_num))
 		return -EACCES;
 	return 0;
 }

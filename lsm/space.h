@@ -61,6 +61,12 @@ static inline struct netauth_space *netauth_space_of(const struct net *net)
 	return net_generic(net, netauth_space_id);
 }
 
+/* The same, for a caller that is under RCU already. */
+static inline struct netauth_space *netauth_space_of_rcu(const struct net *net)
+{
+	return rcu_dereference(net->gen)->ptr[netauth_space_id];
+}
+
 /* Under RCU or the lock. May be NULL. */
 static inline const struct netauth_ruleset *netauth_space_policy(struct netauth_space *space)
 {

@@ -9,6 +9,7 @@ import socket
 import struct
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -178,6 +179,20 @@ def test_the_index_agrees_with_a_scan_of_the_rules(host, seed):
         assert answer == decide(spans, right, *where, uid, groups, program)
         deciders.add(answer[1])
     assert len(deciders) > 10
+
+
+def test_a_rule_or_service_that_stands_alone_is_not_filtered_out(host):
+    """Among many rules, each would be hidden by the bits that the others set."""
+    rights = Right.BIND_TCP, Right.BIND_UDP, Right.ACCEPT, Right.CONNECT_TCP, Right.CONNECT_UDP
+    subjects = [{}, {"uid": 70000}, {"gid": 7}, {"program": 0}, {"uid": 70000, "gid": 7}]
+    for right, subject, ports in product(rights, subjects, [(63, 63), (63, 65535)]):
+        host.load(Policy([deny(right, ports=ports, **subject)], ["/a"], flags=na.TRIAL))
+        for port, verdict in (62, ALLOW), (ports[0], DENY), (ports[1], DENY):
+            answer = host.control.query(right, ("::1", port), 70000, [7], "/a", na.TRIAL)
+            assert answer[0] == verdict
+    host.load(Policy(services=[(80, 0)]))
+    verdicts = [host.control.query(right, ("::1", 80))[0] for right in rights]
+    assert verdicts == [DENY, ALLOW, DENY, ALLOW, ALLOW]
 
 
 @pytest.mark.parametrize("count", [10_000, pytest.param(na.MAX_RULES, marks=pytest.mark.full)])
