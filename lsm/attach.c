@@ -21,6 +21,7 @@ BTF_ID_FLAGS(func, netauth_hook_socket_listen, KF_SLEEPABLE)
 BTF_ID_FLAGS(func, netauth_hook_socket_accept, KF_SLEEPABLE)
 BTF_ID_FLAGS(func, netauth_hook_socket_sendmsg)
 BTF_ID_FLAGS(func, netauth_hook_socket_recvmsg)
+BTF_ID_FLAGS(func, netauth_hook_socket_setsockopt)
 BTF_ID_FLAGS(func, netauth_hook_inet_conn_request)
 BTF_ID_FLAGS(func, netauth_hook_file_receive)
 BTF_ID_FLAGS(func, netauth_hook_bprm_creds_from_file)
@@ -40,6 +41,7 @@ static const char *const hook_names[] = {
 	"bpf_lsm_socket_accept",
 	"bpf_lsm_socket_sendmsg",
 	"bpf_lsm_socket_recvmsg",
+	"bpf_lsm_socket_setsockopt",
 	"bpf_lsm_inet_conn_request",
 	"bpf_lsm_file_receive",
 	"bpf_lsm_bprm_creds_from_file",

@@ -16,6 +16,7 @@ __hook int netauth_hook_socket_listen(struct socket *sock);
 __hook int netauth_hook_socket_accept(struct socket *sock);
 __hook int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *msg);
 __hook int netauth_hook_socket_recvmsg(struct socket *sock);
+__hook int netauth_hook_socket_setsockopt(struct socket *sock, int level, int name);
 __hook int netauth_hook_inet_conn_request(const struct sock *sk, struct sk_buff *skb,
 					  struct request_sock *req);
 __hook int netauth_hook_file_receive(struct file *file);

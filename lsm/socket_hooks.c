@@ -183,6 +183,73 @@ static __always_inline int check_receiver(const struct sock *sk)
 }
 
 /*
+ * A routing header sends a packet to another address than the one that was
+ * checked, and unlike IPv4's source routes needs no capability. These options
+ * are one, or can hold one.
+ */
+static bool may_reroute(int level, int name)
+{
+	return level == SOL_IPV6 && (name == IPV6_RTHDR || name == IPV6_2292RTHDR ||
+				     name == IPV6_2292PKTOPTIONS || name == IPV6_FLOWLABEL_MGR);
+}
+
+/* sendmsg(2) has copied the control messages. UDP itself refuses one that is malformed. */
+static bool carries_route(struct msghdr *msg)
+{
+	struct cmsghdr *cmsg;
+
+	if (WARN_ON_ONCE(msg->msg_controllen && msg->msg_control_is_user))
+		return true;
+	for_each_cmsghdr(cmsg, msg) {
+		if (!CMSG_OK(msg, cmsg))
+			break;
+		if (may_reroute(cmsg->cmsg_level, cmsg->cmsg_type))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * sendmmsg(2) shows no LSM a message with the same address as the one before, and
+ * that may carry a route. It does no harm if every address is allowed anyway.
+ */
+static bool may_hide_route(const struct sock *sk, const struct netauth_ruleset *policy,
+			   const struct msghdr *msg)
+{
+	struct netauth_request request = { .right = NETAUTH_RIGHT_CONNECT_UDP };
+
+	if (sk->sk_family != AF_INET6 || !(msg->msg_flags & MSG_BATCH) || !msg->msg_name)
+		return false;
+	if (netauth_place_parse(&request.place, sk, msg->msg_name, msg->msg_namelen,
+				NETAUTH_TO_SEND))
+		return true;
+	if (ipv6_addr_v4mapped(&request.place.address))
+		return false;
+	request.place.address = in6addr_any;
+	netauth_subject_of_caller(&request.subject, true);
+	return !netauth_decide(policy, &request).allowed;
+}
+
+static noinline int check_route(const struct sock *sk, struct msghdr *msg)
+{
+	const struct netauth_ruleset *policy = policy_of(sk);
+
+	if (policy && (carries_route(msg) || may_hide_route(sk, policy, msg)))
+		return check_other(sock_net(sk));
+	return 0;
+}
+
+static __always_inline int check_datagram(const struct sock *sk, struct msghdr *msg)
+{
+	int err = msg->msg_controllen || msg->msg_flags & MSG_BATCH ? check_route(sk, msg) : 0;
+
+	if (err || !msg->msg_name)
+		return err;
+	return check_name(sk, msg->msg_name, msg->msg_namelen, NETAUTH_RIGHT_CONNECT_UDP,
+			  NETAUTH_TO_SEND);
+}
+
+/*
  * The interface that a connection is to be bound to. A local packet for any other
  * address than loopback's claims to come in on that address's interface.
  */
@@ -242,9 +309,8 @@ __bpf_kfunc int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *
 {
 	enum carrier kind = kind_of(sock->sk);
 
-	if (kind == UDP && msg->msg_name)
-		return check_name(sock->sk, msg->msg_name, msg->msg_namelen,
-				  NETAUTH_RIGHT_CONNECT_UDP, NETAUTH_TO_SEND);
+	if (kind == UDP)
+		return check_datagram(sock->sk, msg);
 	if (kind == TCP && msg->msg_name && msg->msg_flags & MSG_FASTOPEN)
 		return check_name(sock->sk, msg->msg_name, msg->msg_namelen,
 				  NETAUTH_RIGHT_CONNECT_TCP, NETAUTH_TO_CONNECT);
@@ -258,6 +324,13 @@ __bpf_kfunc int netauth_hook_socket_recvmsg(struct socket *sock)
 	if (kind == UDP && !(sock->sk->sk_userlocks & SOCK_BINDPORT_LOCK))
 		return check_receiver(sock->sk);
 	return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
+}
+
+__bpf_kfunc int netauth_hook_socket_setsockopt(struct socket *sock, int level, int name)
+{
+	if (!may_reroute(level, name) || kind_of(sock->sk) == LOCAL)
+		return 0;
+	return check_other(sock_net(sock->sk));
 }
 
 __bpf_kfunc int netauth_hook_inet_conn_request(const struct sock *sk, struct sk_buff *skb,

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Each known way round a port rule, tried by one who is denied and by one who is allowed."""
 
+import ctypes
 import select
 import socket
 import struct
 import subprocess
 from contextlib import closing
-from errno import EACCES
+from errno import EACCES, EINVAL
 from socket import AF_INET, AF_INET6, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_STREAM
 
 import pytest
@@ -21,6 +22,7 @@ GUARDED = 40000  # Among the ports that the kernel chooses from.
 HERE = ("127.0.0.1", GUARDED)
 PORT_RIGHTS = (Right.BIND_TCP, Right.BIND_UDP, Right.CONNECT_TCP, Right.CONNECT_UDP)
 MPTCP, SMC, AF_SMC, AF_KCM = 262, 256, 43, 41
+OLD_RTHDR, PKTOPTIONS, FLOWLABEL_MGR = 5, 6, 32
 
 
 @pytest.fixture
@@ -205,6 +207,57 @@ def test_a_confined_user_has_no_other_protocol(host, module, kind):
         assert outcome(socket.socket, *kind) == EACCES
         for family in socket.AF_UNIX, socket.AF_NETLINK, AF_INET6:
             socket.socket(family, SOCK_DGRAM).close()
+
+
+def routing_header(kind):
+    """With one address, which is loopback's."""
+    return bytes([0, 2, kind, kind == 2, 0, 0, 0, 0]) + socket.inet_pton(AF_INET6, "::1")
+
+
+def test_a_confined_user_sets_no_routing_header(host):
+    def option(name, value):
+        return lambda sock: sock.setsockopt(socket.IPPROTO_IPV6, name, value)
+
+    def message(name, value):
+        control = [(socket.IPPROTO_IPV6, socket.IPV6_TCLASS, bytes(4)), (41, name, value)]
+        return lambda sock: sock.sendmsg([b"x"], control, 0, ("::1", GUARDED))
+
+    host.load(Policy([deny(Right.OTHER, uid=BOB)]))
+    assert outcomes(option(socket.IPV6_RTHDR, routing_header(4)), AF_INET6) == [EACCES, 0]
+    udp = AF_INET6, SOCK_DGRAM
+    held = struct.pack("Nii", 40, 41, socket.IPV6_RTHDR) + routing_header(2)
+    assert outcomes(option(PKTOPTIONS, held), *udp) == [EACCES, 0]
+    assert outcomes(option(FLOWLABEL_MGR, b""), *udp) == [EACCES, EINVAL]
+    for name in socket.IPV6_RTHDR, OLD_RTHDR:
+        assert outcomes(message(name, routing_header(2)), *udp) == [EACCES, 0]
+    for harmless in option, message:
+        assert outcomes(harmless(socket.IPV6_TCLASS, bytes(4)), *udp) == [0, 0]
+
+
+def test_a_batch_to_one_address_cannot_hide_a_routing_header(host):
+    def batch(place):
+        name = struct.pack("H", AF_INET6) + struct.pack(">H4x16s4x", GUARDED, na.prefix(place)[0])
+        messages = struct.pack("PIPNPNi4xI4x", address(name), len(name), *[0] * 6) * 2
+
+        def send(sock):
+            buffer = ctypes.create_string_buffer(messages)
+            assert name and checked(libc.sendmmsg(sock.fileno(), buffer, 2, 0)) == 2
+
+        return outcomes(send, AF_INET6, SOCK_DGRAM)
+
+    confined = deny(Right.OTHER, Right.CONNECT_UDP, uid=BOB)
+    local = [allow(Right.CONNECT_UDP, network=place) for place in ("::1", "127.0.0.1")]
+    host.load(Policy([*local, confined]))
+    assert (batch("::1"), batch("127.0.0.1")) == ([EACCES, 0], [0, 0])
+    host.load(Policy([allow(Right.CONNECT_UDP, port=GUARDED), confined]))
+    assert batch("::1") == [0, 0]
+
+
+def test_a_datagram_with_control_messages_meets_the_port_rules(servers):
+    def send(sock):
+        sock.sendmsg([b"x"], [(socket.IPPROTO_IP, socket.IP_TOS, bytes(4))], 0, HERE)
+
+    assert outcomes(send, AF_INET, SOCK_DGRAM) == [EACCES, 0]
 
 
 def test_a_socket_of_another_protocol_is_useless_when_inherited_and_is_not_passed(host):
