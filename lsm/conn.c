@@ -77,6 +77,12 @@ static int conn_mmap(struct file *file, struct socket *sock, struct vm_area_stru
 	return check_use(sock) ?: tcp_of(sock)->mmap(file, sock, vma);
 }
 
+/* Any earlier, the mark would keep the handshake's messages from waking us. */
+static int conn_set_rcvlowat(struct sock *sk, int bytes)
+{
+	return check_use(sk->sk_socket) ?: tcp_of(sk->sk_socket)->set_rcvlowat(sk, bytes);
+}
+
 static int conn_getsockopt(struct socket *sock, int level, int name, char __user *value,
 			   int __user *len)
 {
@@ -129,6 +135,7 @@ static int conn_release(struct socket *sock)
 	.mmap = conn_mmap,				\
 	.splice_read = conn_splice_read,		\
 	.splice_eof = conn_splice_eof,			\
+	.set_rcvlowat = conn_set_rcvlowat,		\
 }
 
 static const struct proto_ops conn_ops[] = { CONN_OPS(PF_INET), CONN_OPS(PF_INET6) };

@@ -118,6 +118,12 @@ static int listener_compat_ioctl(struct socket *sock, unsigned int number, unsig
 	return listener_ioctl(sock, number, (unsigned long)compat_ptr(arg));
 }
 
+/* Connections would inherit the mark, and their proofs would not wake us. */
+static int listener_set_rcvlowat(struct sock *sk, int bytes)
+{
+	return -EOPNOTSUPP;
+}
+
 static int listener_release(struct socket *sock)
 {
 	struct netauth_listener *listener;
@@ -161,6 +167,7 @@ static int listener_release(struct socket *sock)
 	.sendmsg = sock_no_sendmsg,			\
 	.recvmsg = sock_no_recvmsg,			\
 	.mmap = sock_no_mmap,				\
+	.set_rcvlowat = listener_set_rcvlowat,		\
 }
 
 static const struct proto_ops listener_ops[] = { LISTENER_OPS(PF_INET), LISTENER_OPS(PF_INET6) };

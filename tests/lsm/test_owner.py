@@ -131,6 +131,20 @@ def test_a_socket_is_useless_before_its_handshake_and_cannot_be_made_ordinary(wo
         assert outcome(checked, libc.connect(conn.fileno(), bytes(16), 16)) == errno.EISCONN
 
 
+def test_a_low_water_mark_cannot_stall_the_handshake(world):
+    def mark(sock):
+        return outcome(sock.setsockopt, socket.SOL_SOCKET, socket.SO_RCVLOWAT, 1000)
+
+    listener, conn = world.listen(), world.socket(ALICE)
+    with as_user(SERVICE):
+        assert mark(listener) == errno.EOPNOTSUPP
+    with as_user(ALICE):
+        assert mark(conn) == errno.ENOTCONN
+        conn.connect((SERVER, PORT))
+        assert mark(conn) == 0
+        assert conn.getsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT) == 1000
+
+
 def test_a_listener_is_its_services_and_accepts_nothing_itself(world):
     listener = world.listen(na.NONBLOCK)
     with as_user(BOB):
