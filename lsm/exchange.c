@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Carries the handshake, for either side. Documentation/netauth-protocol.md has the format. */
 
-#include <net/sock.h>
+#include <net/tcp.h>
 
 #include "exchange.h"
 
@@ -82,6 +82,17 @@ static void stop_waking(struct netauth_exchange *exchange)
 		list_del_init(&exchange->wait.entry);
 }
 
+/* Each message is answered at once, so the answer can carry its acknowledgment. */
+static void await_message(struct netauth_exchange *exchange, long left)
+{
+	struct sock *sk = exchange->sock->sk;
+
+	/* Any earlier, this would hold back the last segment of TCP's own handshake. */
+	if (READ_ONCE(sk->sk_state) == TCP_ESTABLISHED && !inet_csk_in_pingpong_mode(sk))
+		tcp_sock_set_quickack(sk, 0);
+	queue_delayed_work(exchange->wq, &exchange->work, left);
+}
+
 static void run(struct work_struct *work)
 {
 	struct netauth_exchange *exchange = container_of(work, struct netauth_exchange, work.work);
@@ -91,7 +102,7 @@ static void run(struct work_struct *work)
 	do {
 		err = READ_ONCE(exchange->cancelled) ? -ECANCELED : read_message(exchange);
 		if (err == -EAGAIN && left > 0) {
-			queue_delayed_work(exchange->wq, &exchange->work, left);
+			await_message(exchange, left);
 			return;
 		}
 		err = err == -EAGAIN ? -ETIMEDOUT : err ?: exchange->ops->receive(exchange);

@@ -103,8 +103,10 @@ static int record_signature(struct handshake *shake, bool renewal)
 	if (!session)
 		return refuse(shake, renewal ? "no-session" : "too-many-sessions");
 	err = renewal ? 0 : join(shake, session);
-	if (err)
+	if (err) {
+		netauth_space_sweep_by(shake->space, session->lapse_at);
 		return err;
+	}
 	netauth_session_extend(shake->space, session);
 	if (shake->pact) {
 		swap(session->pact, shake->pact);

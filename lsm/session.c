@@ -134,7 +134,7 @@ struct netauth_session *netauth_session_find(struct netauth_space *space,
 	return NULL;
 }
 
-/* For a key that the policy admits. It lapses unless extended. NULL if there is no room. */
+/* For a key that the policy admits. The next sweep ends it unless extended. NULL if no room. */
 struct netauth_session *netauth_session_new(struct netauth_space *space,
 					    const struct netauth_route *route, const u8 *key)
 {
@@ -154,7 +154,6 @@ struct netauth_session *netauth_session_new(struct netauth_space *space,
 	INIT_LIST_HEAD(&session->conns);
 	list_add(&session->link, &login->sessions);
 	session->lapse_at = jiffies;
-	netauth_space_sweep_by(space, session->lapse_at);
 	netauth_count(space, NETAUTH_COUNT_SESSIONS, 1);
 	return no_free_ptr(session);
 }
