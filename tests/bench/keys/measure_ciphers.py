@@ -3,7 +3,7 @@
 
 from pathlib import Path
 
-from programs import costs
+from programs import costs, prepare_guest
 from support.figures import Comparison, Quantity, emit
 
 BULK = 65536
@@ -34,6 +34,7 @@ def paper(cipher: str, name: str, bound: float) -> None:
 
 
 def main() -> None:
+    prepare_guest()
     bulk("AES-256-CBC")
     bulk("AES-256-GCM")
     Path("/sys/module/ncr/parameters/legacy").write_text("Y")

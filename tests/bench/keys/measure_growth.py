@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Ten times the keys and ten times the sessions, and the kernel's memory for each."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
-from programs import BUILT, NCR_MODULE, costs, enter_scratch_folder, run
+from programs import BUILT, NCR_MODULE, costs, prepare_guest, run
 from support import libncr
 from support.figures import Growth, Quantity, emit
 from support.kernel_memory import slab_bytes
@@ -14,14 +15,24 @@ SIZES = 100, 1000
 DIGEST = bytes(range(32))
 
 
-def memory(add_one: Callable[[Ncr], object], count: int) -> int:
-    """The bytes that the kernel holds after COUNT calls on one connection."""
-    ncr = Ncr()
-    add_one(ncr)
-    before = slab_bytes()
-    for _ in range(count):
+def settled_slab_bytes() -> int:
+    time.sleep(15)  # kfree_rcu() gathers its objects for seconds before it frees them.
+    return slab_bytes()
+
+
+def memory(add_one: Callable[[Ncr], object], count: int, total: int = 3000) -> int:
+    """The bytes that COUNT calls on one connection add.
+
+    Readings differ by tens of KiB, so this is the mean of as many connections as make TOTAL calls.
+    """
+    connections = [Ncr() for _ in range(total // count)]
+    for ncr in connections:
         add_one(ncr)
-    return slab_bytes() - before
+    before = settled_slab_bytes()
+    for ncr in connections:
+        for _ in range(count):
+            add_one(ncr)
+    return (settled_slab_bytes() - before) // len(connections)
 
 
 def key_loader(stored: libncr.Object, operation: str, **how: int | bytes) -> Callable[[Ncr], bytes]:
@@ -55,13 +66,14 @@ def crowd(what: str, size: int) -> list[int]:
 
 
 def main() -> None:
-    enter_scratch_folder()
+    prepare_guest()
     ncr = Ncr()
     loaders = key_loaders(ncr)
     key_memory = memory(loaders["P-256"], SIZES[0]), memory(loaders["P-256"], SIZES[1])
     session_memory = memory(start_digest, SIZES[0]), memory(start_digest, SIZES[1])
     for name, loader in loaders.items():
-        size = memory(loader, SIZES[0]) // SIZES[0]
+        count = 100 if name.startswith("RSA") else 1000
+        size = memory(loader, count, total=count) // count
         emit(Quantity(f"Kernel memory per loaded {name} key", size, "bytes"))
 
     key = ncr.make("generate", TYPE=C["TYPE_EC_P256"], FLAGS=C["KEY_SIGN"])

@@ -3,7 +3,7 @@
 
 from pathlib import Path
 
-from programs import costs, enter_scratch_folder, run
+from programs import costs, prepare_guest, run
 from support.figures import Comparison, Version, emit
 from support.shell import Shell, children, wait_until
 
@@ -35,7 +35,7 @@ def measure(key: str, engine: str = "") -> int:
 
 
 def main() -> None:
-    enter_scratch_folder()
+    prepare_guest()
     Shell(Path.cwd()).run(
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc"
         " -subj /CN=localhost -keyout web.key -out web.crt",

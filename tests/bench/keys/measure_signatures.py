@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from programs import BUILT, NCR_MODULE, costs, enter_scratch_folder, run
+from programs import BUILT, NCR_MODULE, costs, prepare_guest, run
 from support.figures import Comparison, Version, emit
 from support.shell import wait_until
 
@@ -63,7 +63,7 @@ def measure(name: str, bound: float | None) -> Comparison:
 
 
 def main() -> None:
-    enter_scratch_folder()
+    prepare_guest()
     make_keys()
     emit(Version("OpenSSL", run("openssl", "version").split()[1]))
     emit(Version("SoftHSM", run("softhsm2-util", "--version").strip()))

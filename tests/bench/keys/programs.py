@@ -26,6 +26,8 @@ def costs(program: str, *arguments: object, **variables: str) -> list[int]:
     return list(map(int, run(BUILT / program / "run", *arguments, **variables).split()))
 
 
-def enter_scratch_folder() -> None:
+def prepare_guest() -> None:
+    """Enters a scratch folder, and stops khugepaged, whose scans would count as our work."""
+    Path("/sys/kernel/mm/transparent_hugepage/enabled").write_text("never")
     os.chdir(tempfile.mkdtemp(dir="/run"))
     Path().chmod(0o755)
