@@ -6,7 +6,7 @@ import pytest
 from support import locks
 from support.cryptoki import SLOT_EXTRA, C
 from support.mock_token import MockToken, remove_all
-from support.ncr_ioctl import Device, N
+from support.ncr_ioctl import Device, N, setting
 from support.tokens import ncrtool, pair, rsa_private
 
 pytestmark = pytest.mark.full
@@ -29,7 +29,7 @@ def test_signing_threads_share_no_lock(module):
 
 
 def test_nor_do_they_with_a_gated_key(module):
-    with Device() as ncr:
+    with setting("token_second_ms", 60000), Device() as ncr:
         try:
             with MockToken(ncr).running() as token:
                 token.wait_for(N.TOKEN_PRESENT)
