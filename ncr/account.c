@@ -14,10 +14,14 @@
 static DEFINE_HASHTABLE(accounts, 8);
 static DEFINE_MUTEX(accounts_lock);
 
+/* Each of a token's events walks the list of every user's watches. */
+static const unsigned int max_watches = 4096;
+
 static const unsigned int *const limits[NCR_RESOURCE_COUNT] = {
 	[NCR_RESOURCE_KEYS] = &ncr_settings.max_keys,
 	[NCR_RESOURCE_SESSIONS] = &ncr_settings.max_sessions,
 	[NCR_RESOURCE_BUFFERED] = &ncr_settings.max_buffered,
+	[NCR_RESOURCE_WATCHES] = &max_watches,
 };
 
 /*
@@ -51,7 +55,8 @@ struct ncr_account *ncr_account_get(const struct cred *cred)
 		}
 	}
 
-	account = kzalloc(sizeof(*account), GFP_KERNEL_ACCOUNT);
+	/* Not charged: a cgroup that is being throttled would keep the lock from everyone. */
+	account = kzalloc(sizeof(*account), GFP_KERNEL);
 	if (!account)
 		return NULL;
 	kref_init(&account->ref);

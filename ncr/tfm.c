@@ -13,6 +13,7 @@ struct entry {
 	const char *name;
 	void *tfm;
 	struct crypto_tfm *base;
+	void *ballast;
 };
 
 /* Leaves in @entry whatever it allocated, even if it then fails. */
@@ -66,7 +67,15 @@ static int setup_aead(struct entry *entry, struct ncr_bytes key)
 static void entry_free(struct entry *entry)
 {
 	crypto_destroy_tfm(entry->tfm, entry->base);
+	kfree(entry->ballast);
 	kfree(entry);
+}
+
+/* The crypto API charges no cgroup for a transform, so as much again is allocated that is. */
+static int charge(struct entry *entry)
+{
+	entry->ballast = kmalloc(ksize(entry->tfm), GFP_KERNEL_ACCOUNT);
+	return entry->ballast ? 0 : -ENOMEM;
 }
 
 static struct entry *find(struct llist_node *first, const char *name)
@@ -113,7 +122,7 @@ static void *get_tfm(struct ncr_tfm_cache *cache, const char *name, struct ncr_b
 	if (!entry)
 		return ERR_PTR(-ENOMEM);
 	entry->name = name;
-	err = setup(entry, key);
+	err = setup(entry, key) ?: charge(entry);
 	if (err) {
 		entry_free(entry);
 		return ERR_PTR(err == -ENOENT ? -ENOPKG : err);

@@ -196,7 +196,7 @@ static const struct fs_context_operations context_operations = {
 
 static int zia_init_fs_context(struct fs_context *fc)
 {
-	struct zia_options *options = kzalloc(sizeof(*options), GFP_KERNEL);
+	struct zia_options *options = kzalloc(sizeof(*options), GFP_KERNEL_ACCOUNT);
 
 	fc->ops = &context_operations;
 	fc->fs_private = options;

@@ -51,7 +51,10 @@ static const struct pipe_buf_operations copy_operations = {
 
 static size_t read_to_pipe(struct kiocb *iocb, struct pipe_inode_info *pipe, size_t len, int *err)
 {
-	struct pipe_buffer buffer = { .ops = &copy_operations, .page = alloc_page(GFP_USER) };
+	struct pipe_buffer buffer = {
+		.ops = &copy_operations,
+		.page = alloc_page(GFP_USER | __GFP_ACCOUNT),
+	};
 	struct iov_iter to;
 	struct bio_vec vec;
 	ssize_t added;

@@ -6,7 +6,12 @@
 #include "cache.h"
 
 /* About 12 MiB. A key that has been pushed out is only fetched again. */
-#define MAX_ENTRIES 65536
+#define MAX_ENTRIES	65536
+/* A user can make hundreds of sets. Beyond this many keys in all, only small sets grow. */
+#define MAX_TOTAL	262144
+#define SMALL_SET	512
+
+static atomic_t total;
 
 #define to_entry(rb) rb_entry(rb, struct ncr_entry, node)
 
@@ -23,7 +28,7 @@ static bool precedes(struct rb_node *a, const struct rb_node *b)
 
 struct ncr_entry *ncr_entry_new(const struct ncr_dirkey *key)
 {
-	struct ncr_entry *entry = kzalloc(sizeof(*entry), GFP_NOFS);
+	struct ncr_entry *entry = kzalloc(sizeof(*entry), GFP_NOFS | __GFP_ACCOUNT);
 
 	if (entry && key)
 		entry->dirkey = *key;
@@ -52,13 +57,14 @@ void ncr_cache_remove(struct ncr_set *set, struct ncr_entry *entry)
 	rb_erase(&entry->node, &set->entries);
 	list_del(&entry->link);
 	set->entry_count--;
+	atomic_dec(&total);
 	kfree_sensitive(entry);
 }
 
 void ncr_cache_add(struct ncr_set *set, struct ncr_entry *entry)
 {
 	lockdep_assert_held(&set->lock);
-	if (set->entry_count == MAX_ENTRIES)
+	if (set->entry_count >= (atomic_inc_return(&total) > MAX_TOTAL ? SMALL_SET : MAX_ENTRIES))
 		ncr_cache_remove(set, list_first_entry(&set->by_use, struct ncr_entry, link));
 	rb_add(&entry->node, &set->entries, precedes);
 	list_add_tail(&entry->link, &set->by_use);

@@ -77,6 +77,8 @@ static int explain(struct ncr_request *req, int err)
 		return ncr_fail(req, -ENOMEDIUM, "the token is away, or has let a lease lapse");
 	if (err == -EACCES)
 		return ncr_fail(req, -ENXIO, "no token of this user offers all of those KEKs");
+	if (err == -EDQUOT)
+		return ncr_fail(req, err, "too many requests wait for the token");
 	if (err == -EIO)
 		return ncr_fail(req, err, "the token's answer makes no sense");
 	return err;

@@ -51,7 +51,7 @@ static int translate(int err, size_t len, size_t expected)
 {
 	if (err == -EAGAIN || err == -EACCES)
 		return -EAGAIN;
-	if (err == -ENOMEM)
+	if (err == -ENOMEM || err == -EDQUOT)
 		return err;
 	return err || len != expected ? -EIO : 0;
 }
@@ -77,8 +77,8 @@ static void settle(struct ncr_set *set, const struct ncr_dirkey *key, int err,
 
 	if (!entry || entry->state != NCR_ENTRY_AWAITED)
 		return;
-	/* This must not outlast the absence that caused it. Whoever waits will ask again. */
-	if (err == -EAGAIN || set->closing) {
+	/* These must not outlast their cause. Whoever waits will ask again. */
+	if (err == -EAGAIN || err == -EDQUOT || set->closing) {
 		ncr_cache_remove(set, entry);
 		return;
 	}
@@ -171,7 +171,7 @@ static void fresh_arrived(void *context, int err, const u8 *reply, size_t len)
 		      translate(err, len, fetch->count * sizeof(struct fresh)) ?:
 		      fill_pool(set, (const struct fresh *)reply, fetch->count);
 		set->refill = NULL;
-		set->refill_error = err == -EAGAIN ? 0 : err;
+		set->refill_error = err == -EAGAIN || err == -EDQUOT ? 0 : err;
 		ncr_cache_announce(set);
 	}
 	fetch_free(fetch);

@@ -11,6 +11,8 @@
 #include "registry.h"
 #include "state.h"
 
+#define MAX_BACKLOG 1024
+
 /* The caller fills in the body. A file system may call this with its locks held. */
 struct ncr_exchange *ncr_ask_new(enum ncr_wire_service service, size_t len)
 {
@@ -56,12 +58,24 @@ int ncr_ask_and_wait(struct ncr_token *token, struct ncr_exchange *exchange)
 	return exchange->err;
 }
 
+/*
+ * These requests outlive their askers, and a user's token may never answer them.
+ * A long one only fetches ahead, so it leaves room for those that somebody awaits.
+ */
+static int check_room(const struct ncr_token *token, const struct ncr_exchange *exchange)
+{
+	unsigned int most = exchange->len > NCR_WIRE_FRAGMENT ? MAX_BACKLOG / 2 : MAX_BACKLOG;
+
+	return token->backlog < most ? 0 : -EDQUOT;
+}
+
 static int offer(struct ncr_token *token, struct ncr_exchange *exchange)
 {
 	int err;
 
 	ncr_token_lock(token);
-	err = ncr_presence_access(token, exchange->keks, exchange->kek_count);
+	err = ncr_presence_access(token, exchange->keks, exchange->kek_count) ?:
+	      check_room(token, exchange);
 	if (!err)
 		ncr_exchange_add(token, exchange);
 	ncr_token_unlock(token);
@@ -94,7 +108,7 @@ int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count
 			exchange = NULL;
 			return 0;
 		}
-		if (result == -EAGAIN)
+		if (result != -EACCES && err != -EDQUOT)
 			err = result;
 	}
 	return err;

@@ -56,6 +56,7 @@ void ncr_exchange_add(struct ncr_token *token, struct ncr_exchange *exchange)
 {
 	exchange->unsent = all_fragments(exchange->len);
 	list_add_tail(&exchange->node, &token->exchanges);
+	token->backlog++;
 	token->counts.requests++;
 	fill_slots(token);
 }
@@ -64,6 +65,7 @@ void ncr_exchange_finish(struct ncr_token *token, struct ncr_exchange *exchange,
 {
 	token->link.slots[exchange->slot] = NULL;
 	list_del_init(&exchange->node);
+	token->backlog--;
 	exchange->err = err;
 	if (exchange->done) {
 		list_add_tail(&exchange->node, &token->finished);

@@ -93,6 +93,7 @@ struct ncr_token {
 	enum ncr_token_state excuse;	/* what it last said, if it is not present */
 	struct ncr_link link;
 	struct list_head exchanges;	/* not finished, oldest first */
+	unsigned int backlog;		/* their number */
 	struct list_head finished;	/* for @done_work */
 	u64 losses;			/* sessions and leases that have ended */
 	u64 reported;			/* of those, to @loss_work */

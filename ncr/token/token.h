@@ -51,7 +51,7 @@ typedef void ncr_token_done_t(void *context, int err, const u8 *reply, size_t le
 /*
  * Copies @body and sends it, until it is answered, on a session for which
  * ncr_token_access(@uid, @keks, @count) holds. Does not wait. If it fails, @done
- * is not called.
+ * is not called. -EDQUOT if too many requests wait for the token already.
  */
 int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count,
 		  enum ncr_token_service service, const void *body, size_t len,

@@ -10,6 +10,7 @@
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
+#include "account.h"
 #include "watch.h"
 
 #define BACKLOG 64
@@ -17,6 +18,7 @@
 struct watcher {
 	struct list_head node;
 	struct rcu_head rcu;
+	struct ncr_account *account;	/* a reference; charged for this watch */
 	kuid_t uid;			/* whose tokens it sees; INVALID_UID for everyone's */
 	wait_queue_head_t wait;		/* its lock guards @events too */
 	DECLARE_KFIFO(events, struct ncr_token_event, BACKLOG);	/* with the kernel's uids */
@@ -90,6 +92,8 @@ static void watcher_free(struct watcher *watcher)
 {
 	scoped_guard(spinlock, &watchers_lock)
 		list_del_rcu(&watcher->node);
+	ncr_account_refund(watcher->account, NCR_RESOURCE_WATCHES, 1);
+	ncr_account_put(watcher->account);
 	kfree_rcu(watcher, rcu);
 }
 
@@ -106,13 +110,27 @@ static const struct file_operations watch_fops = {
 	.release = watch_release,
 };
 
+static int charge(struct watcher *watcher)
+{
+	watcher->account = ncr_account_get(current_cred());
+	if (!watcher->account)
+		return -ENOMEM;
+	if (ncr_account_charge(watcher->account, NCR_RESOURCE_WATCHES, 1))
+		return 0;
+	ncr_account_put(watcher->account);
+	return -EDQUOT;
+}
+
 int ncr_watch_open(kuid_t uid)
 {
 	struct watcher *watcher = kzalloc(sizeof(*watcher), GFP_KERNEL_ACCOUNT);
+	int err = watcher ? charge(watcher) : -ENOMEM;
 	int fd;
 
-	if (!watcher)
-		return -ENOMEM;
+	if (err) {
+		kfree(watcher);
+		return err;
+	}
 	watcher->uid = uid;
 	init_waitqueue_head(&watcher->wait);
 	INIT_KFIFO(watcher->events);

@@ -9,6 +9,7 @@ import re
 import socket
 import struct
 import time
+from pathlib import Path
 
 import pytest
 
@@ -143,3 +144,19 @@ def test_a_flood_is_counted_and_hides_nothing_else(ncr, log):
     attempts = [20 * BURST]
     flooded += until_logged(ncr, log, lambda: (attempts.append(1), refuse(2001, 1)))
     assert sum(1 + int(record["suppressed"]) for record in flooded) == sum(attempts)
+
+
+def test_a_process_cannot_add_a_field_by_its_name(ncr, log):
+    def refusal():
+        with as_user(77), refused(errno.EPERM):
+            ncr.call("master_key_set", master_keys=bytes(32))
+
+    comm, odd = Path("/proc/self/comm"), '" res=1\n\x1b[2J'
+    before = comm.read_text().rstrip("\n")
+    comm.write_text(odd)
+    try:
+        (record,) = until_logged(ncr, log, refusal)
+    finally:
+        comm.write_text(before)
+    assert (record["comm"], record["res"]) == (odd.encode().hex().upper(), "0")
+    assert record["text"].isprintable()

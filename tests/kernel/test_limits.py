@@ -2,8 +2,18 @@
 """Per-user limits."""
 
 import errno
+import os
+import resource
+import signal
+from contextlib import ExitStack
 
-from support.ncr_ioctl import CLONE, CRYPTS, SIGNS, Device, N, as_user, refused, setting
+import pytest
+
+from support.children import Child
+from support.memory_cap import charged_share, memory_cap
+from support.ncr_ioctl import CLONE, CRYPTS, HMAC, SIGNS, Device, N, as_user, refused, setting
+from support.ncr_workers import runs_in, worker
+from support.shell import wait_until
 
 DIGEST = {"algorithm": N.ALG_DIGEST, "hash": N.HASH_SHA256}
 ED25519 = {"algorithm": N.ALG_ED25519}
@@ -77,3 +87,88 @@ def test_buffered_input_is_shared_and_given_back(ncr):
         assert ncr.sign(key, b"short", **ED25519)
         ncr.call("session_abort", session=session)
         assert ncr.sign(key, message, **ED25519)
+
+
+@pytest.mark.parametrize("name", ["salt", "info"])
+def test_the_context_of_a_derivation(ncr, name):
+    key = ncr.generate(N.TYPE_GENERIC, N.KEY_DERIVE)
+    assert ncr.derive(key, N.ALG_HKDF, SIGNS, hash=N.HASH_SHA256, **{name: bytes(4096)})
+    with refused(errno.E2BIG):
+        ncr.derive(key, N.ALG_HKDF, SIGNS, hash=N.HASH_SHA256, **{name: bytes(4097)})
+
+
+def test_master_keys(ncr):
+    with refused(errno.EEXIST):
+        ncr.call("master_key_set", master_keys=os.urandom(32 * 32))
+    with refused(errno.E2BIG):
+        ncr.call("master_key_set", master_keys=os.urandom(33 * 32))
+
+
+@pytest.mark.full
+def test_a_user_reaches_every_default_count_within_64_mib(ncr):
+    resource.setrlimit(resource.RLIMIT_NOFILE, (8192, 8192))
+    with memory_cap(64), as_user(1001), Device() as own, ExitStack() as watches:
+        for count, take in [
+            (16384, lambda: own.generate(N.TYPE_AES, CRYPTS)),
+            (4096, lambda: own.start(N.OP_DIGEST, None, **DIGEST)),
+            (4096, lambda: watches.callback(os.close, own.call("token_watch"))),
+        ]:
+            for _ in range(count):
+                take()
+            with refused(errno.EDQUOT):
+                take()
+        os.seteuid(0)
+        assert ncr.sign(ncr.generate(N.TYPE_EC_P256, SIGNS))
+        os.close(ncr.call("token_watch"))
+    with as_user(1001):
+        os.close(ncr.call("token_watch"))
+
+
+@pytest.mark.full
+def test_buffered_input_counts_against_the_cgroup(ncr):
+    def buffer(mib):
+        with memory_cap(16):
+            session = ncr.start(N.OP_SIGN, key, **ED25519)
+            for _ in range(mib):
+                ncr.call("session_update", session=session, input=bytes(1 << 20))
+
+    key = ncr.generate(N.TYPE_ED25519, SIGNS)
+    assert os.waitpid(Child(lambda: buffer(32)).pid, 0)[1] == signal.SIGKILL
+    Child(lambda: buffer(2)).result()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", ["AES", "GENERIC"])
+def test_the_cgroup_pays_for_key_schedules(ncr, kind):
+    ways = [HMAC | {"hash": number} for number in range(N.HASH_SHA224, N.HASH_SHA3_512 + 1)]
+    operation, flags = N.OP_SIGN, SIGNS
+    if kind == "AES":
+        modes = N.ALG_AES_CBC, N.ALG_AES_CTR, N.ALG_AES_GCM
+        ways = [{"algorithm": mode, "iv": bytes(16)} for mode in modes]
+        operation, flags = N.OP_ENCRYPT, CRYPTS
+
+    def use_keys():
+        for _ in range(300):
+            key = ncr.generate(getattr(N, f"TYPE_{kind}"), flags)
+            for way in ways:
+                ncr.once(operation, key, bytes(16), **way)
+
+    assert charged_share(use_keys) > 0.1
+
+
+def test_generation_holds_up_nobody(ncr):
+    """The other user stands still in the middle, on this processor, with all that it holds."""
+
+    def generate():
+        with as_user(1001):
+            ncr.generate(N.TYPE_RSA, SIGNS, bits=4096)
+
+    def overtaken():
+        with worker(generate) as child:
+            wait_until(lambda: runs_in(child, "ncr_prime_generate"))
+            with opened_by(1002) as other:
+                key = other.generate(N.TYPE_RSA, SIGNS, bits=2048)
+                assert other.sign(other.unseal(other.seal(key)), algorithm=N.ALG_RSA_PKCS1)
+            return runs_in(child, "ncr_rsa_generate")
+
+    assert any(overtaken() for _ in range(10))

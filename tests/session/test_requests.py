@@ -6,6 +6,7 @@ import errno
 import os
 import random
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -117,6 +118,33 @@ def test_killed_askers_give_up_their_slots(token):
     retries = token.status.retries
     time.sleep(1)
     assert token.status.retries == retries
+
+
+@pytest.mark.full
+def test_killed_askers_leave_a_bounded_backlog(token):
+    def ask():
+        return token.ncr.read("kek_set_create", input=token.kek)
+
+    ignored = [Service.MAKE_SET]
+    rewrite(token, lambda frame: [] if frame.service in ignored else [frame])
+    if not (child := os.fork()):
+        try:
+            threading.stack_size(1 << 18)
+            for _ in range(1024):
+                threading.Thread(target=ask).start()
+            signal.pause()
+        finally:
+            os._exit(1)
+    token.wait(lambda status: status.requests == 1024)
+    os.kill(child, signal.SIGKILL)
+    os.waitpid(child, 0)
+    with refused(errno.EDQUOT, "too many requests"):
+        ask()
+    token.ncr.call("token_lock")
+    token.ncr.call("token_unlock")
+    ignored.clear()
+    token.come_back()
+    assert ask()
 
 
 def test_the_library_lists_tokens_and_keks_and_makes_a_set(token):
