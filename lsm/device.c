@@ -129,27 +129,41 @@ static long do_query(struct file *file, void *arg)
 	return err;
 }
 
+/* Returns the annex's size, and copies it if it fits. */
+static long read_annex(void *copy, long room)
+{
+	const struct netauth_ruleset *policy;
+
+	guard(rcu)();
+	policy = netauth_space_policy(caller_space());
+	if (!policy)
+		return -ENOPKG;
+	if (policy->head.annex.count && policy->head.annex.count <= room)
+		memcpy(copy, policy->annex, policy->head.annex.count);
+	return policy->head.annex.count;
+}
+
+/* Any user may call this, and may be slow to get memory, so it takes no lock. */
 static long do_annex(struct file *file, void *arg)
 {
 	void *copy __free(kvfree) = NULL;
-	struct netauth_space *space = caller_space();
-	const struct netauth_table *room = arg;
-	const struct netauth_ruleset *policy;
-	long size = -ENOPKG;
+	const struct netauth_table *wanted = arg;
+	long size, room = 0;
 
-	if (room->reserved)
+	if (wanted->reserved)
 		return -EINVAL;
-	netauth_lock(space);
-	policy = netauth_space_policy(space);
-	if (policy)
-		size = policy->head.annex.count;
-	if (size > 0 && size <= room->count)
-		copy = kvmemdup(policy->annex, size, GFP_KERNEL_ACCOUNT) ?: ERR_PTR(-ENOMEM);
-	netauth_unlock(space);
-
-	if (IS_ERR(copy))
-		return PTR_ERR(copy);
-	return copy && copy_to_user(u64_to_user_ptr(room->entries), copy, size) ? -EFAULT : size;
+	while ((size = read_annex(copy, room)) > room) {
+		if (size > wanted->count)
+			return size;
+		kvfree(copy);
+		room = size;
+		copy = kvmalloc(room, GFP_KERNEL_ACCOUNT);
+		if (!copy)
+			return -ENOMEM;
+	}
+	if (size > 0 && copy_to_user(u64_to_user_ptr(wanted->entries), copy, size))
+		return -EFAULT;
+	return size;
 }
 
 static struct file *make_socket(const struct netauth_socket *wanted)
@@ -177,6 +191,8 @@ static long do_socket(struct file *file, void *arg)
 
 	if (kind != NETAUTH_SOCKET_CLIENT &&
 	    (kind & ~NETAUTH_SOCKET_PER_CONNECTION) != NETAUTH_SOCKET_LISTENER)
+		return -EINVAL;
+	if (kind != NETAUTH_SOCKET_CLIENT && (wanted->ncr_fd || wanted->key))
 		return -EINVAL;
 	if (wanted->family != AF_INET && wanted->family != AF_INET6)
 		return -EAFNOSUPPORT;

@@ -48,6 +48,8 @@ FAULTS = [
     ({"rules": [GOOD._replace(program=0)]}, errno.EINVAL, "no such program"),
     ({"rules": [GOOD._replace(gid=2**32 - 1)]}, errno.EINVAL, "not an id"),
     ({"rules": [GOOD.pack(1)] * (na.MAX_RULES + 1)}, errno.E2BIG, "limit of 50000"),
+    ({"programs": ["/a"] * 4097}, errno.E2BIG, "limit of 4096"),
+    ({"services": [(1, 0)] * 4097}, errno.E2BIG, "limit of 4096"),
     ({"programs": ["/bin/sh", "/bin/../bin/sh"]}, errno.EINVAL, "two programs"),
     ({"services": [(0, 0)]}, errno.EINVAL, "service 0"),
     ({"services": [(1, 0), (2, 0), (1, 1)]}, errno.EINVAL, "two services"),
@@ -110,6 +112,8 @@ def test_malformed_calls(host):
     assert outcome(control.query, len(Right), ("::", 0)) == errno.EINVAL
     for flags in 0, na.CLIENT | na.LISTENER, na.CLIENT | na.PER_CONNECTION, na.LISTENER | 32:
         assert outcome(control.socket, flags) == errno.EINVAL
+    for unused in (1, 0), (0, 1):
+        assert outcome(control.socket, na.LISTENER, socket.AF_INET, *unused) == errno.EINVAL
     assert outcome(control.socket, na.LISTENER, socket.AF_UNIX) == errno.EAFNOSUPPORT
     with control.socket(na.LISTENER) as listener:
         assert outcome(na.pre_accept, listener, 4) == errno.EINVAL
