@@ -203,3 +203,16 @@ def test_a_long_log_is_sent_once(host, token, count):
     reply = host.refresh()
     assert (reply.verdict, reply.entries) == ("good", count + 4)
     assert host.log_sent() == SHELL
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("length", "most"), [(1, 1_000_000), (2048, 65_536)])
+def test_a_log_fills_up_by_its_files_or_by_their_paths(host, length, most):
+    """The log has two files already, whose paths take the room of one long one."""
+    one = entry(template(b"x" * length, bytes(range(32))))
+    reply = host.refresh()
+    for _ in range(most):
+        batch = struct.pack("<I", reply.entries) + one * (16_000 // len(one))
+        if (reply := host.session.ask(LOG, batch)).verdict == "log-full":
+            break
+    assert (reply.verdict, reply.entries - 3) == ("log-full", most - (2 if length == 1 else 1))

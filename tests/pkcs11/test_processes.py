@@ -190,6 +190,15 @@ def test_a_damaged_file_is_logged_and_hides_no_other(session, capfd):
     assert str(path) in capfd.readouterr().err
 
 
+def test_a_files_name_stays_text_in_the_log(session, capfd):
+    session.create(CLASS=C.CKO_DATA, TOKEN=True, LABEL="odd", VALUE=MESSAGE)
+    [path] = STORE.glob("odd/*")
+    path.write_bytes(b"damaged")
+    path.parent.rename(STORE / "é\x7f\x9b\u202e\udcff鍵")
+    assert session.find() == []
+    assert "/é???????鍵/" in capfd.readouterr().err
+
+
 def test_more_keys_than_the_kernel_has_handles_for(session):
     with setting("max_keys", "4"):
         keys = [secret(session, "AES", bytes([i] * 16), TOKEN=True) for i in range(10)]

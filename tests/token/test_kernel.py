@@ -103,6 +103,23 @@ def test_the_relay_follows_its_list_and_names_bad_lines(site, token):
     await_state(site, token, N.TOKEN_PRESENT)
 
 
+def test_the_relay_takes_256_tokens(site, token):
+    listed = site.domain.host / "tokens"
+    before = listed.read_text()
+    site.kill_link()
+    listed.write_text("".join(f"root {n:064x} {token.address}\n" for n in range(1, 258)))
+    with Program("zia-link", site.domain.variables).start() as link:
+        try:
+            assert read_until(link, r"line (\d+) is left out: there are too many")[1] == "257"
+            wait_until(lambda: len(statuses(site.ncr)) == 256)
+        finally:
+            link.terminate()
+    listed.write_text(before)
+    site.start_link()
+    wait_until(lambda: len(statuses(site.ncr)) == 1)
+    await_state(site, token, N.TOKEN_PRESENT)
+
+
 def test_a_second_host_joins_by_file_and_is_revoked_alone(site, token):
     """It is this kernel again, with another host key, for another user."""
     places = {name: site.folder / name for name in ("ZIA_HOST", "ZIA_DOMAIN", "NCR_STORE")}

@@ -134,3 +134,14 @@ def test_a_binding_expires_and_can_be_renewed(token, host, session):
     assert hosts(token) == {"laptop": "expired"}
     host.pair(token)
     assert session.state() == State.OK
+
+
+@pytest.mark.full
+def test_a_token_binds_64_hosts(domain, token):
+    for number in range(64):
+        Host(domain, f"host-{number}").pair(token)
+    last = Host(domain, "last")
+    with pytest.raises(AssertionError, match="64 hosts are bound; unbind one"):
+        last.pair(token)
+    token.run("unbind", "host-0")
+    last.pair(token)

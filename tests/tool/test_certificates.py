@@ -114,6 +114,20 @@ def test_alternative_names():
     fails(USAGE, "'IP:10.0.0.256' is no valid", "csr a --san IP:10.0.0.256")
 
 
+@pytest.mark.full
+def test_the_limits_of_a_certificate():
+    def options(parts=32, names=1000, days=36525):
+        hosts = ",".join(f"{number}.example" for number in range(names))
+        return "--subject", ",".join(["OU=a"] * parts), "--san", hosts, f"--days={days}"
+
+    tool("generate a --type ed25519")
+    fails(USAGE, "more than 32 parts", "cert a", *options(parts=33))
+    fails(USAGE, "more than 1000 alternative", "cert a", *options(names=1001))
+    fails(USAGE, "36525", "cert a", *options(days=36526))
+    certificate = x509.load_pem_x509_certificate(tool("cert a", *options()))
+    assert (len(certificate.subject), len(alt_names(certificate))) == (32, 1000)
+
+
 def test_a_bundle_is_put_in_order_and_only_the_leaf_has_the_name():
     leaf, middle, root = samples.chain(key("p256"))
     stray = samples.certificate(key("p384"), "stray", key("p384"), "stray")
