@@ -138,8 +138,8 @@ def test_buffered_input_counts_against_the_cgroup(ncr):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("kind", ["AES", "GENERIC"])
-def test_the_cgroup_pays_for_key_schedules(ncr, kind):
+@pytest.mark.parametrize(("kind", "count", "share"), [("AES", 600, 0.15), ("GENERIC", 150, 0.35)])
+def test_the_cgroup_pays_for_key_schedules(ncr, kind, count, share):
     ways = [HMAC | {"hash": number} for number in range(N.HASH_SHA224, N.HASH_SHA3_512 + 1)]
     operation, flags = N.OP_SIGN, SIGNS
     if kind == "AES":
@@ -148,12 +148,12 @@ def test_the_cgroup_pays_for_key_schedules(ncr, kind):
         operation, flags = N.OP_ENCRYPT, CRYPTS
 
     def use_keys():
-        for _ in range(300):
+        for _ in range(count):
             key = ncr.generate(getattr(N, f"TYPE_{kind}"), flags)
             for way in ways:
                 ncr.once(operation, key, bytes(16), **way)
 
-    assert charged_share(use_keys) > 0.1
+    assert charged_share(use_keys) > share
 
 
 def test_generation_holds_up_nobody(ncr):
