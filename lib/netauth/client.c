@@ -7,7 +7,7 @@
 #include "annex.h"
 #include "device.h"
 #include "endpoint.h"
-#include "key.h"
+#include "identity.h"
 
 static const struct meaning of_connect[] = {
 	{ EACCES, "this host's policy does not let this user and program authenticate there; "
@@ -23,37 +23,43 @@ static const struct meaning of_connect[] = {
 	{ }
 };
 
-static int socket_with_key(struct netauth_socket *request, const struct ncr_object *object)
+/* Takes over @identity. */
+static int socket_with(struct identity *identity, int family, int flags)
 {
-	struct ncr *ncr;
-	int ret = ncr_open(&ncr) ?: ncr_object_load(object, ncr);
+	struct netauth_socket request = { flags | NETAUTH_SOCKET_CLIENT, family, 0, 0 };
+	int ret = ncr_key_locate(identity->ncr, identity->key, &request.key);
 
-	if (ret > 0)
-		ret = ncr_key_locate(ncr, ret, &request->key);
-	request->ncr_fd = ret;
+	request.ncr_fd = ret;
 	if (ret < 0)
 		failure_set("cannot load the netAuth key: %s", ncr_error());
 	else
-		ret = device_call(NETAUTH_IOC_SOCKET, request, "connect", NULL);
-	ncr_close(ncr);
+		ret = device_call(NETAUTH_IOC_SOCKET, &request, "connect", NULL);
+	if (ret < 0)
+		identity_free(identity);
+	else
+		identity_keep(identity);
 	return ret;
 }
 
 int netauth_socket(int family, int flags)
 {
-	struct netauth_socket request = { flags | NETAUTH_SOCKET_CLIENT, family, 0, 0 };
-	struct ncr_object *object;
+	struct identity *identity;
 	int ret;
 
 	if (flags & ~(NETAUTH_CLOEXEC | NETAUTH_NONBLOCK))
 		return failure(EINVAL, "cannot connect: a flag is unknown");
-	ret = key_find(geteuid(), &object);
-	/* A missing key is not the first thing to mend on a host that is not ready. */
-	if (ret)
-		return device_ready("connect") ?: ret;
-	ret = socket_with_key(&request, object);
-	ncr_object_free(object);
-	return ret;
+	identity = identity_take();
+	ret = identity ? socket_with(identity, family, flags) : -ENOKEY;
+	/* The program may have closed the descriptor that held the key. */
+	return ret >= 0 ? ret : identity_load(&identity) ?: socket_with(identity, family, flags);
+}
+
+static int connect_failed(int error)
+{
+	/* The user may have a newer key by now, in another store. */
+	if (error == EKEYREJECTED)
+		identity_keep(NULL);
+	return failure_explain(error, "connect", of_connect);
 }
 
 int connect_by_user(const struct sockaddr *address, socklen_t len, int flags)
@@ -66,7 +72,7 @@ int connect_by_user(const struct sockaddr *address, socklen_t len, int flags)
 	if (fd < 0 || !connect(fd, address, len) ||
 	    (errno == EINPROGRESS && (flags & NETAUTH_NONBLOCK)))
 		return fd;
-	ret = failure_errno("connect", of_connect);
+	ret = connect_failed(errno);
 	close(fd);
 	return ret;
 }
@@ -86,7 +92,7 @@ int netauth_connected(int connection)
 	/* SO_ERROR tells of a failure only once. */
 	if (!error && (state.revents & POLLHUP))
 		error = ENOTCONN;
-	return error ? failure_explain(error, "connect", of_connect) : 0;
+	return error ? connect_failed(error) : 0;
 }
 
 int netauth_connect(const char *host, const char *service, int flags)

@@ -1,12 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """libnetauth, and the examples."""
 
+import ctypes
+import errno
+import fcntl
+import os
 import re
+import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from sites import LISTENER, SERVER, uid
+from support.ncr_ioctl import as_user
 from support.paths import BUILD, ROOT
 from support.shell import is_listening, wait_until
 
@@ -68,3 +75,39 @@ def test_every_call_can_be_polled_and_a_worker_forked_beforehand(client, server)
         assert refusal == "EKEYREJECTED, then ENOTCONN\n"
         assert client.run(POLLING, "connect", SERVER, 7001, user="bob") == f"{uid('bob')}\n"
         assert (listener.stdout.read(), listener.wait()) == (b"", 0)
+
+
+@pytest.mark.guest
+def test_a_process_keeps_its_key_only_while_the_user_and_the_file_stay(client, monkeypatch):
+    library, store = ctypes.CDLL("libnetauth.so.1"), Path("/var/lib/ncr/keys")
+
+    def visit(user):
+        with client.inside(), as_user(uid(user)):
+            fd = library.netauth_connect(SERVER.encode(), b"7000", 0)
+            if fd < 0:
+                return fd
+            with socket.socket(fileno=fd) as conn:
+                conn.sendall(b"echo $USER\n")
+                return conn.recv(99).decode().strip()
+
+    def held():
+        """The descriptors of /dev/ncr, with the mark that libncr gives each one that it opens."""
+        fds = [fd for fd in Path("/proc/self/fd").iterdir() if fd.resolve() == Path("/dev/ncr")]
+        return {(int(fd.name), fcntl.fcntl(int(fd.name), fcntl.F_GETSIG)) for fd in fds}
+
+    others = held()
+    assert visit("alice") == "alice"
+    (kept,) = held() - others
+    assert (visit("alice"), held() - others) == ("alice", {kept})
+    os.close(kept[0])
+    assert (visit("alice"), visit("bob")) == ("alice", "bob")
+
+    with monkeypatch.context() as patch:
+        patch.setenv("NCR_STORE", "/nowhere")
+        assert visit("bob") == -errno.ENOKEY
+    assert visit("bob") == "bob"
+    hidden = store.rename(store.with_name("hidden"))
+    try:
+        assert (visit("bob"), held()) == (-errno.ENOKEY, others)
+    finally:
+        hidden.rename(store)
