@@ -51,7 +51,8 @@
  * CONNECT_TCP   connect, sendmsg with MSG_FASTOPEN    remote             allow
  * CONNECT_UDP   connect, sendmsg with an address      remote             allow
  * OTHER         making, receiving or using a socket   ::, port 0         allow
- *               of any other protocol [2]
+ *               of any other protocol [2]; options
+ *               that can hold an IPv6 routing header
  * AUTHENTICATE  connect on a CLIENT socket, as well   remote             deny
  *               as CONNECT_TCP; each new policy
  * SET_USER      PRE_ACCEPT, SET_NET_USER; this is     the listener's     deny
@@ -334,7 +335,8 @@ struct netauth_accept {
 /*
  * Returns a new TCP socket that belongs to the caller's effective uid. To any
  * other, root too, its calls give EACCES, and SCM_RIGHTS does not deliver it.
- * TCP_ULP, IPV6_ADDRFORM and MSG_FASTOPEN give EOPNOTSUPP.
+ * TCP_ULP, IPV6_ADDRFORM and MSG_FASTOPEN give EOPNOTSUPP. So does SO_RCVLOWAT
+ * on a LISTENER; on a CLIENT it gives ENOTCONN until the user is authenticated.
  *   ENOLINK       the hooks are not active
  *   ENOPKG        there is no policy
  *   EAFNOSUPPORT  the family is unknown
