@@ -10,7 +10,6 @@
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "zia-common/places.h"
 
 #define KEYS_HEADING "ZTPM\1"
 

@@ -11,7 +11,6 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "verifier.h"
-#include "zia-common/places.h"
 
 #define LOCK_PATH	ATTEST_RUN_FOLDER "/lock"
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # What the programs share. A user includes "common/NAME.h", and adds $(COMMON) to its prerequisites,
-# after its own objects and archives, and $(COMMON_LIBS) to its LIBS. Only a user of kernel.h needs
-# $(LIBNCR) too.
+# after its own objects and archives, and $(COMMON_LIBS) to its LIBS. Only a user of kernel.h or
+# stores.h needs $(LIBNCR) too.
 
 COMMON := $(B)/userspace/common/common.a
 COMMON_SOURCES := $(wildcard userspace/common/*.c)

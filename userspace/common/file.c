@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "file.h"
@@ -72,4 +73,49 @@ void file_replace(const char *path, struct bytes data, mode_t mode)
 int file_try_replace(const char *path, struct bytes data, mode_t mode)
 {
 	return try_install(path, data, mode, true) ?: try_sync_directory_of(path);
+}
+
+void folder_make(const char *path, mode_t mode)
+{
+	char *parent = xformat("%s", path);
+
+	/* A parent that cannot be made shows when the folder itself is. */
+	for (char *at = parent + !!*parent; (at = strchr(at, '/')) && at[strspn(at, "/")]; at++) {
+		*at = '\0';
+		mkdir(parent, 0755);
+		*at = '/';
+	}
+	if (mkdir(path, mode) && errno != EEXIST)
+		die_errno("cannot make the folder '%s'", path);
+}
+
+static int read_open_file(int fd, size_t limit, struct bytes *data)
+{
+	struct stat st;
+	uint8_t *buffer;
+	ssize_t len;
+
+	if (fstat(fd, &st))
+		return -errno;
+	if (!S_ISREG(st.st_mode))
+		return S_ISDIR(st.st_mode) ? -EISDIR : -EBADMSG;
+	if ((uint64_t)st.st_size > limit)
+		return -EFBIG;
+	buffer = xalloc(st.st_size);
+	*data = bytes_of(buffer, 0);
+	while ((len = read(fd, buffer + data->len, st.st_size - data->len)) > 0)
+		data->len += len;
+	return len < 0 ? -errno : 0;
+}
+
+int file_read(const char *path, size_t limit, struct bytes *data)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK), err;
+
+	*data = bytes_of("", 0);
+	if (fd < 0)
+		return -errno;
+	err = read_open_file(fd, limit, data);
+	close(fd);
+	return err;
 }

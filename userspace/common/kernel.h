@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The connection to the kernel, and what it says of keys. Only this file needs libncr. */
+/* The connection to the kernel, and what it says of keys. */
 #ifndef COMMON_KERNEL_H
 #define COMMON_KERNEL_H
 

@@ -4,7 +4,6 @@
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
-#include "options.h"
 #include "stores.h"
 
 struct search {
@@ -12,24 +11,6 @@ struct search {
 	struct entries found;
 	size_t room;
 };
-
-const char *stores_override(void)
-{
-	const char *path = option(OPT_STORE) ?: secure_getenv("NCR_STORE");
-
-	if (option(OPT_STORE) && !*path)
-		die(STATUS_USAGE, "--store is empty; give it a directory");
-	return path && *path ? path : NULL;
-}
-
-struct ncr_store **stores(void)
-{
-	static struct ncr_store *all[NCR_MAX_STORES + 1];
-
-	if (!all[0])
-		must(ncr_store_open_default(stores_override(), all), "cannot open the key store");
-	return all;
-}
 
 static void make_room(struct search *search)
 {

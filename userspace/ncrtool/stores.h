@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The key stores that this run sees, and searches in them. */
+/* Searches in the key stores, and their objects. */
 #ifndef NCRTOOL_STORES_H
 #define NCRTOOL_STORES_H
 
-#include <ncr/store.h>
-
 #include "common/bytes.h"
+#include "common/stores.h"
 
 struct entry {
 	struct ncr_store *store;
@@ -21,11 +20,6 @@ struct entries {
 
 #define for_each_entry(entry, entries) \
 	for (struct entry *entry = (entries).at; entry < (entries).at + (entries).count; entry++)
-
-/* What --store or $NCR_STORE names, or NULL. */
-const char *stores_override(void);
-/* The stores, and then NULL. New objects go to the first. */
-struct ncr_store **stores(void);
 
 /* Store by store, everything of @kind unless zero, with @label and @id unless NULL. */
 struct entries stores_find(enum ncr_kind kind, const char *label, struct bytes id);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <stdlib.h>
-
 #include "common/kernel.h"
 #include "common/report.h"
+#include "common/stores.h"
 #include "lib/netauth/key.h"
 #include "module.h"
 #include "options.h"
@@ -41,18 +40,16 @@ static struct ncr_object *generate(const struct user *user, const char *label)
 
 static struct key make(const struct user *user, bool replaces)
 {
-	const char *label = xformat(KEY_LABEL, user->uid), *override = secure_getenv("NCR_STORE");
+	const char *label = xformat(KEY_LABEL, user->uid);
 	struct ncr_object *object = generate(user, label);
-	struct ncr_store *stores[NCR_MAX_STORES];
+	struct ncr_store *store = stores()[0];
 
-	must(ncr_store_open_default(override && *override ? override : NULL, stores),
-	     "cannot open the key store");
 	if (replaces) {
-		int removed = ncr_store_remove_label(stores[0], label, strlen(label));
+		int removed = ncr_store_remove_label(store, label, strlen(label));
 
 		must(removed == -ENOENT ? 0 : removed, "cannot delete the revoked key '%s'", label);
 	}
-	must(ncr_store_add(stores[0], &object, 1, NCR_STORE_EXCLUSIVE), "cannot store '%s'", label);
+	must(ncr_store_add(store, &object, 1, NCR_STORE_EXCLUSIVE), "cannot store '%s'", label);
 	return public_half(object);
 }
 

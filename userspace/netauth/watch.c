@@ -6,10 +6,10 @@
 #include <sys/inotify.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "commands.h"
+#include "common/clock.h"
 #include "common/report.h"
 #include "module.h"
 #include "plan.h"
@@ -106,21 +106,13 @@ static bool read_events(int events)
 	return matters;
 }
 
-static int64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
-
 static void await_change(int events, int64_t period_ms)
 {
 	struct pollfd ready = { .fd = events, .events = POLLIN };
-	int64_t left, end = now_ms() + period_ms;
+	uint64_t end = now_ms() + period_ms;
 
-	while ((left = end - now_ms()) > 0)
-		if (poll(&ready, 1, (int)left) > 0 && read_events(events))
+	while (ms_until(end))
+		if (poll(&ready, 1, ms_until(end)) > 0 && read_events(events))
 			return;
 }
 

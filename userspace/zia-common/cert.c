@@ -5,8 +5,8 @@
 #include <time.h>
 
 #include "cert.h"
-#include "clock.h"
 #include "codec.h"
+#include "common/clock.h"
 #include "common/escape.h"
 #include "common/memory.h"
 #include "common/report.h"

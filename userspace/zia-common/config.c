@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "common/file.h"
 #include "common/memory.h"
 #include "config.h"
-#include "places.h"
 
 #define MAX_FILE_SIZE (1 << 20)
 

@@ -2,6 +2,7 @@
 #include <pwd.h>
 #include <sodium.h>
 
+#include "common/file.h"
 #include "common/memory.h"
 #include "common/options.h"
 #include "host.h"

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/command.h"
+#include "common/file.h"
 #include "common/kernel.h"
 #include "common/output.h"
 #include "common/report.h"

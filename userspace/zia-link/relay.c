@@ -11,10 +11,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "relay.h"
-#include "zia-common/clock.h"
 
 /*
  * After this much silence the session is over, and the network may have changed: the name is

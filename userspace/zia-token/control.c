@@ -7,13 +7,13 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "control.h"
 #include "guesses.h"
 #include "secure-memory.h"
 #include "session.h"
-#include "zia-common/clock.h"
 
 struct call {
 	int client;

@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "common/clock.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/options.h"
 #include "common/report.h"
 #include "guesses.h"
-#include "zia-common/clock.h"
 #include "zia-common/config.h"
 
 #define GUESSES_FILE	"wrong-pins"

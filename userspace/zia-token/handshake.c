@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <sodium.h>
 
+#include "common/clock.h"
 #include "handshake.h"
 #include "secure-memory.h"
 #include "session.h"
-#include "zia-common/clock.h"
 #include "zia-common/pairing.h"
 
 /* More than network_may_work() lets a flood start in a second and a half. */

@@ -4,12 +4,12 @@
 
 #include "client.h"
 #include "commands.h"
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "neighbours.h"
 #include "zia-common/address.h"
 #include "zia-common/ask.h"
-#include "zia-common/clock.h"
 
 #define DEFAULT_BINDING	(90 * DAY)
 #define LONGEST_BINDING	(730 * DAY)

@@ -5,11 +5,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/report.h"
 #include "neighbours.h"
 #include "network.h"
 #include "zia-common/address.h"
-#include "zia-common/clock.h"
 
 /* While hosts are being answered, the interface is evidently as it was. */
 #define QUIET_CHECK_MS	30000

@@ -7,13 +7,13 @@
 
 #include "client.h"
 #include "commands.h"
+#include "common/clock.h"
+#include "common/file.h"
 #include "common/memory.h"
 #include "common/password.h"
 #include "common/report.h"
 #include "zia-common/address.h"
 #include "zia-common/ask.h"
-#include "zia-common/clock.h"
-#include "zia-common/places.h"
 
 #define SHORTEST_PIN	6
 #define DEFAULT_MIB	128

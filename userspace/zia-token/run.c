@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "control.h"
@@ -14,7 +15,6 @@
 #include "handshake.h"
 #include "secure-memory.h"
 #include "session.h"
-#include "zia-common/clock.h"
 #include "zia-common/daemon.h"
 #include "zia-common/places.h"
 

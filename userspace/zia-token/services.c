@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "attest/verifier.h"
+#include "common/clock.h"
 #include "services.h"
-#include "zia-common/clock.h"
 
 #define MAX_LEASE_MS (HOUR * 1000)
 

@@ -4,9 +4,9 @@
 #include <time.h>
 
 #include "attest/verifier.h"
+#include "common/clock.h"
 #include "secure-memory.h"
 #include "session.h"
-#include "zia-common/clock.h"
 #include "zia-common/pairing.h"
 
 #define MAX_SESSIONS	32

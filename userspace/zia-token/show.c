@@ -6,9 +6,9 @@
 
 #include "client.h"
 #include "commands.h"
+#include "common/clock.h"
 #include "common/escape.h"
 #include "common/json.h"
-#include "zia-common/clock.h"
 
 static const char *key_text(const uint8_t *key)
 {

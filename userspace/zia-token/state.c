@@ -6,7 +6,6 @@
 #include "common/memory.h"
 #include "common/report.h"
 #include "state.h"
-#include "zia-common/places.h"
 
 #define MAGIC		"ZIAT"
 #define SECRET_ROOM	sizeof(struct state)

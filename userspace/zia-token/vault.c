@@ -5,11 +5,11 @@
 #include <sys/timerfd.h>
 #include <time.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "secure-memory.h"
 #include "vault.h"
-#include "zia-common/clock.h"
 
 #define HERE "."
 

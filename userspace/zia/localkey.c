@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <ncr/store.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -12,6 +11,7 @@
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
+#include "common/stores.h"
 #include "common/text.h"
 #include "keyset.h"
 #include "localkey.h"
@@ -20,19 +20,6 @@
 #define BACKUP_VERSION	"1"
 #define CHECK_SIZE	8
 #define KEK_ID_OFFSET	8	/* in a descriptor */
-
-static struct ncr_store **stores(void)
-{
-	static struct ncr_store *all[NCR_MAX_STORES + 1];
-	const char *path = option(OPT_STORE) ?: secure_getenv("NCR_STORE");
-
-	if (option(OPT_STORE) && !*path)
-		die(STATUS_USAGE, "--store is empty; give it a directory");
-	if (!all[0])
-		must(ncr_store_open_default(path && *path ? path : NULL, all),
-		     "cannot open the key store");
-	return all;
-}
 
 static int take_first(void *found, struct ncr_object *object, const char *path, int error)
 {

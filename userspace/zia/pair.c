@@ -9,6 +9,7 @@
 
 #include "commands.h"
 #include "common/account.h"
+#include "common/clock.h"
 #include "common/escape.h"
 #include "common/kernel.h"
 #include "common/memory.h"
@@ -17,7 +18,6 @@
 #include "domain/domain.h"
 #include "pair-list.h"
 #include "zia-common/ask.h"
-#include "zia-common/clock.h"
 #include "zia-common/daemon.h"
 #include "zia-common/host-key.h"
 

@@ -5,10 +5,10 @@
 #include <ncr/token.h>
 #include <poll.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "attest/carrier.h"
+#include "common/clock.h"
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
@@ -25,14 +25,6 @@ struct keeper {
 	uint8_t handshake[DIGEST_SIZE];
 	struct attest_status published;
 };
-
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
-}
 
 bool take_events(int watch, uint32_t token)
 {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/escape.h"
+#include "common/file.h"
 #include "common/json.h"
 #include "common/memory.h"
 #include "common/report.h"
@@ -20,7 +21,7 @@
 #define NAME_MAX_SIZE	64
 #define KEY_SHOWN	8
 
-struct known_host *known_hosts(void)
+static struct known_host *known_hosts(void)
 {
 	const char *token = token_folder(NULL), *top = xformat("%s/" RECORD_FOLDER, token);
 	struct known_host *hosts = NULL, *host;

@@ -12,7 +12,6 @@ struct known_host {
 	const char *name;
 };
 
-struct known_host *known_hosts(void);
 /* The one that --host names, by its name or the start of its key; or the only one. */
 const struct known_host *chosen_host(void);
 

@@ -3,10 +3,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "conversation.h"
-#include "zia-common/clock.h"
 
 #define REPEAT_MS		200
 #define REPEATS_PER_ADDRESS	5

@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "common/clock.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "conversation.h"
 #include "domain.h"
-#include "zia-common/clock.h"
 #include "zia-common/config.h"
 #include "zia/options.h"
 

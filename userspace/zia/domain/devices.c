@@ -4,10 +4,10 @@
 #include <sodium.h>
 #include <stdio.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "domain.h"
-#include "zia-common/clock.h"
 #include "zia-common/host-key.h"
 #include "zia/options.h"
 
@@ -28,7 +28,7 @@ struct device *device_with_key(struct escrow *escrow, const uint8_t key[PUBLIC_K
 	return NULL;
 }
 
-struct device *device_find(struct escrow *escrow, const char *name)
+static struct device *device_find(struct escrow *escrow, const char *name)
 {
 	for_each_device(device, escrow)
 		if (!strcasecmp(device->cert.name, name))

@@ -44,9 +44,8 @@ void updates_write(struct escrow *escrow, const struct device *joining);
 
 /* devices.c */
 bool device_is_token(const struct device *device);
-/* These two return NULL if there is none. The third dies. */
+/* If there is none, the first returns NULL and the second dies. */
 struct device *device_with_key(struct escrow *escrow, const uint8_t key[PUBLIC_KEY_SIZE]);
-struct device *device_find(struct escrow *escrow, const char *name);
 struct device *device_named(struct escrow *escrow, const char *name);
 /* @wish, or something like it that is valid and free. */
 const char *device_free_name(struct escrow *escrow, const char *wish);

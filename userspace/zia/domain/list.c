@@ -2,11 +2,11 @@
 /* Shows the roster. It needs no secret, and so cannot tell whether the roster was changed. */
 #include <stdio.h>
 
+#include "common/clock.h"
 #include "common/escape.h"
 #include "common/json.h"
 #include "common/memory.h"
 #include "domain.h"
-#include "zia-common/clock.h"
 #include "zia/options.h"
 
 #define DEVICE_ROW	"%-20s %-6s %-12s %-17s %s\n"

@@ -12,7 +12,6 @@
 #include "common/report.h"
 #include "domain.h"
 #include "zia-common/host.h"
-#include "zia-common/places.h"
 #include "zia/lower/entries.h"
 
 #define UPDATES_FOLDER "updates"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Times, and how people read and write them. */
-#ifndef ZIA_CLOCK_H
-#define ZIA_CLOCK_H
+#ifndef COMMON_CLOCK_H
+#define COMMON_CLOCK_H
 
 #include <stdint.h>
 
@@ -21,4 +21,4 @@ const char *duration_text(uint64_t seconds);
 /* In seconds, from an option such as 90s, 15m, 12h or 30d. */
 uint32_t option_duration(unsigned int which, uint32_t max, uint32_t fallback);
 
-#endif /* ZIA_CLOCK_H */
+#endif /* COMMON_CLOCK_H */

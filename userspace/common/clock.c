@@ -6,9 +6,9 @@
 #include <time.h>
 
 #include "clock.h"
-#include "common/memory.h"
-#include "common/options.h"
-#include "common/report.h"
+#include "memory.h"
+#include "options.h"
+#include "report.h"
 
 #define DATE_SIZE 64
 
