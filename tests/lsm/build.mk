@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 GUEST_SUITES += lsm
-ICOUNT_SUITES += lsm
 
 LSM_HELPERS := $(basename $(wildcard tests/lsm/*.c))
 C_SOURCES += $(LSM_HELPERS:=.c)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """How much memory the guest's kernel is using."""
 
+import re
 import time
 from pathlib import Path
 
@@ -14,6 +15,19 @@ def slab_bytes() -> int:
             (cache / "shrink").write_text("1")
     rows = map(str.split, Path("/proc/slabinfo").read_text().splitlines()[2:])
     return sum(int(live) * int(size) for _, live, _, size, *_ in rows)
+
+
+def large_bytes() -> int:
+    """What is too large for a slab: vmalloc(), but for tasks' stacks, and kmalloc()'s own pages."""
+    Path("/proc/sys/vm/stat_refresh").write_text("1")
+    counters = dict(map(str.split, Path("/proc/vmstat").read_text().splitlines()))
+    pages = int(counters["nr_slab_reclaimable"]) + int(counters["nr_slab_unreclaimable"])
+    for row in map(str.split, Path("/proc/slabinfo").read_text().splitlines()[2:]):
+        pages -= int(row[5]) * int(row[-2])
+    for area in Path("/proc/vmallocinfo").read_text().splitlines():
+        if (size := re.search(r" pages=(\d+) vmalloc", area)) and " copy_process+" not in area:
+            pages += int(size[1])
+    return pages << 12
 
 
 def page_cache_bytes() -> int:

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Goes with clock.c."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+
+def prepare() -> None:
+    """Lets any user read the idle time, and stops khugepaged, whose rounds dwarf a connection."""
+    Path("/proc/timer_list").chmod(0o444)
+    Path("/sys/kernel/mm/transparent_hugepage/enabled").write_text("never")
+
+
+def least(measure: Callable[[], int], tries: int = 3) -> int:
+    """The guest's own chores, and a program's first start, only ever add to a reading."""
+    return min(measure() for _ in range(tries))
