@@ -69,10 +69,9 @@ static int furnish(struct inode *dir, struct dentry *lower, const struct zia_key
 	return err;
 }
 
-static int make(struct inode *dir, struct dentry *dentry, const struct recipe *recipe)
+static int make_entry(struct inode *dir, struct dentry *dentry, const struct recipe *recipe)
 {
 	struct dentry *lower;
-	struct inode *inode;
 	int err;
 
 	err = zia_entry_claim(dir, dentry);
@@ -83,11 +82,22 @@ static int make(struct inode *dir, struct dentry *dentry, const struct recipe *r
 	      make_lower(zia_inode(dir)->lower, lower, recipe);
 	if (!err && S_ISDIR(recipe->mode))
 		err = furnish(dir, lower, &recipe->keys.key);
-	if (err) {
+	if (err)
 		zia_entry_abandon(dir, dentry);
+	return err;
+}
+
+/* The inode comes first, so that a want of memory cannot fail a call that has made its object. */
+static int make(struct inode *dir, struct dentry *dentry, const struct recipe *recipe)
+{
+	struct inode *inode = new_inode(dir->i_sb);
+	int err = inode ? make_entry(dir, dentry, recipe) : -ENOMEM;
+
+	if (err) {
+		iput(inode);
 		return err;
 	}
-	inode = zia_inode_get(dir->i_sb, lower, &recipe->keys);
+	inode = zia_inode_get_with(inode, zia_lower_dentry(dentry), &recipe->keys);
 	if (IS_ERR(inode))
 		return PTR_ERR(inode);
 	d_instantiate(dentry, inode);

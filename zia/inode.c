@@ -137,12 +137,8 @@ static int attach(struct inode *inode, void *lower)
 }
 
 /* An inode that is in the cache keeps the keys that it has. */
-struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
-			    const struct zia_inode_keys *keys)
+static struct inode *complete_inode(struct inode *inode, const struct zia_inode_keys *keys)
 {
-	struct inode *inode;
-
-	inode = iget5_locked(sb, (unsigned long)d_inode(lower), stands_for, attach, lower);
 	if (!inode)
 		return ERR_PTR(-ENOMEM);
 	if (inode->i_state & I_NEW) {
@@ -152,4 +148,24 @@ struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
 		zia_inode_refresh(inode);
 	}
 	return inode;
+}
+
+struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
+			    const struct zia_inode_keys *keys)
+{
+	unsigned long hash = (unsigned long)d_inode(lower);
+
+	return complete_inode(iget5_locked(sb, hash, stands_for, attach, lower), keys);
+}
+
+/* The same, with no allocation. Takes over @spare, which is from new_inode(). */
+struct inode *zia_inode_get_with(struct inode *spare, struct dentry *lower,
+				 const struct zia_inode_keys *keys)
+{
+	unsigned long hash = (unsigned long)d_inode(lower);
+	struct inode *inode = inode_insert5(spare, hash, stands_for, attach, lower);
+
+	if (inode != spare)
+		iput(spare);
+	return complete_inode(inode, keys);
 }

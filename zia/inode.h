@@ -81,6 +81,8 @@ struct zia_inode_keys {
 
 struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
 			    const struct zia_inode_keys *keys);
+struct inode *zia_inode_get_with(struct inode *spare, struct dentry *lower,
+				 const struct zia_inode_keys *keys);
 void zia_inode_set_keys(struct inode *inode, const struct zia_key *key, const struct zia_key *next);
 int zia_dir_write_hidden(struct inode *dir, const char *name, const void *data, size_t len);
 void zia_inode_refresh(struct inode *inode);
