@@ -55,9 +55,15 @@ static void drain(struct work_struct *work)
 {
 	struct netauth_listener *listener = container_of(work, struct netauth_listener, drain);
 
-	for (int i = 0; i < DRAIN_BATCH; i++)
-		if (accept_one(listener))
+	for (int i = 0; i < DRAIN_BATCH; i++) {
+		int err = accept_one(listener);
+
+		/* Nothing else would wake us for a connection that there was no memory to take. */
+		if (err == -ENOMEM)
+			break;
+		if (err)
 			return;
+	}
 	queue_work(netauth_wq, work);
 }
 
