@@ -11,9 +11,12 @@ from parts import NATIVE, RESULTS, Part, all_parts
 from support import figures
 from support.paths import ROOT, VM_RUN
 
+# The rounds of khugepaged would count as the work of whoever is being measured.
+GUEST = [str(VM_RUN), "--icount", "--append", "transparent_hugepage=never"]
+
 
 def measure(part: Part) -> bool:
-    place = [] if part.group == NATIVE else [str(VM_RUN), "--icount"]
+    place = [] if part.group == NATIVE else GUEST
     python = ["env", f"PYTHONPATH={ROOT / 'tests'}", sys.executable, "-s", "-B"]
     part.result.unlink(missing_ok=True)
     lines = []

@@ -27,7 +27,6 @@ def costs(program: str, *arguments: object, **variables: str) -> list[int]:
 
 
 def prepare_guest() -> None:
-    """Enters a scratch folder, and stops khugepaged, whose scans would count as our work."""
-    Path("/sys/kernel/mm/transparent_hugepage/enabled").write_text("never")
+    """Enters a scratch folder."""
     os.chdir(tempfile.mkdtemp(dir="/run"))
     Path().chmod(0o755)

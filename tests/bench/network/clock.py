@@ -6,9 +6,8 @@ from pathlib import Path
 
 
 def prepare() -> None:
-    """Lets any user read the idle time, and stops khugepaged, whose rounds dwarf a connection."""
+    """Lets any user read the idle time."""
     Path("/proc/timer_list").chmod(0o444)
-    Path("/sys/kernel/mm/transparent_hugepage/enabled").write_text("never")
 
 
 def least(measure: Callable[[], int], tries: int = 3) -> int:
