@@ -25,7 +25,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-/* Grows by one whenever something is added to this file. */
+/* Grows by one with each release that adds to this file. */
 #define NETAUTH_ABI_VERSION	1
 
 #define NETAUTH_MAX_RULES	50000
@@ -252,6 +252,7 @@ struct netauth_query {
 #define NETAUTH_SOCKET_LISTENER		(1 << 3)
 #define NETAUTH_SOCKET_PER_CONNECTION	(1 << 4)	/* a listener reserves each one alone */
 
+/* A listener's last two fields are zero. */
 struct netauth_socket {
 	__u32 flags;
 	__u32 family;			/* AF_INET or AF_INET6 */

@@ -19,7 +19,8 @@
  * Refusals:
  *   EACCES           the key or session is another user's
  *   EPERM            the key's flags forbid this, or it is for the administrator
- *   EDQUOT           the user's limit of keys, sessions or buffered input is reached
+ *   EDQUOT           a limit is reached: of the user's keys, sessions, watches or
+ *                    buffered input, or of the requests that wait for a token
  *   ENOPROTOOPT      the algorithm is a legacy one, and those are off
  *   ENOPKG           the algorithm, hash, key type or key size is not supported
  *   EMEDIUMTYPE      the key's type or class does not suit the algorithm
@@ -420,6 +421,7 @@ struct ncr_token_status {
 	__u8 handshake_hash[NCR_WIRE_HASH_SIZE];	/* zeros if there is no session */
 	char name[NCR_WIRE_NAME_SIZE];	/* from its certificate; empty until it has answered */
 	struct ncr_wire_lease keks[NCR_WIRE_MAX_KEKS];	/* the first @now.kek_count */
+	__aligned_u64 reserved[8];	/* zero */
 };
 
 #define NCR_IOC_MAGIC		0xb9

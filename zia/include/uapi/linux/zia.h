@@ -23,14 +23,14 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-/* Grows by one whenever something is added to this file. */
+/* Grows by one with each release that adds to this file. */
 #define ZIA_ABI_VERSION		1
 #define ZIA_FORMAT_VERSION	1
 #define ZIA_SUPER_MAGIC		0x5a494131
 
 #define ZIA_SET_ID_SIZE		16
 #define ZIA_SET_MAX_SIZE	552
-#define ZIA_MAX_LOCAL_KEYS	4
+#define ZIA_MAX_LOCAL_KEYS	16
 
 #define ZIA_STATUS_SCREEN_LOCKED	(1U << 0)
 #define ZIA_STATUS_INIT_ON_FREE		(1U << 1)	/* the kernel wipes all that it frees */
