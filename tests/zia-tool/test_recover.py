@@ -7,6 +7,7 @@ import random
 import resource
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -98,6 +99,22 @@ def test_a_deep_tree(sample, out):
     folder.file("bottom", b"here")
     assert recover(0, sample, out) == []
     assert (out / ("d/" * 60) / "bottom").read_bytes() == b"here"
+
+
+@pytest.mark.full
+def test_what_lies_deeper_than_4096_directories_is_reported(sample, out, monkeypatch):
+    folder = sample.root
+    try:
+        for _ in range(4097):
+            folder = folder.folder("d")
+            monkeypatch.chdir(folder.path)
+            folder.path = Path()
+        monkeypatch.undo()
+        (finding,) = recover(NOT_READY, sample, out)
+        assert finding.endswith("/d: it lies too deep; give it as LOWER by itself")
+        assert finding.count("/d") == 4096
+    finally:
+        subprocess.run(["rm", "-rf", sample.lower, out], check=True)
 
 
 def test_a_directory_or_a_file_alone_needs_no_store(sample, out, tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.memory_cap import charged_share
 from support.shell import wait_until
 from support.trees import contents, garble
 from support.zia import local_key, run
@@ -124,6 +125,23 @@ def test_mount_explains_each_refusal(key):
     Path("lower/.zia-key").unlink()
     Path("lower/.zia-key").symlink_to("AQ")
     fails(DAMAGE, "run 'zia fsck'", "mount lower plain --key", key)
+
+
+def test_a_mount_takes_sixteen_keys(volume):
+    more = f"key={volume.key.name},"
+    volume.remount(more * 15)
+    volume.unmount()
+    fails(USAGE, "at most 16 keys", "mount", volume.lower, volume.path, "--options", more * 17)
+
+
+@pytest.mark.full
+def test_the_cgroup_pays_for_directories_and_files(volume):
+    def fill():
+        for number in range(400):
+            (volume.path / str(number)).mkdir()
+            (volume.path / f"{number}/file").write_bytes(b"x")
+
+    assert charged_share(fill) > 0.1
 
 
 def test_fstab_mounts_and_remounts(key, folder):
