@@ -13,6 +13,7 @@ FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/po
 	$(patsubst %,userspace/netauth/%.c,enrolled prefix verify words) \
 	$(patsubst %,userspace/common/%.c,escape json text) \
 	$(patsubst %,userspace/zia-common/%.c,cert codec kekset roster update) \
+	$(patsubst %,userspace/zia-token/%.c,services slot) \
 	$(patsubst %,userspace/attest/%.c,criteria criteria-parse criteria-print enrolment \
 		evidence ima message proposal quote replay verifier)
 FUZZER_OBJECTS := $(patsubst %.c,$(B)/sanitized/%.o,$(FUZZER_SOURCES) $(FUZZED_SOURCES))

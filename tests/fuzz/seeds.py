@@ -7,6 +7,7 @@ import re
 import struct
 from collections.abc import Callable, Iterator
 
+from support import keksets
 from support.manual import sections
 from support.ncr_vectors import VECTORS
 from support.paths import ROOT
@@ -157,6 +158,25 @@ def domain() -> Iterator[bytes]:
         yield b"zia-%s-1-" % name + base64.urlsafe_b64encode(keys + sha256(keys)[:4]).rstrip(b"=")
 
 
+def token() -> Iterator[bytes]:
+    def ask(service: int, body: bytes) -> bytes:
+        parts = enumerate(body[at : at + 1176] for at in range(0, len(body) or 1, 1176))
+        head = struct.Struct("<HBxBBIIIQ")
+        return b"".join(
+            head.pack(len(part), service, service > 1, index, service, len(body), 1, 0) + part
+            for index, part in parts
+        )
+
+    for name in b"one", b"trusted":
+        refs = name.ljust(20, b"\0") + b"other".ljust(20, b"\0")
+        head = b"NCRK\1\2\0\0" + refs
+        slot = keksets.siv_encrypt(keksets.kdf(KEY, b"ncr kek 1"), head, b"set key", RANDOM)
+        descriptor, wrapped = head + 2 * slot, keksets.wrap(RANDOM, KEY)
+        yield ask(1, b"") + ask(2, refs[:20] + b"two".ljust(20, b"\0")) + ask(5, b"") + ask(6, b"")
+        yield from (ask(3, descriptor + count * wrapped) for count in (1, 40))
+        yield ask(4, descriptor + b"\x20")
+
+
 def store() -> Iterator[bytes]:
     fields = {1: b"label", 2: b"id", 3: b"value", 5: struct.pack("<HHI", 8, 7, 2), 9: b"later"}
     body = b"".join(struct.pack("<II", tag, len(data)) + data for tag, data in fields.items())
@@ -182,4 +202,5 @@ SEEDS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {
     "criteria": (criteria, ["userspace/attest/criteria-parse.c"]),
     "attest": (attest, ["userspace/attest/criteria-parse.c", "userspace/attest/ima.c"]),
     "domain": (domain, []),
+    "token": (token, []),
 }

@@ -26,6 +26,7 @@ static const struct target {
 	{ "log", fuzz_log, true },
 	{ "policy", fuzz_policy, true },
 	{ "store", fuzz_store, false },
+	{ "token", fuzz_token, false },
 };
 
 static const struct target *target;

@@ -17,6 +17,7 @@ bool fuzz_keyfile(const uint8_t *data, size_t len);
 bool fuzz_log(const uint8_t *data, size_t len);
 bool fuzz_policy(const uint8_t *data, size_t len);
 bool fuzz_store(const uint8_t *data, size_t len);
+bool fuzz_token(const uint8_t *data, size_t len);
 
 /* From now on it is a finding if the product calls die() before this input is done. */
 void forbid_exit(void);

@@ -1,0 +1,224 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A lower tree is damaged, mounted and used, with zia's ioctls and mount options mutated too."""
+
+import os
+import shutil
+import stat
+import struct
+import subprocess
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from random import Random
+
+import namespace
+from fuzz.modules import mutate
+from fuzz.modules.target import Target
+from namespace import KEYFILE, LONG, KekSet, Mount, b64, unb64
+from netauth_world import World
+from support import keksets
+from support.ncr_ioctl import Device, N
+from support.shell import PATIENCE
+from support.trees import relink
+from support.zia import EXCHANGE, local_key, lower_file_system, rename
+
+NOTE = "user.note"
+ODD_NAMES = [b"", b".", b"..", b"a/b", b"/", b"a\0b", b"\0a", b"x" * 160, b"x" * 255, b"x" * 256]
+HIDDEN = [".zia", ".zia-new", KEYFILE, *(f".zia-{k}.{'A' * 22}" for k in ("name", "grant", "lost"))]
+
+
+def walk(top: str) -> list[str]:
+    """What can be listed, in an order that repeats."""
+    found = []
+    with suppress(OSError):
+        for entry in sorted(os.scandir(top), key=lambda entry: entry.name):
+            found.append(entry.path)
+            found += walk(entry.path) if entry.is_dir(follow_symlinks=False) else []
+    return found
+
+
+def remove(path: Path) -> None:
+    if stat.S_ISDIR(path.lstat().st_mode):
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+class Vandal:
+    """It knows the root's key, so what it forges there is authentic."""
+
+    def __init__(self, rng: Random, volume: Mount, reference: bytes) -> None:
+        self.rng, self.lower, self.reference = rng, volume.lower, reference
+        self.key = keksets.siv_key(keksets.unwrap(volume.set.secret, reference[4:]))
+
+    def envelope(self, label: bytes, text: bytes, extra: bytes = b"") -> bytes:
+        head = self.reference + self.rng.randbytes(16)
+        return head + keksets.siv_encrypt(self.key, head + extra, label, text)
+
+    def forge(self) -> None:
+        rng = self.rng
+        name = rng.choice([*ODD_NAMES, b"forged", b"forged"])
+        name += bytes(-len(name) % 16 + rng.choice((0, 0, 0, 1, 16)))
+        sealed = keksets.siv_encrypt(self.key, b"", b"zia name", name or b"\0")
+        path = self.lower / b64(sealed[:16] if len(name) > 160 else sealed)
+        if len(name) > 160:
+            relink(self.lower / f".zia-name.{path.name}", b64(sealed[16:]))
+        text = rng.choice([*ODD_NAMES[1:], b"x" * 2994])
+        if rng.random() < 0.5:
+            path.symlink_to(b64(self.envelope(b"zia symlink", text)))
+        else:
+            path.touch()
+            os.setxattr(path, NOTE, self.envelope(b"zia xattr", text, NOTE.encode()))
+
+    def change(self, path: Path) -> None:
+        rng, mode = self.rng, path.lstat().st_mode
+        if stat.S_ISLNK(mode):
+            text = os.readlink(path)
+            if rng.random() < 0.7:
+                relink(path, b64(mutate.blob(rng, unb64(text))))
+            else:
+                relink(path, os.fsdecode(mutate.blob(rng, os.fsencode(text))))
+        elif not stat.S_ISREG(mode) or rng.random() < 0.2:
+            os.setxattr(path, NOTE, mutate.blob(rng, self.envelope(b"zia xattr", b"x")))
+        elif rng.random() < 0.3:
+            os.truncate(path, rng.choice((0, 4096, 8192, 2**40)) + rng.randrange(33))
+        else:
+            data = path.read_bytes() if path.stat().st_size < 1 << 16 else b""
+            path.write_bytes(mutate.blob(rng, data[:160]) + data[160:])
+
+    def plant(self, path: Path, model: Path) -> None:
+        """Of any type. A link never leads out of the tree."""
+        match self.rng.randrange(5):
+            case 0:
+                path.mkdir()
+            case 1:
+                os.mkfifo(path)
+            case 2:
+                path.symlink_to(self.rng.choice((".", path.name, "AQ")))
+            case 3:
+                path.write_bytes(self.rng.randbytes(self.rng.choice((0, 76, 4096, 5000))))
+            case 4:
+                os.link(model, path, follow_symlinks=False)
+
+    def strike(self) -> None:
+        rng = self.rng
+        path, other = map(Path, rng.choices(walk(str(self.lower)) or [f"{self.lower}/x"], k=2))
+        with suppress(OSError, ValueError):
+            match rng.randrange(12):
+                case 0:
+                    remove(path)
+                case 1:
+                    remove(path)
+                    self.plant(path, other)
+                case 2:
+                    self.plant(path.parent / rng.choice(HIDDEN), other)
+                case 3:
+                    rename(path, other, EXCHANGE)
+                case 4:
+                    path.rename(path.parent / b64(mutate.blob(rng, unb64(path.name)))[:252])
+                case 5:
+                    self.forge()
+                case 6 if stat.S_ISREG(path.lstat().st_mode):
+                    with path.open("rb") as file:
+                        data = file.read(1 << 14)
+                    redo = self.lower / f".zia/redo.{b64(data[44:60])}"
+                    if rng.random() < 0.3:
+                        self.plant(redo, other)
+                    elif not os.path.lexists(redo):
+                        redo.write_bytes(data[: rng.choice((None, 0, 100, 4096, 4100, 6000))])
+                case _:
+                    self.change(path)
+
+
+class LowerTrees(Target):
+    def set_up(self, stack: ExitStack, world: World) -> None:
+        ncr, key = stack.enter_context(Device()), local_key("fuzz")
+        handle = ncr.secret(N.TYPE_AES, key.secret, 0, purpose=N.PURPOSE_DIRECTORY)
+        first, self.second = (
+            KekSet({keksets.local_ref(key.secret): key.secret}, (ncr.fd, handle)) for _ in range(2)
+        )
+        self.backups = key.backup.parent
+        home = stack.enter_context(lower_file_system("tmpfs"))
+        self.volume = volume = Mount.create(home, first)
+        self.reference = unb64(os.readlink(volume.lower / KEYFILE))
+        stack.callback(volume.unmount)
+
+        volume.mount()
+        for name in "other set", "half way":
+            (volume / name).mkdir()
+            (volume / name / "file").write_bytes(b"f" * 5001)
+        (volume / LONG).write_bytes(b"l" * 9000)
+        os.setxattr(volume / LONG, NOTE, b"note")
+        (volume / "half way/link").symlink_to("file")
+        self.second.take(volume / "other set")
+        self.second.begin(volume / "half way")
+        (volume / "half way/new").mkdir()
+        volume.unmount()
+        self.model = volume.lower.rename(home / "model")
+
+    def use(self, rng: Random, path: str, other: str) -> None:
+        """Links are not followed, and devices and FIFOs are not opened."""
+        mode = os.lstat(path).st_mode
+        if stat.S_ISLNK(mode):
+            assert os.readlink(path)
+        elif stat.S_ISREG(mode):
+            with namespace.opened(Path(path), os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW) as fd:
+                os.pread(fd, 16384, 0)
+                if rng.random() < 0.5:
+                    os.pwrite(fd, b"new", rng.randrange(12000))
+                    os.ftruncate(fd, rng.randrange(12000))
+                    os.fsync(fd)
+        for name in os.listxattr(path, follow_symlinks=False):
+            os.getxattr(path, name, follow_symlinks=False)
+
+        folder = Path(path).parent
+        begin = struct.pack("<IiI4x", len(self.second.descriptor), *self.second.local)
+        begin += self.second.descriptor
+        begin = mutate.in_place(rng, begin) if rng.random() < 0.7 else begin
+        entry = rng.choice((os.fsencode(Path(path).name), rng.choice(ODD_NAMES)))
+        changes: list[Callable[[], object]] = [
+            lambda: os.rmdir(path) if stat.S_ISDIR(mode) else os.unlink(path),
+            lambda: os.rename(path, other),
+            lambda: rename(Path(path), Path(other), EXCHANGE),
+            lambda: os.link(path, Path(other).with_name("linked"), follow_symlinks=False),
+            lambda: os.mkdir(folder / "made"),
+            lambda: os.symlink("target", folder / LONG[:200]),
+            lambda: os.setxattr(path, NOTE, b"new", follow_symlinks=False),
+            lambda: namespace.ioctl(folder, namespace.DIRECTORY),
+            lambda: namespace.ioctl(folder, namespace.BEGIN, begin),
+            lambda: namespace.ioctl(folder, namespace.ENTRY, entry),
+            lambda: namespace.ioctl(folder, namespace.FINISH),
+            lambda: self.second.take(folder),
+        ]
+        rng.choice(changes)()
+
+    def check_offline(self, rng: Random) -> None:
+        repair = ["--repair"] * rng.randrange(2)
+        words = ["zia", "fsck", str(self.volume.lower), "--backups", str(self.backups), *repair]
+        done = subprocess.run(words, capture_output=True, timeout=PATIENCE)
+        assert done.returncode >= 0, f"zia fsck has died of signal {-done.returncode}"
+        self.outcomes[f"fsck {done.returncode}"] += 1
+
+    def step(self, rng: Random) -> bool:
+        volume = self.volume
+        shutil.rmtree(volume.lower, ignore_errors=True)
+        shutil.copytree(self.model, volume.lower, symlinks=True)
+        vandal = Vandal(rng, volume, self.reference)
+        for _ in range(rng.choice((1, 2, 3, 6))):
+            vandal.strike()
+        if rng.random() < 0.05:
+            self.check_offline(rng)
+
+        options = f"plaintext_ttl={rng.randrange(2)},set={volume.set.id.hex()}".encode()
+        options = mutate.blob(rng, options) if rng.random() < 0.1 else options
+        if self.attempt(volume.mount, os.fsdecode(options)) < 0:
+            return False
+        try:
+            paths = walk(str(volume.path))
+            for path in rng.sample(paths, len(paths)):
+                if rng.random() < 0.05:
+                    vandal.strike()
+                self.attempt(self.use, rng, path, rng.choice(paths))
+        finally:
+            namespace.call("umount", volume.path)
+        return True
