@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The bounds that are not in the uAPI. Documentation/netauth-protocol.md states them. */
+/* The bounds that are not in the uAPI. Documentation/limits.md states them. */
 #ifndef _NETAUTH_LIMITS_H
 #define _NETAUTH_LIMITS_H
 
