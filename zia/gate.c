@@ -64,7 +64,8 @@ static int wait_without(struct zia_set *set, struct file *file, struct mutex *lo
 		return zia_gate(set);
 	mutex_unlock(lock);
 	err = zia_gate(set);
-	mutex_lock(lock);
+	/* A write gets here after sb_start_write(), which never waits: zia cannot be frozen. */
+	mutex_lock_nested(lock, SINGLE_DEPTH_NESTING);
 	return err ?: restart_syscall();
 }
 

@@ -145,7 +145,9 @@ static int commit(struct inode *inode, struct file *lower, loff_t start, loff_t 
 		if (*end > inode->i_size)
 			grow(inode, lower);
 		/* Writeback may have taken the blocks first, and it leaves the times alone. */
+		file_start_write(lower);
 		file_update_time(lower);
+		file_end_write(lower);
 		zia_lower_modified(inode);
 	}
 	mutex_unlock(&cache->lower_lock);
