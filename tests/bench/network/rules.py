@@ -36,13 +36,14 @@ def load(count: int) -> None:
 
 def calls(*words: object, user: int = CALLER) -> "subprocess.CompletedProcess[str]":
     command = [str(word) for word in (BUILD / "tests/bench/network/calls", *words)]
+    prepare()
     return subprocess.run(command, user=user, group=user, capture_output=True, text=True)
 
 
 def check_enforced() -> None:
     for user, port in (CALLER + 1, NAMED_PORT), (10001, FREE_PORT):
-        if "Permission denied" not in calls("bind", port, 1, user=user).stderr:
-            raise AssertionError(f"the rules let {user} bind {port}")
+        if "Permission denied" not in (said := calls("bind", port, 1, user=user).stderr):
+            raise AssertionError(f"the rules did not keep {user} from binding {port}: {said}")
 
 
 def output_of(*words: object) -> str:
@@ -53,7 +54,6 @@ def output_of(*words: object) -> str:
 
 
 def whole_cost(work: str) -> int:
-    prepare()
     return least(lambda: int(output_of(work, NAMED_PORT, ROUNDS[work])))
 
 
