@@ -70,7 +70,7 @@ def test_the_first_boot_loads_the_module_that_dkms_built_and_makes_a_master_key(
     assert "made the master key" in guest.log_of("ncr")
     assert faults(guest, 0) == {}
     assert guest.run("stat -c %a /dev/ncr /var/lib/ncr/master.key") == "666\n600\n"
-    assert guest.run("systemctl is-active dev-ncr.device") == "active\n"
+    assert guest.run("udevadm settle; systemctl is-active dev-ncr.device") == "active\n"
 
 
 def test_the_quick_start_serves_https(guest):
