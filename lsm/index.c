@@ -12,6 +12,7 @@
  */
 
 #include <linux/hash.h>
+#include <linux/math.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
 
@@ -65,9 +66,9 @@ static __always_inline struct netauth_bucket *bucket_for(const struct netauth_in
 							 const struct bucket_key *key)
 {
 	u64 mixed = (key->ids * GOLDEN_RATIO_64 + key->program) ^ ((u64)key->block << 20);
-	u32 slot = hash_64(mixed, index->bucket_bits);
+	u32 slot = reciprocal_scale(hash_64(mixed, 32), index->bucket_count);
 
-	for (;; slot = (slot + 1) & (BIT(index->bucket_bits) - 1)) {
+	for (;; slot = (slot ?: index->bucket_count) - 1) {
 		struct netauth_bucket *bucket = &index->buckets[slot];
 
 		if (!bucket->key.block ||
@@ -280,8 +281,8 @@ int netauth_index_build(struct netauth_index *index, const struct netauth_rule *
 	sort(items, item_count, sizeof(*items), compare_items, NULL);
 
 	blocks = walk(index, items, item_count, NULL);
-	index->bucket_bits = order_base_2(2 * blocks + 2);
-	index->buckets = kvcalloc(BIT(index->bucket_bits), sizeof(*index->buckets), GFP_KERNEL);
+	index->bucket_count = 2 * blocks + 1;
+	index->buckets = kvcalloc(index->bucket_count, sizeof(*index->buckets), GFP_KERNEL);
 	index->prefixes = kvmalloc_array(blocks, sizeof(*index->prefixes), GFP_KERNEL);
 	if (!index->buckets || !index->prefixes)
 		return -ENOMEM;
@@ -291,7 +292,7 @@ int netauth_index_build(struct netauth_index *index, const struct netauth_rule *
 	for (int right = 0; right < NETAUTH_RIGHT_COUNT; right++)
 		sort(index->probes[right], NETAUTH_PROBES, sizeof(struct netauth_probe),
 		     compare_probes, NULL);
-	for (size_t i = 0; i < BIT(index->bucket_bits); i++) {
+	for (size_t i = 0; i < index->bucket_count; i++) {
 		index->buckets[i].first = first;
 		first += index->buckets[i].count;
 		index->buckets[i].count = 0;

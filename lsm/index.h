@@ -36,7 +36,7 @@ struct netauth_probe {
 struct netauth_index {
 	/* In order of @first, and ended by NETAUTH_NO_MATCH. */
 	struct netauth_probe probes[NETAUTH_RIGHT_COUNT][NETAUTH_PROBES + 1];
-	unsigned int bucket_bits;
+	u32 bucket_count;
 	struct netauth_bucket *buckets;
 	struct netauth_prefix *prefixes;
 };
