@@ -21,6 +21,7 @@ install-pkcs11:
 	$(call say,INSTALL,$(notdir $(PKCS11_MODULE)))
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(P11_MODULE_DIR)' $(PKCS11_MODULE)
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(P11_CONFIG_DIR)' pkcs11-provider/ncr.module
+	$(Q)install -D -m 644 -t '$(DESTDIR)$(DATADIR)/ncr' pkcs11-provider/nginx-openssl.cnf
 ifneq ($(PREFIX),/usr)
 	$(Q)sed -i 's|^module: |&$(P11_MODULE_DIR)/|' '$(DESTDIR)$(P11_CONFIG_DIR)/ncr.module'
 endif

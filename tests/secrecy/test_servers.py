@@ -42,7 +42,7 @@ http {{
     }}
 }}
 END
-exec nginx -c "$PWD/nginx.conf"
+OPENSSL_CONF=/usr/share/ncr/nginx-openssl.cnf exec nginx -c "$PWD/nginx.conf"
 """
 GNUTLS = f'exec gnutls-serv -q -p {PORT} --x509certfile cert.pem --x509keyfile "${{uri:-key.pem}}"'
 

@@ -8,6 +8,7 @@ from support.figures import Comparison, Version, emit
 from support.shell import Shell, children, wait_until
 
 PORT = 8443
+NGINX = 'OPENSSL_CONF=/usr/share/ncr/nginx-openssl.cnf exec nginx -p "$PWD" -c nginx.conf'
 CONFIGURATION = """
 {engine}
 daemon off;
@@ -28,7 +29,7 @@ http {{
 
 def measure(key: str, engine: str = "") -> int:
     Path("nginx.conf").write_text(CONFIGURATION.format(engine=engine, port=PORT, key=key))
-    with Shell(Path.cwd()).serving('exec nginx -p "$PWD" -c nginx.conf', PORT) as master:
+    with Shell(Path.cwd()).serving(NGINX, PORT) as master:
         wait_until(lambda: children(master))
         [worker] = children(master)
         return costs("handshake-cost", PORT, worker, "web.crt")[0]
