@@ -30,7 +30,7 @@ IN_SOURCE = [
     ("mount option", "userspace/zia/mount.c", r'strcmp\(name, "(r[ow])"'),
     ("module parameter", "ncr/settings.c", r"MODULE_PARM_DESC\((?!token_second_ms)(\w+)"),
     ("key type", "userspace/ncrtool/type.c", r'\t(?:PAIR|SECRET)\("([\w:]+)"'),
-    ("variable", "userspace/ncrtool/stores.c", r'getenv\("(NCR_\w+)'),
+    ("variable", "userspace/common/stores.c", r'getenv\("(NCR_\w+)'),
     ("variable", "userspace/zia-common/places.c", r'variable\("(ZIA_\w+)'),
     ("hook variable", "userspace/zia/presence.c", r'setenv\("(ZIA_\w+)'),
 ]
