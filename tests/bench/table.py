@@ -20,8 +20,12 @@ def table(heading: Row, rows: Iterable[Row]) -> list[str]:
     return ["| " + " | ".join(heading) + " |", "|---" * len(heading) + "|", *body, ""] * bool(body)
 
 
+def mark(*, holds: bool) -> str:
+    return "" if holds else ", **missed**"
+
+
 def bound(limit: float | None, *, holds: bool) -> str:
-    return "" if limit is None else f"{limit:g}" + ("" if holds else ", **missed**")
+    return "" if limit is None else f"{limit:g}" + mark(holds=holds)
 
 
 def comparison_rows(figure: Comparison) -> Iterator[Row]:
@@ -39,8 +43,8 @@ def growth_row(figure: Growth) -> Row:
         figure.what,
         " → ".join(f"{size:,}" for size in figure.sizes),
         figure.operation,
-        " → ".join(map(number, figure.costs)) + ("" if figure.holds else ", **missed**"),
-        " → ".join(map(number, figure.memory or ())),
+        " → ".join(map(number, figure.costs)) + mark(holds=figure.cost_holds),
+        " → ".join(map(number, figure.memory or ())) + mark(holds=figure.memory_holds),
     )
 
 

@@ -45,11 +45,18 @@ class Growth:
     memory: tuple[float, float] | None = None
 
     @property
-    def holds(self) -> bool:
+    def cost_holds(self) -> bool:
         usual, large = self.sizes
-        if self.memory and self.memory[1] > self.memory[0] * large / usual * SLAB_ROUNDING:
-            return False
         return self.costs[1] <= self.costs[0] * math.log(large) / math.log(usual)
+
+    @property
+    def memory_holds(self) -> bool:
+        usual, large = self.sizes
+        return not self.memory or self.memory[1] <= self.memory[0] * large / usual * SLAB_ROUNDING
+
+    @property
+    def holds(self) -> bool:
+        return self.cost_holds and self.memory_holds
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,9 @@ def many_rules(count: int) -> Readings:
     rules.load(count)
     rules.check_enforced()
     costs = {work: rules.whole_cost(work) for work in rules.ROUNDS}
-    loaded = memory()
+    loaded = large_bytes()
     rules.load(0)
-    return costs, loaded - memory()
+    return costs, loaded - large_bytes()
 
 
 class Crowd:
