@@ -52,6 +52,15 @@ def test_code_that_handles_secrets_never_divides():
     assert not any(map(divides, ["wolf/sp.o", "wolf/edwards.o", "number.o", "rsa.o", "rsa_key.o"]))
 
 
+def test_the_module_has_no_pext_or_pdep():
+    """On Zen 1 and 2 they take the longer, the more bits their mask has."""
+    instruction = r"\sp(ext|dep)[lq]?\s"
+    assert re.search(instruction, (ORIGINAL / ASSEMBLY).read_text())
+    code = run("objdump", "-d", BUILD / "kbuild/ncr/ncr.ko").stdout
+    assert "\tmulx" in code
+    assert not re.search(instruction, code)
+
+
 def mend(*body):
     lines = [
         ".type\tsp_f,@function",
@@ -78,6 +87,26 @@ def test_raised_stack_pointer_is_rebased():
     )
 
 
+def test_a_mask_is_inverted_for_its_shifts_and_for_nothing_else():
+    result = mend(
+        "pextq\t%rcx, %r8, %r8",
+        "sbbq\t%r8, %r9",
+        "pextq\t%rcx, %r10, %r10",
+        "movq\t%rcx, %rax",
+        "pextq\t%rcx, %r8, %r8",
+        "pextq\t%rbp, %r8, %r8",
+        "repz retq",
+    )
+    by_rcx, r10, by_rbp = (
+        2 * f"shrxq %{mask}, %{word}, %{word} "
+        for mask, word in [("rcx", "r8"), ("rcx", "r10"), ("rbp", "r8")]
+    )
+    assert " ".join(result.stdout.split()[3:-1]) == (
+        f"notq %rcx {by_rcx}sbbq %r8, %r9 {r10}notq %rcx movq %rcx, %rax "
+        f"notq %rcx {by_rcx}notq %rcx notq %rbp {by_rbp}notq %rbp RET"
+    )
+
+
 @pytest.mark.parametrize(
     ("body", "complaint"),
     [
@@ -87,6 +116,9 @@ def test_raised_stack_pointer_is_rebased():
         (["addq\t$16, %rsp", "subq\t$8, %rsp"], "by different amounts"),
         (["addq\t$16, %rsp", "jz\tL_1", "subq\t$16, %rsp"], "control flow"),
         (["addq\t$16, %rsp", "movq\t%rsp, %rax", "subq\t$16, %rsp"], "unknown use"),
+        (["pextq\t%rcx, %r8, %r9"], "unknown use of pext"),
+        (["pextq\t%rcx, %rcx, %rcx"], "unknown use of pext"),
+        (["pdepq\t%rcx, %r8, %r8"], "constant time"),
         (["retq"], "needs a thunk"),
         (["jmpq\t*%rax"], "needs a thunk"),
     ],

@@ -5,6 +5,7 @@
 # Functions get the kernel's entry, return and end markers, data becomes read-only, and stack
 # frames become whole words. A function that raises %rsp over its own data, trusting to the red
 # zone, leaves %rsp alone instead: in the kernel an interrupt would overwrite that data.
+# Masking is done without pext, whose time on AMD's Zen 1 and 2 gives the mask away.
 
 function fail(why) {
 	printf "%s:%d: %s%s; this version of wolfSSL needs new rules in mend-asm.awk\n",
@@ -58,12 +59,40 @@ function leave_red_zone(    i, j, by, raised) {
 	}
 }
 
+# Gives the mask that clear_by_shifts() inverted its value back, if this line might need it.
+function restore_mask(line) {
+	if (!inverted || (line ~ /^[ \t]*(mov|add|adc|sub|sbb)q[ \t]/ && !index(line, inverted)))
+		return
+	print "\tnotq\t" inverted
+	inverted = ""
+}
+
+# wolfCrypt uses pext, with all bits set or none, as an AND that keeps the carry flag. So do two
+# shifts by the mask's inverse, which counts as 0 or 63.
+function clear_by_shifts(line,    word) {
+	split(line, word, /[ \t,]+/)
+	if (word[4] != word[5] || word[3] == word[5])
+		fail("unknown use of pext: " line)
+	if (inverted != word[3]) {
+		restore_mask(line)
+		inverted = word[3]
+		print "\tnotq\t" inverted
+	}
+	sub(/pextq/, "shrxq", line)
+	print line "\n" line
+}
+
 function emit(line,    by) {
+	if (line ~ /^[ \t]+pextq[ \t]+%/)
+		return clear_by_shifts(line)
+	restore_mask(line)
 	by = rise(line)
 	if (by)
 		line = sprintf("\t%s\t$%d, %%rsp", by > 0 ? "addq" : "subq", by > 0 ? by : -by)
 	else if (line ~ /-[0-9a-fx]+\(%rsp|%rsp$/)
 		fail("may use the red zone: " line)
+	else if (line ~ /^[ \t]*p(ext|dep)[lq]?[ \t]/)
+		fail("may not take constant time: " line)
 	else if (line ~ /^[ \t]*(rep[a-z]*[ \t]+)?ret|^[ \t]*(call|jmp)q?[ \t]+\*|@GOT/)
 		fail("needs a thunk or a relocation that a module cannot have: " line)
 	print line
