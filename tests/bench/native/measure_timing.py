@@ -49,7 +49,10 @@ def welch(samples: list[Sample]) -> tuple[float, float]:
 
 def judge(work: str, samples: list[Sample]) -> Leakage:
     ordered = sorted(samples, key=lambda sample: sample[0])
-    tests = [welch(ordered[: int(share * len(ordered))]) for share in SHARES]
+    fastest = [ordered[: int(share * len(ordered))] for share in SHARES]
+    # A gross leak leaves only one kind among the fastest samples. It shows in the larger shares.
+    mixed = [part for part in fastest if 1 < sum(fixed for _, fixed in part) < len(part) - 1]
+    tests = [welch(part) for part in mixed]
     t = max(distance / error for distance, error in tests)
     resolution = SIGNIFICANT_T * min(error for _, error in tests)
     return Leakage(work, len(samples), t, resolution, is_control=work == CONTROL)
