@@ -45,8 +45,8 @@ def test_the_chart_places_each_cost_by_its_ratio():
     assert float(svg.findall("{*}circle")[-1].get("cx")) == chart.position(4) > chart.position(1)
 
 
-@pytest.mark.parametrize(("leak", "holds"), [(0, True), (0.002, False)])
-def test_the_timing_check_sees_a_small_leak_among_large_disturbances(leak, holds):
+@pytest.mark.parametrize(("leak", "holds"), [(0, True), (0.002, False), (1, False)])
+def test_the_timing_check_sees_a_leak_among_large_disturbances(leak, holds):
     rng = random.Random(1)
     coins = [rng.random() < 0.5 for _ in range(10_000)]
     samples = [(rng.gauss(1 + leak * c, 0.01) + 50 * (rng.random() < 0.05), c) for c in coins]

@@ -35,7 +35,6 @@ def broken(page):
     ]
 
 
-@pytest.mark.full
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_resolve(page):
     assert broken(page) == []
