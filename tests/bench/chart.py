@@ -7,8 +7,8 @@ from html import escape
 
 from support.figures import Comparison
 
-WIDTH, LEFT, RIGHT, LINE = 1000, 430, 930, 19
-TICKS = (1 / 16, 1 / 4, 1, 4, 16, 64)
+WIDTH, LEFT, RIGHT, LINE = 1060, 490, 990, 19
+TICKS = (1 / 64, 1 / 16, 1 / 4, 1, 4, 16, 64, 256)
 OURS = "#0b57d0"
 PEER_COLOURS = ("#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5230", "#777777")
 
@@ -36,7 +36,7 @@ def diamond(x: float, y: float, colour: str) -> str:
 
 def row(figure: Comparison, y: int, colours: dict[str, str]) -> Iterator[str]:
     first, *others = figure.peers
-    yield text(LEFT - 12, y, f"{figure.work} / {first}", 'text-anchor="end"')
+    yield text(LEFT - 12, y, f"{figure.work} / {first}".replace("`", ""), 'text-anchor="end"')
     yield f'<path d="M{LEFT} {y}H{RIGHT}" stroke="#eee"/>'
     if first in figure.bounds:
         yield line(position(figure.bounds[first]), y - 8, y + 8, "#b00020")
