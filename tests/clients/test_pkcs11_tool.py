@@ -34,3 +34,4 @@ def test_pkcs11_tool_wraps_and_unwraps_a_key(shell):
     decrypted = shell.run("ncrtool encrypt data <message | ncrtool decrypt restored")
     assert decrypted == (shell.folder / "message").read_text()
     checks.assert_not_exportable(shell, "restored")
+    shell.run("ncrtool delete data")
