@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Runs that end early: bad usage, the timeout and signals."""
+"""Runs that end early: bad usage, a broken boot, the timeout and signals."""
 
 import os
 import select
@@ -51,6 +51,24 @@ def test_signal_leaves_no_qemu(start, number):
     runner.send_signal(number)
     assert runner.wait() == -number
     assert exits(qemu, within=60)
+
+
+@pytest.mark.parametrize(
+    ("modules", "status", "said"),
+    [pytest.param("", 0, b"input", marks=pytest.mark.full), (" ncr(O)", 125, b"")],
+)
+def test_only_a_boot_that_qemu_broke_is_repeated(start, tmp_path, modules, status, said):
+    once = tmp_path / "qemu-system-x86_64"
+    once.write_text(f"""#!/bin/bash
+        rm "$0"
+        for word; do [[ $word != file:* ]] || console=${{word#file:}}; done
+        printf '[ 2.5] %s\\r\\n' 'Oops: int3: 0000' 'Modules linked in:{modules}' >"$console"
+    """)
+    once.chmod(0o755)
+    runner = start("cat", env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    stdout, stderr = runner.communicate(b"input")
+    assert (runner.returncode, stdout) == (status, said)
+    assert (b"booting again" in stderr) == (not modules)
 
 
 def test_timeout_ends_the_guest(start):

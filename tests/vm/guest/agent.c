@@ -22,7 +22,7 @@
 #define SYSLOG_ACTION_READ_ALL	3
 #define SYSLOG_ACTION_SIZE	10
 
-/* An empty STREAM_STDIN frame is the end of the input. */
+/* An empty STREAM_STDIN frame from us asks for the input, and one from the host ends it. */
 enum stream { STREAM_STDIN, STREAM_STDOUT, STREAM_STDERR, STREAM_LOG, STREAM_STATUS };
 
 struct header {
@@ -100,6 +100,7 @@ static int start_input(void)
 	struct frame frame;
 	int ends[2];
 
+	send_frame(STREAM_STDIN, "", 0);
 	make_pipe(ends);
 	if (fork_or_exit()) {
 		close(ends[1]);

@@ -44,13 +44,14 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 def relay(connection: socket.socket) -> Outcome:
     """Connects the command to our standard streams until it or the guest ends."""
-    threading.Thread(target=send_input, args=[connection], daemon=True).start()
     outcome = Outcome()
     with connection.makefile("rb") as frames, suppress(ConnectionResetError):
         while len(header := frames.read(HEADER.size)) == HEADER.size:
             stream, length = HEADER.unpack(header)
             data = frames.read(length)
-            if stream in (STDOUT, STDERR):
+            if stream == STDIN:
+                threading.Thread(target=send_input, args=[connection], daemon=True).start()
+            elif stream in (STDOUT, STDERR):
                 write_all(stream, data)
             elif stream == LOG:
                 outcome.log = data.decode(errors="replace")

@@ -7,7 +7,7 @@ from contextlib import closing
 from types import FrameType
 
 from . import channel, image
-from .faults import first_fault
+from .faults import first_fault, is_emulators_fault
 from .machine import Machine
 from .options import FAILED, TIMED_OUT, Options, RunError, parse
 
@@ -15,6 +15,10 @@ from .options import FAILED, TIMED_OUT, Options, RunError, parse
 class SignalledError(Exception):
     def __init__(self, number: int) -> None:
         self.number = number
+
+
+class EmulatorError(RunError):
+    pass
 
 
 def raise_signalled(number: int, _frame: FrameType | None) -> None:
@@ -28,6 +32,8 @@ def report(message: str, log: str = "") -> None:
 
 
 def judge(outcome: channel.Outcome, console: str) -> int:
+    if outcome.status is None and is_emulators_fault(console):
+        raise EmulatorError("QEMU met a stale breakpoint while the kernel was booting")
     # A command can silence the console or clear the log, so both are searched.
     if fault := first_fault(console) or first_fault(outcome.log):
         shown = console if outcome.status is None else fault
@@ -54,6 +60,16 @@ def run(options: Options, machine: Machine) -> int:
     return judge(outcome, machine.read_console())
 
 
+def run_with_second_chance(options: Options) -> int:
+    try:
+        with closing(Machine()) as machine:
+            return run(options, machine)
+    except EmulatorError as error:
+        report(f"{error}; booting again")
+    with closing(Machine()) as machine:
+        return run(options, machine)
+
+
 def main() -> int:
     options = parse()
     signal.signal(signal.SIGALRM, raise_signalled)
@@ -61,8 +77,7 @@ def main() -> int:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, raise_signalled)
     try:
-        with closing(Machine()) as machine:
-            return run(options, machine)
+        return run_with_second_chance(options)
     except SignalledError as error:
         # Dying of the signal itself tells a calling shell to stop as well.
         signal.signal(error.number, signal.SIG_DFL)
