@@ -33,6 +33,8 @@ KERNEL_ARGUMENTS = [
 ICOUNT_ARGUMENTS = ["sysctl.kernel.hung_task_timeout_secs=86400"]
 DEBUG_ARGUMENTS = [
     "kasan_multi_shot printk.devkmsg=on",
+    # As in Debian's kernel. mount(8) has a loop device open for writing while it mounts it.
+    "bdev_allow_write_mounted=1",
     # Under emulation, a scan for leaks alone can take longer than the defaults allow.
     "rcupdate.rcu_cpu_stall_timeout=300 sysctl.kernel.hung_task_timeout_secs=600",
 ]
