@@ -56,6 +56,12 @@ static int translate(int err, size_t len, size_t expected)
 	return err || len != expected ? -EIO : 0;
 }
 
+/* Such an error is not kept, where it would outlast its cause. Whoever waits will ask again. */
+static bool is_passing(int err)
+{
+	return err == -EAGAIN || err == -EDQUOT || err == -ENOMEM;
+}
+
 /* @done is called even if this fails. */
 static int send(struct ncr_fetch *fetch, enum ncr_token_service service, size_t len,
 		ncr_token_done_t *done)
@@ -77,8 +83,7 @@ static void settle(struct ncr_set *set, const struct ncr_dirkey *key, int err,
 
 	if (!entry || entry->state != NCR_ENTRY_AWAITED)
 		return;
-	/* These must not outlast their cause. Whoever waits will ask again. */
-	if (err == -EAGAIN || err == -EDQUOT || set->closing) {
+	if (is_passing(err) || set->closing) {
 		ncr_cache_remove(set, entry);
 		return;
 	}
@@ -171,7 +176,7 @@ static void fresh_arrived(void *context, int err, const u8 *reply, size_t len)
 		      translate(err, len, fetch->count * sizeof(struct fresh)) ?:
 		      fill_pool(set, (const struct fresh *)reply, fetch->count);
 		set->refill = NULL;
-		set->refill_error = err == -EAGAIN || err == -EDQUOT ? 0 : err;
+		set->refill_error = is_passing(err) ? 0 : err;
 		ncr_cache_announce(set);
 	}
 	fetch_free(fetch);
