@@ -4,7 +4,7 @@
 import errno
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import ClassVar
@@ -95,6 +95,17 @@ class SharedTurn(Turn):
                 os.close(os.open("/dev/ncr", os.O_RDWR))
         (SLAB / "probability").write_text("0")
         return reached
+
+
+@contextmanager
+def no_memory() -> Iterator[None]:
+    """Fails every slab allocation, of every thread."""
+    for name, value in ("interval", 1), ("times", -1), ("probability", 100):
+        (SLAB / name).write_text(str(value))
+    try:
+        yield
+    finally:
+        (SLAB / "probability").write_text("0")
 
 
 def turns(*also: int, kind: Callable[[int, set[int]], Turn] = Turn) -> Iterator[Turn]:

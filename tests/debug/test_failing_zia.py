@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Each allocation of a file system call fails in turn: the call works, or it changes nothing."""
 
+import errno
 import os
 import shutil
 
 import pytest
 
-from failing import SharedTurn, turns
+from failing import SharedTurn, no_memory, turns
 from namespace import LONG, KekSet, opened, tags_in
+from support.ncr_ioctl import Device, refused
 from support.trees import everything
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("aimed")]
@@ -119,16 +121,16 @@ def test_fetching_keys_from_a_token_fails_cleanly(make_mount, token):
         assert (mount / "file").read_bytes() == DATA
 
 
-def test_a_departure_wipes_all_whichever_allocation_fails(make_mount, token, ncr):
+def test_a_departure_wipes_all_with_no_memory(make_mount, token, ncr):
     mount = make_mount(KekSet(token.own), "tmpfs")
     furnish(mount.path)
-    for turn in turns(kind=SharedTurn):
-        (mount / LONG).write_bytes(DATA)
-        assert mount.status.plaintext and mount.status.keys
-        with turn:
-            ncr.call("token_lock")
-        if not turn.error:
-            assert (mount.status.plaintext, mount.status.keys) == (0, 0)
-            ncr.call("token_unlock")
-            token.come_back()
-        assert (mount / LONG).read_bytes() == DATA
+    (mount / LONG).write_bytes(DATA)
+    assert mount.status.plaintext and mount.status.keys
+    with no_memory():
+        with refused(errno.ENOMEM):
+            Device()
+        ncr.call("token_lock")
+    assert (mount.status.plaintext, mount.status.keys) == (0, 0)
+    ncr.call("token_unlock")
+    token.come_back()
+    assert (mount / LONG).read_bytes() == DATA

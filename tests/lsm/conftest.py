@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 import gc
+import os
 import resource
 import subprocess
 from contextlib import closing
@@ -14,7 +15,8 @@ from netauth_world import Host, World, audit_log, soon
 def roomy():
     """A collection in a forked child would close descriptors that it has reused."""
     gc.disable()
-    resource.setrlimit(resource.RLIMIT_NOFILE, (65536, 65536))
+    if "NCR_GUEST" in os.environ:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (65536, 65536))
 
 
 @pytest.fixture

@@ -69,6 +69,10 @@ def opened(path: Path, flags: int = os.O_RDONLY) -> Iterator[int]:
         os.close(fd)
 
 
+def _raise(error: OSError) -> None:
+    raise error
+
+
 def ioctl(path: Path, number: int, argument: bytes = b"") -> bytes:
     """Not fcntl.ioctl(), which keeps the tokens' threads from running if the buffer is large."""
     buffer = ctypes.create_string_buffer(argument, 2048)
@@ -163,7 +167,7 @@ class KekSet:
 
     def steps(self, top: Path) -> Iterator[None]:
         """Rekeys a tree, and pauses after each call."""
-        tree = [(Path(path), others) for path, _, others in os.walk(top)]
+        tree = [(Path(path), others) for path, _, others in os.walk(top, onerror=_raise)]
         tree = [(path, others) for path, others in tree if set_ids(path)[0] != self.id]
         for directory, _ in tree:
             self.begin(directory)
