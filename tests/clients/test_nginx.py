@@ -64,7 +64,7 @@ def test_workers_serve_before_and_after_a_reload(shell, key_type):
 def test_a_reload_brings_in_a_cas_certificate_and_then_a_new_key(shell):
     shell.run(MAKE_KEY, CONFIGURE, REQUEST)
     shell.run(
-        f"{SELF_SIGN} -subj /CN=CA -keyout ca.key -out ca.crt",
+        f"{SELF_SIGN} -subj /CN=CA -addext keyUsage=keyCertSign -keyout ca.key -out ca.crt",
         "openssl x509 -req -in web.csr -CA ca.crt -CAkey ca.key -copy_extensions copy >leaf.crt",
         "cat leaf.crt ca.crt >fullchain.pem",
     )
