@@ -167,7 +167,8 @@ def test_nginx_serves_only_while_the_token_is_near(ncr, shell):
         shell.run(
             "ncrtool generate web --type ec:p256 --token --owner www-data",
             "setpriv --reuid www-data ncrtool csr web --subject CN=localhost >web.csr",
-            "openssl req -x509 -newkey ed25519 -noenc -subj /CN=CA -keyout ca.key -out ca.crt",
+            "openssl req -x509 -newkey ed25519 -noenc -subj /CN=CA -keyout ca.key -out ca.crt"
+            " -addext keyUsage=keyCertSign",
             "openssl req -in web.csr -CA ca.crt -CAkey ca.key -copy_extensions copy"
             " -out /etc/nginx/web.crt",
             *manual.sections("nginx.md")["Configure nginx"],
