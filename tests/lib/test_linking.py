@@ -60,7 +60,8 @@ def test_it_brings_no_tls_library_and_shares_no_state_with_its_host():
 @pytest.mark.host
 def test_it_can_be_unloaded_while_a_thread_that_used_it_lives(tmp_path):
     copy = shutil.copy(LIBRARY, tmp_path)
-    assert run(sys.executable, "-c", UNLOAD, copy, tmp_path, stderr=subprocess.STDOUT) == ""
+    python = sys.executable, "-Wignore::DeprecationWarning"  # It warns of a fork beside a thread.
+    assert run(*python, "-c", UNLOAD, copy, tmp_path, stderr=subprocess.STDOUT) == ""
 
 
 @pytest.mark.guest

@@ -2,6 +2,7 @@
 """The key-file parser, natively and under the sanitizers, on what OpenSSL and OpenSSH write."""
 
 import base64
+import ctypes
 import errno
 import json
 import ssl
@@ -167,12 +168,18 @@ def test_pkcs12_from_openssl_1_0_took_each_byte_for_a_character(tmp_path):
     assert_opens_only_with(data, key("p256"), "pässwörd")
 
 
-def test_pkcs12_with_a_null_password(tmp_path):
+def test_pkcs12_with_a_null_password():
     """GnuTLS and Windows can encode the empty password as no bytes at all."""
-    (tmp_path / "key").write_bytes(private(key("p256")))
-    command = "certtool --to-p12 --null-password --p12-name x --outder --load-privkey".split()
-    data = subprocess.run([*command, tmp_path / "key"], capture_output=True, check=True).stdout
-    assert_holds(data, key("p256"))
+    # Of the tools, only certtool offers that, and Debian 13's crashes at it.
+    crypto, pointer = ctypes.CDLL("libcrypto.so.3"), ctypes.c_void_p
+    for name in "BIO_new_mem_buf", "PEM_read_bio_PrivateKey", "PKCS12_create":
+        getattr(crypto, name).restype = pointer
+    pem, out = private(key("p256")), pointer()
+    source = pointer(crypto.BIO_new_mem_buf(pem, len(pem)))
+    loaded = pointer(crypto.PEM_read_bio_PrivateKey(source, None, None, None))
+    bundle = pointer(crypto.PKCS12_create(None, b"x", loaded, None, None, 0, 0, 0, 0, 0))
+    size = crypto.i2d_PKCS12(bundle, ctypes.byref(out))
+    assert_holds(ctypes.string_at(out, size), key("p256"))
 
 
 def test_pkcs12_in_ber_as_browsers_write_it(tmp_path):
