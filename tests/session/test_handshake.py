@@ -111,7 +111,8 @@ def test_a_session_ends_with_the_certificate(absent):
     with absent.running():
         absent.wait_for(N.TOKEN_PRESENT)
         absent.wait_for(N.TOKEN_UNTRUSTED)
-        assert dates[1] < time.time() < dates[1] + 2.1
+        # Its last second counts, a poll comes within the next, and then this test must notice.
+        assert dates[1] < time.time() < dates[1] + 2.5
 
 
 def test_attaching_checks_the_caller_the_key_and_the_certificate(ncr, absent):
