@@ -43,7 +43,7 @@ def test_help_and_version():
 def test_every_command_has_help_with_examples():
     commands = re.findall(r"^  ([a-z-]+)  ", tool("--help").decode(), re.MULTILINE)
     commands = [command for command in commands if not command.startswith("-")]
-    assert {"init", "sign", "doctor"} < set(commands)
+    assert len(commands) == 21
     for command in commands:
         assert f"ncrtool {command}" in tool(f"{command} -h").decode().split("Examples:")[1]
 
