@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-IN_GUEST = "NCR_GUEST" in os.environ
+from support.paths import IN_GUEST
+
 ON_INSTRUCTION_CLOCK = "NCR_ICOUNT" in os.environ
 ON_DEBUG_KERNEL = os.environ.get("NCR_DEBUG") == "1"
 

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 import gc
-import os
 import resource
 import subprocess
 from contextlib import closing
@@ -9,13 +8,14 @@ import pytest
 
 import netauth_ioctl as na
 from netauth_world import Host, World, audit_log, soon
+from support.paths import IN_GUEST
 
 
 @pytest.fixture(scope="session", autouse=True)
 def roomy():
     """A collection in a forked child would close descriptors that it has reused."""
     gc.disable()
-    if "NCR_GUEST" in os.environ:
+    if IN_GUEST:
         resource.setrlimit(resource.RLIMIT_NOFILE, (65536, 65536))
 
 

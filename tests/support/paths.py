@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Places in the checkout. They are the same on the host and in the guest."""
+"""Places in the checkout, which are the same on the host and in the guest, and which this is."""
 
+import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 VM_RUN = ROOT / "tests/vm/run"
+
+IN_GUEST = "NCR_GUEST" in os.environ

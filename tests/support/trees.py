@@ -8,6 +8,11 @@ from pathlib import Path
 from typing import Any
 
 
+def throw(error: OSError) -> None:
+    """For os.walk(), which otherwise skips what it cannot list."""
+    raise error
+
+
 def _paths(root: Path) -> Iterator[Path]:
     yield root
     if not root.is_symlink() and root.is_dir():

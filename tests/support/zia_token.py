@@ -24,7 +24,7 @@ from nacl import bindings, pwhash
 
 from support.mock_token import statuses
 from support.ncr_ioctl import Device, N
-from support.paths import BUILD
+from support.paths import BUILD, IN_GUEST
 from support.shell import PATIENCE, wait_until
 
 PIN = "123456"
@@ -38,7 +38,7 @@ class Program:
     """One of the product's commands, with the variables that name its folders."""
 
     def __init__(self, name: str, variables: Mapping[str, Word], prefix: Sequence[str] = ()):
-        if "NCR_GUEST" not in os.environ:
+        if not IN_GUEST:
             name = str(BUILD / "userspace" / name / name)
             variables = {**variables, "LD_LIBRARY_PATH": BUILD / "lib"}
         self.words = [*prefix, name]

@@ -14,6 +14,7 @@ from pathlib import Path
 from random import Random
 
 from support import zia
+from support.trees import throw
 
 Action = Callable[[], object]
 
@@ -52,10 +53,6 @@ def write(path: Path, offset: int, data: bytes) -> None:
     with path.open("rb+") as file:
         file.seek(offset)
         file.write(data)
-
-
-def throw(error: OSError) -> None:
-    raise error
 
 
 def fsync(paths: list[Path]) -> None:

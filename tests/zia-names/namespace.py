@@ -21,6 +21,7 @@ from support import token_wire as wire
 from support.mock_token import GROUP, USER, MockToken, new_ref
 from support.ncr_ioctl import Device, N
 from support.shell import wait_until
+from support.trees import throw
 
 ALICE, BOB, CAROL = 1001, 1002, 1003  # Carol has no token.
 LONG = "n" * 255
@@ -67,10 +68,6 @@ def opened(path: Path, flags: int = os.O_RDONLY) -> Iterator[int]:
         yield fd
     finally:
         os.close(fd)
-
-
-def _raise(error: OSError) -> None:
-    raise error
 
 
 def ioctl(path: Path, number: int, argument: bytes = b"") -> bytes:
@@ -167,7 +164,7 @@ class KekSet:
 
     def steps(self, top: Path) -> Iterator[None]:
         """Rekeys a tree, and pauses after each call."""
-        tree = [(Path(path), others) for path, _, others in os.walk(top, onerror=_raise)]
+        tree = [(Path(path), others) for path, _, others in os.walk(top, onerror=throw)]
         tree = [(path, others) for path, others in tree if set_ids(path)[0] != self.id]
         for directory, _ in tree:
             self.begin(directory)

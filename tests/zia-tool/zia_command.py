@@ -6,13 +6,12 @@ import os
 import subprocess
 from typing import Any
 
-from support.paths import BUILD
+from support.paths import BUILD, IN_GUEST
 from support.shell import PATIENCE
 
 DAMAGE, USAGE, NOT_FOUND, CONFLICT, REFUSED, BAD_INPUT, NOT_READY, SYSTEM = range(1, 9)
 ALICE, BOB = 4101, 4102
 
-IN_GUEST = "NCR_GUEST" in os.environ
 ZIA = "/usr/bin/zia" if IN_GUEST else str(BUILD / "userspace/zia/zia")
 _LIBRARY = {} if IN_GUEST else {"LD_LIBRARY_PATH": str(BUILD / "lib")}
 
