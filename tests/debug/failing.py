@@ -21,6 +21,11 @@ def _code_of(function: str) -> tuple[int, int]:
         return int(start[:16], 16), int(next(symbols)[:16], 16)
 
 
+def _set_slab(**settings: int) -> None:
+    for name, value in settings.items():
+        (SLAB / name).write_text(str(value))
+
+
 def aim() -> None:
     """The three modules are loaded one after another, so one range of addresses covers them."""
     rows = map(str.split, Path("/proc/modules").read_text().splitlines())
@@ -82,8 +87,7 @@ class SharedTurn(Turn):
     def arm(self) -> None:
         interval = SharedTurn.counted + self.number
         SharedTurn.counted = interval if interval > 1 else 0
-        for name, value in ("interval", interval), ("times", 1), ("probability", 100):
-            (SLAB / name).write_text(str(value))
+        _set_slab(interval=interval, times=1, probability=100)
 
     def disarm(self) -> bool:
         def has_failed() -> bool:
@@ -93,19 +97,18 @@ class SharedTurn(Turn):
         while not has_failed():
             with suppress(OSError):
                 os.close(os.open("/dev/ncr", os.O_RDWR))
-        (SLAB / "probability").write_text("0")
+        _set_slab(probability=0)
         return reached
 
 
 @contextmanager
 def no_memory() -> Iterator[None]:
     """Fails every slab allocation, of every thread."""
-    for name, value in ("interval", 1), ("times", -1), ("probability", 100):
-        (SLAB / name).write_text(str(value))
+    _set_slab(interval=1, times=-1, probability=100)
     try:
         yield
     finally:
-        (SLAB / "probability").write_text("0")
+        _set_slab(probability=0)
 
 
 def turns(*also: int, kind: Callable[[int, set[int]], Turn] = Turn) -> Iterator[Turn]:
