@@ -3,22 +3,20 @@
 
 import _ctypes
 import ctypes
-import fcntl
-import mmap
 import os
 import shutil
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from support.children import as_user
-from support.cryptoki import INSTALLED, C, Error, Module, encode
+from support.cryptoki import INSTALLED, C, Error, Module
 from support.ncr_ioctl import setting
 from support.paths import BUILD
+from support.stall import stalling_page
 from support.tokens import MESSAGE, STORE, WWW_DATA, fails, ncrtool, pair, secret, signs
 
 PRIVATE = {"CLASS": C.CKO_PRIVATE_KEY}
@@ -208,17 +206,6 @@ def test_more_keys_than_the_kernel_has_handles_for(session):
             secret(session, "AES", bytes(16))
         session.destroy(brief[0])
         secret(session, "AES", bytes(16))
-
-
-@contextmanager
-def stalling_page():
-    """A page that stops its readers until the end, and a function that waits for one to come."""
-    sys_userfaultfd, uffdio_api, uffdio_register = 323, 0xC018AA3F, 0xC020AA00
-    page = ctypes.c_char.from_buffer(mmap.mmap(-1, mmap.PAGESIZE, flags=mmap.MAP_PRIVATE))
-    with open(ctypes.CDLL(None).syscall(sys_userfaultfd, 0), "rb", buffering=0) as faults:
-        fcntl.ioctl(faults, uffdio_api, encode([0xAA, 0, 0]))
-        fcntl.ioctl(faults, uffdio_register, encode([ctypes.addressof(page), mmap.PAGESIZE, 1, 0]))
-        yield ctypes.byref(page), lambda: faults.read(32)
 
 
 def test_a_handle_is_never_given_out_twice(module, session):

@@ -9,6 +9,7 @@ import random
 import resource
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from pattern import PAGE, File, checked, libc
 from rig import Child, Mount, new_root
 from support import keksets, zia
+from support.stall import stalling_page
 
 pytestmark = pytest.mark.guest
 
@@ -282,6 +284,30 @@ def test_direct_io_from_the_lower_file_fails_on_a_hole_of_its_mapping(mount):
     os.fsync(file.fd)
     mount.lock_screen(True)
     assert os.pread(file.fd, 2 * PAGE, 0) == 2 * header
+
+
+def test_a_call_that_fills_a_hole_waits_killably_for_another_to_unlock_the_lower_file(mount):
+    file = mount.file("f", 3)
+    file.write(1, 0, 1)
+    os.ftruncate(file.fd, 3 * PAGE)
+
+    def fill(block):
+        os.close(direct.fileno())
+        source = os.memfd_create("source")
+        os.write(source, b"x" * PAGE)
+        os.preadv(source, [memoryview(mmap.mmap(file.fd, 0))[block * PAGE :]], 0)
+
+    with (
+        open(os.open(mount.lower_of("f"), os.O_RDONLY | os.O_DIRECT), "rb", buffering=0) as direct,
+        ThreadPoolExecutor() as pool,
+        stalling_page() as (page, wait),
+    ):
+        holder = pool.submit(libc.read, direct.fileno(), page, PAGE)
+        wait()
+        patient, killed = (Child(partial(fill, block)).waiting("zia_fault") for block in (1, 2))
+        assert killed.kill() == -signal.SIGKILL
+    assert (holder.result(), patient.status()) == (PAGE, 0)
+    assert os.pread(file.fd, 2 * PAGE, PAGE) == b"x" * PAGE + bytes(PAGE)
 
 
 @pytest.mark.full
