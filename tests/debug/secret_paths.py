@@ -52,8 +52,7 @@ def use_aes(ncr: Device, key: int) -> None:
         assert ncr.in_parts(N.OP_DECRYPT, key, [text[:99], text[99:]], **how) == MESSAGE
 
 
-def use_generic(ncr: Device, key: int) -> None:
-    sign(ncr, key, **io.HMAC)
+def use_hkdf(ncr: Device, key: int) -> None:
     ncr.derive(key, N.ALG_HKDF, io.SIGNS, bits=256, **SHA256)
 
 
@@ -70,7 +69,8 @@ def use_x25519(ncr: Device, key: int) -> None:
 
 USES: dict[str, tuple[int, Callable[[Device, int], None]]] = {
     "aes": (io.CRYPTS, use_aes),
-    "generic": (io.SIGNS | N.KEY_DERIVE, use_generic),
+    "hmac": (io.SIGNS, lambda ncr, key: sign(ncr, key, **io.HMAC)),
+    "hkdf": (N.KEY_DERIVE, use_hkdf),
     "p256": (io.SIGNS, lambda ncr, key: sign(ncr, key, **io.ECDSA)),
     "ed25519": (io.SIGNS, lambda ncr, key: sign(ncr, key, algorithm=N.ALG_ED25519)),
     "x25519": (N.KEY_DERIVE, use_x25519),

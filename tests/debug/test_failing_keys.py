@@ -22,7 +22,8 @@ pytestmark = pytest.mark.host
 
 TYPES = {
     "aes": N.TYPE_AES,
-    "generic": N.TYPE_GENERIC,
+    "hmac": N.TYPE_GENERIC,
+    "hkdf": N.TYPE_GENERIC,
     "p256": N.TYPE_EC_P256,
     "ed25519": N.TYPE_ED25519,
     "x25519": N.TYPE_X25519,
