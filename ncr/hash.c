@@ -62,7 +62,7 @@ struct crypto_shash *ncr_hmac_new(const struct ncr_hash_type *hash, struct ncr_b
 	int err;
 
 	if (IS_ERR(tfm))
-		return tfm;
+		return ERR_PTR(ncr_tfm_error(PTR_ERR(tfm)));
 	err = crypto_shash_setkey(tfm, key.data, key.len);
 	if (err) {
 		crypto_free_shash(tfm);

@@ -125,7 +125,7 @@ static void *get_tfm(struct ncr_tfm_cache *cache, const char *name, struct ncr_b
 	err = setup(entry, key) ?: charge(entry);
 	if (err) {
 		entry_free(entry);
-		return ERR_PTR(err == -ENOENT ? -ENOPKG : err);
+		return ERR_PTR(ncr_tfm_error(err));
 	}
 	return publish(cache, entry)->tfm;
 }

@@ -11,6 +11,12 @@ struct crypto_ahash;
 struct crypto_shash;
 struct crypto_skcipher;
 
+/* The crypto API's word for a missing algorithm would read as a missing file or key. */
+static inline int ncr_tfm_error(int err)
+{
+	return err == -ENOENT ? -ENOPKG : err;
+}
+
 /*
  * Transforms that are keyed once and then shared. Entries are added without a
  * lock, and stay until the cache's owner goes.

@@ -7,6 +7,7 @@
 #include "cache.h"
 #include "fetch.h"
 #include "local.h"
+#include "tfm.h"
 #include "wipe.h"
 
 /* With this many fresh keys left, more are asked for. */
@@ -199,7 +200,7 @@ struct crypto_skcipher *ncr_dirkey_file_cipher(struct ncr_set *set, const struct
 	int err;
 
 	if (IS_ERR(tfm))
-		return tfm;
+		return ERR_PTR(ncr_tfm_error(PTR_ERR(tfm)));
 	err = key_file_cipher(tfm, set, key, nonce);
 	if (err) {
 		crypto_free_skcipher(tfm);

@@ -8,6 +8,7 @@
 #include <linux/unaligned.h>
 
 #include "siv.h"
+#include "tfm.h"
 
 #define BLOCK AES_BLOCK_SIZE
 
@@ -15,11 +16,11 @@ int ncr_siv_init(struct ncr_siv *siv)
 {
 	siv->cmac = crypto_alloc_shash("cmac(aes)", 0, 0);
 	if (IS_ERR(siv->cmac))
-		return PTR_ERR(siv->cmac);
+		return ncr_tfm_error(PTR_ERR(siv->cmac));
 	siv->ecb = crypto_alloc_lskcipher("ecb(aes)", 0, 0);
 	if (IS_ERR(siv->ecb)) {
 		crypto_free_shash(siv->cmac);
-		return PTR_ERR(siv->ecb);
+		return ncr_tfm_error(PTR_ERR(siv->ecb));
 	}
 	return 0;
 }

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 import errno
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 from cryptography.exceptions import InvalidTag
@@ -37,6 +39,19 @@ def test_a_second_implementation_opens_a_local_set(ncr):
     assert len(keksets.unwrap(set_keys[0], wrapped)) == 32
     with pytest.raises(InvalidTag):
         keksets.set_key(descriptor, dict.fromkeys(keks, bytes(32)))
+
+
+def test_an_algorithm_that_the_kernel_lacks_is_not_taken_for_a_missing_file(ncr):
+    key, loader = local_key(ncr, os.urandom(32)), Path("/proc/sys/kernel/modprobe")
+    create(ncr, key=key)
+    subprocess.run(["rmmod", "cmac"], check=True)
+    usual = loader.read_text()
+    loader.write_text("\n")
+    try:
+        with refused(errno.ENOPKG):
+            create(ncr, key=key)
+    finally:
+        loader.write_text(usual)
 
 
 def test_a_local_set_needs_the_callers_own_directory_key(ncr):
