@@ -6,10 +6,9 @@ import sys
 
 import pytest
 
-from support.paths import IN_GUEST
+from support.paths import IN_GUEST, ON_DEBUG_KERNEL
 
 ON_INSTRUCTION_CLOCK = "NCR_ICOUNT" in os.environ
-ON_DEBUG_KERNEL = os.environ.get("NCR_DEBUG") == "1"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

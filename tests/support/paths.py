@@ -9,3 +9,4 @@ BUILD = ROOT / "build"
 VM_RUN = ROOT / "tests/vm/run"
 
 IN_GUEST = "NCR_GUEST" in os.environ
+ON_DEBUG_KERNEL = os.environ.get("NCR_DEBUG") == "1"
