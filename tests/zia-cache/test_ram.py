@@ -12,12 +12,15 @@ import remote_guest
 from pattern import new_seed
 from rig import NEVER, Presence, new_root
 from support import keksets
+from support.paths import ON_DEBUG_KERNEL
 from support.residue import Search, names
 from support.shell import wait_until
 
 pytestmark = pytest.mark.host
 
 PAGES = 16
+# KASAN puts 256 bytes between the buffers for paths, which are a page each.
+PATH_ALIGNMENT = 256 if ON_DEBUG_KERNEL else pattern.PAGE
 
 
 class Machine:
@@ -115,7 +118,7 @@ def test_departure_leaves_no_name_of_a_closed_file(machine):
 
     def outside_paths():
         pieces = machine.pieces(secrets)
-        return [it for it in pieces if it.address % pattern.PAGE != pattern.NAME_IN_PATH]
+        return [it for it in pieces if (it.address - pattern.NAME_IN_PATH) % PATH_ALIGNMENT]
 
     assert names(outside_paths()) >= {name for name in secrets if "away" not in name}
     with machine.presence.away():
