@@ -183,8 +183,10 @@ def test_the_client_signs_nothing_for_another_protocol(world, greeting, error):
         conn.connect_ex((SERVER, PORT))
     if greeting is not None:
         peer = world.enter_context(impostor.accept()[0])
-        peer.sendall(greeting)
-        peer.shutdown(socket.SHUT_WR)
+        if greeting:
+            peer.sendall(greeting)
+        else:
+            peer.shutdown(socket.SHUT_WR)
     conn.setblocking(True)
     with as_user(ALICE):
         assert conn.connect_ex((SERVER, PORT)) == error
