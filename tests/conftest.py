@@ -1,14 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Selects the tests that belong to this run. Being here also makes `support` importable."""
 
-import os
 import sys
 
 import pytest
 
-from support.paths import IN_GUEST, ON_DEBUG_KERNEL
-
-ON_INSTRUCTION_CLOCK = "NCR_ICOUNT" in os.environ
+from support.paths import IN_GUEST, ON_DEBUG_KERNEL, ON_INSTRUCTION_CLOCK
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -2,7 +2,6 @@
 """The guest as an attested host: its own TPM and IMA log, the real agent, and a real token."""
 
 import json
-import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from parties import Channel
+from support.paths import ON_INSTRUCTION_CLOCK
 from support.shell import wait_until
 from support.zia import run
 from support.zia_token import Site, site
 
 IMA = Path("/sys/kernel/security/ima")
-ON_INSTRUCTION_CLOCK = "NCR_ICOUNT" in os.environ
 
 
 class Laptop(Channel):

@@ -2,14 +2,13 @@
 import errno
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 from cryptography.exceptions import InvalidTag
 
 from support import keksets
 from support.mock_token import MockToken, new_ref, remove_all
-from support.ncr_ioctl import CRYPTS, N, as_user, refused
+from support.ncr_ioctl import CRYPTS, N, as_user, refused, setting
 
 
 def local_key(ncr, secret):
@@ -42,16 +41,11 @@ def test_a_second_implementation_opens_a_local_set(ncr):
 
 
 def test_an_algorithm_that_the_kernel_lacks_is_not_taken_for_a_missing_file(ncr):
-    key, loader = local_key(ncr, os.urandom(32)), Path("/proc/sys/kernel/modprobe")
+    key = local_key(ncr, os.urandom(32))
     create(ncr, key=key)
     subprocess.run(["rmmod", "cmac"], check=True)
-    usual = loader.read_text()
-    loader.write_text("\n")
-    try:
-        with refused(errno.ENOPKG):
-            create(ncr, key=key)
-    finally:
-        loader.write_text(usual)
+    with setting("/proc/sys/kernel/modprobe", "\n"), refused(errno.ENOPKG):
+        create(ncr, key=key)
 
 
 def test_a_local_set_needs_the_callers_own_directory_key(ncr):

@@ -206,7 +206,7 @@ def as_user(uid: int, groups: Iterable[int] = ()) -> Iterator[None]:
 
 @contextmanager
 def setting(name: str, value: object) -> Iterator[None]:
-    """Changes a module parameter."""
+    """Changes a module parameter, or the setting at an absolute path."""
     path = Path("/sys/module/ncr/parameters", name)
     saved = path.read_text()
     path.write_text(str(value))

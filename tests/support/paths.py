@@ -9,4 +9,5 @@ BUILD = ROOT / "build"
 VM_RUN = ROOT / "tests/vm/run"
 
 IN_GUEST = "NCR_GUEST" in os.environ
+ON_INSTRUCTION_CLOCK = "NCR_ICOUNT" in os.environ
 ON_DEBUG_KERNEL = os.environ.get("NCR_DEBUG") == "1"
