@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "common/command.h"
 #include "common/memory.h"
+#include "master.h"
 #include "policy.h"
 
 /* Few commands need GnuTLS, and setting it up costs more than the rest of the start. */
@@ -17,13 +18,6 @@ GNUTLS_SKIP_GLOBAL_INIT
 
 static const struct command commands[] = {
 	{
-		"init", "", cmd_init,
-		"load the master key, making it first if there is none",
-		"For root, once after each boot. It never overwrites a master key. The\n"
-		"systemd credential 'ncr-master' is used in place of the file if it is there.\n",
-		"  ncrtool init\n",
-		.options = OPT(MASTER_FILE) | OPT(FORCE),
-	}, {
 		"generate", "NAME", cmd_generate,
 		"make a key inside the kernel",
 		"Pairs:   rsa:2048, rsa:3072, rsa:4096, ec:p256, ec:p384, ec:p521, ed25519,\n"
@@ -176,15 +170,6 @@ static const struct command commands[] = {
 		"master key and the BPF LSM. It changes nothing, and exits with 7 if one fails.\n",
 		"  ncrtool doctor\n",
 		.options = OPT(JSON),
-	}, {
-		"rotate-master", "[DIR...]", cmd_rotate_master,
-		"make a new master key and seal every stored key under it",
-		"For root. It reseals the system's store, every user's, and each DIR. If it is\n"
-		"interrupted, every key still works: run it again. Old master keys go on\n"
-		"opening backups until --retire.\n",
-		"  ncrtool rotate-master\n"
-		"  ncrtool rotate-master --retire\n",
-		.options = OPT(MASTER_FILE) | OPT(RETIRE),
 	},
 	{ }
 };
@@ -232,7 +217,7 @@ static const struct program ncrtool = {
 	.options = ncrtool_options,
 	.option_count = OPT_COUNT,
 	.common_options = OPT(STORE),
-	.tables = (const struct command *const []){ commands, NULL },
+	.tables = (const struct command *const []){ commands, master_commands, NULL },
 	.more_options = job_options,
 	.more_help = print_algorithms,
 };

@@ -12,10 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "commands.h"
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
+#include "master.h"
 #include "masterfile.h"
 #include "options.h"
 #include "sealed.h"
@@ -93,7 +93,7 @@ static void prepend_new_key(struct masters *masters)
 	random_fill(masters->keys[0], NCR_MASTER_KEY_SIZE);
 }
 
-void cmd_init(void)
+static void cmd_init(void)
 {
 	const char *credential = credential_path(), *path = credential ?: file_path();
 	struct masters *masters;
@@ -164,7 +164,7 @@ static void check_directory(const char *path)
 		die_errno("cannot open the key store '%s'", path);
 }
 
-void cmd_rotate_master(void)
+static void cmd_rotate_master(void)
 {
 	const char *path = file_path();
 	struct masters *masters;
@@ -184,3 +184,24 @@ void cmd_rotate_master(void)
 	else
 		rotate(masters, path);
 }
+
+const struct command master_commands[] = {
+	{
+		"init", "", cmd_init,
+		"load the master key, making it first if there is none",
+		"For root, once after each boot. It never overwrites a master key. The\n"
+		"systemd credential 'ncr-master' is used in place of the file if it is there.\n",
+		"  ncrtool init\n",
+		.options = OPT(MASTER_FILE) | OPT(FORCE),
+	}, {
+		"rotate-master", "[DIR...]", cmd_rotate_master,
+		"make a new master key and seal every stored key under it",
+		"For root. It reseals the system's store, every user's, and each DIR. If it is\n"
+		"interrupted, every key still works: run it again. Old master keys go on\n"
+		"opening backups until --retire.\n",
+		"  ncrtool rotate-master\n"
+		"  ncrtool rotate-master --retire\n",
+		.options = OPT(MASTER_FILE) | OPT(RETIRE),
+	},
+	{ }
+};

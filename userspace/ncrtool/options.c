@@ -44,7 +44,7 @@ const struct option_row ncrtool_options[OPT_COUNT] = {
 	[OPT_TOKEN] = { "token", NULL,
 			"a private key that works only while its owner's token is near", false },
 	[OPT_MASTER_FILE] = { "master-file", "FILE", "in place of /var/lib/ncr/master.key", false },
-	[OPT_FORCE] = { "force", NULL, "make a master key although stored keys need a lost one",
+	[OPT_FORCE] = { "force", NULL, "go on, though stored keys may then never open again",
 			false },
 	[OPT_RETIRE] = { "retire", NULL, "make no new master key, and drop the old ones", false },
 	[OPT_ID] = { "id", "HEX", "choose among keys that have the same name", false },
