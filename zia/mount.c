@@ -5,11 +5,11 @@
 #include <linux/module.h>
 #include <linux/mount.h>
 #include <linux/namei.h>
-#include <linux/statfs.h>
 
+#include "backing.h"
 #include "dentry.h"
+#include "hidden.h"
 #include "keyfile.h"
-#include "name.h"
 #include "operations.h"
 #include "options.h"
 #include "redo.h"
@@ -18,23 +18,6 @@
 #define STORE	".zia"
 
 #define refuse(fc, err, ...)	({ errorfc(fc, __VA_ARGS__); err; })
-
-static int check_lower(struct fs_context *fc, const struct path *path)
-{
-	struct kstatfs stats;
-	int err = vfs_statfs(path, &stats);
-
-	if (err)
-		return err;
-	if (stats.f_namelen < ZIA_LOWER_NAME_MAX)
-		return invalfc(fc, "the lower file system's names are too short");
-	if (is_idmapped_mnt(path->mnt))
-		return invalfc(fc, "the lower directory is on an idmapped mount");
-	if (path->mnt->mnt_sb->s_magic == ZIA_SUPER_MAGIC ||
-	    path->mnt->mnt_sb->s_stack_depth >= FILESYSTEM_MAX_STACK_DEPTH)
-		return invalfc(fc, "the lower directory is on a zia mount, or stacked too deep");
-	return 0;
-}
 
 static int attach_lower(struct super_block *sb, struct fs_context *fc)
 {
@@ -49,7 +32,7 @@ static int attach_lower(struct super_block *sb, struct fs_context *fc)
 	err = kern_path(fc->source, LOOKUP_FOLLOW | LOOKUP_DIRECTORY, &path);
 	if (err)
 		return refuse(fc, err, "cannot reach the lower directory");
-	err = check_lower(fc, &path);
+	err = zia_check_backing(fc, &path);
 	lower = err ? ERR_PTR(err) : clone_private_mount(&path);
 	path_put(&path);
 	if (IS_ERR(lower))
