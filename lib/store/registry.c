@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <stdlib.h>
+
+#include "private.h"
+#include "registry.h"
+
+#define PREFIX NCR_REGISTRY_STORES "/"
+
+void registry_add(const struct ncr_store *store)
+{
+	char link[sizeof(PREFIX) + HASH_TEXT_SIZE] = PREFIX;
+	char *path;
+
+	/* These are wherever the master key is. */
+	if (!strncmp(store->path, NCR_STATE_DIR "/", strlen(NCR_STATE_DIR "/")))
+		return;
+	path = realpath(store->path, NULL);
+	if (!path)
+		return;
+	name_hash("store", (struct bytes){ path, strlen(path) }, link + strlen(PREFIX));
+	(void)!symlink(path, link);
+	free(path);
+}
