@@ -96,7 +96,7 @@ static int emit(struct dir_context *context, struct inode *dir, const struct zia
 		return err == -EBADMSG ? 0 : err;
 	taken = dir_emit(context, plain.text, plain.name.len, entry->ino, entry->type);
 	zia_name_wipe(&plain);
-	if (taken && entry->type == DT_DIR)
+	if (taken && (entry->type == DT_DIR || entry->type == DT_UNKNOWN))
 		prefetch_add(prefetch, dir, entry->name);
 	return !taken;
 }

@@ -18,11 +18,27 @@ struct survey {
 	bool orphans, strangers;
 };
 
-static bool is_orphan(const struct zia_listed *entry)
+/* Not every file system gives a type in its listings. */
+static bool is_symlink(struct inode *dir, const struct zia_listed *entry)
 {
-	return entry->type == DT_LNK && (str_has_prefix(entry->name, ZIA_SIDECAR_PREFIX) ||
-					 str_has_prefix(entry->name, ZIA_GRANT_PREFIX) ||
-					 !strcmp(entry->name, ZIA_TEMPORARY));
+	struct dentry *lower;
+	bool is_one;
+
+	if (entry->type != DT_UNKNOWN)
+		return entry->type == DT_LNK;
+	lower = zia_hidden_lookup(dir->i_sb, zia_inode(dir)->lower, entry->name);
+	if (IS_ERR(lower))
+		return false;
+	is_one = d_is_symlink(lower);
+	dput(lower);
+	return is_one;
+}
+
+static bool is_orphan(struct inode *dir, const struct zia_listed *entry)
+{
+	return (str_has_prefix(entry->name, ZIA_SIDECAR_PREFIX) ||
+		str_has_prefix(entry->name, ZIA_GRANT_PREFIX) ||
+		!strcmp(entry->name, ZIA_TEMPORARY)) && is_symlink(dir, entry);
 }
 
 static int inspect(const struct zia_listed *entry, void *data)
@@ -31,9 +47,9 @@ static int inspect(const struct zia_listed *entry, void *data)
 	struct zia_plain_name plain;
 	int err;
 
-	if (entry->type == DT_LNK && !strcmp(entry->name, ZIA_KEYFILE))
+	if (!strcmp(entry->name, ZIA_KEYFILE) && is_symlink(survey->victim, entry))
 		return 0;
-	if (is_orphan(entry)) {
+	if (is_orphan(survey->victim, entry)) {
 		survey->orphans = true;
 		return 0;
 	}
@@ -55,7 +71,7 @@ static int remove_orphan(const struct zia_listed *entry, void *data)
 {
 	struct inode *victim = data;
 
-	if (is_orphan(entry))
+	if (is_orphan(victim, entry))
 		zia_hidden_remove(victim->i_sb, zia_inode(victim)->lower, entry->name);
 	return 0;
 }
