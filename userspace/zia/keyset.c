@@ -94,20 +94,20 @@ static const char *all_names(struct keks keks)
 	return names;
 }
 
-static const struct ncr_kek_ref *find_kek(struct keks keks, const char *wanted)
+static const struct ncr_kek_info *find_kek(struct keks keks, const char *wanted)
 {
-	const struct ncr_kek_ref *found = NULL;
+	const struct ncr_kek_info *found = NULL;
 
 	for (size_t i = 0; i < keks.count; i++) {
 		const struct ncr_kek_ref *ref = &keks.at[i].kek;
 
 		if (!answers_to(&keks.at[i], wanted))
 			continue;
-		if (found && memcmp(found->id, ref->id, sizeof(ref->id)) != 0)
+		if (found && memcmp(found->kek.id, ref->id, sizeof(ref->id)) != 0)
 			die(STATUS_CONFLICT, "'%s' fits several KEKs; give --kek a whole name: %s",
 			    wanted, all_names(keks));
-		if (!found || le32toh(ref->epoch) > le32toh(found->epoch))
-			found = ref;
+		if (!found || le32toh(ref->epoch) > le32toh(found->kek.epoch))
+			found = &keks.at[i];
 	}
 	if (!found)
 		die(STATUS_NOT_FOUND, "your token has no KEK '%s'; it has %s", wanted,
@@ -115,18 +115,30 @@ static const struct ncr_kek_ref *find_kek(struct keks keks, const char *wanted)
 	return found;
 }
 
+/* The token refuses this too, and cannot say why. */
+static void check_same_trust(const struct ncr_kek_info *one, const struct ncr_kek_info *other)
+{
+	if ((one->flags ^ other->flags) & NCR_KEK_TRUSTED)
+		die(STATUS_REFUSED, "only one of %s and %s is trusted, and the other would open "
+		    "the volume without attestation; leave one out", kek_name(one), kek_name(other));
+}
+
 static struct keyset keyset_for_names(const char *list)
 {
 	char *rest = xformat("%s", list), *name;
 	struct keks keks = available_keks();
+	const struct ncr_kek_info *first = NULL;
 	struct ncr_kek_ref refs[MAX_KEKS];
 	size_t count = 0, len;
 	uint8_t *made;
 
 	while ((name = strtok_r(rest, ", \t", &rest))) {
-		const struct ncr_kek_ref *ref = find_kek(keks, name);
+		const struct ncr_kek_info *info = find_kek(keks, name);
+		const struct ncr_kek_ref *ref = &info->kek;
 		size_t at = 0;
 
+		first = first ?: info;
+		check_same_trust(first, info);
 		while (at < count && memcmp(&refs[at], ref, sizeof(*ref)) != 0)
 			at++;
 		if (at == MAX_KEKS)

@@ -7,6 +7,8 @@ const struct option_row zia_options[OPT_COUNT] = {
 	[OPT_KEY] = { "key", "NAME", "a stored key of purpose directory, in place of a token",
 		      false },
 	[OPT_BACKUP] = { "backup", "FILE", "also write the key to this new file", false },
+	[OPT_NO_BACKUP] = { "no-backup", NULL, "let the key's volumes be lost with the master key",
+			    false },
 	[OPT_OPTIONS] = { "options", "LIST", "mount options, such as plaintext_ttl=10,ro", true },
 	[OPT_SIZE] = { "size", "SIZE", "the most that it holds, such as 2G (half of the memory)",
 		       false },
