@@ -2,6 +2,7 @@
 /* The cipher modes that have no tag. */
 
 #include <crypto/arc4.h>
+#include <linux/kernel.h>
 #include <linux/scatterlist.h>
 #include <linux/slab.h>
 
@@ -78,6 +79,8 @@ static int rc4_start(struct ncr_cipher *cipher, struct ncr_session *session,
 {
 	struct ncr_bytes key = ncr_key_bytes(session->key, NCR_ATTR_SECRET);
 
+	if (!IS_ENABLED(CONFIG_CRYPTO_LIB_ARC4))
+		return ncr_fail(req, -ENOPKG, "this kernel was built without RC4");
 	cipher->block_size = 1;
 	cipher->rc4 = kmalloc(sizeof(*cipher->rc4), GFP_KERNEL_ACCOUNT);
 	return cipher->rc4 ? arc4_setkey(cipher->rc4, key.data, key.len) : -ENOMEM;
@@ -100,7 +103,7 @@ static int rc4_crypt(struct ncr_cipher *cipher, struct scatterlist *src, struct 
 const struct ncr_mode ncr_rc4_mode = {
 	.stream = true,
 	.start = rc4_start,
-	.crypt = rc4_crypt,
+	.crypt = PTR_IF(IS_ENABLED(CONFIG_CRYPTO_LIB_ARC4), rc4_crypt),
 };
 
 static int null_start(struct ncr_cipher *cipher, struct ncr_session *session,
