@@ -40,7 +40,7 @@ static const struct explanation {
 	{ EPROTONOSUPPORT, "the key is in a newer format", "upgrade NCR" },
 	{ ENOKEY, "no master key is loaded", "run 'ncrtool init' as root" },
 	{ EXDEV, "the key was sealed under another master key",
-	  "load that master key, or move the key with 'ncrtool wrap' and 'ncrtool unwrap'" },
+	  "'ncrtool restore-master' takes its backup, or its id if it was retired here" },
 	{ EEXIST, "another master key is loaded", NULL },
 	{ ENOMEDIUM, "the token is away", "bring it near, or see 'zia status'" },
 	{ ENXIO, "there is no such token", NULL },

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "private.h"
+#include "registry.h"
 
 #define PAGE		4096
 #define SEQUENCE_WRAP	65536
@@ -86,8 +87,10 @@ int writer_begin(struct view *view, const struct ncr_store *store, enum view_mod
 		ret = view->top < 0 ? 0 : take_lock(view) ?: recover(view);
 		if (ret)
 			writer_end(view);
-		else if (view->top >= 0)
-			index_begin(view);
+	}
+	if (!ret && view->top >= 0) {
+		registry_add(store);
+		index_begin(view);
 	}
 	explain_refusal(store, ret);
 	return ret;
