@@ -19,6 +19,12 @@
 #define EXT4_COMPAT_AT		(1024 + 0x5c)
 #define EXT4_COMPAT_JOURNAL	0x4
 
+static int unfit(struct fs_context *fc, const char *cause)
+{
+	errorfc(fc, "%s", cause);
+	return -EOPNOTSUPP;
+}
+
 static struct dentry *find(const struct path *dir, const char *name)
 {
 	return lookup_positive_unlocked(name, dir->dentry, strlen(name));
@@ -83,11 +89,11 @@ static bool lacks_tmpfile(const struct path *lower)
 static int check_for_writing(struct fs_context *fc, const struct path *lower)
 {
 	if (folds_case(lower))
-		return invalfc(fc, "the lower directory ignores the case of names; mount with -o ro, or move it with 'zia backup'");
+		return unfit(fc, "the lower directory ignores the case of names; mount with -o ro, or move it with 'zia backup'");
 	if (lacks_journal(lower->dentry->d_sb))
-		return invalfc(fc, "the lower file system has no journal; add one with 'tune2fs -j', or mount with -o ro");
+		return unfit(fc, "the lower file system has no journal; add one with 'tune2fs -j', or mount with -o ro");
 	if (!d_inode(lower->dentry)->i_op->link || lacks_tmpfile(lower))
-		return invalfc(fc, "the lower file system has no hard links or no O_TMPFILE; mount with -o ro, or move it with 'zia backup'");
+		return unfit(fc, "the lower file system has no hard links or no O_TMPFILE; mount with -o ro, or move it with 'zia backup'");
 	return 0;
 }
 
@@ -109,6 +115,6 @@ int zia_check_backing(struct fs_context *fc, const struct path *lower)
 	if (read_only)
 		return 0;
 	if (!d_inode(lower->dentry)->i_op->symlink)
-		return invalfc(fc, "the lower file system has no symlinks; use ext4, XFS, Btrfs or tmpfs");
+		return unfit(fc, "the lower file system has no symlinks; use ext4, XFS, Btrfs or tmpfs");
 	return check_for_writing(fc, lower);
 }
