@@ -8,6 +8,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "backing.h"
 #include "commands.h"
 #include "common/escape.h"
 #include "common/file.h"
@@ -15,6 +16,8 @@
 #include "common/report.h"
 #include "init.h"
 #include "lower/entries.h"
+
+static const char *new_root;	/* the directory, if this run has made it */
 
 /* An interrupted run leaves a store, and no keyfile. Nothing was ever encrypted under its sets. */
 static void expect_empty(int root, const char *path)
@@ -43,19 +46,48 @@ static void forget_sets(int store)
 			unlinkat(store, *name, 0);
 }
 
-void volume_create(int root, const char *path, const struct keyset *set)
+static bool write_volume(int root, int store, const struct keyset *set)
 {
-	int store = entry_make_store(root);
 	const uint8_t *tag = set->first.tag;
 
+	forget_sets(store);
+	return entry_write_descriptor(store, descriptor_name(tag, false), set->descriptor) &&
+	       entry_write_descriptor(store, descriptor_name(tag, true), set->descriptor) &&
+	       entry_write_keyfile(root, bytes_of(&set->first, sizeof(set->first)));
+}
+
+static void remove_new_root(void)
+{
+	if (new_root)
+		rmdir(new_root);
+}
+
+void volume_create(int root, const char *path, const struct keyset *set)
+{
+	int store = entry_make_store(root), error;
+
+	if (store >= 0 && write_volume(root, store, set)) {
+		close(store);
+		return;
+	}
+	error = errno;
+	unlinkat(root, KEYFILE_NAME, 0);
 	if (store >= 0)
 		forget_sets(store);
-	if (store < 0 ||
-	    !entry_write_descriptor(store, descriptor_name(tag, false), set->descriptor) ||
-	    !entry_write_descriptor(store, descriptor_name(tag, true), set->descriptor) ||
-	    !entry_write_keyfile(root, bytes_of(&set->first, sizeof(set->first))))
-		die_errno("cannot make a volume in '%s'", path);
-	close(store);
+	unlinkat(root, STORE_NAME, AT_REMOVEDIR);
+	remove_new_root();
+	errno = error;
+	die_errno("cannot make a volume in '%s'", path);
+}
+
+static void expect_fit(int root, const char *path)
+{
+	const char *fault = backing_fault_for_volume(root);
+
+	if (!fault)
+		return;
+	remove_new_root();
+	die(STATUS_BAD_INPUT, "'%s' cannot hold a volume: %s", path, fault);
 }
 
 static int open_root(const char *path)
@@ -66,10 +98,12 @@ static int open_root(const char *path)
 	if ((!statfs(path, &fs) || !statfs(directory_of(path), &fs)) &&
 	    fs.f_type == ZIA_SUPER_MAGIC)
 		die(STATUS_CONFLICT, "'%s' is inside a mounted volume; see 'zia rekey'", path);
-	if (!mkdir(path, 0700))
+	if (!mkdir(path, 0700)) {
+		new_root = path;
 		sync_directory_of(path);
-	else if (errno != EEXIST)
+	} else if (errno != EEXIST) {
 		die_errno("cannot make '%s'", path);
+	}
 	root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (root < 0 || flock(root, LOCK_EX))
 		die_errno("cannot open '%s'", path);
@@ -83,6 +117,7 @@ static void cmd_init(void)
 	int root = open_root(path);
 
 	expect_empty(root, path);
+	expect_fit(root, path);
 	volume_create(root, path, &set);
 	if (!option(OPT_JSON))
 		return;
