@@ -43,6 +43,12 @@ def is_locked(name):
         os.close(root)
 
 
+def test_a_bad_operand_does_not_keep_the_others_unlocked():
+    scratch("hers", ALICE)
+    fails(BAD_INPUT, "is not a mounted volume", "screen lock . hers")
+    assert is_locked("hers")
+
+
 def test_a_locked_screen_ends_the_delay_on_the_users_volumes():
     scratch("hers", ALICE)
     scratch("his", BOB)

@@ -152,11 +152,18 @@ static struct keyset keyset_for_names(const char *list)
 	return split(made, len, 0);
 }
 
-struct keyset keyset_from_options(void)
+void keyset_check_options(void)
 {
 	if (option(OPT_KEY) && option(OPT_KEK))
 		die(STATUS_USAGE,
 		    "a set has KEKs of a token or one local key; give --kek or --key");
+	if (option(OPT_STORE) && !option(OPT_KEY))
+		die(STATUS_USAGE, "--store says where a local key is; give --key too");
+}
+
+struct keyset keyset_from_options(void)
+{
+	keyset_check_options();
 	if (option(OPT_KEY))
 		return keyset_for_key(localkey_load(option(OPT_KEY)));
 	return keyset_for_names(option(OPT_KEK) ?: "user");

@@ -15,6 +15,7 @@ struct keyset {
 	int key;		/* the local key's handle in kernel(), or zero */
 };
 
+void keyset_check_options(void);
 /* For the local key --key, the KEKs --kek, or else the user KEK on the caller's token. */
 struct keyset keyset_from_options(void);
 struct keyset keyset_for_key(int key);

@@ -151,6 +151,8 @@ static void cmd_events(void)
 
 	if (option(OPT_EXEC))
 		options_check("--exec", OPT(JSON), 0);
+	if (option(OPT_EXEC) && !*option(OPT_EXEC))
+		die(STATUS_USAGE, "--exec is empty; give it a command");
 	watch = (int)must(ncr_token_watch(kernel()), "cannot watch the tokens");
 	count = must(ncr_token_list(kernel(), &tokens), "cannot list the tokens");
 	for (size_t i = 0; i < count; i++) {

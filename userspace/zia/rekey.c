@@ -161,9 +161,12 @@ static void cmd_rekey(void)
 {
 	const char *path = operand(0);
 	struct zia_directory_info info;
-	int top = open_top(path, &info);
-	struct rekey job = { .old = info.set };
+	struct rekey job = { 0 };
+	int top;
 
+	keyset_check_options();
+	top = open_top(path, &info);
+	job.old = info.set;
 	walk_allow_depth();
 	choose_set(&job, top, &info, path);
 	rekey_survey(&job, top, path);

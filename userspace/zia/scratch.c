@@ -60,10 +60,16 @@ static void cmd_scratch(void)
 	const char *path = operand(0), *user = option(OPT_OWNER) ?: secure_getenv("SUDO_UID");
 	const char *list = xformat("nosuid,nodev,%s", option(OPT_OPTIONS) ?: "");
 	uid_t owner = user ? user_parse(user) : geteuid();
-	int context = context_open("zia"), mountpoint = mountpoint_open(path), home, volume;
-	unsigned int attributes = context_set_list(context, list);
-	struct keyset set = keyset_for_key(localkey_generate());
+	int context, mountpoint, home, volume;
+	unsigned int attributes;
+	struct keyset set;
 
+	if (strstr(xformat("%s,", list), ",remount,"))
+		die(STATUS_USAGE, "to change a mount, run 'mount -o remount,OPTION MOUNTPOINT'");
+	context = context_open("zia");
+	mountpoint = mountpoint_open(path);
+	attributes = context_set_list(context, list);
+	set = keyset_for_key(localkey_generate());
 	home = enter_private_namespace();
 	enter_tmpfs(path);
 	create_lower(owner, &set);

@@ -8,23 +8,38 @@
 #include "common/report.h"
 #include "mounts.h"
 
+static enum status tell_one(const char *path, bool locked)
+{
+	int root = open(path, O_RDONLY | O_DIRECTORY | O_NONBLOCK | O_CLOEXEC), error;
+
+	if (root >= 0 && mount_tell_screen(root, locked))
+		return STATUS_OK;
+	error = errno;
+	if (error == ENOTTY) {
+		note("'%s' is not a mounted volume; see 'zia status'", path);
+		return STATUS_BAD_INPUT;
+	}
+	if (error == EPERM)
+		note("only root and its owner can do that to '%s'", path);
+	else
+		note("cannot reach '%s': %s", path, strerror(error));
+	return status_of(error);
+}
+
+/* One that fails must not leave the others with plaintext. */
 static void tell(bool locked)
 {
+	enum status first = STATUS_OK;
+
 	if (!operand(0) && !mounts_tell_screen(locked))
 		exit(STATUS_SYSTEM);
 	for (size_t i = 0; operand(i); i++) {
-		int root = open(operand(i), O_RDONLY | O_DIRECTORY | O_NONBLOCK | O_CLOEXEC);
+		enum status status = tell_one(operand(i), locked);
 
-		if (root >= 0 && mount_tell_screen(root, locked))
-			continue;
-		if (errno == ENOTTY)
-			die(STATUS_BAD_INPUT, "'%s' is not a mounted volume; see 'zia status'",
-			    operand(i));
-		if (errno == EPERM)
-			die(STATUS_REFUSED, "only root and its owner can do that to '%s'",
-			    operand(i));
-		die_errno("cannot reach '%s'", operand(i));
+		first = first ?: status;
 	}
+	if (first)
+		exit(first);
 }
 
 static void cmd_lock(void)

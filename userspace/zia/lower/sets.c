@@ -5,6 +5,7 @@
 #include "../localkey.h"
 #include "../options.h"
 #include "common/memory.h"
+#include "common/report.h"
 #include "common/text.h"
 #include "entries.h"
 #include "sets.h"
@@ -34,6 +35,8 @@ static void take_backups(const char *list)
 	local_keks = xalloc((strlen(list) / 2 + 1) * sizeof(*local_keks));
 	while ((path = strtok_r(rest, separators, &rest)))
 		kek_from_local_key(&local_keks[local_count++], localkey_read_backup(path));
+	if (!local_count)
+		die(STATUS_USAGE, "--backups is empty; name a file from 'zia key create'");
 }
 
 void sets_take_keys(bool needed)
