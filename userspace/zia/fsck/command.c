@@ -78,6 +78,18 @@ static void expect_root(const struct node *root, const char *path)
 	close(parent);
 }
 
+/* A mount holds a shared lock on the store, in whatever name space. Ours lasts until the exit. */
+static void lock_for_repair(const struct node *root, const char *path)
+{
+	int store = entry_open_directory(root->dir, STORE_NAME);
+
+	if (flock(root->fd, LOCK_EX | LOCK_NB))
+		die(STATUS_CONFLICT, "another zia is at work on '%s'; wait for it", path);
+	if (store >= 0 && flock(store, LOCK_EX | LOCK_NB))
+		die(STATUS_CONFLICT, "'%s' is mounted, perhaps in a sandbox or a container; "
+		    "unmount it to repair it", path);
+}
+
 static noreturn void fsck_lower(const char *path)
 {
 	struct node *root = walk_open(path);
@@ -90,8 +102,8 @@ static noreturn void fsck_lower(const char *path)
 		    volume->path);
 	sets_take_keys(false);
 	walk_examine_top(root, path);
-	if (option(OPT_REPAIR) && flock(root->fd, LOCK_EX | LOCK_NB))
-		die(STATUS_CONFLICT, "another zia is at work on '%s'; wait for it", path);
+	if (option(OPT_REPAIR))
+		lock_for_repair(root, path);
 	findings_start();
 	progress_start("checked", 0);
 	objects = check_lower(root, volume);
