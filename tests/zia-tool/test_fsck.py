@@ -135,6 +135,8 @@ DAMAGES = {
     "sidecar missing": (lambda s: s.sidecar.unlink(), "rest of its name is missing", False),
     "sidecar": (lambda s: garble(s.sidecar), "its name does not decrypt", True),
     "name": (lambda s: s.file.rename(s.docs.path / b64(bytes(32))), "does not decrypt", True),
+    "renamed file": (lambda s: s.file.rename(f"{s.file} (1)"), "renamed or moved", False),
+    "renamed long name": (lambda s: s.long.rename(f"{s.long} (1)"), "renamed or moved", False),
     "planted file": (lambda s: s.root.file("x", b"x", Key(s.other_set())), "planted", False),
     "planted directory": (lambda s: s.root.folder("x", s.other_set()), "planted", False),
     "redo file": (lambda s: flip(s.interrupt_rekey(), 10), "its redo file is damaged", False),
@@ -189,6 +191,14 @@ def test_a_redo_file_stays_while_its_file_is_damaged(sample, hide):
     redo = sample.interrupt_rekey()
     hide(sample.file)
     attempt("fsck --repair", sample.lower)
+    assert redo.exists()
+
+
+def test_a_redo_file_stays_while_its_file_may_be_in_a_foreign_directory(sample):
+    redo = sample.interrupt_rekey()
+    (sample.lower / "conflicts").mkdir()
+    sample.file.rename(sample.lower / "conflicts/file")
+    fsck(0, sample, "--repair", *sample.keys)
     assert redo.exists()
 
 

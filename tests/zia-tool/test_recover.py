@@ -198,6 +198,65 @@ def test_what_has_lost_its_name_keeps_its_contents(sample, out):
     assert (out / "docs" / stray(renamed)).read_bytes() == sample.data
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    ["{} (conflicted copy)", "{}.sync-conflict-1", "._{}", "x", ".zia-new", f".zia-name.{'A' * 22}"],
+)
+def test_a_file_is_recovered_whatever_its_name_has_become(sample, out, pattern):
+    renamed = sample.file.rename(sample.docs.path / pattern.format(sample.file.name))
+    damaged, saved = recover(DAMAGE, sample, out)
+    assert "renamed or moved" in damaged
+    assert saved.endswith(f"it is saved as {stray(renamed)}")
+    sample.plain[f"docs/{stray(renamed)}"] = sample.plain.pop("docs/file")
+    assert contents(out) == sample.plain
+
+
+def test_every_copy_of_a_file_is_recovered(sample, out):
+    for number in range(3):
+        copy = Path(f"{sample.file} (copy {number})")
+        copy.write_bytes(sample.docs.key.file(b"%d" % number))
+    recover(DAMAGE, sample, out)
+    names = (f"docs/{stray(sample.file)}{end}" for end in ("", ".2", ".3"))
+    assert contents(out) == sample.plain | dict(zip(names, (b"0", b"1", b"2"), strict=True))
+
+
+@pytest.mark.parametrize("keyfile_too", [False, True])
+def test_a_renamed_directory_keeps_the_names_in_it(sample, out, keyfile_too):
+    if keyfile_too:
+        sample.docs.keyfile.rename(f"{sample.docs.keyfile} (1)")
+    renamed = sample.docs.path.rename(f"{sample.docs.path} (1)")
+    recover(DAMAGE, sample, out)
+    assert contents(out / stray(renamed)) == {"file": sample.data, "link": "file"}
+
+
+@pytest.mark.parametrize("place", ["conflicts/2", "lost+found", ".zia", f".zia-lost.{'A' * 22}"])
+def test_a_file_is_found_wherever_it_was_moved(sample, out, place):
+    (sample.lower / place).mkdir(parents=True, exist_ok=True)
+    (sample.lower / place / "notes").write_text("foreign")
+    sample.file.rename(sample.lower / place / "#12")
+    recover(DAMAGE, sample, out)
+    values = contents(out).values()
+    assert (sample.data in values, b"foreign" in values) == (True, False)
+
+
+def test_a_directory_of_nameless_files_is_recovered(sample, out, tmp_path):
+    (tmp_path / "found").mkdir()
+    sample.file.rename(tmp_path / "found/#12")
+    findings(DAMAGE, "recover", tmp_path / "found", out, *sample.keys)
+    assert contents(out) == {"zia-lost.#12": sample.data}
+
+
+def test_a_file_without_its_redo_file_does_not_pass_for_sound(sample, out):
+    old = sample.file.read_bytes()
+    sample.interrupt_rekey().unlink()
+    overwrite(sample.file, 76, old[76:BLOCK])
+    (line,) = recover(DAMAGE, sample, out)
+    assert line.startswith("damaged: docs/file: a rekey left its contents in a redo file")
+    before = everything(sample.lower)
+    assert line in findings(DAMAGE, "fsck --repair", sample.lower, *sample.keys)
+    assert everything(sample.lower) == before
+
+
 def test_what_a_crash_left_is_empty_and_no_damage(sample, out):
     os.truncate(sample.file, 100)
     sample.root.entry("new").mkdir()

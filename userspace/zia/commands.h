@@ -21,6 +21,7 @@ extern const struct command presence_commands[];
 extern const struct command screen_commands[];
 
 /* Repair */
+extern const struct command backup_commands[];
 extern const struct command fsck_commands[];
 extern const struct command recover_commands[];
 

@@ -120,7 +120,8 @@ static void check_same_trust(const struct ncr_kek_info *one, const struct ncr_ke
 {
 	if ((one->flags ^ other->flags) & NCR_KEK_TRUSTED)
 		die(STATUS_REFUSED, "only one of %s and %s is trusted, and the other would open "
-		    "the volume without attestation; leave one out", kek_name(one), kek_name(other));
+		    "the volume without attestation; leave one out",
+		    kek_name(one), kek_name(other));
 }
 
 static struct keyset keyset_for_names(const char *list)

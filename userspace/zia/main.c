@@ -20,6 +20,7 @@ static const struct command *const tables[] = {
 	screen_commands,
 
 	/* Repair */
+	backup_commands,
 	fsck_commands,
 	recover_commands,
 

@@ -17,9 +17,9 @@ void remove_leftover(const struct node *node, int dir, const char *name, const c
 /* Returns the number of objects. While @is_mounted, leftovers may be work in progress. */
 uint64_t check_lower(struct node *root, bool is_mounted);
 
-/* Before the walk; for each file with a header; and after it. */
+/* Before the walk; for each file with a header, saying if it has a redo file; and after it. */
 void store_begin(const struct node *root);
-void store_note_file(const struct node *node);
+bool store_note_file(const struct node *node);
 void store_note_set(const struct set *set);
 void store_finish(const struct node *root, bool is_mounted, bool saw_everything);
 

@@ -28,7 +28,7 @@ void store_begin(const struct node *root)
 	is_claimed = xalloc(listing.count * sizeof(*is_claimed));
 }
 
-void store_note_file(const struct node *node)
+bool store_note_file(const struct node *node)
 {
 	const char *name = redo_name(node);
 	int fd;
@@ -39,11 +39,13 @@ void store_note_file(const struct node *node)
 		is_claimed[i] = true;
 		fd = redo_open(store, node);
 		if (fd < 0)
-			return;
+			return true;
 		found(FINDING_NOTE, node, NULL,
 		      "a rekey left its contents in %s, until it is next opened", shown(name));
 		close(fd);
+		return true;
 	}
+	return false;
 }
 
 void store_note_set(const struct set *set)
@@ -82,6 +84,9 @@ void store_finish(const struct node *root, bool is_mounted, bool saw_everything)
 		else if (descriptor_tag(name, tag))
 			found(FINDING_NOTE, root, shown(name),
 			      "it is damaged, and has no good copy");
+		else if (after_prefix(name, LINK_PREFIX))
+			found(FINDING_NOTE, root, shown(name),
+			      "it keeps a symlink's hard links together, until its rekey ends");
 		else if (strcmp(name, STORE_DRAFT) != 0 && !after_prefix(name, REDO_PREFIX))
 			found(FINDING_NOTE, root, shown(name), "it is no part of the volume");
 		else if (is_mounted || is_claimed[i])

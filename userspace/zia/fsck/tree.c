@@ -164,10 +164,12 @@ static bool enter(struct node *node)
 	else
 		report_problem(node);
 
-	if (node->header)
-		store_note_file(node);
-	if (node->header && node->health <= HEALTH_LOCKED)
-		check_descriptor_copy(node);
+	if (node->header && !store_note_file(node) && node->health <= HEALTH_LOCKED) {
+		if (redo_is_needed(node))
+			found(FINDING_DAMAGED, node, NULL, REDO_IS_MISSING);
+		else
+			check_descriptor_copy(node);
+	}
 	for (size_t i = 0; i < node->key_count; i++)
 		if (node->keys[i].set)
 			store_note_set(node->keys[i].set);
@@ -180,7 +182,8 @@ static bool is_leftover(const struct node *dir, size_t index)
 	const char *name = dir->listing.names[index], *rest = after_prefix(name, SIDECAR_PREFIX);
 
 	if (rest)
-		return name_form(rest) == NAME_LONG && !entry_exists(dir->fd, rest);
+		return name_form(rest) == NAME_LONG && !entry_exists(dir->fd, rest) &&
+		       !dir->has_nameless_child;
 	rest = after_prefix(name, GRANT_PREFIX);
 	if (rest)
 		return name_form(rest) == NAME_LONG && !dir->is_needed_grant[index] &&
@@ -199,6 +202,7 @@ static void leave(struct node *node)
 			remove_leftover(node, node->fd, name, name, S_IFLNK);
 		memory_release(mark);
 	}
+	check.has_lost |= node->has_nameless_child;
 	if (!node->parent)
 		store_finish(node, check.is_mounted,
 			     sets_have_keys() && !check.has_lost &&
@@ -212,6 +216,6 @@ uint64_t check_lower(struct node *root, bool is_mounted)
 	check.root = root;
 	check.is_mounted = is_mounted;
 	store_begin(root);
-	walk(root, &(const struct visitor){ enter, leave });
+	walk(root, &(const struct visitor){ .enter = enter, .leave = leave });
 	return check.objects;
 }

@@ -54,6 +54,23 @@ int redo_open(int store, const struct node *node)
 	return -1;
 }
 
+/* The envelope is written first, and the descriptor last. */
+bool redo_is_needed(const struct node *node)
+{
+	const struct header *header = node->header;
+	size_t len = header->descriptor_len[0] | header->descriptor_len[1] << 8;
+	const uint8_t *id;
+	const struct set *set;
+
+	if (len > sizeof(header->descriptor))
+		return false;
+	id = descriptor_id(bytes_of(header->descriptor, len));
+	if (!memcmp(id, header->head.ref.tag, TAG_SIZE))
+		return false;
+	set = set_find(id);
+	return set && !memcmp(set->id, id, SET_ID_SIZE);
+}
+
 static void decrypt_block(struct xts_aes256_key *key, uint64_t index, uint8_t *data,
 			  size_t len)
 {
@@ -100,10 +117,9 @@ static void get_chunk(struct pass *pass, off_t offset, uint8_t *data, size_t len
 	for (size_t at = 0; at < len; at += BLOCK_BYTES) {
 		size_t size = MIN(len - at, BLOCK_BYTES);
 
-		if (pread(pass->in, data + at, size, offset + (off_t)at) != (ssize_t)size) {
-			memset(data + at, 0, size);
-			pass->unreadable++;
-		}
+		/* The file may have become shorter. */
+		memset(data + at, 0, size);
+		pass->unreadable += pread(pass->in, data + at, size, offset + (off_t)at) < 0;
 	}
 }
 

@@ -9,6 +9,11 @@
 const char *redo_name(const struct node *node);
 /* Opens it, if there is one. -1 and ENOENT if not; any other failure is reported. */
 int redo_open(int store, const struct node *node);
+/* Whether the header is still as it was while a rekey copied the blocks back. */
+bool redo_is_needed(const struct node *node);
+
+#define REDO_IS_MISSING \
+	"a rekey left its contents in a redo file that is not here; it may be garbled"
 
 /*
  * Each writes to the empty file @out, keeping holes, and returns false, with errno set, if that

@@ -24,6 +24,7 @@
 #define SET_PREFIX	"set."
 #define COPY_SUFFIX	".copy"
 #define REDO_PREFIX	"redo."
+#define LINK_PREFIX	"link."
 #define STORE_DRAFT	"new"
 
 /* A file system's own, at its root. */

@@ -120,12 +120,19 @@ static void open_keyfile(struct node *node, struct bytes raw)
 		node->keyfile = raw;
 }
 
-bool node_has_objects(const struct node *node)
+bool entry_is_hidden(const char *name)
 {
-	for_each_name(name, node->listing)
-		if (name_form(*name) != NAME_FOREIGN)
-			return true;
-	return false;
+	const char *mac = after_prefix(name, SIDECAR_PREFIX) ?: after_prefix(name, GRANT_PREFIX);
+
+	return !strcmp(name, KEYFILE_NAME) || !strcmp(name, DRAFT_NAME) ||
+	       (mac && name_form(mac) == NAME_LONG);
+}
+
+bool entry_is_of_store(const char *name)
+{
+	const char *nonce = after_prefix(name, REDO_PREFIX) ?: after_prefix(name, LINK_PREFIX);
+
+	return nonce && name_form(nonce) == NAME_LONG;
 }
 
 static bool opens_every_name(const struct node *node, const struct dirkey *key)
@@ -158,6 +165,23 @@ static struct key_ref key_of_entry(int dir, const char *name)
 	if (fd >= 0)
 		close(fd);
 	return ref;
+}
+
+bool node_has_objects(const struct node *node)
+{
+	for_each_name(name, node->listing)
+		if (name_form(*name) != NAME_FOREIGN)
+			return true;
+	for_each_name(name, node->listing) {
+		struct key_ref ref;
+
+		if (entry_is_hidden(*name) || entry_is_of_store(*name))
+			continue;
+		ref = key_of_entry(node->fd, *name);
+		if (ref.version == VOLUME_VERSION && set_find(ref.tag))
+			return true;
+	}
+	return false;
 }
 
 /* A file that was made in a directory carries that directory's key, and the names prove it. */

@@ -33,6 +33,8 @@ struct node {
 	/* A directory. */
 	struct listing listing;
 	struct bytes keyfile;	/* if it is damaged or missing: what it must have been, if known */
+	bool is_foreign;	/* it is no part of the volume, but may hold some */
+	bool has_nameless_child;	/* which a sidecar of nothing may belong to */
 	bool has_unknown_child;	/* a subdirectory whose grant cannot be worked out */
 	bool *is_needed_grant;	/* for each name in @listing */
 
@@ -40,6 +42,11 @@ struct node {
 	int copy;
 	const char *copy_name;
 };
+
+/* Whether the name is that of a keyfile, a draft, a sidecar or a grant. */
+bool entry_is_hidden(const char *name);
+/* Whether the store has a use for the name. */
+bool entry_is_of_store(const char *name);
 
 /* Opens it and fills in all but its name. Reports nothing. */
 void node_examine(struct node *node);

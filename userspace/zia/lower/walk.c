@@ -21,14 +21,14 @@ void report_problem(const struct node *node)
 		      NULL, "%s", node->problem);
 }
 
+/* Whether the name is one that the format keeps for itself. */
 static bool is_hidden(const struct node *dir, const char *name)
 {
-	const char *mac = after_prefix(name, SIDECAR_PREFIX) ?: after_prefix(name, GRANT_PREFIX);
-
 	if (!dir->parent && (!strcmp(name, STORE_NAME) || !strcmp(name, LOST_AND_FOUND)))
 		return true;
-	return !strcmp(name, KEYFILE_NAME) || !strcmp(name, DRAFT_NAME) ||
-	       (mac && name_form(mac) == NAME_LONG);
+	if (dir->parent && !dir->parent->parent && !strcmp(dir->lower, STORE_NAME))
+		return entry_is_of_store(name);
+	return entry_is_hidden(name);
 }
 
 static bool all_keys_open(const struct node *dir)
@@ -36,20 +36,31 @@ static bool all_keys_open(const struct node *dir)
 	return dir->keyfile.data && dir->keys[0].is_open && dir->keys[dir->key_count - 1].is_open;
 }
 
-/* False if it turns out to be foreign. */
+static const char *why_nameless(const struct node *node, struct bytes ciphertext)
+{
+	if (name_form(node->lower) == NAME_FOREIGN || node->parent->is_foreign)
+		return "it has been renamed or moved in the lower tree, and has lost its name";
+	return ciphertext.data ? "its name does not decrypt" :
+	       "the sidecar with the rest of its name is missing or damaged";
+}
+
+/* False if it turns out to be foreign. What is under a key of ours is ours, whatever its name. */
 static bool find_name(struct node *node)
 {
-	struct bytes ciphertext = name_ciphertext(node->dir, node->lower);
-	const struct node *dir = node->parent;
+	struct bytes ciphertext = { 0 };
+	struct node *dir = node->parent;
 
+	if (name_form(node->lower) != NAME_FOREIGN && !dir->is_foreign)
+		ciphertext = name_ciphertext(node->dir, node->lower);
 	for (size_t i = dir->key_count; i-- && !node->name;)
 		node->name = name_decrypt(&dir->keys[i], ciphertext);
 	if (node->name || (ciphertext.data && !all_keys_open(dir)))
 		return true;
 	if (!node->keys[0].set)
 		return false;
-	found(FINDING_DAMAGED, node, NULL, "%s", ciphertext.data ? "its name does not decrypt" :
-	      "the sidecar with the rest of its name is missing or damaged");
+	dir->has_nameless_child = true;
+	if (!after_prefix(node->lower, LOST_PREFIX))
+		found(FINDING_DAMAGED, node, NULL, "%s", why_nameless(node, ciphertext));
 	return true;
 }
 
@@ -82,7 +93,7 @@ static void check_set(struct node *node)
 	if (is_directory && (!node->name || !node->keyfile.data) &&
 	    node->health != HEALTH_UNWRITTEN)
 		dir->has_unknown_child = true;
-	if (!set || !dir->keyfile.data)
+	if (!set || !dir->keyfile.data || after_prefix(node->lower, LOST_PREFIX))
 		return;
 	/* A grant under a directory's old set is needed again once that has been rekeyed. */
 	if (set == dir->keys[0].set && dir->key_count == 1)
@@ -96,30 +107,58 @@ static void check_set(struct node *node)
 	      "its directory does not expect its KEK set; someone may have planted it");
 }
 
+static void visit_foreign(struct node *node, const struct visitor *visitor)
+{
+	struct node *dir = node->parent;
+
+	if (!dir->is_foreign && !is_hidden(dir, node->lower) &&
+	    !after_prefix(node->lower, LOST_PREFIX))
+		found(FINDING_NOTE, dir, node->lower,
+		      "it is no part of the volume, and is not encrypted");
+	if (!S_ISDIR(node->st.st_mode))
+		return;
+	/* Objects may have been moved into it. */
+	node->is_foreign = true;
+	if (visitor->searches && node->listing.names)
+		walk(node, visitor);
+	else if (!is_hidden(dir, node->lower))
+		dir->has_nameless_child = true;
+}
+
+/* False if there is nothing to visit. */
+static bool look_at(struct node *node, const struct visitor *visitor)
+{
+	bool is_reserved = is_hidden(node->parent, node->lower);
+
+	if (after_prefix(node->lower, LOST_PREFIX)) {
+		found(FINDING_NOTE, node->parent, node->lower,
+		      "it keeps what could not be read, until you delete it");
+		is_reserved = true;
+	}
+	if (is_reserved && !visitor->searches)
+		return false;
+	if (!fstatat(node->dir, node->lower, &node->st, AT_SYMLINK_NOFOLLOW))
+		return !is_reserved || S_ISDIR(node->st.st_mode) ||
+		       (S_ISREG(node->st.st_mode) && !entry_is_of_store(node->lower));
+	if (errno != ENOENT && !is_reserved)
+		found(errno == EACCES ? FINDING_SKIPPED : FINDING_DAMAGED, node, NULL,
+		      "it cannot be read: %s", strerror(errno));
+	return false;
+}
+
 static void visit_entry(struct node *dir, const char *name, const struct visitor *visitor)
 {
 	struct node *node = xalloc(sizeof(*node));
-	bool is_ours = name_form(name) != NAME_FOREIGN;
 
 	*node = (struct node){ dir, dir->depth + 1, dir->fd, name, .fd = -1, .copy = -1 };
-	if (is_ours && fstatat(dir->fd, name, &node->st, AT_SYMLINK_NOFOLLOW)) {
-		if (errno != ENOENT)
-			found(errno == EACCES ? FINDING_SKIPPED : FINDING_DAMAGED, node, NULL,
-			      "it cannot be read: %s", strerror(errno));
+	if (!look_at(node, visitor))
 		return;
-	}
-	if (is_ours) {
-		node_examine(node);
-		is_ours = find_name(node);
-	}
-	if (is_ours) {
+	node_examine(node);
+	if (find_name(node)) {
 		check_set(node);
 		walk(node, visitor);
-	} else if (after_prefix(name, LOST_PREFIX)) {
-		found(FINDING_NOTE, dir, name,
-		      "it keeps what could not be read, until you delete it");
 	} else {
-		found(FINDING_NOTE, dir, name, "it is no part of the volume, and is not encrypted");
+		visit_foreign(node, visitor);
 	}
 	if (node->fd >= 0)
 		close(node->fd);
@@ -139,8 +178,7 @@ void walk(struct node *node, const struct visitor *visitor)
 	for_each_name(name, node->listing) {
 		const void *mark = memory_mark();
 
-		if (!is_hidden(node, *name))
-			visit_entry(node, *name, visitor);
+		visit_entry(node, *name, visitor);
 		memory_release(mark);
 	}
 	visitor->leave(node);
@@ -216,19 +254,41 @@ static bool is_kept(const char *name)
 	       after_prefix(name, "system.posix_acl_");
 }
 
-/* Its data is NULL if there is nothing to pass on. */
-static struct bytes read_attribute(const struct node *node, const char *name)
+void walk_raw_attributes(const struct node *node, attribute_fn *visit, void *arg)
 {
-	static uint8_t buffer[XATTR_SIZE_MAX];
-	ssize_t len = fchdir(node->dir) ? -1 : lgetxattr(node->lower, name, buffer, sizeof(buffer));
-	struct bytes value = { buffer, len }, none = { 0 };
+	static char names[XATTR_LIST_MAX];
+	static uint8_t value[XATTR_SIZE_MAX];
+	ssize_t len = fchdir(node->dir) ? -1 : llistxattr(node->lower, names, sizeof(names));
+
+	if (len < 0 && errno != EOPNOTSUPP && errno != ENOENT)
+		found(FINDING_SKIPPED, node, NULL, "its attributes cannot be listed: %s",
+		      strerror(errno));
+	for (const char *name = names; name < names + len; name += strlen(name) + 1) {
+		ssize_t size;
+
+		if (!is_kept(name))
+			continue;
+		size = fchdir(node->dir) ? -1 : lgetxattr(node->lower, name, value, sizeof(value));
+		if (size >= 0)
+			visit(arg, name, bytes_of(value, size));
+		else
+			found(errno == EACCES ? FINDING_SKIPPED : FINDING_DAMAGED, node, NULL,
+			      "its attribute %s cannot be read: %s", name, strerror(errno));
+	}
+}
+
+struct decryption {
+	const struct node *node;
+	attribute_fn *visit;
+	void *arg;
+};
+
+static void decrypt_attribute(void *arg, const char *name, struct bytes value)
+{
+	const struct decryption *job = arg;
+	const struct node *node = job->node;
 	enum health health = HEALTH_SOUND;
 
-	if (len < 0) {
-		found(errno == EACCES ? FINDING_SKIPPED : FINDING_DAMAGED, node, NULL,
-		      "its attribute %s cannot be read: %s", name, strerror(errno));
-		return none;
-	}
 	if (is_encrypted(name))
 		health = envelope_open(value, "zia xattr", bytes_of_string(name),
 				       xalloc(sizeof(struct dirkey)), &value);
@@ -238,22 +298,11 @@ static struct bytes read_attribute(const struct node *node, const char *name)
 		 node->name)
 		found(FINDING_SKIPPED, node, NULL, "no key that was given opens its attribute %s",
 		      name);
-	return health == HEALTH_SOUND ? value : none;
+	if (health == HEALTH_SOUND && job->visit)
+		job->visit(job->arg, name, value);
 }
 
-void walk_attributes(const struct node *node,
-		     void (*visit)(void *arg, const char *name, struct bytes value), void *arg)
+void walk_attributes(const struct node *node, attribute_fn *visit, void *arg)
 {
-	static char names[XATTR_LIST_MAX];
-	ssize_t len = fchdir(node->dir) ? -1 : llistxattr(node->lower, names, sizeof(names));
-
-	if (len < 0 && errno != EOPNOTSUPP && errno != ENOENT)
-		found(FINDING_SKIPPED, node, NULL, "its attributes cannot be listed: %s",
-		      strerror(errno));
-	for (const char *name = names; name < names + len; name += strlen(name) + 1) {
-		struct bytes value = is_kept(name) ? read_attribute(node, name) : bytes_of(NULL, 0);
-
-		if (value.data && visit)
-			visit(arg, name, value);
-	}
+	walk_raw_attributes(node, decrypt_attribute, &(struct decryption){ node, visit, arg });
 }

@@ -12,7 +12,11 @@ struct visitor {
 	/* For every object. A directory's entries follow if it returns true, and then @leave. */
 	bool (*enter)(struct node *node);
 	void (*leave)(struct node *node);
+	/* It also enters the directories that are no part of the volume, for what is ours there. */
+	bool searches;
 };
+
+typedef void attribute_fn(void *arg, const char *name, struct bytes value);
 
 /* Lets the program hold a descriptor for each level of a deep tree. */
 void walk_allow_depth(void);
@@ -25,7 +29,8 @@ void walk(struct node *node, const struct visitor *visitor);
 /* Reports @node's problem, if it has one. */
 void report_problem(const struct node *node);
 /* Reports the extended attributes that are damaged, and calls @visit, unless NULL, for the rest. */
-void walk_attributes(const struct node *node,
-		     void (*visit)(void *arg, const char *name, struct bytes value), void *arg);
+void walk_attributes(const struct node *node, attribute_fn *visit, void *arg);
+/* The same, as they are stored. */
+void walk_raw_attributes(const struct node *node, attribute_fn *visit, void *arg);
 
 #endif /* ZIA_LOWER_WALK_H */
