@@ -200,7 +200,7 @@ def test_what_has_lost_its_name_keeps_its_contents(sample, out):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["{} (conflicted copy)", "{}.sync-conflict-1", "._{}", "x", ".zia-new", f".zia-name.{'A' * 22}"],
+    ["{} (conflicted copy)", "{}.conflict-1", "._{}", "x", ".zia-new", f".zia-name.{'A' * 22}"],
 )
 def test_a_file_is_recovered_whatever_its_name_has_become(sample, out, pattern):
     renamed = sample.file.rename(sample.docs.path / pattern.format(sample.file.name))
