@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Making, loading and rotating the master key."""
+"""Making, loading, rotating and restoring the master key."""
 
+import contextlib
 import fcntl
 import itertools
 import json
@@ -19,6 +20,7 @@ from running import (
     NOT_READY,
     REFUSED,
     SYSTEM,
+    USAGE,
     attempt,
     fails,
     fill,
@@ -28,14 +30,14 @@ from running import (
     tool,
     write,
 )
-from support import libncr, manual
+from support import libncr, manual, zia_token
 from support.ncr_ioctl import setting
 from support.shell import unload_holders
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("fresh")]
 
 MASTER = Path("/var/lib/ncr/master.key")
-STORE = MASTER.parent / "keys"
+STORE, RETIRED, REGISTRY = (MASTER.parent / name for name in ("keys", "retired", "registry"))
 
 
 def reload():
@@ -60,7 +62,10 @@ def loadable(*stores):
 @pytest.fixture(autouse=True)
 def same_master_afterwards():
     before = MASTER.read_bytes()
+    for link in (REGISTRY / "stores").iterdir():
+        link.unlink()
     yield
+    shutil.rmtree(RETIRED, ignore_errors=True)
     MASTER.unlink(missing_ok=True)
     MASTER.touch(0o600)
     MASTER.write_bytes(before)
@@ -129,6 +134,29 @@ def test_a_credential_or_another_file_stands_in():
     assert master_ids()[1:] == before
 
 
+@pytest.mark.parametrize("retire", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_a_rotation_outlasts_a_boot_with_the_old_credential(retire):
+    credentials = os.environ | {"CREDENTIALS_DIRECTORY": os.getcwd()}
+    shutil.copy(MASTER, "ncr-master")
+    assert says("init", env=credentials) == ""
+    tool("generate a --type generic")
+    mac = tool("sign a")
+    shutil.copy(MASTER, "copy")
+    fails(CONFLICT, "next boot would lose", "rotate-master --master-file copy")
+    tool("rotate-master")
+    if retire:
+        tool("rotate-master --retire")
+    current = master_ids()[0]
+
+    reload()
+    assert "that the credential lacks" in says("init", env=credentials)
+    assert (master_ids()[0], tool("sign a")) == (current, mac)
+    shutil.move(MASTER, "ncr-master")
+    reload()
+    assert says("init", env=credentials) == ""
+    assert tool("sign a") == mac
+
+
 def test_the_boot_unit_runs_init():
     unit = Path("/usr/lib/systemd/system/ncr.service").read_text().splitlines()
     before = master_ids()
@@ -157,6 +185,124 @@ def test_rotation_reaches_every_store_and_retiring_ends_old_copies(alice):
     tool("init")
     assert tool("sign a", user=alice) == mac
     assert loadable(STORE, "named") == 2
+
+
+def is_kept_for(cause):
+    done = attempt("rotate-master --retire")
+    assert (done.returncode, len(master_ids())) == (REFUSED, 2), done.stderr
+    return cause in done.stderr.decode()
+
+
+def test_old_keys_stay_while_a_home_is_not_mounted(alice):
+    home = Path(f"/home/{alice}")
+    tool("generate a --type generic", user=alice)
+    away = home.rename(home.with_name("ncr-away"))
+    home.mkdir()
+    try:
+        tool("rotate-master")
+        assert is_kept_for(f"{home}/.local/share/ncr/keys is missing")
+    finally:
+        away.replace(home)
+    assert "dropped 1 old" in says("rotate-master --retire")
+    tool("sign a", user=alice)
+
+
+@pytest.mark.parametrize(("parent", "is_listed"), [("/run", True), ("/var/lib", False)])
+def test_old_keys_stay_for_a_services_own_store(parent, is_listed):
+    """A service in a sandbox cannot add its store to the list."""
+    with contextlib.ExitStack() as undo:
+        store = f"{parent}/ncr-app"
+        shell(f"install -d -o nobody -m 700 {store}")
+        undo.callback(shutil.rmtree, store)
+        app = {"user": "nobody", "env": os.environ | {"NCR_STORE": store}}
+        tool("generate a --type generic", **app)
+        (link,) = (REGISTRY / "stores").iterdir()
+        if not is_listed:
+            link.unlink()
+        tool("rotate-master")
+        assert is_kept_for(f"{store} has keys under an old master key")
+        assert "dropped 1 old" in says("rotate-master --retire", store)
+        tool("sign a", **app)
+
+
+def test_a_master_key_from_before_the_list_needs_force_and_can_be_brought_back():
+    tool("generate a --type generic --store shelf")
+    mac, (old,) = tool("sign a --store shelf"), master_ids()
+    shell(f"mv {REGISTRY} registry; ncrtool init")
+    try:
+        tool("rotate-master")
+        assert is_kept_for(f"{old} is older than this host's list")
+    finally:
+        shell(f"cp -a registry/. {REGISTRY}; rm {REGISTRY}/stores/*")
+    secret = MASTER.read_text().split()[5]
+    fails(USAGE, "goes with --retire", "rotate-master --force")
+    shutil.move(REGISTRY / "masters" / old, "marker")
+    tool("rotate-master --retire --force")
+    shutil.move("marker", REGISTRY / "masters" / old)
+    fails(NOT_READY, old, "sign a --store shelf")
+    files = b"".join(path.read_bytes() for path in MASTER.parent.rglob("*") if path.is_file())
+    assert MASTER.read_bytes() in files
+    assert secret.encode() not in files and bytes.fromhex(secret) not in files
+
+    shell("ncrtool rotate-master; ncrtool rotate-master --retire")
+    fails(NOT_FOUND, "neither a file nor", "restore-master", "0" * 32)
+    tool("restore-master", old)
+    assert tool("sign a --store shelf") == mac
+
+
+@pytest.mark.full
+def test_force_forgets_a_store_that_is_gone():
+    tool("generate a --type generic --store gone")
+    shutil.rmtree("gone")
+    tool("rotate-master")
+    assert is_kept_for("gone is missing")
+    shell("ncrtool rotate-master --retire --force; ncrtool rotate-master")
+    assert "dropped 1 old" in says("rotate-master --retire")
+
+
+@pytest.mark.full
+def test_a_rotation_passes_over_a_locked_home(alice):
+    home, lower = f"/home/{alice}", "/run/ncr-lower"
+    with contextlib.ExitStack() as undo:
+        shell(f"modprobe zia; install -d -o {alice} {lower}")
+        undo.callback(shutil.rmtree, lower)
+        site = undo.enter_context(zia_token.site())
+        token = site.add_token(alice)
+        site.zia(alice)("init", lower)
+        shell(f"mount -t zia {lower} {home}")
+        undo.callback(shell, f"umount {home}")
+        tool("generate a --type generic", user=alice)
+        tool("generate a --type generic --store named")
+        with site.away(token):
+            done = attempt("rotate-master named")
+        assert done.returncode == SYSTEM
+        assert alice in done.stderr.decode() and b"resealed 1 keys" in done.stderr
+        assert "dropped 1 old" in says("rotate-master --retire")
+        tool("sign a", user=alice)
+
+
+def test_restoring_a_backup_keeps_the_keys_made_since():
+    tool("generate earlier --type generic --store earlier")
+    shutil.move(MASTER, "backup")
+    os.chmod("backup", 0o755)
+    reload()
+    tool("init")
+    tool("generate later --type generic")
+    live = MASTER.read_bytes()
+    fails(NOT_READY, "restore-master", "sign earlier --store earlier")
+    fails(BAD_INPUT, "not a master key", "restore-master", write("junk", b"junk"))
+    fails(USAGE, "takes no --store", "restore-master backup --store earlier")
+    assert MASTER.read_bytes() == live
+    MASTER.rename(MASTER.with_name("aside"))
+    fails(CONFLICT, "is not in that backup", "restore-master backup")
+    MASTER.with_name("aside").rename(MASTER)
+
+    assert "added 1 master" in says("restore-master backup")
+    assert "added 0 master" in says("restore-master backup")
+    assert loadable(STORE, "earlier") == 2
+    reload()
+    tool("init")
+    assert loadable(STORE, "earlier") == 2
 
 
 def test_old_keys_stay_while_a_store_cannot_be_resealed():
@@ -241,4 +387,6 @@ def test_the_manuals_backup_and_rotation():
     MASTER.unlink()
     shutil.rmtree(STORE)
     shell(guide["Restore it"] + guide["Rotate the master key"])
+    shell(guide["Retire the old master keys"])
+    assert len(master_ids()) == 1
     assert tool("sign a", user="www-data") == Path("sig").read_bytes()

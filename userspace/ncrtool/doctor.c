@@ -74,6 +74,7 @@ void cmd_doctor(void)
 {
 	const char *first = NULL;
 
+	options_check("doctor", OPT(STORE), 0);
 	if (option(OPT_JSON))
 		json_open(NULL, '{');
 	for_each_row(check, checks) {

@@ -1,45 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The commands init and rotate-master.
+ * The commands init, rotate-master and restore-master.
  *
- * Whenever either is killed, the file holds every master key that a stored key needs: a new key
+ * Whenever one is killed, the file holds every master key that a stored key needs: a new key
  * reaches the disk before the kernel, and an old one leaves it only after the last resealing.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/escape.h"
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "master.h"
 #include "masterfile.h"
+#include "masterlock.h"
 #include "options.h"
+#include "registry.h"
+#include "retired.h"
 #include "sealed.h"
 
-/* One for the machine, like the kernel's list, and where only root can take it. */
-#define LOCK_FILE	"/run/ncr-master.lock"
-#define CREDENTIAL	"ncr-master"
-
-/* Held until the process ends. */
-static void lock(void)
-{
-	int fd;
-
-	if (geteuid())
-		die(STATUS_REFUSED, "only root manages the master key; run this with sudo");
-	kernel();
-	fd = open(LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-	if (fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB))
-		return;
-	if (errno == EWOULDBLOCK)
-		note("waiting for another ncrtool to finish with the master key");
-	if (fd < 0 || flock(fd, LOCK_EX))
-		die_errno("cannot lock " LOCK_FILE);
-}
+#define CREDENTIAL "ncr-master"
 
 /* NULL if there is none, or if --master-file overrides it. */
 static const char *credential_path(void)
@@ -67,7 +49,8 @@ static void load(const struct masters *masters, const char *path)
 
 	if (err == -EEXIST)
 		die(STATUS_CONFLICT, "the kernel has a master key that is not in '%s'; "
-		    "use the file that it came from, or reload the module to change keys", path);
+		    "put back the file that it came from, and add this one's keys with "
+		    "'ncrtool restore-master'", path);
 	must(err, "cannot load the master key");
 }
 
@@ -81,7 +64,8 @@ static void check_nothing_is_lost(const char *path)
 	store = option(OPT_FORCE) ? NULL : sealed_find_any();
 	if (store)
 		die(STATUS_NOT_READY, "'%s' is missing, and the keys in %s need it; "
-		    "restore it from its backup, or give those keys up with --force", path, store);
+		    "restore it from its backup with 'ncrtool restore-master', or give those keys "
+		    "up with --force", path, store);
 }
 
 static void prepend_new_key(struct masters *masters)
@@ -91,6 +75,30 @@ static void prepend_new_key(struct masters *masters)
 		    "drop the old ones with 'ncrtool rotate-master --retire'", NCR_MAX_MASTER_KEYS);
 	memmove(masters->keys + 1, masters->keys, masters->count++ * NCR_MASTER_KEY_SIZE);
 	random_fill(masters->keys[0], NCR_MASTER_KEY_SIZE);
+	registry_add_master(master_id(masters->keys[0]));
+}
+
+/* The file is where a rotation happens, so it is ahead until it has been encrypted again. */
+static struct masters *add_file_to_credential(struct masters *credential)
+{
+	const uint8_t *current = credential->keys[0];
+	size_t before = credential->count;
+	struct masters *file, *all;
+
+	/* So that a damaged file keeps no key from opening. */
+	if (!attribute(kernel_status(), NCR_ATTR_MASTER_IDS).len)
+		load(credential, CREDENTIAL);
+	file = masterfile_read(MASTER_FILE, false);
+	if (!file)
+		return credential;
+	all = masters_have(file, current) || retired_has(master_id(current)) ? file : credential;
+	if (!masters_merge(all, all == file ? credential : file))
+		note("the credential and " MASTER_FILE " have more than %d master keys, so some "
+		     "are left out", NCR_MAX_MASTER_KEYS);
+	if (all->count > before)
+		note(MASTER_FILE " has master keys that the credential lacks; keep it until you "
+		     "have encrypted it as the credential");
+	return all;
 }
 
 static void cmd_init(void)
@@ -98,7 +106,7 @@ static void cmd_init(void)
 	const char *credential = credential_path(), *path = credential ?: file_path();
 	struct masters *masters;
 
-	lock();
+	masterlock_take();
 	masters = masterfile_read(path, credential);
 	if (!masters) {
 		check_nothing_is_lost(path);
@@ -108,20 +116,44 @@ static void cmd_init(void)
 		note("made the master key '%s'; back it up, as no stored key opens without it",
 		     path);
 	}
+	if (credential)
+		masters = add_file_to_credential(masters);
 	load(masters, path);
+	masterlock_set_sources(path, credential ? MASTER_FILE : NULL);
+	registry_prepare();
 	if (masters->rotating)
 		note("a rotation was interrupted; finish it with 'ncrtool rotate-master'");
 }
 
-static void report(const struct tally *tally, const char *rerun)
+/* NULL if there is none. A change to any other file than init reads would end with this boot. */
+static struct masters *read_to_change(const char *path)
+{
+	struct masters *masters = masterfile_read(path, false);
+
+	if (masters && !masterlock_is_source(path))
+		die(STATUS_CONFLICT, "the master keys were not loaded from '%s', so the next boot "
+		    "would lose a change to it; use the file that 'ncrtool init' reads, which beside "
+		    "a credential is " MASTER_FILE, path);
+	return masters;
+}
+
+static struct tally reseal(void)
+{
+	struct tally tally = sealed_reseal_all();
+
+	tally.failed += sealed_reseal(RETIRED_STORE).failed;
+	if (tally.beyond_help)
+		note("left alone %zu of the files, which no master key here opens",
+		     tally.beyond_help);
+	return tally;
+}
+
+static void expect_no_failure(const struct tally *tally, const char *rerun)
 {
 	if (tally->failed)
 		die(STATUS_SYSTEM,
 		    "resealed %zu keys, but not those above, so the old master keys stay; "
 		    "mend that and run %s", tally->done, rerun);
-	if (tally->beyond_help)
-		note("left alone %zu of the files, which no master key here opens",
-		     tally->beyond_help);
 }
 
 static void rotate(struct masters *masters, const char *path)
@@ -136,25 +168,32 @@ static void rotate(struct masters *masters, const char *path)
 		masterfile_replace(path, masters);
 		load(masters, path);
 	}
-	tally = sealed_reseal_all();
+	tally = reseal();
 	/* Even after a failure, or one user's broken store would hold up every later rotation. */
 	masters->rotating = false;
 	masterfile_replace(path, masters);
-	report(&tally, "it again");
 	note("resealed %zu keys under a new master key; back up '%s' now", tally.done, path);
+	expect_no_failure(&tally, "it again");
 }
 
 static void retire(struct masters *masters, const char *path)
 {
-	struct tally tally = sealed_reseal_all();
+	struct tally tally = reseal();
 	size_t old = masters->count - 1;
 
-	report(&tally, "'ncrtool rotate-master --retire' again");
+	if (!option(OPT_FORCE))
+		expect_no_failure(&tally, "'ncrtool rotate-master --retire' again");
+	if (old && !registry_allows_retiring(masters, option(OPT_FORCE)))
+		die(STATUS_REFUSED, "keys may still need the old master keys, so those stay; "
+		    "do as it says above, or go on with --force");
+	for (size_t i = 1; i <= old; i++)
+		retired_keep(masters->keys[i]);
 	masters->count = 1;
 	masters->rotating = false;
 	masterfile_replace(path, masters);
 	load(masters, path);
-	note("resealed %zu keys, and dropped %zu old master keys", tally.done, old);
+	note("resealed %zu keys, and dropped %zu old master keys%s", tally.done, old,
+	     old ? "; they rest in " RETIRED_STORE ", for 'ncrtool restore-master'" : "");
 }
 
 /* A mistyped directory must not pass for an empty store, least of all before --retire. */
@@ -169,14 +208,16 @@ static void cmd_rotate_master(void)
 	const char *path = file_path();
 	struct masters *masters;
 
+	if (option(OPT_FORCE) && !option(OPT_RETIRE))
+		die(STATUS_USAGE, "--force goes with --retire; rotating alone gives up no key");
 	for (size_t i = 0; operand(i); i++)
 		check_directory(operand(i));
 	check_directory(option(OPT_STORE));
-	lock();
-	masters = credential_path() ? NULL : masterfile_read(path, false);
+	masterlock_take();
+	masters = read_to_change(path);
 	if (!masters)
-		die(STATUS_NOT_READY, "there is no master key file '%s' to rotate; "
-		    "run 'ncrtool init', or name a copy of the credential with --master-file",
+		die(STATUS_NOT_READY, "there is no master key file '%s' to rotate; run 'ncrtool "
+		    "init', name it with --master-file, or decrypt the credential to " MASTER_FILE,
 		    path);
 	load(masters, path);
 	if (option(OPT_RETIRE))
@@ -185,12 +226,62 @@ static void cmd_rotate_master(void)
 		rotate(masters, path);
 }
 
+/* Without their file, the kernel's keys can stay only if the backup has them all. */
+static void check_none_is_displaced(const struct masters *backup, const char *path)
+{
+	struct bytes ids = attribute(kernel_status(), NCR_ATTR_MASTER_IDS);
+
+	while (ids.len >= NCR_MASTER_ID_SIZE) {
+		const char *id = as_hex(bytes_take(&ids, NCR_MASTER_ID_SIZE));
+		size_t i = 0;
+
+		while (i < backup->count && strcmp(master_id(backup->keys[i]), id) != 0)
+			i++;
+		if (i == backup->count)
+			die(STATUS_CONFLICT, "the kernel's master key %s is not in that backup, and "
+			    "'%s' is missing; put that file back, or decrypt the credential to it",
+			    id, path);
+	}
+}
+
+static void cmd_restore_master(void)
+{
+	const char *path = file_path(), *source = operand(0);
+	struct masters *masters, *backup;
+	size_t before = 0;
+
+	options_check("restore-master", OPT(STORE), 0);
+	masterlock_take();
+	masters = read_to_change(path);
+	if (masters)
+		load(masters, path);
+	/* It may be on a medium that has no owners or modes. */
+	backup = retired_has(source) ? retired_take(source) : masterfile_read(source, true);
+	if (!backup)
+		die(STATUS_NOT_FOUND, "'%s' is neither a file nor the id of a retired master key",
+		    source);
+	if (masters) {
+		before = masters->count;
+		if (!masters_merge(masters, backup))
+			die(STATUS_REFUSED, "that would make more than %d master keys; drop the old "
+			    "ones with 'ncrtool rotate-master --retire'", NCR_MAX_MASTER_KEYS);
+		masterfile_replace(path, masters);
+	} else {
+		check_none_is_displaced(backup, path);
+		masters = backup;
+		masterfile_create(path, masters);
+	}
+	load(masters, path);
+	registry_prepare();
+	note("added %zu master keys to '%s'; back it up now", masters->count - before, path);
+}
+
 const struct command master_commands[] = {
 	{
 		"init", "", cmd_init,
 		"load the master key, making it first if there is none",
-		"For root, once after each boot. It never overwrites a master key. The\n"
-		"systemd credential 'ncr-master' is used in place of the file if it is there.\n",
+		"For root, once after each boot. It never overwrites a master key. It also takes\n"
+		"the systemd credential 'ncr-master', and then needs no file.\n",
 		"  ncrtool init\n",
 		.options = OPT(MASTER_FILE) | OPT(FORCE),
 	}, {
@@ -198,10 +289,18 @@ const struct command master_commands[] = {
 		"make a new master key and seal every stored key under it",
 		"For root. It reseals the system's store, every user's, and each DIR. If it is\n"
 		"interrupted, every key still works: run it again. Old master keys go on\n"
-		"opening backups until --retire.\n",
+		"opening backups until --retire, which refuses while a store may need them.\n",
 		"  ncrtool rotate-master\n"
-		"  ncrtool rotate-master --retire\n",
-		.options = OPT(MASTER_FILE) | OPT(RETIRE),
+		"  ncrtool rotate-master --retire /var/lib/app/keys\n",
+		.options = OPT(MASTER_FILE) | OPT(RETIRE) | OPT(FORCE),
+	}, {
+		"restore-master", "FILE", cmd_restore_master,
+		"add the master keys of a backup to this host's",
+		"For root. Those that the host has stay, so every key that opened still does. In\n"
+		"place of FILE, the id of a master key that was retired here brings that back.\n",
+		"  ncrtool restore-master /media/safe/master.key.backup\n"
+		"  ncrtool restore-master 5f1c9a07c2e841d3b2d4056c18e2f977\n",
+		.options = OPT(MASTER_FILE),
 	},
 	{ }
 };

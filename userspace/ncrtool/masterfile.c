@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <limits.h>
-#include <nettle/sha2.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <tomcrypt.h>
 #include <unistd.h>
 
 #include "common/escape.h"
@@ -20,20 +20,52 @@
 #define FORMAT_VERSION	"1"
 #define BLANKS		" \t\r\n"
 #define CHECK_SIZE	8
+#define ID_LABEL	"NCR master id 1"
+
+const char *master_id(const uint8_t key[NCR_MASTER_KEY_SIZE])
+{
+	uint8_t id[NCR_MASTER_ID_SIZE];
+	hash_state hash;
+
+	blake2s_init(&hash, sizeof(id), key, NCR_MASTER_KEY_SIZE);
+	blake2s_process(&hash, (const uint8_t *)ID_LABEL, strlen(ID_LABEL));
+	blake2s_done(&hash, id);
+	explicit_bzero(&hash, sizeof(hash));
+	return as_hex(bytes_of(id, sizeof(id)));
+}
+
+bool masters_have(const struct masters *masters, const uint8_t key[NCR_MASTER_KEY_SIZE])
+{
+	for (size_t i = 0; i < masters->count; i++)
+		if (!sodium_memcmp(masters->keys[i], key, NCR_MASTER_KEY_SIZE))
+			return true;
+	return false;
+}
+
+bool masters_merge(struct masters *masters, const struct masters *more)
+{
+	for (size_t i = 0; i < more->count; i++) {
+		if (masters_have(masters, more->keys[i]))
+			continue;
+		if (masters->count == NCR_MAX_MASTER_KEYS)
+			return false;
+		memcpy(masters->keys[masters->count++], more->keys[i], NCR_MASTER_KEY_SIZE);
+	}
+	return true;
+}
 
 /* Against a slip of the hand or the disk. Whoever can change the file can change this too. */
 static const char *checksum(const struct masters *masters)
 {
-	uint8_t digest[CHECK_SIZE];
-	struct sha256_ctx hash;
+	uint8_t digest[crypto_hash_sha256_BYTES];
+	crypto_hash_sha256_state hash;
 
-	sha256_init(&hash);
-	sha256_update(&hash, strlen(MAGIC), (const uint8_t *)MAGIC);
+	crypto_hash_sha256_init(&hash);
+	crypto_hash_sha256_update(&hash, (const uint8_t *)MAGIC, strlen(MAGIC));
 	for (size_t i = 0; i < masters->count; i++)
-		sha256_update(&hash, NCR_MASTER_KEY_SIZE, masters->keys[i]);
-	sha256_digest(&hash, sizeof(digest), digest);
-	explicit_bzero(&hash, sizeof(hash));
-	return as_hex(bytes_of(digest, sizeof(digest)));
+		crypto_hash_sha256_update(&hash, masters->keys[i], NCR_MASTER_KEY_SIZE);
+	crypto_hash_sha256_final(&hash, digest);
+	return as_hex(bytes_of(digest, CHECK_SIZE));
 }
 
 static const char *take_word(char **text)

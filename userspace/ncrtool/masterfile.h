@@ -13,6 +13,12 @@ struct masters {
 	bool rotating;	/* stored keys may not have been resealed under the first */
 };
 
+/* In hexadecimal, as the kernel names it. */
+const char *master_id(const uint8_t key[NCR_MASTER_KEY_SIZE]);
+bool masters_have(const struct masters *masters, const uint8_t key[NCR_MASTER_KEY_SIZE]);
+/* Appends the keys of @more that are new. False if they do not all fit. */
+bool masters_merge(struct masters *masters, const struct masters *more);
+
 /* NULL if there is no such file. Dies if others can read it, unless it is @trusted. */
 struct masters *masterfile_read(const char *path, bool trusted);
 /* Each is atomic and durable. The caller holds the lock on the master keys. */

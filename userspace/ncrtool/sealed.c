@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
+#include <limits.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "common/kernel.h"
@@ -9,25 +11,48 @@
 #include "options.h"
 #include "sealed.h"
 #include "stores.h"
+#include "watchdog.h"
 
 /* Others may be changing a key while it is resealed. */
 #define MAX_TRIES 16
 
-struct walk {
-	ncr_store_visit visit;
-	struct ncr_store *store;
-	struct tally tally;
-	const char *stopped_in;
-	struct seen {
-		const struct seen *next;
-		dev_t dev;
-		ino_t ino;
-	} *seen;
+struct place {
+	struct place *next;
+	const char *path;	/* NULL for the store in a home */
+	const char *user;
+	uid_t uid;
 };
 
-static bool was_visited(const struct walk *walk, const struct stat *st)
+/* A child process works on a copy of this, so it comes back with nothing that was allocated. */
+struct walk {
+	ncr_store_visit visit;
+	const struct place *place;
+	struct ncr_store *store;
+	struct tally tally;
+	char stopped_in[PATH_MAX];
+};
+
+/* The stores that this process has finished. */
+static const struct seen {
+	const struct seen *next;
+	dev_t dev;
+	ino_t ino;
+} *visited;
+
+struct bytes sealed_part(const struct ncr_object *object)
 {
-	for (const struct seen *seen = walk->seen; seen; seen = seen->next)
+	return ncr_object_kind(object) == NCR_KIND_KEY ? object_field(object, NCR_FIELD_VALUE) :
+							 bytes_of(NULL, 0);
+}
+
+int sealed_search(struct ncr_store *store, ncr_store_visit visit, void *arg)
+{
+	return ncr_store_find(store, NCR_KIND_KEY, NULL, 0, NULL, 0, visit, arg);
+}
+
+static bool was_visited(const struct stat *st)
+{
+	for (const struct seen *seen = visited; seen; seen = seen->next)
 		if (seen->dev == st->st_dev && seen->ino == st->st_ino)
 			return true;
 	return false;
@@ -41,71 +66,121 @@ static int search_once(struct walk *walk)
 	bool exists = !stat(ncr_store_path(walk->store), &st);
 	int result;
 
-	if (exists ? was_visited(walk, &st) : errno == ENOENT || errno == ENOTDIR)
+	if (exists ? was_visited(&st) : errno == ENOENT || errno == ENOTDIR)
 		return 0;
-	result = ncr_store_find(walk->store, NCR_KIND_KEY, NULL, 0, NULL, 0, walk->visit, walk);
+	result = sealed_search(walk->store, walk->visit, walk);
 	if (exists && !result) {
 		seen = xalloc(sizeof(*seen));
-		*seen = (struct seen){ walk->seen, st.st_dev, st.st_ino };
-		walk->seen = seen;
+		*seen = (struct seen){ visited, st.st_dev, st.st_ino };
+		visited = seen;
 	}
 	return result;
 }
 
-/* @opened is the result of opening walk->store. */
-static void walk_store(struct walk *walk, int opened)
+/* Accounts may share a home directory. Its store belongs to one of them, who has a turn too. */
+static bool is_housemates(const struct ncr_store *store, uid_t uid)
 {
-	int result = opened ?: walk->stopped_in ? 0 : search_once(walk);
+	const struct passwd *user;
+	const char *home;
+	struct stat st;
 
+	if (stat(ncr_store_path(store), &st) || st.st_uid == uid)
+		return false;
+	user = getpwuid(uid);
+	if (!user)
+		return false;
+	home = xformat("%s", user->pw_dir);
+	user = getpwuid(st.st_uid);
+	return user && !strcmp(user->pw_dir, home);
+}
+
+static void walk_store(struct walk *walk)
+{
+	const struct place *place = walk->place;
+	int result = place->path ? ncr_store_open(place->path, &walk->store) :
+				   ncr_store_open_user(place->uid, &walk->store);
+
+	if (result == -ENOENT)
+		return;
+	if (!result && (place->path || !is_housemates(walk->store, place->uid)))
+		result = search_once(walk);
 	if (result > 0)
-		walk->stopped_in = xformat("%s", ncr_store_path(walk->store));
-	if (result < 0 && opened != -ENOENT) {
+		snprintf(walk->stopped_in, PATH_MAX, "%s", ncr_store_path(walk->store));
+	if (result < 0) {
 		note("%s", ncr_error());
 		walk->tally.failed++;
 	}
-	if (!opened)
-		ncr_store_close(walk->store);
+	ncr_store_close(walk->store);
 }
 
-/* Accounts may share a home directory. Its store belongs to one of them, who has a turn too. */
-static bool is_housemates(const struct ncr_store *store, const struct passwd *user)
+static struct place **append(struct place **end, struct place place)
 {
-	const char *home = xformat("%s", user->pw_dir);
-	const struct passwd *owner;
-	struct stat st;
+	*end = memcpy(xalloc(sizeof(place)), &place, sizeof(place));
+	return &(*end)->next;
+}
 
-	if (stat(ncr_store_path(store), &st) || st.st_uid == user->pw_uid)
-		return false;
-	owner = getpwuid(st.st_uid);
-	return owner && !strcmp(owner->pw_dir, home);
+static const struct place *list_other_places(void)
+{
+	struct place *first = NULL, **end = &first;
+	const struct passwd *user;
+
+	if (stores_override())
+		end = append(end, (struct place){ .path = stores_override() });
+	for (size_t i = 0; operand(i); i++)
+		end = append(end, (struct place){ .path = operand(i) });
+	setpwent();
+	while ((user = getpwent()))
+		end = append(end, (struct place){ .user = xformat("%s", user->pw_name),
+						  .uid = user->pw_uid });
+	endpwent();
+	return first;
+}
+
+static const char *describe(const struct place *place)
+{
+	return place->path ? xformat("the key store %s", place->path) :
+			     xformat("the home of %s", place->user);
+}
+
+static void walk_on(void *state)
+{
+	for (struct walk *walk = state; walk->place && !*walk->stopped_in;
+	     walk->place = walk->place->next) {
+		watchdog_progress();
+		walk_store(walk);
+	}
+}
+
+static void walk_watched(struct walk *walk)
+{
+	const char *trouble;
+
+	while ((trouble = watchdog_run(walk_on, walk, sizeof(*walk))) && walk->place) {
+		note("%s %s", describe(walk->place), trouble);
+		walk->tally.failed++;
+		walk->place = walk->place->next;
+	}
 }
 
 static void walk_all(struct walk *walk)
 {
-	const struct passwd *user;
+	static const struct place system = { .path = NCR_SYSTEM_STORE };
 
-	walk_store(walk, ncr_store_open(NCR_SYSTEM_STORE, &walk->store));
-	if (stores_override())
-		walk_store(walk, ncr_store_open(stores_override(), &walk->store));
-	for (size_t i = 0; operand(i); i++)
-		walk_store(walk, ncr_store_open(operand(i), &walk->store));
-	setpwent();
-	while ((user = getpwent())) {
-		int opened = ncr_store_open_user(user->pw_uid, &walk->store);
-
-		if (!opened && is_housemates(walk->store, user))
-			ncr_store_close(walk->store);
-		else
-			walk_store(walk, opened);
-	}
-	endpwent();
+	/* That one is worth waiting for, as only root can hold it up. */
+	walk->place = &system;
+	walk_store(walk);
+	walk->place = list_other_places();
+	walk_watched(walk);
 }
 
 static int stop_at_first(void *arg, struct ncr_object *object, const char *path, int error)
 {
+	bool is_sealed = !object || sealed_part(object).len;
+
 	(void)arg, (void)path, (void)error;
+	watchdog_progress();
 	ncr_object_free(object);
-	return 1;
+	return is_sealed;
 }
 
 const char *sealed_find_any(void)
@@ -113,7 +188,7 @@ const char *sealed_find_any(void)
 	struct walk walk = { .visit = stop_at_first };
 
 	walk_all(&walk);
-	return walk.stopped_in;
+	return *walk.stopped_in ? xformat("%s", walk.stopped_in) : NULL;
 }
 
 static int reseal_once(struct ncr_store *store, struct ncr_object *object)
@@ -155,6 +230,7 @@ static int visit_to_reseal(void *arg, struct ncr_object *object, const char *pat
 	struct walk *walk = arg;
 	int err = object ? reseal(walk->store, object) : error;
 
+	watchdog_progress();
 	if (!err) {
 		walk->tally.done++;
 	} else if (err != -ENOENT) {
@@ -175,5 +251,13 @@ struct tally sealed_reseal_all(void)
 	struct walk walk = { .visit = visit_to_reseal };
 
 	walk_all(&walk);
+	return walk.tally;
+}
+
+struct tally sealed_reseal(const char *path)
+{
+	struct walk walk = { .visit = visit_to_reseal, .place = &(struct place){ .path = path } };
+
+	walk_watched(&walk);
 	return walk.tally;
 }
