@@ -113,7 +113,7 @@ def test_pairing_starts_the_relay_and_a_token_opens_a_volume_from_fstab(guest):
         useradd --create-home --shell /bin/bash alice
         loginctl enable-linger alice
         systemctl start user@$(id -u alice)
-        runuser -u alice -- sh -c 'cd; echo 123456 >pin
+        runuser -u alice -- sh -c 'cd; echo velvet otter quarry lantern >pin
             echo y | zia-token setup --interface lo --pin-file pin --pin-cost 1' >/run/setup 2>&1 &
         until grep -q 'zia pair' /run/setup; do kill -0 $!; sleep 1; done
         echo y | zia pair 127.0.0.1 --user alice

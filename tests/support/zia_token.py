@@ -27,7 +27,7 @@ from support.ncr_ioctl import Device, N
 from support.paths import BUILD, IN_GUEST
 from support.shell import PATIENCE, wait_until
 
-PIN = "123456"
+PIN = "velvet otter quarry lantern"
 SEALED_HEAD = struct.Struct("<4sBBxxII16s24sI")
 
 Word = str | int | Path
@@ -88,6 +88,17 @@ def unseal(data: bytes, secret: str) -> tuple[bytes, bytes]:
     end = SEALED_HEAD.size + length
     plain = bindings.crypto_aead_xchacha20poly1305_ietf_decrypt(data[end:], data[:end], nonce, key)
     return data[SEALED_HEAD.size : end], plain
+
+
+def reseal(path: Path, old: str, new: str, kind: int | None = None) -> None:
+    """Puts such a file under exactly those bytes, which the programs might refuse or respell."""
+    data = path.read_bytes()
+    clear, plain = unseal(data, old)
+    magic, version, was, passes, mib, salt, nonce, length = SEALED_HEAD.unpack_from(data)
+    head = SEALED_HEAD.pack(magic, version, kind or was, passes, mib, salt, nonce, length) + clear
+    key = pwhash.argon2id.kdf(32, new.encode(), salt, passes, mib << 20)
+    sealed = bindings.crypto_aead_xchacha20poly1305_ietf_encrypt(plain, head, nonce, key)
+    path.write_bytes(head + sealed)
 
 
 class Token:

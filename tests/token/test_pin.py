@@ -14,7 +14,7 @@ from nacl.exceptions import CryptoError
 from support.paths import BUILD
 from support.shell import wait_until
 from support.token_wire import Service, State, Status
-from support.zia_token import PIN, SEALED_HEAD, Program, unseal
+from support.zia_token import PIN, SEALED_HEAD, Program, reseal, unseal
 
 pytestmark = pytest.mark.host
 
@@ -108,15 +108,55 @@ def test_a_change_that_cannot_be_saved_does_not_happen(domain, token, session, k
 
 def test_changing_the_pin_needs_the_old_one(token, host, wrong, tmp_path):
     new = tmp_path / "new"
-    new.write_bytes("\ufeffnew pässword \r\n".encode())
+    new.write_bytes("\ufeffnew pässword for the otter \r\n".encode())
     token.run("change-pin", *wrong, "--new-pin-file", new, status=6)
     token.run("change-pin", "--pin-file", token.pin_file, "--new-pin-file", new, "--pin-cost=2")
     assert SEALED_HEAD.unpack_from((token.folder / "state").read_bytes())[4] == 2
     token.run("lock")
     token.run("unlock", "--pin-file", token.pin_file, status=6)
-    token.pin_file.write_text("new pässword", encoding="utf-16")
+    token.pin_file.write_text("new pässword for the otter", encoding="utf-16")
     token.unlock()
     assert host.connect(token).state() == State.OK
+
+
+@pytest.mark.parametrize(
+    "weak", ["123456", "7391846205", "xk7qp2", "password1234", "open sesame", "пароль", "ab" * 500]
+)
+def test_a_pin_that_a_computer_could_guess_is_refused(new_token, tmp_path, weak):
+    token, fresh = new_token(), Program("zia-token", {"ZIA_TOKEN": tmp_path / "fresh"})
+    before, new = (token.folder / "state").read_bytes(), tmp_path / "new"
+    new.write_text(weak)
+    assert "could guess" in fresh("setup", "--interface=lo", "--pin-file", new, status=6)
+    change = ["change-pin", "--pin-file", token.pin_file, "--new-pin-file", new]
+    assert "could guess" in token.run(*change, status=6)
+    assert (token.folder / "state").read_bytes() == before and not (tmp_path / "fresh").exists()
+    new.write_text("q7mz2xk9vb")
+    token.run(*change)
+
+
+COMPOSED, DECOMPOSED, MIXED = "cr\xe8me br\xfb", "cre\u0300me bru\u0302", "cr\xe8me bru\u0302"
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [("123456", "123456"), (COMPOSED, DECOMPOSED), (DECOMPOSED, COMPOSED), (MIXED, MIXED)],
+)
+def test_a_pin_that_exists_unlocks_however_weak_or_spelt(new_token, stored, typed):
+    token = new_token()
+    token.run("stop")
+    reseal(token.folder / "state", PIN, stored)
+    token.pin_file.write_text(typed + "x")
+    token.run("unlock", "--pin-file", token.pin_file, status=6)
+    assert token.status()["wrong_pins"] == 1
+    token.pin_file.write_text(typed)
+    token.unlock()
+
+
+def test_a_new_pin_is_composed(new_token, tmp_path):
+    token, new = new_token(), tmp_path / "new"
+    new.write_text(f"{MIXED} {PIN}")
+    token.run("change-pin", "--pin-file", token.pin_file, "--new-pin-file", new)
+    assert unseal((token.folder / "state").read_bytes(), f"{COMPOSED} {PIN}")
 
 
 def test_the_pin_is_typed_unseen(new_token):

@@ -6,7 +6,7 @@
 
 COMMON := $(B)/userspace/common/common.a
 COMMON_SOURCES := $(wildcard userspace/common/*.c)
-COMMON_LIBS := $(call pkg-libs,libsodium) -lunistring
+COMMON_LIBS := $(call pkg-libs,libsodium) -lunistring -lzxcvbn
 
 C_SOURCES += $(COMMON_SOURCES)
 

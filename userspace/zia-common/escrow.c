@@ -108,8 +108,9 @@ void escrow_unlock(struct escrow *escrow, const char *secret_file)
 		die(STATUS_BAD_INPUT, "the domain's %s is needed; give it with --password-file",
 		    what);
 	for (; *guess; guess++)
-		if (try_secret(escrow, secret_trimmed(*guess)))
-			return;
+		for (const char **spelling = secret_spellings(*guess); *spelling; spelling++)
+			if (try_secret(escrow, *spelling))
+				return;
 	die(STATUS_BAD_INPUT, "the %s is wrong, or '%s' was changed", what, escrow->path);
 }
 

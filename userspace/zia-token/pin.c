@@ -31,10 +31,36 @@ static uint32_t pin_cost(uint32_t fallback)
 	return option_number(OPT_PIN_COST, 1, SEALED_MAX_MIB, fallback);
 }
 
+static bool opens(const struct sealed_file *state, const uint8_t key[KEY_SIZE])
+{
+	const void *mark = memory_mark();
+	struct writer plain = WRITER(xalloc(state->sealed.len), state->sealed.len);
+	bool is_right = sealed_open(state, key, &plain);
+
+	memory_release(mark);
+	return is_right;
+}
+
+/*
+ * The daemon gets one key, so that a PIN costs one guess however it may be spelt. Every spelling is
+ * stretched, or the time would tell a right PIN before the daemon has counted it.
+ */
+static void derive_key(const char *pin, uint8_t key[KEY_SIZE])
+{
+	struct sealed_file state = state_inspect(client_folder());
+	struct file_key *derived = xalloc(sizeof(*derived));
+	const char **spellings = secret_spellings(pin);
+
+	for (size_t i = 0; spellings[i]; i++) {
+		stretch(derived, state.how, spellings[i]);
+		if (!i || opens(&state, derived->key))
+			memcpy(key, derived->key, KEY_SIZE);
+	}
+}
+
 /* Asks for no PIN that the daemon would not try. */
 static void take_pin(const struct token_status *token, uint8_t key[KEY_SIZE])
 {
-	struct file_key *derived = xalloc(sizeof(*derived));
 	const char *file = option(OPT_PIN_FILE), *pin;
 
 	if (token->pin_wait && !file)
@@ -43,8 +69,7 @@ static void take_pin(const struct token_status *token, uint8_t key[KEY_SIZE])
 	pin = file ? password_from_file(file)[0] : password_ask("PIN: ");
 	if (!pin)
 		die(STATUS_BAD_INPUT, "no PIN was typed; without a terminal, use --pin-file");
-	stretch(derived, state_inspect(client_folder()).how, secret_trimmed(pin));
-	memcpy(key, derived->key, KEY_SIZE);
+	derive_key(pin, key);
 }
 
 static void unlock(struct control_request *request)
