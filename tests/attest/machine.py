@@ -34,6 +34,12 @@ def template(path: bytes, digest: bytes, algorithm: bytes = b"sha256") -> bytes:
     return field(algorithm + b":\0" + digest) + field(path + b"\0") + field(b"")
 
 
+def loaded_module(image: bytes) -> bytes:
+    """The data of ima-buf, for a module that was given to init_module()."""
+    digest = sha256(image)
+    return field(b"sha256:\0" + sha256(digest)) + field(b"init_module\0") + field(digest)
+
+
 def entry(data: bytes, violation: bool = False, pcr: int = 10) -> bytes:
     digest = bytes(20) if violation else hashlib.sha1(data).digest()
     return struct.pack("<I", pcr) + digest + field(b"ima-sig") + field(data)

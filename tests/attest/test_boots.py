@@ -40,3 +40,27 @@ def test_the_policy_is_itself_measured_when_set_up_as_the_manual_says(capfd):
     baseline = capfd.readouterr().out
     assert "\nrequire /etc/ima/ima-policy\n" in baseline
     assert "/ncr.ko\n" in baseline
+
+
+def test_the_initramfs_ends_the_measuring_of_what_root_only_reads(capfd):
+    """A new /etc/ld.so.cache is measured before the initramfs's script has run, and not after."""
+    script = """
+        tools=/usr/share/initramfs-tools
+        renew() { echo >>/etc/ld.so.cache; sha256sum /etc/ld.so.cache; }
+        mkdir -p /etc/ima
+        echo 'appraise func=BPRM_CHECK' >/etc/ima/ima-policy
+        DESTDIR=/run/initramfs $tools/hooks/zia
+        test ! -e /run/initramfs
+        cp /usr/share/zia/ima-policy /etc/ima
+        DESTDIR=/run/initramfs $tools/hooks/zia
+        cmp /run/initramfs/etc/ima/ima-policy /etc/ima/ima-policy
+        renew
+        $tools/scripts/init-top/00-zia
+        renew
+        mount -t securityfs securityfs /sys/kernel/security
+        zia attest baseline
+    """
+    boot("--append=ima_policy=tcb", "sh", "-ec", script)
+    before, after, *baseline = capfd.readouterr().out.splitlines()
+    assert before in baseline and after not in baseline
+    assert "require /etc/ima/ima-policy" in baseline

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Only the token's owner and the domain's authority change what is approved."""
 
+import lzma
 import os
 import subprocess
 
@@ -205,6 +206,16 @@ def test_a_baseline_from_a_folder_has_its_code_alone(tree):
     expected = [rule(f"{tree}/{name}", CODE[name][1]) for name in sorted(CODE)]
     assert zia("attest", "baseline", tree / "usr") == HEADING + "".join(expected)
     assert "cannot find" in zia("attest", "baseline", tree / "absent", status=3)
+
+
+def test_a_baseline_has_a_compressed_module_in_both_forms(tmp_path):
+    image = os.urandom(100_000) + bytes(500_000)
+    packed = lzma.compress(image, check=lzma.CHECK_CRC32)
+    (tmp_path / "a.ko.xz").write_bytes(packed)
+    (tmp_path / "cut.ko.xz").write_bytes(packed[:-1])
+    expected = [("a.ko", image), ("a.ko.xz", packed), ("cut.ko.xz", packed[:-1])]
+    rules = "".join(rule(f"{tmp_path}/{name}", data) for name, data in expected)
+    assert zia("attest", "baseline", tmp_path) == HEADING + rules
 
 
 def test_a_baseline_from_a_package_has_its_scripts_too(tree, tmp_path):

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from machine import entry, sha256, template
+from machine import entry, field, loaded_module, sha256, template
 from parties import CHALLENGE, LOG, QUOTE, Session
 
 pytestmark = pytest.mark.host
@@ -33,6 +33,18 @@ def test_contents_count_and_names_do_not(host):
 def test_a_program_cannot_pass_as_the_boot_aggregate(host):
     host.machine.run("boot_aggregate")
     assert host.refresh().said == ("unapproved", "boot_aggregate")
+
+
+def test_a_module_from_memory_is_judged_by_its_contents(host, token):
+    host.machine.measure(loaded_module(b"module"))
+    assert host.refresh().said == ("unapproved", "init_module")
+    assert f"{sha256(b'module').hex()}  init_module\n" in token.approve_pending()
+    assert host.refresh().verdict == "good"
+
+    # A file's signature is in the same field, and root chooses that.
+    disguised = field(b"sha256:\0" + sha256(b"evil")) + field(b"init_module\0")
+    host.machine.measure(disguised + field(sha256(b"module")))
+    assert host.refresh().said == ("unapproved", "init_module")
 
 
 def test_each_refresh_sends_only_what_is_new(host, token):

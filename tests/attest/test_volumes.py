@@ -3,6 +3,7 @@
 
 import ctypes
 import io
+import lzma
 import mmap
 import os
 import shutil
@@ -78,6 +79,19 @@ def load_module(_):
     return "/brd.ko"
 
 
+def compressed_module(name):
+    image = Path(run("modinfo", "-n", name).strip()).read_bytes()
+    path = Path(f"/run/{name}.ko.xz")
+    path.write_bytes(lzma.compress(image, check=lzma.CHECK_CRC32))
+    return path
+
+
+def load_module_from_memory(_):
+    image = Path(run("modinfo", "-n", "dummy").strip()).read_bytes()
+    assert ctypes.CDLL(None).init_module(image, ctypes.c_size_t(len(image)), b"") == 0
+    return "init_module"
+
+
 def run_from_memory(laptop):
     with open(os.memfd_create("hidden"), "wb") as file:
         file.write(laptop.new_program(Path("/run/spare")).read_bytes())
@@ -86,7 +100,9 @@ def run_from_memory(laptop):
     return "memfd:hidden"
 
 
-@pytest.mark.parametrize("load", [load_library, load_module, run_from_memory])
+@pytest.mark.parametrize(
+    "load", [load_library, load_module, load_module_from_memory, run_from_memory]
+)
 def test_other_ways_to_run_code_lock_too(laptop, load):
     run("modprobe", "--version")
     laptop.make_good(PERIOD)
@@ -94,6 +110,19 @@ def test_other_ways_to_run_code_lock_too(laptop, load):
     laptop.wait_for("unapproved")
     assert name in laptop.verdict()["detail"]
     wait_until(laptop.is_locked)
+
+
+def test_a_compressed_module_can_be_approved_ahead(laptop, tmp_path):
+    approved, other = compressed_module("tun"), compressed_module("veth")
+    (tmp_path / "update").write_text(laptop.attest("baseline", approved))
+    laptop.make_good(PERIOD)
+    laptop.attest("approve", tmp_path / "update")
+    run("insmod", approved)
+    run("insmod", other)
+    laptop.wait_for("unapproved")
+    (pending,) = (line for line in laptop.attest("diff").splitlines() if "  " in line)
+    forms = other.read_bytes(), lzma.decompress(other.read_bytes())
+    assert pending.split()[0] in [sha256(form).hex() for form in forms]
 
 
 def test_a_proposal_waits_for_the_owner_and_a_signed_one_does_not(laptop, tmp_path):

@@ -10,7 +10,8 @@ ATTEST_AGENT := $(B)/userspace/attest/zia-attest
 ATTEST_VERIFIER := $(B)/userspace/attest/attest.a
 ATTEST_COMMANDS := $(call objects,$(ATTEST_COMMAND_SOURCES)) $(ATTEST_VERIFIER)
 ATTEST_VERIFIER_LIBS := $(call pkg-libs,tss2-mu hogweed nettle gmp libsodium)
-ATTEST_LIBS := $(call pkg-libs,tss2-sys tss2-tcti-device) $(ATTEST_VERIFIER_LIBS)
+ATTEST_LIBS := $(call pkg-libs,tss2-sys tss2-tcti-device) -llzma $(ATTEST_VERIFIER_LIBS)
+INITRAMFS_DIR := $(DATADIR)/initramfs-tools
 IMA_POLICY := $(DATADIR)/zia/ima-policy
 
 C_SOURCES += $(ATTEST_SOURCES) $(ATTEST_AGENT_SOURCES) $(ATTEST_COMMAND_SOURCES)
@@ -31,4 +32,7 @@ $(ATTEST_AGENT): $(call objects,$(ATTEST_AGENT_SOURCES)) $(ATTEST_VERIFIER) $(ZI
 install-attest:
 	$(Q)install -D -m 755 $(ATTEST_AGENT) '$(DESTDIR)$(BINDIR)/zia-attest'
 	$(Q)install -D -m 644 userspace/attest/ima-policy '$(DESTDIR)$(IMA_POLICY)'
+	$(Q)install -D -m 755 userspace/attest/initramfs-hook '$(DESTDIR)$(INITRAMFS_DIR)/hooks/zia'
+	$(Q)install -D -m 755 userspace/attest/initramfs-script \
+		'$(DESTDIR)$(INITRAMFS_DIR)/scripts/init-top/00-zia'
 	$(Q)$(call install-filled,userspace/attest/zia-attest.service,$(SYSTEMD_UNIT_DIR))

@@ -36,6 +36,20 @@ static const uint8_t *sha256_in(struct bytes field)
 	return NULL;
 }
 
+/*
+ * A module that was loaded from memory has no file. Its digest is the third field, of which the
+ * first is the digest in turn. Returns that if @digest is so, and otherwise @digest.
+ */
+static const uint8_t *module_digest(const uint8_t *digest, struct bytes buffer)
+{
+	uint8_t expected[DIGEST_SIZE];
+
+	if (buffer.len != DIGEST_SIZE || ima_is_unsure(buffer.data))
+		return digest;
+	DIGEST(expected, buffer);
+	return memcmp(expected, digest, DIGEST_SIZE) ? digest : buffer.data;
+}
+
 bool ima_entry_file(const struct ima_entry *entry, struct ima_file *file)
 {
 	static const uint8_t unknown[DIGEST_SIZE];
@@ -46,6 +60,8 @@ bool ima_entry_file(const struct ima_entry *entry, struct ima_file *file)
 		return false;
 	file->digest = entry->violation ? unknown : sha256_in(digest);
 	file->path = bytes_of(name.data, strnlen((const char *)name.data, name.len));
+	if (file->digest && bytes_equal(file->path, LITERAL("init_module")))
+		file->digest = module_digest(file->digest, get_field(&in));
 	return file->digest;
 }
 

@@ -20,7 +20,7 @@ struct ima_file {
 };
 
 void get_ima_entry(struct reader *in, struct ima_entry *entry);
-/* False unless the template starts with a SHA-256 digest and a name, as ima-ng and ima-sig do. */
+/* False unless it starts with a SHA-256 digest and a name, as ima-ng, ima-sig and ima-buf do. */
 bool ima_entry_file(const struct ima_entry *entry, struct ima_file *file);
 /* Whether a file's digest means that the kernel could not tell what it held. */
 bool ima_is_unsure(const uint8_t digest[DIGEST_SIZE]);

@@ -69,6 +69,7 @@ static void show_pending(const struct known_host *host)
 
 void attest_diff(void)
 {
+	options_check("attest diff of two files", operand(1) ? OPT(HOST) : 0, 0);
 	if (operand(1))
 		compare(read_criteria(operand(0)), read_criteria(operand(1)));
 	else if (operand(0))

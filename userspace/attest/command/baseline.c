@@ -18,6 +18,7 @@
 #include "files.h"
 #include "measure.h"
 #include "subcommands.h"
+#include "unpacked.h"
 
 #define OPEN_FOLDERS 32
 
@@ -36,19 +37,27 @@ uint64_t measure_stream(struct criteria *criteria, struct input input, uint64_t 
 	static uint8_t buffer[INPUT_CHUNK];
 	struct bytes piece = input_read(input, buffer, MIN(size, (uint64_t)SELFMAG));
 	uint8_t digest[DIGEST_SIZE];
+	struct unpacked *module = NULL;
 	struct sha256_ctx hash;
 	uint64_t done = 0;
 
 	if (!may_be_code(piece, path, mode))
 		return piece.len;
+	if (!fnmatch("*.ko.xz", basename(path), 0))
+		module = unpacked_new();
 	sha256_init(&hash);
 	while (piece.len) {
 		sha256_update(&hash, piece.len, piece.data);
+		if (module)
+			unpacked_feed(module, piece);
 		done += piece.len;
 		piece = input_read(input, buffer, MIN(size - done, sizeof(buffer)));
 	}
 	sha256_digest(&hash, sizeof(digest), digest);
 	criteria_add_measured(criteria, digest, bytes_of_string(path));
+	/* The kernel measures whichever form it is given, and that depends on kmod's version. */
+	if (module && unpacked_finish(module, digest))
+		criteria_add(criteria, RULE_FILE, digest, bytes_of(path, strlen(path) - strlen(".xz")));
 	progress_add(1, done);
 	return done;
 }

@@ -22,6 +22,7 @@ void attest_show_code(void)
 	struct point key;
 	struct tpm tpm;
 
+	options_check("attest enrol without a CODE", OPT(HOST), 0);
 	if (!tpm_open(&tpm, TPM_DEVICE) || !tpm_endorsement_key(&tpm, &key))
 		die(STATUS_NOT_READY, "%s%s", tpm.error, geteuid() ? "; run this as root" : "");
 	tpm_close(&tpm);
