@@ -47,7 +47,7 @@ CACHE := $(shell .ci/cached)
 CFLAGS ?= -O2 -g
 FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -Incr/include/uapi -fPIC \
 	-Wall -Wextra -Werror -Wformat=2 -Wshadow -Wvla -Wmissing-prototypes -Wstrict-prototypes \
-	-fstack-protector-strong -fstack-clash-protection -fcf-protection
+	-fstack-protector-strong -fstack-clash-protection
 LIBS :=
 HARDENED_LDFLAGS := -Wl,-z,relro,-z,now,-z,noexecstack,-z,defs,--as-needed
 
@@ -102,10 +102,12 @@ HELP := 'all: build the modules, libraries and tools (V=1 shows the commands)' \
 	'clean: remove $(B)/'
 
 # The folders' files call the compiler and pkg-config as they are read, so those come first.
-# Goals beyond the product compile the tests' programs too.
+# zia-token needs few of the packages. Goals beyond the product compile the tests' programs too.
 GOALS := $(filter-out clean help,$(or $(MAKECMDGOALS),all))
+HOST_GOALS := $(filter-out $(B)/userspace/zia-token/zia-token install-zia-token,$(GOALS))
+TEST_GOALS := $(filter-out all modules install deb,$(HOST_GOALS))
 ifneq ($(GOALS),)
-$(shell .ci/install-packages build $(if $(filter-out all modules install deb,$(GOALS)),test) >&2)
+$(shell .ci/install-packages token $(if $(HOST_GOALS),build) $(if $(TEST_GOALS),test) >&2)
 ifneq ($(.SHELLSTATUS),0)
 $(error the packages that the build needs are missing)
 endif
@@ -114,9 +116,21 @@ pkg-cflags :=
 pkg-libs :=
 endif
 
+# The modules need x86-64. zia-token runs on the others too.
+PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+FLAGS_x86_64 := -fcf-protection
+FLAGS_aarch64 := -mbranch-protection=standard
+FLAGS_arm := -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
+FLAGS += $(FLAGS_$(PROCESSOR))
+
 FOLDERS := ncr ncr/backend zia lsm lib lib/netauth pkcs11-provider userspace/common userspace
 FOLDERS += userspace/zia-common userspace/attest userspace/zia-token userspace/zia-link userspace/zia
 FOLDERS += userspace/netauth userspace/completion Documentation/man tests/* tests/bench/*
+ifneq ($(GOALS),)
+ifeq ($(HOST_GOALS),)
+FOLDERS := $(addprefix userspace/,common zia-common attest zia-token)
+endif
+endif
 FOLDER_FILES := $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
 include $(FOLDER_FILES)
 include .ci/kbuild.mk .ci/debian.mk tests/build.mk .ci/lint.mk
@@ -137,7 +151,7 @@ $(foreach file,$(FOLDER_FILES), \
 packages-%: FORCE
 	@.ci/install-packages $*
 
-$(INSTALLS): all
+$(filter-out install-zia-token,$(INSTALLS)): all
 install: $(INSTALLS)
 ifeq ($(DESTDIR),)
 	$(Q)/sbin/ldconfig

@@ -14,6 +14,6 @@ $(ZIA_TOKEN): private LIBS += $(ATTEST_VERIFIER_LIBS) $(call pkg-libs,nettle) $(
 $(ZIA_TOKEN): $(call objects,$(ZIA_TOKEN_SOURCES)) $(ATTEST_VERIFIER) $(ZIA_COMMON) $(COMMON)
 	$(LINK)
 
-install-zia-token:
+install-zia-token: $(ZIA_TOKEN)
 	$(Q)install -D -m 755 $(ZIA_TOKEN) '$(DESTDIR)$(BINDIR)/zia-token'
 	$(Q)$(call install-filled,userspace/zia-token/zia-token.service,$(SYSTEMD_USER_UNIT_DIR))

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Building zia-token alone, as on a Raspberry Pi."""
+
+import os
+import subprocess
+
+import pytest
+
+from support.paths import ROOT
+from support.shell import wait_until
+from support.token_wire import Service
+
+pytestmark = pytest.mark.host
+
+PROGRAM = "userspace/zia-token/zia-token"
+TARGETS = {"arm64": ("aarch64-linux-gnu", "aarch64"), "armhf": ("arm-linux-gnueabihf", "arm")}
+
+
+def make(*words, **variables):
+    ours = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    done = subprocess.run(["make", *words], cwd=ROOT, env=ours | variables, capture_output=True)
+    return done.returncode, (done.stdout + done.stderr).decode()
+
+
+def test_building_the_token_installs_only_what_it_needs(tmp_path):
+    """On a machine where no package is installed, and apt says what it was asked for."""
+    scripts = {"dpkg-query": "", "sudo": 'exec "$@"', "apt-get": 'echo "$@" >&2; exit 1'}
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    def wanted(goal):
+        _, said = make(goal, PATH=f"{tmp_path}:{os.environ['PATH']}", NCR_NO_INSTALL="")
+        return set(said.split("Installing Debian packages: ")[1].splitlines()[0].split())
+
+    alone = wanted(f"build/{PROGRAM}")
+    assert alone == wanted("install-zia-token")
+    assert {name for name in alone if not name.endswith("-dev")} == {"gcc", "make", "pkgconf"}
+    assert alone | {"qemu-system-x86", "clang"} < wanted("test")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("architecture", TARGETS)
+def test_it_builds_and_serves_on_arm(architecture, tmp_path, token, host, kek):
+    triplet, processor = TARGETS[architecture]
+    fetch = [ROOT / ".ci/cached", f"sysroot-{architecture}", ROOT / ".ci/fetch-sysroot"]
+    root = subprocess.check_output([*fetch, architecture], text=True).strip() + "/root"
+    status, said = make(
+        f"B={tmp_path}",
+        f"CC={triplet}-gcc --sysroot={root}",
+        f"{tmp_path}/{PROGRAM}",
+        PKG_CONFIG_LIBDIR=f"{root}/usr/lib/{triplet}/pkgconfig",
+        PKG_CONFIG_SYSROOT_DIR=root,
+    )
+    assert status == 0, said
+
+    token.run("stop")
+    program = [f"qemu-{processor}", "-L", root, tmp_path / PROGRAM, f"--state={token.folder}"]
+    with subprocess.Popen([*program, "run"]) as daemon:
+        try:
+            wait_until(lambda: subprocess.run([*program, "status"], check=False).returncode == 0)
+            subprocess.run([*program, "unlock", "--pin-file", token.pin_file], check=True)
+            session = host.connect(token)
+            assert session.done(Service.FRESH, session.done(Service.MAKE_SET, kek) + b"\1")
+        finally:
+            daemon.kill()
