@@ -7,6 +7,7 @@ import shutil
 import socket
 import struct
 import time
+import unicodedata
 
 import pytest
 from nacl import public
@@ -15,7 +16,7 @@ import peer
 from peer import Host, Link, enrol
 from support import token_wire as wire
 from support.token_wire import Service, State, Status
-from support.zia_token import PIN, SEALED_HEAD, Domain, finish, unseal
+from support.zia_token import PIN, SEALED_HEAD, Domain, finish, reseal, unseal
 
 pytestmark = pytest.mark.host
 
@@ -72,6 +73,38 @@ def test_the_recovery_code_may_be_typed_loosely(domain):
     loose = domain.code.lower().replace("-", " ").replace("0", "O").replace("1", "l")
     domain.code_file.write_bytes(f"\ufeff {loose}\r\n".encode())
     domain.change("renew")
+
+
+@pytest.mark.parametrize("stored", ["NFC", "NFD"])
+def test_a_passphrase_opens_with_its_accents_typed_either_way(domain, stored):
+    phrase = "crème brûlée à Noël"
+    reseal(domain.escrow, domain.code.replace("-", ""), unicodedata.normalize(stored, phrase), 2)
+    for typed in ("NFC", "NFD"):
+        domain.code_file.write_text(unicodedata.normalize(typed, phrase))
+        domain.change("renew")
+    domain.code_file.write_text("creme brulee a Noel")
+    assert "passphrase is wrong" in domain.change("renew", status=6)
+
+
+def test_a_passphrase_that_a_computer_could_guess_is_refused(domain, tmp_path):
+    (tmp_path / "weak").write_text("password123456")
+    said = domain.change("change-secret", "--new-password-file", tmp_path / "weak", status=6)
+    assert "could guess" in said
+    domain.change("renew")
+
+
+def test_an_option_that_would_do_nothing_is_refused(domain, token, new_token):
+    Host(domain, "laptop")
+    before, request = domain.escrow.read_bytes(), new_token().request()
+    certify = ["certify", "pi", request, "--user=bob"]
+    assert "goes with --replaces" in domain.change(*certify, "--keep-keks", status=2)
+    assert "laptop is a host" in domain.change("revoke", "laptop", "--keep-keks", status=2)
+    assert "--domain is empty" in domain.change("renew", "--domain=", status=2)
+    assert "--state is empty" in token.run("status", "--state=", status=2)
+    for words in (["enrol"], ["diff", "one", "other"]):
+        assert "takes no --host" in domain.zia("attest", *words, "--host=laptop", status=2)
+    assert domain.escrow.read_bytes() == before
+    domain.change(*certify)
 
 
 @pytest.mark.full
@@ -235,20 +268,32 @@ def test_the_escrow_alone_restores_the_authority(domain, token):
 def test_an_escrow_that_is_older_than_an_update_changes_nothing(domain, token, host):
     backup = domain.escrow.read_bytes()
     domain.publish("rotate", "user:alice")
-    latest, lost = domain.escrow.read_bytes(), domain.keks()
+    latest = domain.escrow.read_bytes()
     domain.escrow.write_bytes(backup)
     assert "restore the latest escrow" in domain.change("rotate", "user:alice", status=4)
     assert domain.escrow.read_bytes() == backup
     domain.escrow.write_bytes(latest)
     domain.publish("renew")
 
-    domain.escrow.write_bytes(backup)
+
+@pytest.mark.parametrize(
+    ("lost", "later"),
+    [
+        ("rotate user:alice", "rotate user:alice"),
+        ("rotate user:alice", "renew"),
+        ("issue user:work --members=alice", "renew"),
+    ],
+)
+def test_a_token_gives_up_no_kek_to_an_old_escrow(domain, token, lost, later):
+    backup = domain.escrow.read_bytes()
+    domain.publish(*lost.split())
+    before = (token.folder / "state").read_bytes()
     shutil.rmtree(domain.folder / "updates")
-    domain.change("rotate", "user:alice")
-    domain.zia("domain", "deliver", "phone", token.address)
-    update, secrets = unseal((token.folder / "state").read_bytes(), PIN)
-    keys = public.SealedBox(public.PrivateKey(secrets[32:64])).decrypt(update[-64 - 144 : -64])
-    assert {keys[32:64], keys[64:]} == set(domain.keks().values()) != set(lost.values())
+    domain.escrow.write_bytes(backup)
+    domain.change(*later.split())
+    assert "old copy" in domain.zia("domain", "deliver", "phone", token.address, status=7)
+    assert "lacks a KEK" in token.run("import", domain.update("phone"), status=5)
+    assert (token.folder / "state").read_bytes() == before
 
 
 def test_an_old_escrow_is_noticed_by_a_device_that_it_lacks(domain, token):

@@ -76,8 +76,8 @@ class World:
         nobody = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
         phone = [*enter, *nobody, "env", f"HOME={self.folder / name}"]
         with typed(GUIDE["Setting up"][0], phone) as token:
-            token.answer("New PIN: ", "open sesame")
-            token.answer("again: ", "open sesame")
+            token.answer("New PIN: ", "walnut ferry candle orbit")
+            token.answer("again: ", "walnut ferry candle orbit")
             assert token.expect(r"run: (.*)\r")[1] in laptop_command
             self.cleanup.callback(run, *phone, "zia-token", "stop")
             with typed(laptop_command, self.laptop) as laptop:
@@ -116,7 +116,7 @@ def test_one_command_on_each_device_is_enough(world):
 def test_every_day(world):
     run(*world.phone, "zia-token", "stop")
     with typed(GUIDE["Every day"][0], world.phone) as token:
-        token.answer("PIN: ", "open sesame")
+        token.answer("PIN: ", "walnut ferry candle orbit")
         token.expect("unlocked for 24 hours(.|\n)*(bound|connected)")
     assert world.alice.run("cat plain/diary") == "dear diary\n"
 
@@ -130,3 +130,31 @@ def test_a_lost_token_loses_no_file(world):
     assert world.alice.run("cat plain/diary") == "dear diary\n"
     assert re.search(r"alice-token .* revoked", run(*world.laptop, "zia", "domain", "list"))
     assert "192.168.1.23" not in (world.folder / "ZIA_HOST/tokens").read_text()
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"), [("--keep-keks", "goes with --replaces"), ("--passphrase", "new domain")]
+)
+def test_pairing_refuses_an_option_that_would_do_nothing(world, option, cause):
+    words = [*world.laptop, "zia", "pair", "192.168.1.23", option]
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_a_local_key_is_made_only_with_a_backup_or_a_no(tmp_path):
+    create = ["zia", "key", "create", "data", "--store", tmp_path]
+    for words in ([], ["--no-backup", "--backup", tmp_path / "backup"]):
+        done = subprocess.run([*create, *words], capture_output=True, text=True, check=False)
+        assert (done.returncode, "either --backup FILE" in done.stderr) == (2, True)
+        assert not list(tmp_path.iterdir())
+    run(*create, "--no-backup")
+    assert "data" in run("ncrtool", "list", "--store", tmp_path)
+
+
+def test_a_volume_has_no_trusted_kek_beside_an_untrusted_one(world):
+    (world.folder / "code").write_text(world.code)
+    issue = ["zia", "domain", "issue", "user:work", "--members=alice", "--trusted"]
+    run(*world.laptop, *issue, "--password-file", world.folder / "code")
+    run(*world.laptop, "zia", "domain", "deliver")
+    said = world.alice.run("zia init mixed --kek user:work,user:alice 2>&1 || echo status $?")
+    assert "without attestation" in said and said.endswith("status 5\n")

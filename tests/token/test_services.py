@@ -24,6 +24,17 @@ def test_a_set_opens_with_each_of_its_keks(domain, session, kek):
     assert keksets.set_key(session.done(Service.MAKE_SET, kek), keks) != secret
 
 
+def test_no_set_has_a_trusted_kek_beside_an_untrusted_one(domain, session, kek):
+    domain.publish("issue", "group:staff", "--members=alice")
+    staff = domain.ref("group:staff")
+    earlier = session.done(Service.MAKE_SET, kek + staff)
+    assert "zia rekey" in domain.publish("mark", "group:staff", "trusted")
+    assert session.ask(Service.MAKE_SET, kek + staff) == REFUSED
+    assert session.ask(Service.MAKE_SET, staff + kek) == REFUSED
+    assert session.ask(Service.MAKE_SET, staff) == NO_LEASE
+    assert session.done(Service.FRESH, earlier + b"\1")
+
+
 def test_one_kek_of_a_set_is_enough_and_each_key_is_judged_alone(domain, session, kek):
     descriptor = keksets.make_set({os.urandom(20): os.urandom(32), kek: domain.keks()[kek]})
     key = os.urandom(32)
@@ -88,7 +99,7 @@ def test_a_trusted_kek_is_neither_leased_nor_used_without_attestation(domain, se
     domain.publish("mark", "group:secret", "trusted")
     assert session.done(Service.ATTEST, b"not a quote")
     assert session.leases()[trusted] == 0 and session.leases()[kek] > 0
-    assert session.ask(Service.MAKE_SET, kek + trusted) == NO_LEASE
+    assert session.ask(Service.MAKE_SET, trusted) == NO_LEASE
     assert session.ask(Service.UNWRAP, alone + bytes(40)) == NO_LEASE
     assert session.ask(Service.FRESH, alone + b"\1") == NO_LEASE
     assert session.done(Service.FRESH, both + b"\1")

@@ -16,6 +16,8 @@ static const char *variable(const char *name)
 
 const char *domain_folder(const char *given)
 {
+	if (given && !*given)
+		die(STATUS_USAGE, "--domain is empty; give it a folder");
 	return given ?: variable("ZIA_DOMAIN") ?: "/var/lib/zia/domain";
 }
 
@@ -29,6 +31,8 @@ const char *token_folder(const char *given)
 	const char *home = variable("HOME");
 	const struct passwd *account;
 
+	if (given && !*given)
+		die(STATUS_USAGE, "--state is empty; give it a folder");
 	if (given || variable("ZIA_TOKEN"))
 		return given ?: variable("ZIA_TOKEN");
 	if (variable("XDG_STATE_HOME"))

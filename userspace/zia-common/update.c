@@ -21,6 +21,7 @@ static const struct {
 	{ -ENXIO, "it was made for another device" },
 	{ -EXDEV, "it is from another domain" },
 	{ -ESTALE, "this device already has a later one" },
+	{ -EMEDIUMTYPE, "it comes from an old escrow, which lacks a KEK that this token holds" },
 };
 
 const char *update_error(int err)

@@ -27,7 +27,7 @@ static enum delivery take(uint8_t receipt[RECEIPT_SIZE])
 		sessions_forget_revoked();
 	if (err == -EBADMSG || err == -EPROTONOSUPPORT || err == -ENXIO || err == -EXDEV)
 		return DELIVERY_REFUSED;
-	if (err == -ESTALE)
+	if (err == -ESTALE || err == -EMEDIUMTYPE)
 		return DELIVERY_STALE;
 	return err ? DELIVERY_NOT_SAVED : DELIVERY_DONE;
 }

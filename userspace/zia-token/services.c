@@ -38,23 +38,31 @@ void service_poll(struct session *session, struct writer *reply)
 	}
 }
 
-static enum ncr_wire_status borrow(struct session *session, const struct kek_ref *ref,
-				   struct kek *kek)
+static const struct ncr_kek_info *find(const struct kek_ref *ref)
 {
 	const struct update *update = &vault_identity()->update;
 
 	for (size_t i = 0; i < update->kek_count; i++) {
 		const struct ncr_kek_info *info = &update->keks[i];
 
-		if (le32toh(info->kek.epoch) != ref->epoch ||
-		    memcmp(info->kek.id, ref->id, KEK_ID_SIZE) != 0)
-			continue;
-		if (!lease(session, info))
-			return NCR_REPLY_NO_LEASE;
-		vault_kek(i, kek);
-		return NCR_REPLY_OK;
+		if (le32toh(info->kek.epoch) == ref->epoch &&
+		    !memcmp(info->kek.id, ref->id, KEK_ID_SIZE))
+			return info;
 	}
-	return NCR_REPLY_REFUSED;
+	return NULL;
+}
+
+static enum ncr_wire_status borrow(struct session *session, const struct kek_ref *ref,
+				   struct kek *kek)
+{
+	const struct ncr_kek_info *info = find(ref);
+
+	if (!info)
+		return NCR_REPLY_REFUSED;
+	if (!lease(session, info))
+		return NCR_REPLY_NO_LEASE;
+	vault_kek(info - vault_identity()->update.keks, kek);
+	return NCR_REPLY_OK;
 }
 
 /* Takes the descriptor off the front of @request. */
@@ -82,6 +90,21 @@ static enum ncr_wire_status open_set(struct session *session, struct bytes *requ
 	return failure;
 }
 
+/* Any KEK opens a set, so an untrusted one would open what the trusted one is to guard. */
+static bool mixes_trust(struct reader refs)
+{
+	bool trusted = false, untrusted = false;
+
+	while (refs.rest.len) {
+		struct kek_ref ref = get_kek_ref(&refs);
+		const struct ncr_kek_info *info = find(&ref);
+
+		trusted |= info && info->flags & NCR_KEK_TRUSTED;
+		untrusted |= info && !(info->flags & NCR_KEK_TRUSTED);
+	}
+	return trusted && untrusted;
+}
+
 static enum ncr_wire_status make_set(struct session *session, struct bytes request,
 				     struct writer *reply)
 {
@@ -93,6 +116,8 @@ static enum ncr_wire_status make_set(struct session *session, struct bytes reque
 
 	if (!count || count > KEKSET_MAX_KEKS || request.len % KEK_REF_SIZE)
 		return NCR_REPLY_DAMAGED;
+	if (mixes_trust(in))
+		return NCR_REPLY_REFUSED;
 	for (size_t i = 0; i < count && status == NCR_REPLY_OK; i++) {
 		struct kek_ref ref = get_kek_ref(&in);
 

@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <sodium.h>
+#include <sys/param.h>
 #include <sys/timerfd.h>
 #include <time.h>
 
@@ -168,6 +169,29 @@ static void drop_binding(struct bindings *bindings, size_t index)
 	memmove(binding, binding + 1, (--bindings->count - index) * sizeof(*binding));
 }
 
+/*
+ * Whether @update comes from an escrow that lacks the token's KEK at @index. An authority that has
+ * it takes back only old epochs and shared KEKs, or all from a token that it revokes.
+ */
+static bool forgets(const struct update *update, size_t index)
+{
+	const struct ncr_kek_info *held = &identity->update.keks[index];
+	uint32_t epoch = le32toh(held->kek.epoch), newest = 0;
+
+	for (size_t i = 0; i < update->kek_count; i++) {
+		const struct ncr_kek_ref *ref = &update->keks[i].kek;
+
+		if (memcmp(ref->id, held->kek.id, KEK_ID_SIZE) != 0)
+			continue;
+		if (le32toh(ref->epoch) == epoch)
+			return sodium_memcmp(vault->draft.secrets.keys[i],
+					     vault->now.secrets.keys[index], KEY_SIZE);
+		newest = MAX(newest, le32toh(ref->epoch));
+	}
+	return newest ? newest < epoch :
+			held->kind == NCR_KEK_USER && !update_revokes(update, identity->key);
+}
+
 int vault_import(struct bytes data, bool by_owner, uint8_t receipt[RECEIPT_SIZE])
 {
 	const struct update *current = identity->certified ? &identity->update : NULL;
@@ -178,6 +202,9 @@ int vault_import(struct bytes data, bool by_owner, uint8_t receipt[RECEIPT_SIZE]
 
 	if (!err && !by_owner && !trusts(update->authority))
 		err = -EXDEV;
+	for (size_t i = 0; !err && current && i < current->kek_count; i++)
+		if (forgets(update, i))
+			err = -EMEDIUMTYPE;
 	if (err)
 		return end_change(err);
 

@@ -33,7 +33,10 @@ int vault_change_key(const struct file_key *key);
 
 /* Whether the token's authority is @authority, or can still become it. */
 bool vault_may_trust(const uint8_t authority[PUBLIC_KEY_SIZE]);
-/* Errors as in update.h. Only @by_owner can an update bring the token's first authority. */
+/*
+ * Errors as in update.h, and -EMEDIUMTYPE if it is from an escrow that lacks one of the KEKs here.
+ * Only @by_owner can an update bring the token's first authority.
+ */
 int vault_import(struct bytes data, bool by_owner, uint8_t receipt[RECEIPT_SIZE]);
 /* Copies the KEK that is at @index in the identity's update. */
 void vault_kek(size_t index, struct kek *kek);

@@ -156,6 +156,9 @@ static void cmd_create(void)
 	uint8_t *secret = option(OPT_BACKUP) ? xalloc(LOCAL_KEY_SIZE) : NULL;
 	struct ncr_object *object;
 
+	if (!option(OPT_BACKUP) == !option(OPT_NO_BACKUP))
+		die(STATUS_USAGE, "the key can be backed up only now, and 'zia recover' needs that "
+		    "file; give either --backup FILE or --no-backup");
 	if (secret)
 		random_fill(secret, LOCAL_KEY_SIZE);
 	object = prepare(operand(0), make_key(secret));
@@ -174,10 +177,11 @@ const struct command key_commands[] = {
 		"key create", "NAME", cmd_create,
 		"make a local key, for volumes without a token",
 		"It goes into the key store, under the master key, and can never be exported.\n"
-		"--backup also writes it in the clear, for 'zia recover' and for other hosts:\n"
-		"keep that file away from this one. 'ncrtool' lists and deletes the key.\n",
+		"So it needs --backup, which writes it in the clear for 'zia recover' and other\n"
+		"hosts, or else --no-backup. Keep that file away from this host. 'ncrtool' lists\n"
+		"and deletes the key.\n",
 		"  zia key create data --backup /media/safe/data.key\n",
-		.options = OPT(BACKUP) | OPT(STORE),
+		.options = OPT(BACKUP) | OPT(NO_BACKUP) | OPT(STORE),
 	}, {
 		"key restore", "NAME FILE", cmd_restore,
 		"store a local key from its backup file",

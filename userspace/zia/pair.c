@@ -49,6 +49,10 @@ static void check_options(uid_t uid)
 {
 	const struct device *lost;
 
+	device_check_options();
+	if (option(OPT_PASSPHRASE) && (host_update() || domain_exists()))
+		die(STATUS_USAGE, "--passphrase is for a new domain, and there is one already; "
+		    "see 'zia domain change-secret --help'");
 	if (option(OPT_NAME))
 		checked_name(option(OPT_NAME));
 	if (!option(OPT_REPLACES))
@@ -113,6 +117,9 @@ static void meet_token(struct pairing *pairing)
 		die(STATUS_REFUSED, "the domain has revoked that token; set it up anew");
 	if (token->certified && (option(OPT_REPLACES) || option(OPT_NAME)))
 		die(STATUS_CONFLICT, "that token is not new, so leave out --replaces and --name");
+	if (token->certified && !pairing->new_host && option(OPT_DAYS))
+		die(STATUS_CONFLICT, "both are certified already, so leave out --days; "
+		    "see 'zia domain renew --help'");
 	if (!token->certified && !pairing->escrow && !domain_exists())
 		die(STATUS_REFUSED,
 		    "the token is new, and this host is not the authority; "

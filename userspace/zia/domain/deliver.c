@@ -19,7 +19,7 @@ static const char *const refusals[] = {
 	[DELIVERY_DONE] = "something else answers there",
 	[DELIVERY_LOCKED] = "it is locked",
 	[DELIVERY_REFUSED] = "the token there is another, or has yet to join this domain",
-	[DELIVERY_STALE] = "it has a later update, so this escrow may be an old copy",
+	[DELIVERY_STALE] = "it has a later update or newer KEKs, so this escrow is an old copy",
 	[DELIVERY_NOT_SAVED] = "it cannot save its state",
 };
 

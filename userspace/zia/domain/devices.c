@@ -64,6 +64,13 @@ static unsigned int days(void)
 	return option_number(OPT_DAYS, 1, MAX_DAYS, DEFAULT_DAYS);
 }
 
+void device_check_options(void)
+{
+	days();
+	if (option(OPT_KEEP_KEKS) && !option(OPT_REPLACES))
+		die(STATUS_USAGE, "--keep-keks goes with --replaces");
+}
+
 static void revoke_device(struct escrow *escrow, struct device *device)
 {
 	if (device->revoked)
@@ -141,6 +148,7 @@ void cmd_domain_certify(void)
 		die(STATUS_USAGE, "a token needs either --user USER or --replaces TOKEN");
 	if (!is_token && (option(OPT_USER) || option(OPT_REPLACES)))
 		die(STATUS_USAGE, "that is a host's request, which takes no --user or --replaces");
+	device_check_options();
 	checked_name(operand(0));
 	escrow = domain_open();
 	device_certify(escrow, operand(0), &request, option(OPT_USER));
@@ -154,6 +162,9 @@ void cmd_domain_revoke(void)
 	struct escrow *escrow = domain_open();
 	struct device *device = device_named(escrow, operand(0));
 
+	if (option(OPT_KEEP_KEKS) && !device_is_token(device))
+		die(STATUS_USAGE, "%s is a host, and has no KEKs; leave out --keep-keks",
+		    device->cert.name);
 	revoke_device(escrow, device);
 	domain_publish(escrow);
 	printf("The %s %s is revoked, wherever the update has arrived.\n",

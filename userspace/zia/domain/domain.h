@@ -43,6 +43,8 @@ void updates_check(struct escrow *escrow);
 void updates_write(struct escrow *escrow, const struct device *joining);
 
 /* devices.c */
+/* Dies if the options for certifying are wrong, before any work is done. */
+void device_check_options(void);
 bool device_is_token(const struct device *device);
 /* If there is none, the first returns NULL and the second dies. */
 struct device *device_with_key(struct escrow *escrow, const uint8_t key[PUBLIC_KEY_SIZE]);

@@ -240,4 +240,6 @@ void cmd_domain_mark(void)
 	escrow = domain_open();
 	named(escrow, operand(0))->trusted = trusted;
 	domain_publish(escrow);
+	printf("A volume with a trusted KEK and an untrusted one opens without attestation. "
+	       "Run 'zia rekey' on any that has %s and a KEK of the other kind.\n", operand(0));
 }

@@ -63,7 +63,7 @@ void updates_expect_none_newer(const struct escrow *escrow)
 			die(STATUS_CONFLICT,
 			    "the escrow is older than the update of %s, and may lack KEKs in use; "
 			    "restore the latest escrow. If that is lost, copy out the files under "
-			    "newer KEKs, which the tokens will lose, and then remove '%s'",
+			    "newer KEKs, remove '%s', and set the tokens up anew",
 			    update->cert.name, folder);
 		memory_release(mark);
 	}
