@@ -100,6 +100,22 @@ int ncr_access_legacy(struct ncr_request *req, const char *name)
 	return 0;
 }
 
+/*
+ * For a secret key that has only @use, of encrypting and decrypting, where that would do both.
+ * Any mode that encrypts with the caller's IV gives the keystream of CTR and GCM. CTR decrypts
+ * by encrypting, which gives all that it takes to forge a GCM message.
+ */
+int ncr_access_one_way(struct ncr_request *req, u32 use)
+{
+	if (READ_ONCE(ncr_settings.one_way_ciphers))
+		return 0;
+	if (use == NCR_KEY_ENCRYPT)
+		return ncr_fail(req, -EPERM,
+				"a secret key that encrypts can always decrypt, so it needs both uses; see one_way_ciphers");
+	return ncr_fail(req, -EPERM,
+			"in this mode decrypting is encrypting, which the key may not do; see one_way_ciphers");
+}
+
 /* Whether keys of this type may be made and used. One that exists can always be stored. */
 int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type)
 {

@@ -28,6 +28,7 @@ struct command {
 
 #define NEW_KEY		(ATTR(TYPE) | ATTR(FLAGS))
 #define NEW_KEY_OPTIONS	(ATTR(BITS) | NCR_POLICY_ATTRS)
+#define PAIR_OPTIONS	(NEW_KEY_OPTIONS | NCR_PART_ATTRS | ATTR(RSA_PSS))
 #define START		(ATTR(OPERATION) | ATTR(ALGORITHM))
 #define START_OPTIONS	(ATTR(KEY) | NCR_PARAMETER_ATTRS)
 #define STEP_OPTIONS	(ATTR(INPUT) | ATTR(INPUT_KEY) | ATTR(OUTPUT))
@@ -44,11 +45,9 @@ static const struct command commands[] = {
 	[SLOT(NCRIO_KEY_GENERATE)] = {
 		"generate", ncr_call_generate, NEW_KEY, NEW_KEY_OPTIONS, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_GENERATE_PAIR)] = {
-		"generate", ncr_call_generate_pair, NEW_KEY, NEW_KEY_OPTIONS | NCR_PART_ATTRS,
-		NCR_AUDIT_CREATION },
+		"generate", ncr_call_generate_pair, NEW_KEY, PAIR_OPTIONS, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_IMPORT)] = {
-		"import", ncr_call_import, NEW_KEY, NEW_KEY_OPTIONS | NCR_PART_ATTRS,
-		NCR_AUDIT_CREATION },
+		"import", ncr_call_import, NEW_KEY, PAIR_OPTIONS, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_COPY)] = {
 		"copy", ncr_call_copy, ATTR(KEY), NCR_POLICY_ATTRS, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_DERIVE)] = {

@@ -35,18 +35,30 @@ const struct ncr_hash_type *ncr_hash_get(enum ncr_hash id)
 	return &hashes[array_index_nospec(id, ARRAY_SIZE(hashes))];
 }
 
-/* The hash that @attr names, or else the one that NCR_ATTR_HASH does. */
-const struct ncr_hash_type *ncr_hash_find(struct ncr_request *req, enum ncr_attr attr)
+bool ncr_hash_is_known(u32 id)
 {
-	u32 id = ncr_attr_u32(&req->attrs, attr, ncr_attr_u32(&req->attrs, NCR_ATTR_HASH, 0));
+	return id && id < ARRAY_SIZE(hashes);
+}
+
+/* The hash @id, if it may be used. */
+const struct ncr_hash_type *ncr_hash_choose(struct ncr_request *req, u32 id)
+{
 	const struct ncr_hash_type *hash;
 	int err;
 
-	if (!id || id >= ARRAY_SIZE(hashes))
+	if (!ncr_hash_is_known(id))
 		return ERR_PTR(ncr_fail(req, -ENOPKG, "hash %u is unknown", id));
 	hash = ncr_hash_get(id);
 	err = hash->legacy ? ncr_access_legacy(req, hash->name) : 0;
 	return err ? ERR_PTR(err) : hash;
+}
+
+/* The hash that @attr names, or else the one that NCR_ATTR_HASH does. */
+const struct ncr_hash_type *ncr_hash_find(struct ncr_request *req, enum ncr_attr attr)
+{
+	u32 absent = ncr_attr_u32(&req->attrs, NCR_ATTR_HASH, 0);
+
+	return ncr_hash_choose(req, ncr_attr_u32(&req->attrs, attr, absent));
 }
 
 /* Shared, and never to be freed. The functions below accept the ERR_PTR() that this may be. */

@@ -19,6 +19,8 @@ struct ncr_hash_type {
 	bool collides;			/* legacy in signatures, and not for hashing keys */
 };
 
+bool ncr_hash_is_known(u32 id);
+const struct ncr_hash_type *ncr_hash_choose(struct ncr_request *req, u32 id);
 const struct ncr_hash_type *ncr_hash_find(struct ncr_request *req, enum ncr_attr attr);
 const struct ncr_hash_type *ncr_hash_get(enum ncr_hash id);
 struct crypto_shash *ncr_hash_tfm(const struct ncr_hash_type *hash);

@@ -289,6 +289,8 @@ void ncr_key_write(const struct ncr_key *key, struct ncr_stream *stream, u64 att
 		if ((attrs & BIT_ULL(attr)) && part.data)
 			ncr_stream_put(stream, attr, part.data, part.len);
 	}
+	if ((attrs & ATTR(RSA_PSS)) && key->policy.pss_only)
+		ncr_stream_put(stream, NCR_ATTR_RSA_PSS, &key->policy.pss, sizeof(key->policy.pss));
 	if ((attrs & ATTR(GATED_SECRET)) && key->gate) {
 		struct ncr_bytes secret = ncr_gate_secret(key->gate);
 

@@ -52,7 +52,7 @@ int ncr_key_restore(struct ncr_request *req, struct ncr_key *key, const struct n
 int ncr_key_copy(struct ncr_request *req, struct ncr_key *key, const struct ncr_key *original);
 int ncr_key_set_secret(struct ncr_request *req, struct ncr_key *key, const u8 *secret, size_t len);
 
-#define NCR_DESCRIPTION_ATTRS	GENMASK_ULL(NCR_ATTR_ORIGIN, NCR_ATTR_TYPE)
+#define NCR_DESCRIPTION_ATTRS	(GENMASK_ULL(NCR_ATTR_ORIGIN, NCR_ATTR_TYPE) | ATTR(RSA_PSS))
 
 void ncr_key_write(const struct ncr_key *key, struct ncr_stream *stream, u64 attrs,
 		   struct user_namespace *ns);

@@ -20,7 +20,7 @@ struct ncr_key *ncr_key_begin(struct ncr_request *req, enum ncr_origin origin)
 
 	if (IS_ERR(type))
 		return ERR_CAST(type);
-	err = ncr_policy_new(req, &policy) ?: ncr_access_type(req, type);
+	err = ncr_policy_new(req, type, &policy) ?: ncr_access_type(req, type);
 	return err ? ERR_PTR(err) : ncr_request_new_key(req, type, &policy, origin);
 }
 
@@ -67,7 +67,7 @@ long ncr_call_copy(struct ncr_request *req)
 	if (IS_ERR(original))
 		return PTR_ERR(original);
 	policy = original->policy;
-	err = ncr_policy_narrow(req, &policy);
+	err = ncr_policy_narrow(req, original->type, &policy);
 	if (err)
 		return err;
 

@@ -4,9 +4,11 @@
 #include <linux/cred.h>
 
 #include "access.h"
+#include "hash.h"
 #include "key.h"
 #include "policy.h"
 #include "request.h"
+#include "settings.h"
 
 #define KNOWN_FLAGS	(NCR_KEY_OPERATIONS | NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE | \
 			 NCR_KEY_HASHABLE | NCR_KEY_GROUP | NCR_KEY_HISTORY)
@@ -28,6 +30,18 @@ static const struct {
 void ncr_policy_init(struct ncr_policy *policy)
 {
 	*policy = (struct ncr_policy){ .owner = current_euid(), .group = current_egid() };
+}
+
+static int read_pss(struct ncr_request *req, struct ncr_policy *policy, struct ncr_bytes value)
+{
+	struct ncr_rsa_pss *pss = &policy->pss;
+
+	policy->pss_only = true;
+	memcpy(pss, value.data, sizeof(*pss));
+	if (mem_is_zero(pss, sizeof(*pss)) ||
+	    (ncr_hash_is_known(pss->hash) && ncr_hash_is_known(pss->mgf_hash)))
+		return 0;
+	return ncr_fail(req, -ENOPKG, "a hash in the RSA-PSS key's limits is unknown");
 }
 
 /* Overwrites what @attrs name, taking ids as @ns numbers them. Checks no permission. */
@@ -55,16 +69,42 @@ int ncr_policy_read(struct ncr_request *req, struct ncr_policy *policy,
 		policy->group = make_kgid(ns, ncr_attr_u32(attrs, NCR_ATTR_GROUP, 0));
 	if (!uid_valid(policy->owner) || !gid_valid(policy->group))
 		return ncr_fail(req, -EINVAL, "the owner or the group is not a valid id");
+	if (attrs->present & ATTR(RSA_PSS))
+		return read_pss(req, policy, ncr_attr_bytes(attrs, NCR_ATTR_RSA_PSS));
+	return 0;
+}
+
+/* How many of encrypting, signing, deriving and wrapping @flags allow. */
+static unsigned int use_groups(u32 flags)
+{
+	return !!(flags & NCR_KEY_CRYPTS) + !!(flags & NCR_KEY_SIGNS) + !!(flags & NCR_KEY_DERIVE) +
+	       !!(flags & NCR_KEY_WRAPS);
+}
+
+/* Rules for whoever chooses a key's operations. A key that has been stored opens without them. */
+static int check_choice(struct ncr_request *req, const struct ncr_key_type *type, u32 flags)
+{
+	bool is_pair = ncr_key_type_is_pair(type);
+
+	flags &= type->operations;
+	if (READ_ONCE(ncr_settings.separate_uses) &&
+	    use_groups(is_pair ? flags & ~PUBLIC_FLAGS : flags) > 1)
+		return ncr_fail(req, -EPERM,
+				"separate_uses is on, so a new key may only sign, only decrypt or only derive");
+	if (!is_pair && (flags & NCR_KEY_CRYPTS) == NCR_KEY_ENCRYPT)
+		return ncr_access_one_way(req, NCR_KEY_ENCRYPT);
 	return 0;
 }
 
 /* The policy that the request asks for a new key. */
-int ncr_policy_new(struct ncr_request *req, struct ncr_policy *policy)
+int ncr_policy_new(struct ncr_request *req, const struct ncr_key_type *type,
+		   struct ncr_policy *policy)
 {
 	int err;
 
 	ncr_policy_init(policy);
-	err = ncr_policy_read(req, policy, &req->attrs, current_user_ns());
+	err = ncr_policy_read(req, policy, &req->attrs, current_user_ns()) ?:
+	      check_choice(req, type, policy->flags);
 	if (err)
 		return err;
 
@@ -87,7 +127,8 @@ void ncr_policy_inherit_history(struct ncr_policy *policy, u32 parent_flags)
 }
 
 /* Applies the request to an existing key's policy. Nobody can widen what a key does. */
-int ncr_policy_narrow(struct ncr_request *req, struct ncr_policy *policy)
+int ncr_policy_narrow(struct ncr_request *req, const struct ncr_key_type *type,
+		      struct ncr_policy *policy)
 {
 	const struct ncr_policy old = *policy;
 	u32 gained;
@@ -103,6 +144,11 @@ int ncr_policy_narrow(struct ncr_request *req, struct ncr_policy *policy)
 				gained & ~NCR_KEY_GROUP);
 	if (policy->purpose != old.purpose || policy->gate != old.gate)
 		return ncr_fail(req, -EPERM, "a key's purpose and gate never change");
+	if ((policy->flags ^ old.flags) & NCR_KEY_OPERATIONS) {
+		err = check_choice(req, type, policy->flags);
+		if (err)
+			return err;
+	}
 
 	ncr_policy_inherit_history(policy, old.flags);
 	if (!gained && uid_eq(policy->owner, old.owner) && gid_eq(policy->group, old.group))
@@ -159,6 +205,40 @@ static const char *gate_conflict(const struct ncr_key *key)
 	return NULL;
 }
 
+static const char *mixing_conflict(const struct ncr_key *key)
+{
+	const u32 cipher_and_mac = NCR_KEY_CRYPTS | NCR_KEY_SIGN;
+	u32 flags = key->policy.flags;
+
+	if (use_groups(flags) < 2)
+		return NULL;
+	if (flags & NCR_KEY_WRAPS)
+		return "a key that wraps does nothing else";
+	if (key->class != NCR_CLASS_SECRET)
+		return NULL;
+	/* HKDF is made of HMACs, which would spell out the keys that it derives. */
+	if (flags & NCR_KEY_DERIVE)
+		return "a secret key signs or derives, and cannot do both";
+	/* CMAC is made of the cipher, so either would do what the other was denied. */
+	if (~flags & cipher_and_mac)
+		return "a key for both a cipher and a MAC must encrypt, decrypt and sign";
+	return NULL;
+}
+
+static const char *pss_conflict(const struct ncr_key *key)
+{
+	const struct ncr_rsa_pss *pss = &key->policy.pss;
+
+	if (!key->policy.pss_only)
+		return NULL;
+	if (ncr_key_type_id(key->type) != NCR_TYPE_RSA ||
+	    (key->policy.flags & NCR_KEY_OPERATIONS & ~NCR_KEY_SIGNS))
+		return "an RSA-PSS key is an RSA key that only signs and verifies";
+	if (pss->hash && pss->salt_len > ncr_key_size(key) - ncr_hash_get(pss->hash)->size - 2)
+		return "the RSA-PSS key asks for more salt than fits in a signature";
+	return NULL;
+}
+
 static const char *conflict(const struct ncr_key *key)
 {
 	u32 flags = key->policy.flags, operations = flags & NCR_KEY_OPERATIONS;
@@ -170,9 +250,6 @@ static const char *conflict(const struct ncr_key *key)
 		return "this type of key cannot serve the operations asked for";
 	if (key->class == NCR_CLASS_PUBLIC && (operations & ~PUBLIC_FLAGS))
 		return "a public key can only encrypt, verify or wrap";
-	if (!!(flags & NCR_KEY_CRYPTS) + !!(flags & NCR_KEY_SIGNS) + !!(flags & NCR_KEY_DERIVE) +
-	    !!(flags & NCR_KEY_WRAPS) > 1)
-		return "a key does only one of encrypting, signing, deriving and wrapping";
 	if (wrapping != !!(flags & NCR_KEY_WRAPS))
 		return "the wrapping flags and the wrapping purpose go together";
 	if (wrapping && (flags & NCR_KEY_EXPORTABLE) && key->class != NCR_CLASS_PUBLIC)
@@ -183,7 +260,8 @@ static const char *conflict(const struct ncr_key *key)
 /* Refuses flags that, together or on this key, would open a way to its value. */
 int ncr_policy_check(struct ncr_request *req, const struct ncr_key *key)
 {
-	const char *reason = gate_conflict(key) ?: conflict(key);
+	const char *reason = gate_conflict(key) ?: conflict(key) ?: mixing_conflict(key) ?:
+			     pss_conflict(key);
 
 	return reason ? ncr_fail(req, -EINVAL, "%s", reason) : 0;
 }

@@ -7,6 +7,7 @@
 
 struct ncr_attrs;
 struct ncr_key;
+struct ncr_key_type;
 struct ncr_request;
 
 #define NCR_KEY_CRYPTS		(NCR_KEY_ENCRYPT | NCR_KEY_DECRYPT)
@@ -22,13 +23,17 @@ struct ncr_policy {
 	enum ncr_gate gate;
 	kuid_t owner;
 	kgid_t group;
+	bool pss_only;
+	struct ncr_rsa_pss pss;		/* zero unless @pss_only */
 };
 
 void ncr_policy_init(struct ncr_policy *policy);
 int ncr_policy_read(struct ncr_request *req, struct ncr_policy *policy,
 		    const struct ncr_attrs *attrs, struct user_namespace *ns);
-int ncr_policy_new(struct ncr_request *req, struct ncr_policy *policy);
-int ncr_policy_narrow(struct ncr_request *req, struct ncr_policy *policy);
+int ncr_policy_new(struct ncr_request *req, const struct ncr_key_type *type,
+		   struct ncr_policy *policy);
+int ncr_policy_narrow(struct ncr_request *req, const struct ncr_key_type *type,
+		      struct ncr_policy *policy);
 void ncr_policy_inherit_history(struct ncr_policy *policy, u32 parent_flags);
 int ncr_policy_check(struct ncr_request *req, const struct ncr_key *key);
 

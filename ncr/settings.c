@@ -54,3 +54,9 @@ MODULE_PARM_DESC(token_second_ms, "For tests: how long a second of the token pro
 
 module_param_named(legacy, ncr_settings.legacy, bool, 0644);
 MODULE_PARM_DESC(legacy, "Allow DSA, 3DES, Camellia, RC4, MD5 and SHA-1 signatures");
+
+module_param_named(separate_uses, ncr_settings.separate_uses, bool, 0644);
+MODULE_PARM_DESC(separate_uses, "Refuse new keys that do two of signing, decrypting and deriving");
+
+module_param_named(one_way_ciphers, ncr_settings.one_way_ciphers, bool, 0644);
+MODULE_PARM_DESC(one_way_ciphers, "Allow one-way secret keys in modes that work both ways");

@@ -12,6 +12,8 @@ struct ncr_settings {
 	unsigned int max_buffered;
 	unsigned int token_second_ms;
 	bool legacy;
+	bool separate_uses;
+	bool one_way_ciphers;
 };
 
 extern struct ncr_settings ncr_settings;

@@ -27,5 +27,6 @@ long ncr_call_status(struct ncr_request *req)
 	ncr_stream_put_u32(reply, NCR_ATTR_USED_KEYS, atomic_long_read(&used[NCR_RESOURCE_KEYS]));
 	ncr_stream_put_u32(reply, NCR_ATTR_USED_SESSIONS,
 			   atomic_long_read(&used[NCR_RESOURCE_SESSIONS]));
+	ncr_stream_put_u32(reply, NCR_ATTR_SEPARATE_USES, READ_ONCE(ncr_settings.separate_uses));
 	return ncr_request_write(req, reply->data, reply->len) ?: reply->len;
 }

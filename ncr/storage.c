@@ -21,7 +21,7 @@
 #define SEAL_MAGIC	"NCRS"
 #define SEAL_VERSION	1
 #define SEALED_ATTRS	(ATTR(TYPE) | NCR_POLICY_ATTRS | ATTR(ORIGIN))
-#define VALUE_ATTRS	(NCR_PART_ATTRS | ATTR(GATED_SECRET))
+#define VALUE_ATTRS	(NCR_PART_ATTRS | ATTR(RSA_PSS) | ATTR(GATED_SECRET))
 
 /* Every version starts like this. @check tells damage from another version or master key. */
 struct header {

@@ -17,6 +17,7 @@
 
 /* Owners and groups mean nothing on another host, and stay behind. */
 #define WRAPPED_ATTRS	(ATTR(TYPE) | ATTR(FLAGS) | ATTR(PURPOSE))
+#define VALUE_ATTRS	(NCR_PART_ATTRS | ATTR(RSA_PSS))
 
 /* No RSA key that we support is much stronger, and AES-256 keys need a way to travel too. */
 #define RSA_WRAPS_ANYTHING_BITS 3072
@@ -94,7 +95,7 @@ static long wrap(struct ncr_request *req, const struct ncr_wrapper *wrapper, str
 	if (!plain || !out)
 		return -ENOMEM;
 	payload = ncr_stream_extend(plain, sizeof(*payload));
-	ncr_key_write(key, plain, WRAPPED_ATTRS | NCR_PART_ATTRS, &init_user_ns);
+	ncr_key_write(key, plain, WRAPPED_ATTRS | VALUE_ATTRS, &init_user_ns);
 	ncr_payload_init(payload, NCR_PAYLOAD_KEY, plain->len - sizeof(*payload));
 	ncr_stream_extend(plain, -plain->len % NCR_WRAP_ALIGN);
 
@@ -137,7 +138,7 @@ static long unwrap_bare(struct ncr_request *req, struct ncr_bytes secret)
 
 /* The payload's policy, as the request narrows it. */
 static int unwrapped_policy(struct ncr_request *req, const struct ncr_attrs *attrs,
-			    struct ncr_policy *policy)
+			    const struct ncr_key_type *type, struct ncr_policy *policy)
 {
 	int err;
 
@@ -152,7 +153,7 @@ static int unwrapped_policy(struct ncr_request *req, const struct ncr_attrs *att
 		return ncr_fail(req, -EPERM,
 				"the wrapped key is %s wrapping key, against what was asked",
 				policy->purpose == NCR_PURPOSE_WRAPPING ? "a" : "no");
-	return ncr_policy_narrow(req, policy);
+	return ncr_policy_narrow(req, type, policy);
 }
 
 static bool type_matches(const struct ncr_key_type *type, u32 id)
@@ -169,16 +170,18 @@ static long unwrap_native(struct ncr_request *req, struct ncr_bytes body, bool e
 	int err;
 
 	err = ncr_attrs_parse(req, &attrs, body.data, body.len) ?:
-	      ncr_attrs_expect(req, attrs.present, WRAPPED_ATTRS, NCR_PART_ATTRS);
-	err = ncr_stored_error(err) ?: unwrapped_policy(req, &attrs, &policy);
+	      ncr_attrs_expect(req, attrs.present, WRAPPED_ATTRS, VALUE_ATTRS);
+	if (err)
+		return ncr_stored_error(err);
+	type = ncr_key_type_find(req, &attrs);
+	if (IS_ERR(type))
+		return ncr_stored_error(PTR_ERR(type));
+
+	err = unwrapped_policy(req, &attrs, type, &policy);
 	if (err)
 		return err;
 	if (external)
 		policy.flags |= NCR_KEY_EXTERNAL;
-
-	type = ncr_key_type_find(req, &attrs);
-	if (IS_ERR(type))
-		return ncr_stored_error(PTR_ERR(type));
 	if (!type_matches(type, ncr_attr_u32(&req->attrs, NCR_ATTR_TYPE, ncr_key_type_id(type))))
 		return ncr_fail(req, -EMEDIUMTYPE, "the wrapped key's type is %s", type->name);
 

@@ -86,10 +86,9 @@ static int aead_init(struct ncr_session *session, struct ncr_request *req)
 		return ncr_fail(req, -EINVAL, "the tag must have %u to %u bytes", MIN_TAG_LEN,
 				NCR_AEAD_TAG_SIZE);
 
-	err = ncr_request_span(req, NCR_ATTR_AAD, &aead->aad);
+	err = ncr_request_span(req, NCR_ATTR_AAD, &aead->aad) ?: ncr_cipher_prepare(session, req);
 	if (err)
 		return err;
-	ncr_cipher_prepare(session);
 	aead->whole = session->once && mode->whole && mode->takes_whole(aead, req);
 	return aead->whole ? 0 : start(session, req);
 }

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "access.h"
 #include "algorithm.h"
 #include "cipher.h"
 #include "constant_time.h"
@@ -67,8 +68,18 @@ int ncr_cipher_in_place(struct ncr_cipher *cipher, void *data, size_t len)
 	return cipher->mode->crypt(cipher, &sg, &sg, len);
 }
 
+/* A key that lacks one direction must not get it by way of the other. */
+static int check_direction(const struct ncr_cipher *cipher, struct ncr_request *req, u32 flags)
+{
+	if (!(flags & NCR_KEY_DECRYPT))
+		return ncr_access_one_way(req, NCR_KEY_ENCRYPT);
+	if (!(flags & NCR_KEY_ENCRYPT) && cipher->mode->stream && !cipher->mode->tag)
+		return ncr_access_one_way(req, NCR_KEY_DECRYPT);
+	return 0;
+}
+
 /* The session's state starts with a struct ncr_cipher. */
-void ncr_cipher_prepare(struct ncr_session *session)
+int ncr_cipher_prepare(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_cipher *cipher = ncr_session_state(session);
 
@@ -77,12 +88,13 @@ void ncr_cipher_prepare(struct ncr_session *session)
 	cipher->direct = session->key->type->direct_output;
 	cipher->budget = U64_MAX;
 	crypto_init_wait(&cipher->wait);
+	return check_direction(cipher, req, session->key->policy.flags);
 }
 
 static int cipher_init(struct ncr_session *session, struct ncr_request *req)
 {
-	ncr_cipher_prepare(session);
-	return session->alg->mode->start(ncr_session_state(session), session, req);
+	return ncr_cipher_prepare(session, req) ?:
+	       session->alg->mode->start(ncr_session_state(session), session, req);
 }
 
 void ncr_cipher_release(struct ncr_session *session)

@@ -51,7 +51,7 @@ struct ncr_cipher {
 	int (*tap)(void *cipher, struct scatterlist *sg, size_t len);
 };
 
-void ncr_cipher_prepare(struct ncr_session *session);
+int ncr_cipher_prepare(struct ncr_session *session, struct ncr_request *req);
 int ncr_cipher_check_input(struct ncr_cipher *cipher, struct ncr_request *req);
 int ncr_cipher_update(struct ncr_session *session, struct ncr_request *req);
 void ncr_cipher_release(struct ncr_session *session);

@@ -26,6 +26,8 @@ static int open_signature(const struct ncr_signature *sig, const u8 *value, u8 *
 
 static int pkcs1_setup(struct ncr_signature *sig, struct ncr_request *req)
 {
+	if (sig->key->policy.pss_only)
+		return ncr_fail(req, -EPERM, "the key is for RSA-PSS alone");
 	sig->len = ncr_key_size(sig->key);
 	sig->max_input = sig->len - NCR_PKCS1_OVERHEAD;
 	return 0;
@@ -93,14 +95,32 @@ static size_t pss_block_len(const struct ncr_signature *sig)
 	return sig->len - sig->hash->size - 1;
 }
 
+/* The key's limits, if it has any, are also the defaults. */
+static int pss_read_parameters(struct ncr_signature *sig, struct ncr_request *req)
+{
+	const struct ncr_rsa_pss *limits = &sig->key->policy.pss;
+	u32 hash = ncr_attr_u32(&req->attrs, NCR_ATTR_HASH, 0);
+	u32 mgf_hash = ncr_attr_u32(&req->attrs, NCR_ATTR_MGF_HASH, limits->mgf_hash ?: hash);
+
+	sig->salt_len = ncr_attr_u32(&req->attrs, NCR_ATTR_SALT_LEN,
+				     limits->hash ? limits->salt_len : sig->hash->size);
+	if (limits->hash && (hash != limits->hash || mgf_hash != limits->mgf_hash ||
+			     sig->salt_len < limits->salt_len))
+		return ncr_fail(req, -EPERM,
+				"the key is limited to %s, MGF1 with %s, and %u or more bytes of salt",
+				ncr_hash_get(limits->hash)->name,
+				ncr_hash_get(limits->mgf_hash)->name, limits->salt_len);
+	sig->mgf_hash = ncr_hash_choose(req, mgf_hash);
+	return PTR_ERR_OR_ZERO(sig->mgf_hash);
+}
+
 static int pss_setup(struct ncr_signature *sig, struct ncr_request *req)
 {
-	sig->len = ncr_key_size(sig->key);
-	sig->mgf_hash = ncr_hash_find(req, NCR_ATTR_MGF_HASH);
-	if (IS_ERR(sig->mgf_hash))
-		return PTR_ERR(sig->mgf_hash);
+	int err = pss_read_parameters(sig, req);
 
-	sig->salt_len = ncr_attr_u32(&req->attrs, NCR_ATTR_SALT_LEN, sig->hash->size);
+	if (err)
+		return err;
+	sig->len = ncr_key_size(sig->key);
 	if (sig->salt_len == NCR_SALT_LEN_ANY &&
 	    ncr_attr_u32(&req->attrs, NCR_ATTR_OPERATION, 0) == NCR_OP_VERIFY)
 		return 0;
@@ -166,7 +186,8 @@ static int pss_verify(const struct ncr_signature *sig, struct ncr_bytes text, co
 	if (!one || *one != 1)
 		return -EKEYREJECTED;
 	salt = (struct ncr_bytes){ one + 1, encoded + block_len - (one + 1) };
-	if (sig->salt_len != NCR_SALT_LEN_ANY && sig->salt_len != salt.len)
+	if (sig->salt_len == NCR_SALT_LEN_ANY ? salt.len < sig->key->policy.pss.salt_len :
+						salt.len != sig->salt_len)
 		return -EKEYREJECTED;
 
 	return pss_hash(sig, text, salt, digest) ?:

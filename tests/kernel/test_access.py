@@ -95,9 +95,9 @@ def test_only_the_administrator_gives_keys_away(ncr):
 @pytest.mark.parametrize(
     ("key_type", "operation", "flag", "other", "attrs"),
     [
-        (N.TYPE_AES, N.OP_ENCRYPT, N.KEY_ENCRYPT, N.KEY_DECRYPT, ECB),
-        (N.TYPE_AES, N.OP_DECRYPT, N.KEY_DECRYPT, N.KEY_ENCRYPT, ECB),
-        (N.TYPE_AES, N.OP_ENCRYPT, N.KEY_ENCRYPT, SIGNS, ECB),
+        (N.TYPE_AES, N.OP_ENCRYPT, CRYPTS, N.KEY_DECRYPT, ECB),
+        (N.TYPE_AES, N.OP_DECRYPT, N.KEY_DECRYPT, SIGNS, ECB),
+        (N.TYPE_AES, N.OP_ENCRYPT, CRYPTS, SIGNS, ECB),
         (N.TYPE_GENERIC, N.OP_SIGN, N.KEY_SIGN, N.KEY_VERIFY, HMAC),
         (N.TYPE_GENERIC, N.OP_SIGN, N.KEY_SIGN, N.KEY_DERIVE, HMAC),
         (N.TYPE_EC_P256, N.OP_VERIFY, N.KEY_VERIFY, N.KEY_SIGN, ECDSA),

@@ -210,14 +210,14 @@ def test_what_cannot_be_generated(ncr, legacy):
 @pytest.mark.parametrize(
     ("key_type", "good", "extra", "attrs"),
     [
-        (N.TYPE_AES, CRYPTS, N.KEY_SIGN, {}),
+        (N.TYPE_AES, CRYPTS, N.KEY_VERIFY, {}),
+        (N.TYPE_AES, N.KEY_DECRYPT, N.KEY_SIGN, {}),
         (N.TYPE_AES, CRYPTS, N.KEY_WRAP, {}),
         (N.TYPE_AES, 0, N.KEY_DERIVE, {}),
         (N.TYPE_AES, 0, N.KEY_UNWRAP, {}),
         (N.TYPE_AES, WRAPS, N.KEY_DECRYPT, WRAPPING),
         (N.TYPE_AES, WRAPS, N.KEY_EXPORTABLE, WRAPPING),
         (N.TYPE_AES, WRAPS, N.KEY_HASHABLE, WRAPPING),
-        (N.TYPE_EC_P256, SIGNS, N.KEY_DERIVE, {}),
         (N.TYPE_EC_P256, SIGNS, N.KEY_HASHABLE, {}),
         (N.TYPE_ED25519, 0, N.KEY_DERIVE, {}),
         (N.TYPE_GENERIC, N.KEY_DERIVE, N.KEY_SIGN, {}),

@@ -17,7 +17,7 @@ from support.ncr_keys import rsa_parts
 USER, WINDOW = 1001, 8
 HISTORY = N.KEY_EXTERNAL | N.KEY_WAS_EXPORTABLE | N.KEY_WAS_WRAPPABLE
 POLICY = [N.KEY_EXPORTABLE, N.KEY_WRAPPABLE, N.KEY_HASHABLE, N.KEY_GROUP]
-OPERATIONS = [0, CRYPTS, N.KEY_DECRYPT, SIGNS, N.KEY_SIGN, N.KEY_DERIVE, WRAPS]
+OPERATIONS = [0, CRYPTS, N.KEY_DECRYPT, SIGNS, N.KEY_SIGN, N.KEY_DERIVE, WRAPS, CRYPTS | SIGNS]
 SECRET_PARTS = ("secret", "rsa_d", "rsa_p", "rsa_q", "rsa_dp", "rsa_dq", "rsa_qinv")
 # The calls about tokens take no key of a user's.
 PLAYED = [command for command in COMMANDS if not command.startswith("token_")]

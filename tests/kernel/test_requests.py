@@ -33,7 +33,7 @@ UNMAPPED, KERNEL = 0x1000, 0xFFFFFFFF81000000
 
 
 def test_version(ncr):
-    assert ncr.ioctl(VERSION) == N.ABI_VERSION == 1
+    assert ncr.ioctl(VERSION) == N.ABI_VERSION == 2
 
 
 @pytest.mark.parametrize(

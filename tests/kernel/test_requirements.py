@@ -9,12 +9,12 @@ import errno
 
 import pytest
 
-from support.ncr_ioctl import CRYPTS, SIGNS, WRAPPING, WRAPS, Device, N, as_user, refused
+from support.ncr_ioctl import CRYPTS, SIGNS, WRAPPING, WRAPS, Device, N, as_user, refused, setting
 from support.ncr_keys import rsa_parts, rsa_public_parts
 
 ALICE, BOB = 1001, 1002
 OAEP = {"algorithm": N.ALG_RSA_OAEP, "hash": N.HASH_SHA256}
-WIDER = [N.KEY_EXPORTABLE, N.KEY_WRAPPABLE, N.KEY_HASHABLE, N.KEY_DECRYPT]
+WIDER = [N.KEY_EXPORTABLE, N.KEY_WRAPPABLE, N.KEY_HASHABLE, N.KEY_ENCRYPT]
 WAYS = pytest.mark.parametrize("algorithm", [N.ALG_AES_KW, N.ALG_AES_KWP])
 
 
@@ -25,7 +25,7 @@ def kek(ncr):
 
 @pytest.fixture
 def target(ncr):
-    return ncr.generate(N.TYPE_AES, N.KEY_ENCRYPT | N.KEY_WRAPPABLE, owner=ALICE)
+    return ncr.generate(N.TYPE_AES, N.KEY_DECRYPT | N.KEY_WRAPPABLE, owner=ALICE)
 
 
 def test_r1_a_key_enters_only_by_unsealing_unwrapping_or_import(ncr, kek, target):
@@ -66,12 +66,12 @@ def test_r3_no_call_changes_an_existing_key(ncr, target):
 
 @pytest.mark.parametrize("uid", [ALICE, 0])
 def test_r4_a_copy_never_gains_a_flag(ncr, uid):
-    key = ncr.generate(N.TYPE_AES, N.KEY_ENCRYPT, owner=ALICE)
+    key = ncr.generate(N.TYPE_AES, N.KEY_DECRYPT, owner=ALICE)
     with as_user(uid):
-        assert ncr.call("key_copy", key=key, flags=N.KEY_ENCRYPT)
+        assert ncr.call("key_copy", key=key, flags=N.KEY_DECRYPT)
         for flag in WIDER:
             with refused(errno.EPERM, "never gain"):
-                ncr.call("key_copy", key=key, flags=N.KEY_ENCRYPT | flag)
+                ncr.call("key_copy", key=key, flags=N.KEY_DECRYPT | flag)
         with refused(errno.EPERM, "never gain"):
             ncr.call("key_copy", key=key, flags=N.KEY_WRAP, **WRAPPING)
 
@@ -135,19 +135,19 @@ def test_wrap_then_decrypt(ncr, kek, target):
             ncr.once(N.OP_DECRYPT, key, wrapped, **decrypt)
         with refused(errno.EPERM):
             ncr.call("key_copy", key=key, flags=CRYPTS, purpose=N.PURPOSE_GENERAL)
-    with refused(errno.EINVAL, "only one of"):
+    with refused(errno.EINVAL, "does nothing else"):
         ncr.generate(N.TYPE_AES, N.KEY_WRAP | N.KEY_DECRYPT, **WRAPPING)
 
 
 def test_changing_flags_or_type_by_wrapping_and_unwrapping(ncr, kek, target):
     wrapped = ncr.wrap(target, kek)
-    narrower = ncr.unwrap(wrapped, kek, type=N.TYPE_AES, flags=N.KEY_ENCRYPT)
-    assert ncr.info(narrower)["flags"] == N.KEY_ENCRYPT | N.KEY_WAS_WRAPPABLE
+    narrower = ncr.unwrap(wrapped, kek, type=N.TYPE_AES, flags=N.KEY_DECRYPT)
+    assert ncr.info(narrower)["flags"] == N.KEY_DECRYPT | N.KEY_WAS_WRAPPABLE
     for flag in set(WIDER) - {N.KEY_WRAPPABLE}:
         with refused(errno.EPERM, "never gain"):
             ncr.unwrap(wrapped, kek, type=N.TYPE_AES, flags=flag)
     with refused(errno.EMEDIUMTYPE, "type is AES"):
-        ncr.unwrap(wrapped, kek, type=N.TYPE_CHACHA20, flags=N.KEY_ENCRYPT)
+        ncr.unwrap(wrapped, kek, type=N.TYPE_CHACHA20, flags=N.KEY_DECRYPT)
     with refused(errno.EPERM, "is no wrapping key"):
         ncr.unwrap(wrapped, kek, flags=WRAPS, **WRAPPING)
 
@@ -232,9 +232,11 @@ def test_one_key_for_two_algorithms(ncr, legacy):
 
 
 def test_one_rsa_key_for_signing_and_decrypting(ncr):
-    assert ncr.load(rsa_parts(), N.KEY_DECRYPT)
-    with refused(errno.EINVAL, "only one of"):
-        ncr.load(rsa_parts(), N.KEY_SIGN | N.KEY_DECRYPT)
+    assert ncr.load(rsa_parts(), N.KEY_SIGN | N.KEY_DECRYPT)
+    with setting("separate_uses", 1):
+        assert ncr.load(rsa_parts(), N.KEY_DECRYPT)
+        with refused(errno.EPERM, "separate_uses"):
+            ncr.load(rsa_parts(), N.KEY_SIGN | N.KEY_DECRYPT)
 
 
 def test_a_key_as_the_input_of_anything_but_a_hash(ncr):

@@ -159,7 +159,7 @@ def test_payloads_that_are_refused(ncr, kek):
         (payload(encode(good), kind=2), errno.EBADMSG),
         (payload(encode(good))[:-8], errno.EBADMSG),
         (payload(encode(good | {"owner": 5})), errno.EPROTONOSUPPORT),
-        (payload(encode(good | {"flags": CRYPTS | SIGNS})), errno.EINVAL),
+        (payload(encode(good | {"flags": CRYPTS | N.KEY_DERIVE})), errno.EINVAL),
         (payload(encode(good | {"type": N.TYPE_CAMELLIA})), errno.ENOPROTOOPT),
         (payload(encode(broken_rsa)), errno.EDOM),
     ]:

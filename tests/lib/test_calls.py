@@ -94,7 +94,8 @@ def test_dsa_gets_a_fresh_domain(ncr, legacy, bits, q_bits):
 
 def test_aad_may_be_larger_than_a_request(ncr):
     secret, iv, aad = os.urandom(32), os.urandom(12), os.urandom(100_000)
-    key = ncr.make("import", TYPE=C["TYPE_AES"], SECRET=secret, FLAGS=C["KEY_ENCRYPT"])
+    flags = C["KEY_ENCRYPT"] | C["KEY_DECRYPT"]
+    key = ncr.make("import", TYPE=C["TYPE_AES"], SECRET=secret, FLAGS=flags)
     sealed = ncr.once("ENCRYPT", key, b"text", ALGORITHM=C["ALG_AES_GCM"], IV=iv, AAD=aad)
     assert AESGCM(secret).decrypt(iv, sealed, aad) == b"text"
     with refused(errno.E2BIG, "request is larger"):

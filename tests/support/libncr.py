@@ -25,7 +25,7 @@ C = {name: int(value) for name, value in re.findall(r"NCR_(\w+)\s+(?:= )?(\d+)\b
 C |= {name: 1 << int(bit) for name, bit in re.findall(r"NCR_(\w+)\s+\(1U? << (\d+)\)", _TEXT)}
 
 _ATTRS = {name[5:]: value for name, value in C.items() if name.startswith("ATTR_")}
-_NUMBERS = {*range(_ATTRS["TYPE"], _ATTRS["SECRET"]), *range(_ATTRS["LEGACY"], len(_ATTRS))}
+_NUMBERS = {*range(_ATTRS["TYPE"], _ATTRS["SECRET"]), *range(_ATTRS["LEGACY"], _ATTRS["RSA_PSS"])}
 _Visit = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, ctypes.c_char_p, c_int)
 
 

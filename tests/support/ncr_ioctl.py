@@ -27,6 +27,7 @@ Attrs = dict[str, Any]
 ATTRS = {name[5:].lower(): value for name, value in C.items() if name.startswith("ATTR_")}
 _NAMES = {value: name for name, value in ATTRS.items()}
 _U32_REPLIES = {*range(N.ATTR_TYPE, N.ATTR_SECRET), *range(N.ATTR_LEGACY, N.ATTR_CERTIFICATE)}
+_U32_REPLIES.add(N.ATTR_SEPARATE_USES)
 _HEADER = (ROOT / "ncr/include/uapi/linux/ncr.h").read_text()
 
 CALL = struct.Struct("<IIQ")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A key of each kind, and the mutation of attributes."""
 
+import struct
 from random import Random
 from typing import Any
 
@@ -9,6 +10,7 @@ from support.ncr_ioctl import ATTRS, CRYPTS, SIGNS, Attrs, N
 from support.ncr_keys import dsa_domain, rsa_parts, rsa_public_parts
 
 SECRET = Random(0).randbytes(32)
+PSS_LIMITS = struct.pack("<3I", N.HASH_SHA256, N.HASH_SHA256, 20)
 
 
 def kinds_of_key(only_quick: bool) -> dict[str, Attrs]:
@@ -38,6 +40,7 @@ def kinds_of_key(only_quick: bool) -> dict[str, Attrs]:
         "rsa public": rsa_public_parts() | {"flags": N.KEY_ENCRYPT},
         "rsa": rsa_parts() | {"flags": SIGNS},
         "rsa crypt": rsa_parts() | {"flags": CRYPTS},
+        "rsa pss": rsa_parts() | {"flags": SIGNS, "rsa_pss": PSS_LIMITS},
         "dsa": secret(N.TYPE_DSA, SIGNS, 19, **dsa_domain()),
         "dh": secret(N.TYPE_DH_FFDHE2048, N.KEY_DERIVE),
     }

@@ -53,7 +53,7 @@
 #include <linux/types.h>
 
 /* Grows by one with each release that adds to this file. */
-#define NCR_ABI_VERSION		1
+#define NCR_ABI_VERSION		2
 
 #define NCR_MAX_CALL		16384		/* a request, a reply, a sealed or wrapped key */
 #define NCR_MAX_BUFFER		(1 << 30)	/* input to one call */
@@ -94,6 +94,18 @@ struct ncr_call {
 struct ncr_buffer {
 	__aligned_u64 addr;
 	__aligned_u64 len;
+};
+
+/**
+ * struct ncr_rsa_pss - the limits of an RSA key that is for PSS alone, as in RFC 4055
+ * @hash: its one enum ncr_hash. If zero, so are the others, and any parameters will do.
+ * @mgf_hash: its one hash for MGF1, and the default for NCR_ATTR_MGF_HASH
+ * @salt_len: the least bytes of salt, and the default for NCR_ATTR_SALT_LEN
+ */
+struct ncr_rsa_pss {
+	__u32 hash;
+	__u32 mgf_hash;
+	__u32 salt_len;
 };
 
 /*
@@ -169,6 +181,10 @@ enum ncr_attr {
 	NCR_ATTR_CERTIFICATE = 54,	/* struct ncr_cert */
 	NCR_ATTR_DOMAIN_KEY = 55,	/* the domain authority's Ed25519 public key */
 	NCR_ATTR_GATED_SECRET = 56,	/* in sealed keys only */
+
+	/* Since version 2. */
+	NCR_ATTR_SEPARATE_USES = 57,	/* u32: 1 if a new key gets only one group of operations */
+	NCR_ATTR_RSA_PSS = 58,		/* struct ncr_rsa_pss; stays with the key for life */
 
 	__NCR_ATTR_END
 };
@@ -260,9 +276,14 @@ enum ncr_origin {
 };
 
 /*
- * Operation flags. A key has flags from at most one of these four groups, and
- * only those that its type and class can serve. A key has the purpose wrapping
- * if and only if it has a flag from the last group.
+ * Operation flags, in four groups. A key has only those that its type and class
+ * can serve. It has the purpose wrapping if and only if it has a flag from the
+ * last group, and then has none from the others. A generic key signs or derives.
+ * An AES key with flags from the first two groups has ENCRYPT, DECRYPT and SIGN.
+ * The administrator may confine new keys to one group: EPERM.
+ *
+ * A cipher that encrypts with the caller's IV decrypts too. So a secret key with
+ * ENCRYPT needs DECRYPT, and one with DECRYPT alone is refused CTR and RC4: EPERM.
  */
 #define NCR_KEY_ENCRYPT		(1U << 0)
 #define NCR_KEY_DECRYPT		(1U << 1)
@@ -437,7 +458,7 @@ struct ncr_token_status {
  */
 #define NCRIO_CLONE		_IO(NCR_IOC_MAGIC, 0x81)
 
-/* OUTPUT. Writes the attributes from NCR_ATTR_MASTER_IDS to NCR_ATTR_USED_SESSIONS. */
+/* OUTPUT. Writes the attributes from MASTER_IDS to USED_SESSIONS, and SEPARATE_USES. */
 #define NCRIO_STATUS		NCR_IOC(0x82)
 
 /*
@@ -456,11 +477,11 @@ struct ncr_token_status {
 /* policy, TYPE [BITS]. Makes a secret key; BITS is the type's usual size if absent. */
 #define NCRIO_KEY_GENERATE	NCR_IOC(0x84)
 
-/* policy, TYPE [BITS] [RSA_E] [DOMAIN_*]. Makes a private key. */
+/* policy, TYPE [BITS] [RSA_E] [RSA_PSS] [DOMAIN_*]. Makes a private key. */
 #define NCRIO_KEY_GENERATE_PAIR	NCR_IOC(0x85)
 
 /*
- * policy, TYPE, components. The key is public if it has no secret component.
+ * policy, TYPE, components [RSA_PSS]. The key is public if it has no secret component.
  * Whatever follows from the secret ones is computed again, and compared if given.
  */
 #define NCRIO_KEY_IMPORT	NCR_IOC(0x86)
@@ -485,7 +506,7 @@ struct ncr_token_status {
 /* KEY. The key is wiped when its last handle and session are gone. */
 #define NCRIO_KEY_CLOSE		NCR_IOC(0x89)
 
-/* KEY, OUTPUT. Writes the attributes from TYPE to ORIGIN, and the public components. */
+/* KEY, OUTPUT. Writes the attributes from TYPE to ORIGIN, the public components and any RSA_PSS. */
 #define NCRIO_KEY_INFO		NCR_IOC(0x8a)
 
 /* KEY, OUTPUT. Writes the secret components too, if the key is exportable. */

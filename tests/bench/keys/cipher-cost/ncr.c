@@ -15,7 +15,7 @@ static void import_key(const struct job *job)
 
 	need_ncr(ncr_open(&ncr));
 	ncr_params_set_u32(params, NCR_ATTR_TYPE, NCR_TYPE_AES);
-	ncr_params_set_u32(params, NCR_ATTR_FLAGS, NCR_KEY_ENCRYPT);
+	ncr_params_set_u32(params, NCR_ATTR_FLAGS, NCR_KEY_ENCRYPT | NCR_KEY_DECRYPT);
 	ncr_params_set(params, NCR_ATTR_SECRET, job->key, job->cipher->key_len);
 	key = (int)need_ncr(ncr_key_import(ncr, params));
 	ncr_params_free(params);
