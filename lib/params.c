@@ -126,6 +126,18 @@ uint32_t ncr_params_get_u32(const struct ncr_params *params, enum ncr_attr attr)
 	return value;
 }
 
+bool ncr_params_get_pss(const struct ncr_params *params, struct ncr_rsa_pss *pss)
+{
+	size_t len;
+	const uint8_t *data = ncr_params_get(params, NCR_ATTR_RSA_PSS, &len);
+
+	*pss = (struct ncr_rsa_pss){ };
+	if (!data || len != sizeof(*pss))
+		return false;
+	memcpy(pss, data, len);
+	return true;
+}
+
 int params_check(const struct ncr_params *params)
 {
 	if (!params)

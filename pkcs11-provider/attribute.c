@@ -118,7 +118,7 @@ static const struct attribute attributes[] = {
 	ANY(HASH_OF_SUBJECT_PUBLIC_KEY,	CERT,	BYTES,	RULE_KEPT,	empty, 0),
 	ANY(HASH_OF_ISSUER_PUBLIC_KEY,	CERT,	BYTES,	RULE_KEPT,	empty, 0),
 
-	ANY(VALUE,		DATA,	BYTES,	RULE_FIELD | RULE_SET,	field, NCR_FIELD_VALUE),
+	ANY(VALUE,		DATA,	BYTES,	RULE_FIELD | RULE_SET,	data, NCR_FIELD_VALUE),
 	ANY(APPLICATION,	DATA,	BYTES,	EDITABLE,		empty, 0),
 	ANY(OBJECT_ID,		DATA,	BYTES,	EDITABLE,		empty, 0),
 };
@@ -241,9 +241,16 @@ static CK_RV measure(struct session *session __attribute__((unused)), CK_OBJECT_
 		size_t len;
 
 		ncr_object_get(object->record, field, &len);
-		*size += len;
+		if (field != NCR_FIELD_VALUE || object->class != CKO_DATA)
+			*size += len;
 	}
-	return CKR_OK;
+	if (object->class == CKO_DATA) {
+		CK_ATTRIBUTE value = { .type = CKA_VALUE };
+
+		rv = read_one(object, &value);
+		*size += value.ulValueLen;
+	}
+	return rv;
 }
 
 CK_RV C_GetObjectSize(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ULONG *size)

@@ -17,6 +17,11 @@ CK_RV create_check(const struct session *session, const struct template *templat
 	return template_check_new(template, purpose, class, type);
 }
 
+CK_RV create_seal_data(struct ncr_object *record)
+{
+	return error_code(handle_with_room(ncr_object_seal(record, module_ncr())), IN_LOAD);
+}
+
 /* Seals @key into the record. It is loaded again at its first use, as any stored key is. */
 static CK_RV prepare_for_store(const struct session *session, struct ncr_object *record, int key,
 			       struct ncr_store **store)
@@ -27,6 +32,8 @@ static CK_RV prepare_for_store(const struct session *session, struct ncr_object 
 	*store = stores[0];
 	if (!rv && key)
 		rv = error_code(ncr_object_set_key(record, module_ncr(), key), IN_LOAD);
+	if (!rv)
+		rv = create_seal_data(record);
 	if (!rv && session->slot != SLOT_MAIN)
 		rv = record_set_numbers(record, RECORD_SLOT, &session->slot, 1);
 	return rv;
@@ -68,6 +75,9 @@ static CK_RV fill_record(const struct template *template, CK_OBJECT_CLASS class,
 {
 	CK_RV rv = record ? template_to_record(template, class, type, record) : CKR_HOST_MEMORY;
 
+	/* Recorded, since data that was stored without the attribute is public. */
+	if (!rv && class == CKO_DATA && !template_find(template, CKA_PRIVATE))
+		rv = record_set(record, CKA_PRIVATE, &(CK_BBOOL){ CK_TRUE }, sizeof(CK_BBOOL));
 	if (rv || class != CKO_PUBLIC_KEY)
 		return rv;
 	return error_code(ncr_object_set_key(record, module_ncr(), key), IN_LOAD) ?:
@@ -87,9 +97,12 @@ CK_RV create_object(const struct session *session, const struct template *templa
 			ncr_key_close(module_ncr(), taken);
 		return rv;
 	}
-	return create_from_record(session, template_bool(template, CKA_TOKEN, false), record,
-				  taken, object) ?:
-	       template_check_made(template, *object);
+	rv = create_from_record(session, template_bool(template, CKA_TOKEN, false), record, taken,
+				object) ?:
+	     template_check_made(template, *object);
+	if (!rv)
+		policy_log_left_out(template, *object);
+	return rv;
 }
 
 static void withdraw(struct object *const *objects, size_t count)
@@ -143,6 +156,9 @@ static uint32_t import_flags(const struct template *template, CK_OBJECT_CLASS cl
 	if (class == CKO_SECRET_KEY)
 		return policy_for_secret(template, type,
 					 template_find(template, CKA_VALUE)->ulValueLen * 8, 0);
+	/* Unless it is told otherwise, half of a pair goes on doing all that it could before. */
+	if (!(asked & policy_servable(type)))
+		asked = USE_ANY & ~USE_WRAP;
 	if (class == CKO_PUBLIC_KEY)
 		return policy_uses(type, asked & USE_PUBLIC, denied | ~USE_PUBLIC);
 	return policy_uses(type, asked, denied | USE_PUBLIC) | policy_exposure(template, 0);

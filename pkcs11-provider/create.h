@@ -32,6 +32,9 @@ CK_RV create_publish(struct object *const *objects, size_t count, CK_OBJECT_HAND
 CK_RV create_one(const struct session *session, const struct template *template,
 		 CK_OBJECT_CLASS class, enum ncr_type type, int key, CK_OBJECT_HANDLE *handle);
 
+/* Seals a private data object that is about to be stored. Leaves any other record alone. */
+CK_RV create_seal_data(struct ncr_object *record);
+
 /* Records the uses that the template denies to a public key. */
 CK_RV create_drop_uses(const struct template *template, struct ncr_object *record);
 

@@ -111,12 +111,25 @@ static bool shown_in(const struct object *object, CK_SLOT_ID slot)
 	return slot == SLOT_MAIN || slot == record_get_number(object->record, RECORD_SLOT);
 }
 
+/* Private data that was stored in the clear is sealed by the first search that meets it. */
+static void seal_if_clear(struct ncr_store *store, struct ncr_object *record)
+{
+	int result = ncr_object_seal(record, module_ncr());
+
+	if (result > 0)
+		result = ncr_store_update(store, record);
+	if (result < 0 && result != -ESTALE)
+		log_message("cannot seal the data in %s: %s", ncr_object_path(record), ncr_error());
+}
+
 static CK_RV consider(struct query *query, struct ncr_object *record)
 {
 	struct object *object scoped_object = NULL;
-	CK_RV rv = object_from_store(query->store, record, &object);
 	CK_OBJECT_HANDLE handle;
+	CK_RV rv;
 
+	seal_if_clear(query->store, record);
+	rv = object_from_store(query->store, record, &object);
 	if (rv)
 		return rv == CKR_OBJECT_HANDLE_INVALID ? CKR_OK : rv;
 	if (!matches(object, query->template) || !shown_in(object, query->session->slot))

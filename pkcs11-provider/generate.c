@@ -115,15 +115,35 @@ static CK_RV describe_pair(const struct session *session, const struct template 
 	       template_to_components(private, CKO_PRIVATE_KEY, type, params);
 }
 
-/* The private half chooses the group, if it asks for anything. The pair has the group's flags. */
+static bool uses_are_separate(void)
+{
+	struct ncr_params *status scoped_params = NULL;
+
+	return !ncr_status(module_ncr(), &status) &&
+	       ncr_params_get_u32(status, NCR_ATTR_SEPARATE_USES);
+}
+
+/* The pair gets what either half asks for, but its private half alone can make it one to wrap. */
+static uint32_t pair_uses_asked(const struct template *public, const struct template *private,
+				const struct key_type *type)
+{
+	uint32_t asked = policy_asked(private) & policy_servable(type);
+
+	if (asked != NCR_KEY_UNWRAP)
+		asked |= policy_asked(public) & policy_servable(type);
+	/* Whoever has the public key may encrypt to it, so silence must not rule out decrypting. */
+	if (!asked && type->id == CKK_RSA && !uses_are_separate())
+		asked = (NCR_KEY_SIGN | NCR_KEY_DECRYPT) & ~policy_denied(private);
+	return asked;
+}
+
 static uint32_t pair_flags(const struct template *public, const struct template *private,
 			   const struct key_type *type)
 {
-	uint32_t asked = policy_asked(private) ?: policy_asked(public);
-	uint32_t denied = policy_denied(private);
-	uint32_t uses = policy_uses(type, asked, denied | USE_PUBLIC);
+	uint32_t asked = pair_uses_asked(public, private, type), denied = policy_denied(private);
 
-	return policy_uses(type, uses ?: asked, denied) | policy_exposure(private, 0);
+	return policy_uses(type, asked ?: policy_uses(type, 0, denied | USE_PUBLIC), denied) |
+	       policy_exposure(private, 0);
 }
 
 static CK_RV create_pair(const struct session *session, const struct template *public,

@@ -133,12 +133,23 @@ size_t mechanism_list(CK_MECHANISM_TYPE list[MAX_MECHANISMS])
 	return count;
 }
 
-size_t mechanism_list_for(enum ncr_type type, CK_MECHANISM_TYPE list[MAX_MECHANISMS])
+bool mechanism_within_limits(const struct mechanism *mechanism, const struct object *key)
+{
+	struct ncr_rsa_pss pss;
+
+	if (key->type != NCR_TYPE_RSA || !ncr_params_get_pss(key->info, &pss))
+		return true;
+	return mechanism->algorithm == NCR_ALG_RSA_PSS &&
+	       (!pss.hash || !mechanism->hash || mechanism->hash == pss.hash);
+}
+
+size_t mechanism_list_for(const struct object *key, CK_MECHANISM_TYPE list[MAX_MECHANISMS])
 {
 	size_t count = 0;
 
 	for_each_mechanism(row) {
-		if ((row->types & BIT(type)) && !(row->flags & MAKE))
+		if ((row->types & BIT(key->type)) && !(row->flags & MAKE) &&
+		    mechanism_within_limits(row, key))
 			count = append(list, count, row);
 	}
 	return count;

@@ -33,7 +33,9 @@ CK_RV mechanism_describe(CK_MECHANISM_TYPE type, CK_MECHANISM_INFO *info);
 CK_RV mechanism_find(const CK_MECHANISM *given, CK_FLAGS function,
 		     const struct mechanism **mechanism);
 
-/* The mechanisms that work with keys of @type. */
-size_t mechanism_list_for(enum ncr_type type, CK_MECHANISM_TYPE list[MAX_MECHANISMS]);
+/* False if @key is for RSA-PSS alone, and the mechanism is another or has another hash. */
+bool mechanism_within_limits(const struct mechanism *mechanism, const struct object *key);
+/* The mechanisms that work with @key. */
+size_t mechanism_list_for(const struct object *key, CK_MECHANISM_TYPE list[MAX_MECHANISMS]);
 
 #endif /* NCR_PKCS11_MECHANISM_H */

@@ -83,10 +83,10 @@ CK_RV C_CopyObject(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ATTRIBU
 /* The next use of the handle reads the new version, as it would another process's. */
 static CK_RV rewrite(const struct object *old, struct ncr_object *record, int key)
 {
-	CK_RV rv = CKR_OK;
+	CK_RV rv = create_seal_data(record);
 
 	if (key) {
-		rv = error_code(ncr_object_set_key(record, module_ncr(), key), IN_LOAD);
+		rv = rv ?: error_code(ncr_object_set_key(record, module_ncr(), key), IN_LOAD);
 		ncr_key_close(module_ncr(), key);
 	}
 	if (!rv) {

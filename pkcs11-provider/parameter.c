@@ -77,6 +77,17 @@ size_t parameter_signature_size(const struct ncr_params *params, const struct ob
 	       hashes[ncr_params_get_u32(params, NCR_ATTR_HASH)].size ?: AES_BLOCK;
 }
 
+static bool within_pss_limits(const struct parameter *parameter)
+{
+	const struct ncr_params *params = parameter->params;
+	struct ncr_rsa_pss pss;
+
+	ncr_params_get_pss(parameter->key->info, &pss);
+	return !pss.hash || (ncr_params_get_u32(params, NCR_ATTR_HASH) == pss.hash &&
+			     ncr_params_get_u32(params, NCR_ATTR_MGF_HASH) == pss.mgf_hash &&
+			     ncr_params_get_u32(params, NCR_ATTR_SALT_LEN) >= pss.salt_len);
+}
+
 bool parameter_pss(const struct parameter *parameter)
 {
 	enum ncr_hash hash, fixed = parameter->mechanism->hash;
@@ -92,7 +103,8 @@ bool parameter_pss(const struct parameter *parameter)
 		return false;
 	ncr_params_set_u32(params, NCR_ATTR_PREHASHED, !fixed);
 	ncr_params_set_u32(params, NCR_ATTR_SALT_LEN, pss.sLen);
-	return pss.sLen <= key_size(parameter->key) - hashes[hash].size - 2;
+	return pss.sLen <= key_size(parameter->key) - hashes[hash].size - 2 &&
+	       within_pss_limits(parameter);
 }
 
 bool parameter_oaep(const struct parameter *parameter)

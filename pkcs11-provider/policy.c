@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From a template's booleans to the kernel's flags. */
 #include "handle.h"
+#include "log.h"
 #include "module.h"
 #include "policy.h"
 #include "slot.h"
@@ -45,19 +46,43 @@ uint32_t policy_denied(const struct template *template)
 	return flags_set_to(template, false);
 }
 
+uint32_t policy_servable(const struct key_type *type)
+{
+	uint32_t uses = 0;
+
+	for (int i = 0; i < MAX_USE_GROUPS; i++)
+		uses |= type->uses[i];
+	return uses;
+}
+
 uint32_t policy_uses(const struct key_type *type, uint32_t asked, uint32_t denied)
 {
-	uint32_t fallback = 0;
+	uint32_t granted = 0, fallback = 0;
 
 	for (int i = 0; i < MAX_USE_GROUPS; i++) {
 		uint32_t group = type->uses[i];
 
 		if (group & asked)
-			return group & ~denied;
+			granted |= group;
 		if (!fallback && group != USE_WRAP)
 			fallback = group & ~denied;
 	}
-	return fallback;
+	if (granted & ~USE_WRAP)
+		granted &= ~USE_WRAP;
+	return granted ? granted & ~denied : fallback;
+}
+
+void policy_log_left_out(const struct template *template, const struct object *object)
+{
+	uint32_t missing = policy_asked(template) & ~object->flags;
+
+	/* Deriving is the private half's, whichever template asks for it. */
+	if (object->class == CKO_PUBLIC_KEY)
+		missing &= USE_PUBLIC;
+	if (missing & USE_WRAP)
+		log_message("a new key was not given CKA_WRAP or CKA_UNWRAP: only a key that does nothing else can wrap");
+	if (missing & USE_ANY & ~USE_WRAP)
+		log_message("a new key was not given uses that no mechanism has for its type; its attributes show the others");
 }
 
 uint32_t policy_exposure(const struct template *template, uint32_t absent)

@@ -8,11 +8,17 @@
 uint32_t policy_asked(const struct template *template);
 uint32_t policy_denied(const struct template *template);
 
+/* Every operation that some key of @type can serve. */
+uint32_t policy_servable(const struct key_type *type);
+
 /*
- * The one group of operations that a new key gets: its type's first that has a flag
- * in @asked, or failing that the first that is not denied. Wrapping must be asked for.
+ * The operations that a new key gets: each of its type's groups that has a flag in @asked,
+ * or failing that the first that is not denied. Clients ask for wrapping by habit, so a key
+ * gets that only if it is asked for alone. The kernel refuses groups that do not go together.
  */
 uint32_t policy_uses(const struct key_type *type, uint32_t asked, uint32_t denied);
+/* Tells the operator of uses that the template asked for, and the new object lacks. */
+void policy_log_left_out(const struct template *template, const struct object *object);
 
 /* NCR_KEY_EXPORTABLE and NCR_KEY_WRAPPABLE as the template has them, or else as @absent has. */
 uint32_t policy_exposure(const struct template *template, uint32_t absent);

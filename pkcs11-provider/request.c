@@ -49,7 +49,8 @@ static CK_RV take_key(struct request *request, const struct function *function,
 		return function->bad_type;
 	if (!(object->flags & function->flag))
 		return CKR_KEY_FUNCTION_NOT_PERMITTED;
-	if (!is_allowed(object, request->mechanism->type))
+	if (!is_allowed(object, request->mechanism->type) ||
+	    !mechanism_within_limits(request->mechanism, object))
 		return CKR_MECHANISM_INVALID;
 	return object_key(object, &request->key);
 }

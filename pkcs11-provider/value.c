@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "curve.h"
+#include "handle.h"
 #include "module.h"
 #include "record.h"
 #include "value.h"
@@ -50,6 +51,20 @@ CK_RV value_number(struct object *object, CK_ULONG arg, struct value *value)
 CK_RV value_field(struct object *object, CK_ULONG arg, struct value *value)
 {
 	value->data = ncr_object_get(object->record, arg, &value->len);
+	return CKR_OK;
+}
+
+CK_RV value_data(struct object *object, CK_ULONG arg, struct value *value)
+{
+	uint8_t *data = NULL;
+	ssize_t len = handle_with_room(ncr_object_read_data(object->record, module_ncr(), &data));
+
+	if (len == -EACCES)
+		return CKR_ATTRIBUTE_SENSITIVE;
+	if (len < 0)
+		return error_code(len, IN_LOAD);
+	value->allocated = data;
+	value_set(value, data, len);
 	return CKR_OK;
 }
 
@@ -153,7 +168,7 @@ CK_RV value_generator(struct object *object, CK_ULONG arg, struct value *value)
 
 CK_RV value_mechanisms(struct object *object, CK_ULONG arg, struct value *value)
 {
-	size_t count = mechanism_list_for(object->type, value->mechanisms);
+	size_t count = mechanism_list_for(object, value->mechanisms);
 
 	value_set(value, value->mechanisms, count * sizeof(CK_MECHANISM_TYPE));
 	return CKR_OK;

@@ -14,6 +14,7 @@ value_source value_empty;
 value_source value_bool;		/* the value */
 value_source value_number;		/* the value */
 value_source value_field;		/* enum ncr_field */
+value_source value_data;
 value_source value_class;
 value_source value_token;
 value_source value_unique_id;

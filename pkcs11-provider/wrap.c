@@ -52,15 +52,12 @@ CK_RV C_WrapKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HAN
 	return session_call(handle, wrap, mechanism, wrapping_key, key, out, room);
 }
 
-/*
- * Whether a key with @flags is, or can be narrowed to, what the template describes.
- * Of several groups of uses, it is enough that the key has one, as when generating.
- */
+/* Whether a key with @flags is, or can be narrowed to, what the template describes. */
 static bool can_honour(const struct template *template, uint32_t flags,
 		       const struct key_type *type)
 {
 	uint32_t asked = policy_asked(template);
-	uint32_t wanted = asked & (policy_uses(type, flags, 0) | NCR_KEY_HASHABLE);
+	uint32_t wanted = asked & (policy_uses(type, asked, 0) | NCR_KEY_HASHABLE);
 	uint32_t exposure = policy_exposure(template, flags);
 
 	if ((asked & USE_ANY) && !(wanted & USE_ANY))

@@ -20,6 +20,8 @@ enum asn1_tag {
 	ASN1_IMPLICIT_1 = 0x81,
 	ASN1_CONTEXT_0 = 0xa0,
 	ASN1_CONTEXT_1 = 0xa1,
+	ASN1_CONTEXT_2 = 0xa2,
+	ASN1_CONTEXT_3 = 0xa3,
 };
 
 #define OID_MAX_ARCS	16

@@ -18,8 +18,11 @@ struct family {
 	void (*write_private)(struct asn1_out *out, const struct ncr_params *key);
 };
 
-extern const struct family rsa_family, ec_family, curve25519_family;
+extern const struct family rsa_family, rsa_pss_family, ec_family, curve25519_family;
 extern const struct family dsa_family, dh_family, x942_family;
+
+int pss_read_parameters(struct asn1 in, struct ncr_params *key);
+void pss_write_parameters(struct asn1_out *out, const struct ncr_params *key);
 
 /* OpenSSL's traditional form, which is not a PKCS#8 slot. */
 int dsa_read_traditional(struct asn1 in, struct ncr_params *key);

@@ -15,8 +15,9 @@ static const struct algorithm {
 	enum ncr_type first, last;
 	enum ncr_attr marker;
 } algorithms[] = {
+	{ "1.2.840.113549.1.1.10", "RSA-PSS", &rsa_pss_family, NCR_TYPE_RSA, NCR_TYPE_RSA,
+	  NCR_ATTR_RSA_PSS },
 	{ "1.2.840.113549.1.1.1", "RSA", &rsa_family, NCR_TYPE_RSA, NCR_TYPE_RSA, 0 },
-	{ "1.2.840.113549.1.1.10", "RSA-PSS", &rsa_family, NCR_TYPE_RSA, NCR_TYPE_RSA, 0 },
 	{ "1.2.840.10045.2.1", "EC", &ec_family, NCR_TYPE_EC_P256, NCR_TYPE_EC_P521, 0 },
 	{ OID_ED25519, "Ed25519", &curve25519_family, NCR_TYPE_ED25519, NCR_TYPE_ED25519, 0 },
 	{ OID_X25519, "X25519", &curve25519_family, NCR_TYPE_X25519, NCR_TYPE_X25519, 0 },

@@ -6,13 +6,11 @@
 #define PRIVATE_PARTS	PUBLIC_PARTS, NCR_ATTR_RSA_D, NCR_ATTR_RSA_P, NCR_ATTR_RSA_Q, \
 			NCR_ATTR_RSA_DP, NCR_ATTR_RSA_DQ, NCR_ATTR_RSA_QINV
 
-/* A SEQUENCE holds an RSA-PSS key's restrictions, which the kernel has no place for. */
 static int read_parameters(struct asn1 in, struct ncr_params *key __attribute__((unused)))
 {
 	struct asn1 null;
 
-	if (!in.len || asn1_read_last(in, ASN1_SEQUENCE, NULL) ||
-	    (asn1_read_last(in, ASN1_NULL, &null) && !null.len))
+	if (!in.len || (asn1_read_last(in, ASN1_NULL, &null) && !null.len))
 		return 0;
 	return malformed("RSA key's algorithm");
 }
@@ -75,4 +73,9 @@ static void write_private(struct asn1_out *out, const struct ncr_params *key)
 
 const struct family rsa_family = {
 	read_parameters, read_public, read_private, write_parameters, write_public, write_private,
+};
+
+const struct family rsa_pss_family = {
+	pss_read_parameters, read_public, read_private,
+	pss_write_parameters, write_public, write_private,
 };

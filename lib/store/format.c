@@ -8,7 +8,7 @@
 #include "secret.h"
 
 #define MAGIC		"NCRSTORE"
-#define VERSION		1
+#define VERSION		2
 #define MAX_TAG		255
 
 /* Every number is little-endian. A checksum follows the last field. */
@@ -36,10 +36,16 @@ static uint32_t checksum(const uint8_t *data, size_t len)
 	return be32toh(sum);
 }
 
+/* Only sealed data needs version 2: a reader of version 1 would take it to be empty. */
+static uint32_t version_for(const struct ncr_object *object)
+{
+	return object_is_sealed_data(object) ? 2 : 1;
+}
+
 ssize_t format_encode(const struct ncr_object *object, struct stored *stored, uint8_t **out)
 {
 	struct file_head head = {
-		MAGIC, htole32(VERSION), htole32(object->kind), htole64(stored->serial),
+		MAGIC, htole32(version_for(object)), htole32(object->kind), htole64(stored->serial),
 		htole64(stored->revision),
 	};
 	size_t len = sizeof(head);
@@ -140,5 +146,7 @@ int format_decode(const uint8_t *data, size_t len, struct ncr_object *object)
 	object->stored.revision = le64toh(head.revision);
 	object->stored.checksum = le32toh(sum);
 	ret = decode_fields(data + sizeof(head), len - sizeof(head), object) ?: decode_info(object);
+	if (!ret && le32toh(head.version) != version_for(object))
+		ret = -EBADMSG;
 	return ret && ret != -ENOMEM ? damaged(object, "a field is malformed") : ret;
 }

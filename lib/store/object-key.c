@@ -35,11 +35,11 @@ static int describe_public_half(uint8_t *info, size_t len)
 	return 0;
 }
 
-static int set_sealed(struct ncr_object *object, struct ncr *ncr, int key)
+int object_set_sealed(struct ncr_object *object, enum ncr_field field, struct ncr *ncr, int key)
 {
 	uint8_t *sealed;
 	ssize_t len = ncr_key_seal(ncr, key, &sealed);
-	int ret = len < 0 ? (int)len : ncr_object_set(object, NCR_FIELD_VALUE, sealed, len);
+	int ret = len < 0 ? (int)len : ncr_object_set(object, field, sealed, len);
 
 	ncr_free(sealed);
 	return ret;
@@ -63,7 +63,7 @@ int ncr_object_set_key(struct ncr_object *object, struct ncr *ncr, int key)
 	if (object->kind == NCR_KIND_PUBLIC)
 		ret = describe_public_half(info, len);
 	else
-		ret = set_sealed(object, ncr, key);
+		ret = object_set_sealed(object, NCR_FIELD_VALUE, ncr, key);
 	if (!ret)
 		ret = object_set_info(object, info, len);
 	ncr_free(info);
@@ -81,6 +81,7 @@ static int import_public(const struct ncr_object *object, struct ncr *ncr)
 	static const enum ncr_attr wanted[] = {
 		NCR_ATTR_TYPE, NCR_ATTR_FLAGS, NCR_ATTR_PURPOSE, NCR_ATTR_PUBLIC, NCR_ATTR_RSA_N,
 		NCR_ATTR_RSA_E, NCR_ATTR_DOMAIN_P, NCR_ATTR_DOMAIN_Q, NCR_ATTR_DOMAIN_G,
+		NCR_ATTR_RSA_PSS,
 	};
 	struct ncr_params *key = ncr_params_new();
 	int ret;
@@ -110,6 +111,18 @@ int ncr_object_load(const struct ncr_object *object, struct ncr *ncr)
 	return ncr_key_unseal(ncr, sealed.data, sealed.len);
 }
 
+/* A key and its certificate may differ in their RSA-PSS limits, so those are left out. */
+static ssize_t encode_bare(const struct ncr_params *key, uint8_t **der)
+{
+	struct ncr_params *bare = ncr_params_dup(key);
+	ssize_t len;
+
+	ncr_params_unset(bare, NCR_ATTR_RSA_PSS);
+	len = ncr_der_encode_public(bare, der);
+	ncr_params_free(bare);
+	return len;
+}
+
 /* As the same key would be written, or as it stands if NCR has no such keys. */
 static ssize_t cert_public_key(const struct ncr_object *object, uint8_t **der)
 {
@@ -124,7 +137,7 @@ static ssize_t cert_public_key(const struct ncr_object *object, uint8_t **der)
 	ret = ncr_der_decode_public(start, len, &key);
 	if (ret)
 		return ret == -ENOMEM ? ret : secret_dup(start, len, der);
-	len = ncr_der_encode_public(key, der);
+	len = encode_bare(key, der);
 	ncr_params_free(key);
 	return len;
 }
@@ -137,7 +150,7 @@ static ssize_t public_key(const struct ncr_object *object, uint8_t **der)
 	if (!kind_is_key(object->kind) ||
 	    ncr_params_get_u32(object->info, NCR_ATTR_CLASS) == NCR_CLASS_SECRET)
 		return 0;
-	return check_has_key(object) ?: ncr_der_encode_public(object->info, der);
+	return check_has_key(object) ?: encode_bare(object->info, der);
 }
 
 int ncr_object_set_default_id(struct ncr_object *object)

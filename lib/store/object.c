@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Objects in memory. */
+#include <endian.h>
 #include <stdlib.h>
 
 #include "params.h"
 #include "private.h"
+
+/* Of NCR_FIELD_PKCS11, which Documentation/pkcs11.md describes. */
+#define PKCS11_VERSION	1
+#define CKA_PRIVATE	2
 
 struct ncr_object *ncr_object_new(enum ncr_kind kind)
 {
@@ -69,16 +74,23 @@ int ncr_object_set(struct ncr_object *object, enum ncr_field field, const void *
 		[NCR_FIELD_ID] = { "an id", NCR_MAX_ID },
 		[NCR_FIELD_VALUE] = { "a value", NCR_MAX_FIELD },
 		[NCR_FIELD_PKCS11] = { "an object's attributes", NCR_MAX_FIELD },
+		[NCR_FIELD_DATA_KEY] = { "a sealed key", NCR_MAX_CALL },
 	};
+	int ret;
 
 	if (!object)
 		return fail_memory();
-	if (!field || field >= ARRAY_SIZE(fields))
+	if (field >= ARRAY_SIZE(fields) || !fields[field].name)
 		return fail(EINVAL, "field %d is unknown", field);
 	if (len > fields[field].limit)
 		return fail(E2BIG, "%s can have at most %zu bytes", fields[field].name,
 			    fields[field].limit);
-	return params_put(object->fields, field, data, len);
+	ret = params_put(object->fields, field, data, len);
+	if (!ret && field == NCR_FIELD_VALUE && object_is_sealed_data(object)) {
+		ncr_params_unset(object->fields, (enum ncr_attr)NCR_FIELD_DATA_KEY);
+		ncr_params_unset(object->fields, FIELD_CIPHERTEXT);
+	}
+	return ret;
 }
 
 const uint8_t *ncr_object_get(const struct ncr_object *object, enum ncr_field field, size_t *len)
@@ -97,6 +109,26 @@ struct bytes object_field(const struct ncr_object *object, enum ncr_field field)
 bool bytes_equal(struct bytes a, struct bytes b)
 {
 	return a.len == b.len && !memcmp(a.data, b.data, a.len);
+}
+
+bool object_is_private(const struct ncr_object *object)
+{
+	size_t len, at = 1;
+	const uint8_t *attrs = ncr_object_get(object, NCR_FIELD_PKCS11, &len);
+	struct {
+		uint32_t type, len;
+	} head;
+
+	while (attrs[0] == PKCS11_VERSION && len - at > sizeof(head)) {
+		memcpy(&head, attrs + at, sizeof(head));
+		at += sizeof(head);
+		if (be32toh(head.len) > len - at)
+			break;
+		if (be32toh(head.type) == CKA_PRIVATE)
+			return head.len && attrs[at];
+		at += be32toh(head.len);
+	}
+	return false;
 }
 
 int object_set_info(struct ncr_object *object, const void *info, size_t len)

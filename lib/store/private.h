@@ -24,8 +24,9 @@
 #define TEMP_NAME_SIZE	24
 #define MAX_FILE_SIZE	(4 * (size_t)NCR_MAX_FIELD)
 
-/* NCRIO_KEY_INFO's reply. The other fields are in enum ncr_field. */
-#define FIELD_INFO	5
+/* The other fields are in enum ncr_field. */
+#define FIELD_INFO		5	/* NCRIO_KEY_INFO's reply */
+#define FIELD_CIPHERTEXT	7	/* of sealed data */
 
 #define SAFE_OPEN	(O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
 
@@ -87,12 +88,21 @@ struct view {
 /* object.c */
 struct bytes object_field(const struct ncr_object *object, enum ncr_field field);
 bool bytes_equal(struct bytes a, struct bytes b);
+bool object_is_private(const struct ncr_object *object);
 int object_set_info(struct ncr_object *object, const void *info, size_t len);
 
 static inline bool kind_is_key(enum ncr_kind kind)
 {
 	return kind == NCR_KIND_KEY || kind == NCR_KIND_PUBLIC;
 }
+
+static inline bool object_is_sealed_data(const struct ncr_object *object)
+{
+	return object->kind == NCR_KIND_DATA && object_field(object, NCR_FIELD_DATA_KEY).len;
+}
+
+/* object-key.c */
+int object_set_sealed(struct ncr_object *object, enum ncr_field field, struct ncr *ncr, int key);
 
 /* name.c */
 struct file_name {

@@ -7,6 +7,7 @@ import functools
 import mmap
 import random
 import ssl
+import struct
 import subprocess
 
 import pytest
@@ -167,12 +168,26 @@ def test_explicit_parameters_must_all_be_the_named_curves():
         decode("public", changed)
 
 
-@pytest.mark.parametrize("options", ["", "-pkeyopt rsa_pss_keygen_md:sha256"])
-def test_an_rsa_pss_key_is_an_rsa_key(options):
-    algorithm = f"RSA-PSS {options}"
+@pytest.mark.parametrize(
+    ("options", "limits"),
+    [
+        ("", (0, 0, 0)),
+        ("md:sha1", (C["HASH_SHA1"], C["HASH_SHA1"], 20)),
+        ("md:sha512 mgf1_md:sha256 saltlen:0", (C["HASH_SHA512"], C["HASH_SHA256"], 0)),
+    ],
+)
+def test_an_rsa_pss_key_keeps_its_limits(options, limits):
+    algorithm = "RSA-PSS" + "".join(f" -pkeyopt rsa_pss_keygen_{o}" for o in options.split())
     private = decode("private", pkcs8(algorithm))
-    assert private["TYPE"] == C["TYPE_RSA"]
-    assert decode("public", spki(algorithm))["RSA_N"] == private["RSA_N"]
+    assert (private["TYPE"], struct.unpack("3I", private["RSA_PSS"])) == (C["TYPE_RSA"], limits)
+    assert decode("public", spki(algorithm))["RSA_PSS"] == private["RSA_PSS"]
+    assert encode("private", private) == pkcs8(algorithm)
+    assert encode("public", private) == spki(algorithm)
+
+
+def test_rsa_pss_limits_that_cannot_be_kept_are_refused():
+    with refused(errno.ENOPKG, "RSA-PSS with the hash"):
+        decode("public", spki("RSA-PSS -pkeyopt rsa_pss_keygen_md:sha512-256"))
 
 
 def test_pkcs8_version_2_with_attributes():

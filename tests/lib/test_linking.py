@@ -41,8 +41,8 @@ def run(*command, **options):
 @pytest.mark.host
 def test_it_exports_the_headers_functions_and_nothing_else():
     exported = re.findall(r" [^A] (\S+)", run("nm", "-D", "--defined-only", LIBRARY))
-    expected = [f"{name}@@NCR_1" for _, name, _ in FUNCTIONS]
-    assert sorted(exported) == sorted(expected)
+    names = [re.fullmatch(r"(\w+)@@NCR_\d+", symbol)[1] for symbol in exported]
+    assert sorted(names) == sorted(name for _, name, _ in FUNCTIONS)
 
 
 @pytest.mark.host

@@ -214,8 +214,8 @@ def test_unknown_fields_survive_a_rewrite(store, top):
 
 
 def test_a_newer_format_is_refused_by_name(store, top):
-    plant(top / "a", "KEY", {LABEL: b"a"}, version=2)
-    with refused(errno.EPROTONOSUPPORT, r"newer format \(version 2\); upgrade NCR"):
+    plant(top / "a", "KEY", {LABEL: b"a"}, version=3)
+    with refused(errno.EPROTONOSUPPORT, r"newer format \(version 3\); upgrade NCR"):
         store.find(b"a")
     with refused(errno.EEXIST):
         store.add(item("KEY", b"a"), exclusive=True)

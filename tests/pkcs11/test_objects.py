@@ -3,6 +3,9 @@
 
 import ctypes
 import hashlib
+import struct
+import subprocess
+from array import array
 from ctypes import byref, c_ulong
 
 import pytest
@@ -10,7 +13,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 
 from support import libncr
-from support.cryptoki import SLOT_EXTRA, UNAVAILABLE, C, Struct, encode, template
+from support.cryptoki import INSTALLED, SLOT_EXTRA, UNAVAILABLE, C, Struct, encode, template
+from support.ncr_ioctl import N, setting
 from support.ncr_keys import rsa_key, rsa_parts
 from support.tokens import (
     CURVES,
@@ -125,11 +129,10 @@ def test_only_a_readable_key_gives_its_value(session, token):
         session.get(rsa_private(session, TOKEN=token), "PRIME_1")
 
 
-def test_a_key_gets_one_group_of_uses(session):
-    everything = dict.fromkeys(USES, True)
+def test_a_secret_key_gets_the_uses_asked_for_or_an_error(session):
     for attrs, granted in (
         ({}, {"ENCRYPT", "DECRYPT"}),
-        (everything, {"ENCRYPT", "DECRYPT"}),
+        (dict.fromkeys(USES, True), {"ENCRYPT", "DECRYPT", "SIGN", "VERIFY"}),
         ({"ENCRYPT": False}, {"DECRYPT"}),
         ({"ENCRYPT": False, "DECRYPT": False}, {"SIGN", "VERIFY"}),
         ({"WRAP": True, "SIGN": True}, {"SIGN", "VERIFY"}),
@@ -137,15 +140,77 @@ def test_a_key_gets_one_group_of_uses(session):
         (dict.fromkeys(USES, False), set()),
     ):
         assert true_ones(session, session.generate("AES_KEY_GEN", VALUE_LEN=16, **attrs)) == granted
+    for refused in (
+        lambda: secret(session, "GENERIC_SECRET", KEY, SIGN=True, DERIVE=True),
+        lambda: secret(session, "AES", KEY, ENCRYPT=True, DECRYPT=False),
+        lambda: session.set(secret(session, "AES", KEY), DECRYPT=False),
+    ):
+        with fails("TEMPLATE_INCONSISTENT"):
+            refused()
+
+
+def test_a_pair_gets_the_uses_asked_for(session):
     greedy = {"SIGN": True, "DECRYPT": True, "UNWRAP": True}
-    assert true_ones(session, rsa_private(session, **greedy)) == {"SIGN"}
-    assert true_ones(session, rsa_private(session, DECRYPT=True, UNWRAP=True)) == {"DECRYPT"}
-    assert true_ones(session, rsa_public(session, VERIFY=True, ENCRYPT=True)) == {"VERIFY"}
-    assert [true_ones(session, h) for h in pair(session, DERIVE=True, **greedy)] == [
-        {"VERIFY"},
-        {"SIGN"},
-    ]
+    for attrs, granted in (
+        (greedy, {"SIGN", "DECRYPT"}),
+        ({}, {"SIGN", "DECRYPT"}),
+        ({"SIGN": True}, {"SIGN"}),
+        ({"DECRYPT": False}, {"SIGN"}),
+        ({"DECRYPT": True, "UNWRAP": True}, {"DECRYPT"}),
+    ):
+        assert true_ones(session, rsa_private(session, **attrs)) == granted
+    public = rsa_public(session, VERIFY=True, ENCRYPT=True)
+    assert true_ones(session, public) == {"VERIFY", "ENCRYPT"}
+    assert true_ones(session, pair(session, DERIVE=True, **greedy)[1]) == {"SIGN", "DERIVE"}
     assert [true_ones(session, h) for h in pair(session, DERIVE=True)] == [set(), {"DERIVE"}]
+
+
+def rsa_pair(session, public, private):
+    return session.generate_pair("RSA_PKCS_KEY_PAIR_GEN", {"MODULUS_BITS": 2048} | public, private)
+
+
+@pytest.mark.parametrize(
+    ("public", "private"),
+    [({"ENCRYPT": True}, {"SIGN": True}), pytest.param({}, {}, marks=pytest.mark.full)],
+)
+def test_what_is_encrypted_to_a_new_pair_can_be_decrypted(session, public, private):
+    public, key = rsa_pair(session, public, private)
+    ciphertext = session.once("Encrypt", "RSA_PKCS", public, KEY)
+    assert session.once("Decrypt", "RSA_PKCS", key, ciphertext) == KEY
+    session.verify("RSA_PKCS", public, KEY, session.once("Sign", "RSA_PKCS", key, KEY))
+
+
+@pytest.mark.full
+def test_separate_uses_refuses_what_is_asked_and_narrows_the_default(session):
+    with setting("separate_uses", 1):
+        with fails("TEMPLATE_INCONSISTENT"):
+            rsa_private(session, SIGN=True, DECRYPT=True)
+        assert true_ones(session, rsa_pair(session, {}, {})[1]) == {"SIGN"}
+
+
+def test_wrapping_that_is_left_out_is_logged():
+    def complaint(*usage):
+        command = ["pkcs11-tool", "--module", INSTALLED, "--keygen", "--key-type", "AES:16"]
+        return subprocess.run([*command, *usage], capture_output=True, check=True).stderr
+
+    assert b"not given CKA_WRAP" in complaint("--usage-decrypt", "--usage-wrap")
+    assert b"not given" not in complaint("--usage-decrypt")
+
+
+def test_a_pss_key_offers_only_what_its_limits_allow(session):
+    ncr, parts = libncr.Ncr(), {name.upper(): value for name, value in rsa_parts().items()}
+    limits = struct.pack("3I", N.HASH_SHA256, N.HASH_SHA256, 32)
+    made = ncr.make("import", FLAGS=N.KEY_SIGN, RSA_PSS=limits, **parts)
+    libncr.Store(STORE).add(libncr.Object.of_key("KEY", ncr, made))
+    [key] = session.find()
+    allowed = array("L", session.get(key, "ALLOWED_MECHANISMS"))
+    assert set(allowed) == {C.CKM_RSA_PKCS_PSS, C.CKM_SHA256_RSA_PKCS_PSS}
+    with fails("MECHANISM_INVALID"):
+        session.init("Sign", "RSA_PKCS", key)
+    with fails("MECHANISM_PARAM_INVALID"):
+        session.init("Sign", ("RSA_PKCS_PSS", Struct(C.CKM_SHA256, C.CKG_MGF1_SHA256, 31)), key)
+    which = ("RSA_PKCS_PSS", Struct(C.CKM_SHA256, C.CKG_MGF1_SHA256, 32))
+    session.verify(which, rsa_public(session), KEY, session.once("Sign", which, key, KEY))
 
 
 def test_an_agreed_secret_is_readable_only_when_that_is_its_point(session):

@@ -119,12 +119,12 @@ def test_rewriting_keeps_the_owner(session):
     session.set(public, LABEL="renamed")
     session.set(key, LABEL="renamed", EXTRACTABLE=False)
     ncrtool("generate", "aes", "--type", "aes:256", "--owner", "www-data")
-    session.set(*session.find(LABEL="aes"), DECRYPT=False)
+    session.set(*session.find(LABEL="aes"), ENCRYPT=False)
 
     def worker():
         assert halves(session, "renamed") == (key, public)
         signs(session, key, public)
-        assert session.once("Encrypt", "AES_ECB", *session.find(LABEL="aes"), bytes(16))
+        assert session.once("Decrypt", "AES_ECB", *session.find(LABEL="aes"), bytes(16))
         with fails("TOKEN_WRITE_PROTECTED"):
             session.destroy(key)
 
@@ -180,7 +180,7 @@ def test_other_processes_changes_show_at_once(session):
 
 
 def test_a_damaged_file_is_logged_and_hides_no_other(session, capfd):
-    session.create(CLASS=C.CKO_DATA, TOKEN=True, LABEL="bad", VALUE=MESSAGE)
+    session.create(CLASS=C.CKO_DATA, TOKEN=True, LABEL="bad", PRIVATE=False, VALUE=MESSAGE)
     good = session.create(CLASS=C.CKO_DATA, TOKEN=True, LABEL="good")
     [path] = (p for p in STORE.rglob("*") if p.is_file() and MESSAGE in p.read_bytes())
     path.write_bytes(path.read_bytes()[:-1])

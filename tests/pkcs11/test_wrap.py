@@ -99,6 +99,7 @@ def test_unwrapping_never_widens(session, kek):
         READABLE,
         {"ENCRYPT": True},
         {"SIGN": True},
+        {"SIGN": True, "DECRYPT": True},
         {"WRAP": True},
         {"NCR_HASHABLE": True},
         {"KEY_TYPE": C.CKK_GENERIC_SECRET},

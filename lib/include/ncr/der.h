@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Between DER and the components that the kernel takes. A key is a set that
- * holds NCR_ATTR_TYPE and components. Encoders return the length of the buffer
- * that they allocate. Decoders give -EBADMSG for what is not the structure,
- * -ENOPKG for an algorithm or curve that NCR lacks, and -EDOM for a number or
- * point that does not fit its curve.
+ * holds NCR_ATTR_TYPE, components and any NCR_ATTR_RSA_PSS. Encoders return the
+ * length of the buffer that they allocate. Decoders give -EBADMSG for what is not
+ * the structure, -ENOPKG for an algorithm or curve that NCR lacks, and -EDOM for
+ * a number or point that does not fit its curve.
  */
 #ifndef NCR_DER_H
 #define NCR_DER_H

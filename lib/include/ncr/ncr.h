@@ -50,6 +50,8 @@ void ncr_params_unset(struct ncr_params *params, enum ncr_attr attr);
 const uint8_t *ncr_params_get(const struct ncr_params *params, enum ncr_attr attr, size_t *len);
 /* Zero if absent. */
 uint32_t ncr_params_get_u32(const struct ncr_params *params, enum ncr_attr attr);
+/* Whether the set describes an RSA-PSS key. Fills in @pss, with zeros if not. */
+bool ncr_params_get_pss(const struct ncr_params *params, struct ncr_rsa_pss *pss);
 
 /* A connection to /dev/ncr. Closing it closes its keys and sessions. */
 struct ncr;

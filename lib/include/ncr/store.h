@@ -31,7 +31,8 @@ enum ncr_field {
 	NCR_FIELD_LABEL = 1,
 	NCR_FIELD_ID = 2,
 	NCR_FIELD_VALUE = 3,		/* the sealed key, the certificate's DER, or the data */
-	NCR_FIELD_PKCS11 = 4,		/* further attributes, which only that module reads */
+	NCR_FIELD_PKCS11 = 4,		/* further attributes, in that module's form */
+	NCR_FIELD_DATA_KEY = 6,		/* the sealed key of sealed data, whose value is empty */
 };
 
 struct ncr_object;
@@ -57,6 +58,14 @@ int ncr_object_set_key(struct ncr_object *object, struct ncr *ncr, int key);
 const struct ncr_params *ncr_object_info(const struct ncr_object *object);
 /* Unseals the key, or imports the public key, and returns its handle. */
 int ncr_object_load(const struct ncr_object *object, struct ncr *ncr);
+
+/*
+ * Seals a data object that has CKA_PRIVATE and is in the clear, and returns 1. Returns
+ * 0 for any other object. Setting NCR_FIELD_VALUE puts it in the clear again.
+ */
+int ncr_object_seal(struct ncr_object *object, struct ncr *ncr);
+/* A data object's value, sealed or not. Returns the length of the buffer that it allocates. */
+ssize_t ncr_object_read_data(const struct ncr_object *object, struct ncr *ncr, uint8_t **data);
 
 /*
  * Sets the id that an object gets when nobody chooses one: a hash of its label

@@ -35,6 +35,7 @@ bool fuzz_store(const uint8_t *data, size_t len)
 	err = format_decode(file, len + sizeof(sum), object);
 	assert(!err || err == -EBADMSG || err == -EPROTONOSUPPORT);
 	if (!err) {
+		assert(!object_is_private(object) || object_field(object, NCR_FIELD_PKCS11).len);
 		size = format_encode(object, &object->stored, &again);
 		assert(size == (ssize_t)(len + sizeof(sum)) && !memcmp(file, again, size));
 		free(again);
