@@ -4,6 +4,8 @@
 import base64
 import ctypes
 import errno
+import hashlib
+import hmac
 import json
 import ssl
 import subprocess
@@ -166,6 +168,51 @@ def test_pkcs12(tmp_path, options, password):
 def test_pkcs12_from_openssl_1_0_took_each_byte_for_a_character(tmp_path):
     data = pkcs12(tmp_path, "-legacy", password="pässwörd".encode().decode("latin-1"))
     assert_opens_only_with(data, key("p256"), "pässwörd")
+
+
+def with_pbmac1(pfx, password, key_length=32):
+    """Replaces the MAC with that of RFC 9579: PBKDF2 with SHA-256, and HMAC with SHA-512."""
+
+    def typed(oid, *rest):
+        return tlv(0x30, tlv(6, bytes.fromhex("2a864886f70d" + oid)) + b"".join(rest))
+
+    version, content, _ = items(items(pfx)[0][1])
+    data = items(items(content[1])[1][1])[0][1]
+    mac_key = hashlib.pbkdf2_hmac("sha256", password.encode(), b"saltsalt", 100, key_length)
+    cost = tlv(4, b"saltsalt") + tlv(2, b"\x64") + tlv(2, bytes([key_length]))
+    derivation = typed("01050c", tlv(0x30, cost + typed("0209", tlv(5, b""))))
+    algorithm = typed("01050e", tlv(0x30, derivation + typed("020b", tlv(5, b""))))
+    mac = tlv(0x30, algorithm + tlv(4, hmac.digest(mac_key, data, "sha512")))
+    mac = tlv(0x30, mac + tlv(4, b"NOT USED") + tlv(2, b"\1"))
+    return tlv(0x30, tlv(*version) + tlv(*content) + mac)
+
+
+@pytest.mark.parametrize("password", [PASSWORD, "pässword"])
+def test_pkcs12_with_pbmac1(tmp_path, password):
+    # Nothing is encrypted, so only the MAC can tell a wrong password.
+    plain = pkcs12(tmp_path, "-keypbe", "NONE", "-certpbe", "NONE")
+    assert_opens_only_with(with_pbmac1(plain, password), key("p256"), password)
+    assert_refused(with_pbmac1(plain, password, 8), errno.EBADMSG, "PKCS#12 MAC", password)
+
+
+@pytest.mark.parametrize(
+    ("make", "certificates"),
+    [
+        (lambda _: openssl("ec", "-aria256", *PASSOUT, stdin=private(key("p256"))), 0),
+        (lambda _: pkcs8("-v2", "aria-256-cbc", "-outform", "DER"), 0),
+        (lambda folder: pkcs12(folder, "-keypbe", "aria-256-cbc"), 3),
+        (lambda folder: pkcs12(folder, "-certpbe", "sm4-cbc"), 3),
+        (lambda folder: pkcs12(folder, "-macalg", "ripemd160"), 3),
+    ],
+)
+def test_the_advice_in_a_refusal_works(tmp_path, make, certificates):
+    (tmp_path / "FILE").write_bytes(data := make(tmp_path))
+    ((_, refusal),) = parse(data, PASSWORD)
+    command = refusal.split("'")[1].split()
+    subprocess.run([*command, "-passin", PASSOUT[1], *PASSOUT], cwd=tmp_path, check=True)
+    converted = (tmp_path / "NEW").read_bytes()
+    assert_opens_only_with(converted, key("p256"))
+    assert len(found("cert", converted, PASSWORD)) == certificates
 
 
 def test_pkcs12_with_a_null_password():

@@ -65,7 +65,7 @@ def test_wrong_command_lines():
         ("generate a --type aes --export", "unknown option '--export'"),
         ("generate a --type aes --days 1", "takes no --days"),
         ("generate a --type aes --owner nosuch", "no user 'nosuch'"),
-        ("generate a --type aes --usage sign,encrypt", "only one of"),
+        ("generate a --type aes --usage sign,decrypt", "must encrypt, decrypt and sign"),
         ("store a b --password=hunter2", "use --password-file"),
     ]:
         fails(USAGE, cause, command)
@@ -119,7 +119,7 @@ def test_odd_labels_survive():
 def test_an_ambiguous_name_needs_an_id():
     ncr = libncr.Ncr()
     for number in (1, 2):
-        flags = libncr.C["KEY_ENCRYPT"] | libncr.C["KEY_EXPORTABLE"]
+        flags = libncr.C["KEY_DECRYPT"] | libncr.C["KEY_EXPORTABLE"]
         key = ncr.make(
             "import", TYPE=libncr.C["TYPE_AES"], SECRET=bytes([number]) * 16, FLAGS=flags
         )

@@ -133,7 +133,8 @@ def test_a_changed_file_does_not_decrypt():
     fails(BAD_INPUT, "--algorithm", "decrypt a", stdin=DATA)
     fails(BAD_INPUT, "newer ncrtool", "decrypt a", stdin=b"NCRE\2" + file[5:])
     fails(USAGE, "without --algorithm", "encrypt a --iv 00")
-    tool("generate c --type aes --usage encrypt")
+    fails(REFUSED, "can always decrypt", "generate c --type aes --usage encrypt")
+    tool("store c - --usage encrypt", stdin=private(key("rsa")))
     fails(REFUSED, "could not decrypt", "encrypt c")
 
 

@@ -101,7 +101,10 @@ const struct algorithm *algorithm_choose(enum job job, const struct ncr_params *
 {
 	const char *wanted = option(OPT_ALGORITHM), *type = type_describe(info), *choices;
 	enum ncr_type family = type_of(info)->family;
+	struct ncr_rsa_pss pss;
 
+	if (!wanted && job == JOB_SIGN && ncr_params_get_pss(info, &pss))
+		wanted = "rsa-pss";
 	for_each_row(row, algorithms)
 		if (row->job == job && row->family == family &&
 		    (wanted ? same_name(wanted, row->name) : row->is_default))
@@ -126,7 +129,18 @@ static enum ncr_hash parse_hash(const char *name)
 	    "use sha224, sha256, sha384, sha512 or sha3-224 to sha3-512", name);
 }
 
-struct ncr_params *algorithm_params(const struct algorithm *algorithm)
+static enum ncr_hash choose_hash(const struct ncr_params *info)
+{
+	struct ncr_rsa_pss pss;
+
+	if (option(OPT_HASH))
+		return parse_hash(option(OPT_HASH));
+	ncr_params_get_pss(info, &pss);
+	return pss.hash ?: NCR_HASH_SHA256;
+}
+
+struct ncr_params *algorithm_params(const struct algorithm *algorithm,
+				    const struct ncr_params *info)
 {
 	uint64_t unwanted = algorithm_options(algorithm->job) & ~algorithm->options;
 	struct ncr_params *params = ncr_params_new();
@@ -134,7 +148,7 @@ struct ncr_params *algorithm_params(const struct algorithm *algorithm)
 	options_check(algorithm->name, unwanted & ~OPT(ALGORITHM), algorithm->required);
 	ncr_params_set_u32(params, NCR_ATTR_ALGORITHM, algorithm->id);
 	if (algorithm->options & OPT(HASH))
-		ncr_params_set_u32(params, NCR_ATTR_HASH, parse_hash(option(OPT_HASH) ?: "sha256"));
+		ncr_params_set_u32(params, NCR_ATTR_HASH, choose_hash(info));
 	if (option(OPT_PREHASHED))
 		ncr_params_set_u32(params, NCR_ATTR_PREHASHED, 1);
 	if (option(OPT_SALT_LENGTH))

@@ -27,8 +27,9 @@ struct algorithm {
 /* The one that --algorithm names, or else the default for the key @label, which @info describes. */
 const struct algorithm *algorithm_choose(enum job job, const struct ncr_params *info,
 					 const char *label);
-/* A new set with the algorithm and its attributes, from the options. */
-struct ncr_params *algorithm_params(const struct algorithm *algorithm);
+/* A new set with the algorithm and its attributes, from the options and the key's @info. */
+struct ncr_params *algorithm_params(const struct algorithm *algorithm,
+				    const struct ncr_params *info);
 /* The names of a job's algorithms for a family of keys, or for all if that is zero. */
 const char *algorithm_names(enum job job, enum ncr_type family);
 /* Every option that one of them takes. */

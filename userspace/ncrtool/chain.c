@@ -2,11 +2,13 @@
 #include <fnmatch.h>
 #include <ncr/der.h>
 #include <ncr/store.h>
+#include <sys/param.h>
 
 #include "chain.h"
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
+#include "keyfile/dn.h"
 #include "x509.h"
 
 static struct bytes cert_field(struct bytes cert, enum ncr_cert_field which)
@@ -27,28 +29,50 @@ const struct ncr_params *cert_public_key(struct bytes cert)
 	return len < 0 || ncr_der_decode_public(spki, len, &key) < 0 ? NULL : key;
 }
 
+struct bytes bare_public_der(const struct ncr_params *key)
+{
+	struct ncr_params *bare = ncr_params_dup(key);
+	struct bytes der;
+
+	ncr_params_unset(bare, NCR_ATTR_RSA_PSS);
+	der = public_der(bare);
+	ncr_params_free(bare);
+	return der;
+}
+
 struct bytes cert_public_der(struct bytes cert)
 {
 	const struct ncr_params *key = cert_public_key(cert);
 
-	return key ? public_der(key) : cert_field(cert, NCR_CERT_PUBLIC_KEY);
+	return key ? bare_public_der(key) : cert_field(cert, NCR_CERT_PUBLIC_KEY);
 }
 
 bool cert_issued_by(struct bytes cert, struct bytes issuer)
 {
-	return bytes_equal(cert_field(cert, NCR_CERT_ISSUER), cert_field(issuer, NCR_CERT_SUBJECT));
+	return dn_equal(cert_field(cert, NCR_CERT_ISSUER), cert_field(issuer, NCR_CERT_SUBJECT)) &&
+	       x509_may_have_signed(issuer, cert);
 }
 
 static bool issued_another(const struct keyfile *file, struct bytes cert)
 {
 	for (size_t i = 0; i < file->cert_count; i++)
-		if (cert_issued_by(file->certs[i], cert) &&
-		    !bytes_equal(cert_public_der(file->certs[i]), cert_public_der(cert)))
+		if (!bytes_equal(cert_public_der(file->certs[i]), cert_public_der(cert)) &&
+		    cert_issued_by(file->certs[i], cert))
 			return true;
 	return false;
 }
 
-/* Of several certificates for one key, the leaf is the one that lasts longest. */
+/* Of two certificates for one key, a CA's is better, and then the one that lasts longer. */
+static bool is_better(struct bytes cert, struct bytes other)
+{
+	bool from_ca = !cert_issued_by(cert, cert), other_from_ca = !cert_issued_by(other, other);
+	time_t expiry = x509_expiry(cert), other_expiry = x509_expiry(other);
+
+	if (from_ca != other_from_ca && MIN(expiry, other_expiry) > time(NULL))
+		return from_ca;
+	return expiry > other_expiry;
+}
+
 static struct bytes find_leaf(const struct keyfile *file, struct bytes spki, const char *source)
 {
 	struct bytes leaf = { 0 };
@@ -61,7 +85,7 @@ static struct bytes find_leaf(const struct keyfile *file, struct bytes spki, con
 		if (leaf.len && !bytes_equal(key, cert_public_der(leaf)))
 			die(STATUS_BAD_INPUT, "%s holds unrelated certificates; "
 			    "store the key first, or split the file", source);
-		if (!leaf.len || x509_expiry(cert) > x509_expiry(leaf))
+		if (!leaf.len || is_better(cert, leaf))
 			leaf = cert;
 	}
 	return leaf;
@@ -75,27 +99,40 @@ static bool chain_has(const struct chain *chain, struct bytes cert)
 	return false;
 }
 
-static struct bytes next_issuer(const struct keyfile *file, const struct chain *chain)
+/* A CA that was cross-signed, or changed its key, has several issuers. Clients need any one. */
+static void add_with_issuers(struct chain *chain, const struct keyfile *file, struct bytes leaf)
 {
-	struct bytes last = chain->certs[chain->count - 1];
+	struct bytes path[KEYFILE_MAX_CERTS] = { leaf };
+	size_t tried[KEYFILE_MAX_CERTS] = { 0 }, depth = 1;
 
-	for (size_t i = 0; i < file->cert_count && !cert_issued_by(last, last); i++)
-		if (cert_issued_by(last, file->certs[i]) && !chain_has(chain, file->certs[i]))
-			return file->certs[i];
-	return bytes_of(NULL, 0);
+	chain->certs[chain->count++] = leaf;
+	while (depth) {
+		struct bytes cert = path[depth - 1], issuer;
+		size_t i = tried[depth - 1]++;
+
+		if (i == file->cert_count || (!i && cert_issued_by(cert, cert))) {
+			depth--;
+			continue;
+		}
+		issuer = file->certs[i];
+		if (chain_has(chain, issuer) || !cert_issued_by(cert, issuer))
+			continue;
+		chain->certs[chain->count++] = issuer;
+		path[depth] = issuer;
+		tried[depth++] = 0;
+	}
 }
 
 struct chain chain_build(const struct keyfile *file, struct bytes spki, const char *source)
 {
-	struct bytes cert = find_leaf(file, spki, source);
+	struct bytes leaf = find_leaf(file, spki, source);
 	struct chain chain = { 0 };
 
-	while (cert.len) {
-		/* Dies of a damaged certificate now, before anything is stored. */
-		x509_expiry(cert);
-		chain.certs[chain.count++] = cert;
-		cert = next_issuer(file, &chain);
-	}
+	if (leaf.len)
+		add_with_issuers(&chain, file, leaf);
+	/* Dies of a damaged certificate now, before anything is stored. */
+	for (size_t i = 0; i < chain.count; i++)
+		x509_expiry(chain.certs[i]);
 	return chain;
 }
 

@@ -8,7 +8,7 @@
 
 #include "keyfile/keyfile.h"
 
-/* The leaf, its issuer, that one's issuer, and so on. */
+/* The leaf, its issuer, that one's issuer, and so on. Any other paths to a root follow. */
 struct chain {
 	struct bytes certs[KEYFILE_MAX_CERTS];
 	size_t count;
@@ -16,8 +16,11 @@ struct chain {
 
 /* NULL if NCR does not know the algorithm. */
 const struct ncr_params *cert_public_key(struct bytes cert);
-/* The SubjectPublicKeyInfo, in the form that public_der() gives. */
+/* For matching: public_der() less RSA-PSS limits, where a key and its certificate may differ. */
+struct bytes bare_public_der(const struct ncr_params *key);
+/* The SubjectPublicKeyInfo, in that form. */
 struct bytes cert_public_der(struct bytes cert);
+/* By name and by key. */
 bool cert_issued_by(struct bytes cert, struct bytes issuer);
 
 /*

@@ -50,8 +50,8 @@ static size_t check(const struct crypting *job, ssize_t len)
 /* Returns the length of the output. */
 static uint64_t run_session(const struct crypting *job)
 {
-	int session = (int)check(job, ncr_session_init(kernel(), job->op, job->key,
-						       algorithm_params(job->algorithm)));
+	struct ncr_params *params = algorithm_params(job->algorithm, kernel_key_info(job->key));
+	int session = (int)check(job, ncr_session_init(kernel(), job->op, job->key, params));
 	uint8_t *in = xalloc(INPUT_CHUNK), *out = xalloc(INPUT_CHUNK + SLACK);
 	uint64_t total = 0;
 	struct bytes chunk;

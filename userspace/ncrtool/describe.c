@@ -151,12 +151,12 @@ void describe_json(const struct name *name)
 	json_close('}');
 }
 
-void describe_new(const char *label)
+void describe_new(const char *label, enum option id_option)
 {
 	struct name name;
 
 	if (!option(OPT_JSON))
 		return;
-	name = name_find(label, OPT_NONE);
+	name = name_find(label, id_option);
 	describe_json(&name);
 }

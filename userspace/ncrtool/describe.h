@@ -9,7 +9,7 @@ const char *describe_uri(const struct name *name);
 /* One JSON object, alone or in an array. */
 void describe_json(const struct name *name);
 /* With --json, describes what was just stored as @label. */
-void describe_new(const char *label);
+void describe_new(const char *label, enum option id_option);
 
 /* What the store says of its key; NULL for a certificate. */
 const struct ncr_params *describe_info(const struct name *name);

@@ -21,14 +21,14 @@ static const struct key_type *describe_key(struct ncr_params *params, const char
 	if (bits)
 		ncr_params_set_u32(params, NCR_ATTR_BITS, bits);
 	policy_set_holder(params);
-	policy_set_flags(params, type, false);
+	policy_set_flags(params, type, type->usage, false);
 	return type;
 }
 
 static void keep(const struct name *name, int key)
 {
 	save(name, (int)must(key, "cannot make '%s'", name->label), NULL);
-	describe_new(name->label);
+	describe_new(name->label, OPT_NONE);
 }
 
 void cmd_generate(void)
@@ -37,7 +37,7 @@ void cmd_generate(void)
 	struct name name;
 
 	describe_key(params, option(OPT_TYPE));
-	name = name_claim(operand(0));
+	name = name_claim(operand(0), OPT_NONE);
 	keep(&name, ncr_key_generate(kernel(), params));
 }
 
@@ -62,11 +62,12 @@ static void set_peer(struct ncr_params *params, const struct ncr_params *own)
 
 void cmd_derive(void)
 {
-	struct name name = name_claim(operand(0)), from = name_find(option(OPT_FROM), OPT_ID);
+	struct name name = name_claim(operand(0), OPT_NONE);
+	struct name from = name_find(option(OPT_FROM), OPT_ID);
 	int key, parent = name_load(&from);
 	const struct ncr_params *info = kernel_key_info(parent);
 	const struct algorithm *algorithm = algorithm_choose(JOB_DERIVE, info, from.label);
-	struct ncr_params *params = algorithm_params(algorithm);
+	struct ncr_params *params = algorithm_params(algorithm, info);
 
 	if (describe_key(params, option(OPT_TYPE) ?: "generic")->is_pair)
 		die(STATUS_USAGE, "a derived key is a secret one; give a --type such as aes:256");

@@ -13,6 +13,7 @@
 #include "options.h"
 
 static struct keyfile file;
+static bool used_password;
 
 static void wipe(void)
 {
@@ -52,9 +53,15 @@ const struct keyfile *load_keyfile(const char *path)
 
 	if (atexit(wipe))
 		die(STATUS_SYSTEM, "out of memory");
-	if (!parse(data, "", input_name(path)))
+	used_password = !parse(data, "", input_name(path));
+	if (used_password)
 		unlock(data, path);
 	return &file;
+}
+
+bool load_used_password(void)
+{
+	return used_password;
 }
 
 const struct ncr_params *load_public_key(const char *path)

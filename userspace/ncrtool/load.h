@@ -7,6 +7,8 @@
 
 /* Once in a run: the result is wiped at exit. */
 const struct keyfile *load_keyfile(const char *path);
+/* Whether that file needed one. */
+bool load_used_password(void);
 /* The one public key in a file, or in its certificate. */
 const struct ncr_params *load_public_key(const char *path);
 /* A bare secret key, in the --format given. Without one, @bits may tell, unless it is zero. */

@@ -34,10 +34,12 @@ static const struct command commands[] = {
 		"FILE is PKCS#1, SEC1, PKCS#8, PKCS#12 or OpenSSH, as PEM or DER, encrypted or\n"
 		"not, with any certificates; or certificates alone; '-' is standard input. A\n"
 		"certificate joins the key of that name, or renews its certificate. With a\n"
-		"secret key's --type, FILE is that key in the format raw, hex or base64.\n",
+		"secret key's --type, FILE is that key in the format raw, hex or base64.\n"
+		"Without --usage, RSA signs and decrypts, and EC signs and derives.\n",
 		"  ncrtool store web key.pem --owner www-data\n"
 		"  ncrtool store web fullchain.pem\n"
 		"  ncrtool store web site.p12 --password-file password.txt\n"
+		"  ncrtool store zone zone.pem --id 0102\n"
 		"  ncrtool store data key.hex --type aes:256 --format hex\n"
 		"  ncrtool store host2 host2.pem --public --wrapping\n",
 		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(FORMAT) | OPT(PASSWORD_FILE) |
@@ -84,7 +86,8 @@ static const struct command commands[] = {
 		"sign", "NAME [FILE]", cmd_sign,
 		"sign or MAC standard input, or a file",
 		"By default: PKCS#1 v1.5, ECDSA, DSA or HMAC over SHA-256, pure Ed25519, or\n"
-		"AES-CMAC. ECDSA and DSA have the formats der (the default) and raw.\n",
+		"AES-CMAC. An RSA-PSS key uses its own parameters. ECDSA and DSA have the\n"
+		"formats der (the default) and raw.\n",
 		"  ncrtool sign release <app.tar >app.sig\n"
 		"  ncrtool sign release app.tar --algorithm rsa-pss --hash sha384 >app.sig\n",
 		.options = OPT(ID), .kind = JOB_SIGN,
@@ -140,7 +143,7 @@ static const struct command commands[] = {
 		"something else wrapped needs --type.\n",
 		"  ncrtool unwrap web web.wrapped --with transport --owner www-data\n"
 		"  ncrtool unwrap data hsm.bin --with transport --type aes\n",
-		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(WITH_ID) | OPT(JSON),
+		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(ID) | OPT(WITH_ID) | OPT(JSON),
 		.required = OPT(WITH), .kind = JOB_WRAP,
 	}, {
 		"chown", "NAME OWNER", cmd_chown,

@@ -64,6 +64,20 @@ static bool has_other_cert(const struct name *name)
 	return stores_find(NCR_KIND_CERT, name->label, bytes_of(NULL, 0)).count;
 }
 
+static bool is_data(const struct entry *entry)
+{
+	return entry->object && ncr_object_kind(entry->object) == NCR_KIND_DATA;
+}
+
+/* No list shows data, so it goes only when the name means nothing else. */
+static bool spares_data(const struct name *name, const struct ncr_store *store)
+{
+	for_each_entry(entry, name->all)
+		if (name->id.data && entry->store == store && is_data(entry))
+			return true;
+	return false;
+}
+
 /* A name is deleted from one store: the first that has it. */
 void cmd_delete(void)
 {
@@ -80,9 +94,9 @@ void cmd_delete(void)
 	if (option(OPT_CERTIFICATE)) {
 		name_expect_cert(&name);
 		remove_entry(&name, &name.cert);
-	} else if (option(OPT_ID)) {
+	} else if (option(OPT_ID) || spares_data(&name, store)) {
 		for_each_entry(entry, name.all)
-			if (entry->object && entry->store == store)
+			if (entry->object && entry->store == store && !is_data(entry))
 				remove_entry(&name, entry);
 	} else {
 		must(ncr_store_remove_label(store, name.label, strlen(name.label)),

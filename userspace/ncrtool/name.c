@@ -76,7 +76,7 @@ void name_add_unlabelled(struct name *name)
 		if (entry->error == EACCES && !name->unreadable.error)
 			name->unreadable = *entry;
 		if (info && entry->store == name->cert.store && type_of(info)->is_pair &&
-		    bytes_equal(public_der(info), certified))
+		    bytes_equal(bare_public_der(info), certified))
 			*(is_kind(entry, NCR_KIND_KEY) ? &name->key : &name->public) = *entry;
 	}
 }
@@ -137,22 +137,30 @@ void name_die_taken(const char *label)
 	die(STATUS_CONFLICT, "'%s' already exists; choose another name, or delete it first", label);
 }
 
-struct name name_claim(const char *label)
+struct name name_claim(const char *label, enum option id_option)
 {
+	struct bytes id = option_bytes(id_option);
+	bool has_cert = false;
 	struct entries all;
 	struct name name;
 
 	name_check_new(label);
 	all = find_label(label, bytes_of(NULL, 0));
-	if (!all.count || all.at->store != stores()[0])
-		return (struct name){ .label = label };
-	for_each_entry(entry, all)
-		if (entry->store == all.at->store && !is_kind(entry, NCR_KIND_CERT) &&
-		    !is_kind(entry, NCR_KIND_DATA))
+	for_each_entry(entry, all) {
+		if (entry->store != stores()[0] || is_kind(entry, NCR_KIND_DATA))
+			continue;
+		if (!is_kind(entry, NCR_KIND_CERT))
 			name_die_taken(label);
-	name = name_search(label, OPT_NONE);
-	if (name.key.store == all.at->store)
+		has_cert = true;
+	}
+	if (!has_cert)
+		return (struct name){ .label = label, .id = id };
+	name = name_search(label, id_option);
+	if (name.key.store == stores()[0])
 		name_die_taken(label);
+	if (name.cert.store != stores()[0])
+		die(STATUS_CONFLICT, "'%s' already exists, as a certificate with another id; "
+		    "leave out --id, or delete it first", label);
 	return name;
 }
 

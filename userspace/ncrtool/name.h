@@ -22,8 +22,11 @@ struct name name_search(const char *label, enum option id_option);
 struct name name_find(const char *label, enum option id_option);
 /* Java labels only the certificate. If that is all there is, adds the key that has its id. */
 void name_add_unlabelled(struct name *name);
-/* For a new key: dies unless the first store has nothing of that name but a certificate. */
-struct name name_claim(const char *label);
+/*
+ * For a new key, which gets the id in @id_option if that is given. Dies unless the first store
+ * has nothing of that name but a certificate.
+ */
+struct name name_claim(const char *label, enum option id_option);
 noreturn void name_die_taken(const char *label);
 /* Dies unless ncrtool would give an object this label. */
 void name_check_new(const char *label);

@@ -97,12 +97,15 @@ static uint32_t parse_usage(const char *list, bool is_pair)
 	return usage;
 }
 
-void policy_set_flags(struct ncr_params *params, const struct key_type *type, bool public_only)
+void policy_set_flags(struct ncr_params *params, const struct key_type *type, uint32_t usage,
+		      bool public_only)
 {
-	uint32_t bits = option(OPT_WRAPPING) ? NCR_KEY_WRAP | NCR_KEY_UNWRAP : type->usage;
+	uint32_t bits = option(OPT_WRAPPING) ? NCR_KEY_WRAP | NCR_KEY_UNWRAP : usage;
 
 	if (option(OPT_USAGE))
 		bits = parse_usage(option(OPT_USAGE), type->is_pair);
+	if (public_only && option(OPT_USAGE) && (bits & NCR_KEY_DERIVE))
+		die(STATUS_USAGE, "a public key does not derive; give its file to 'derive --peer'");
 	if (public_only)
 		bits &= PUBLIC_USAGE;
 	for_each_row(flag, flags)

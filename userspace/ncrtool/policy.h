@@ -14,8 +14,9 @@
 
 /* These add to @params what the options ask for. First the purpose, gate, owner and group. */
 void policy_set_holder(struct ncr_params *params);
-/* Then the flags of a new key of @type, or of its public half alone. */
-void policy_set_flags(struct ncr_params *params, const struct key_type *type, bool public_only);
+/* Then the flags of a new key of @type, or of its public half alone. @usage is the default. */
+void policy_set_flags(struct ncr_params *params, const struct key_type *type, uint32_t usage,
+		      bool public_only);
 
 /*
  * Returns @result of a call on the kernel's @key, unless that was refused for lack of @flag.

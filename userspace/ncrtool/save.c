@@ -53,7 +53,7 @@ static void add_key(struct batch *batch, int key)
 	const struct entry *cert = &batch->name->cert;
 
 	if (cert->object && (class == NCR_CLASS_SECRET ||
-			     !bytes_equal(public_der(info), cert_public_der(value_of(cert)))))
+			     !bytes_equal(bare_public_der(info), cert_public_der(value_of(cert)))))
 		die(STATUS_CONFLICT,
 		    "'%s' already exists, as a certificate that does not match this key; "
 		    "choose another name, or delete it first", batch->name->label);

@@ -34,7 +34,8 @@ static struct signing begin(const struct name *name, enum ncr_operation op, int 
 	struct signing signing = { .info = kernel_key_info(key) };
 	const struct algorithm *algorithm = algorithm_choose(JOB_SIGN, signing.info, name->label);
 
-	signing.session = ncr_session_init(kernel(), op, key, algorithm_params(algorithm));
+	signing.session = ncr_session_init(kernel(), op, key,
+					   algorithm_params(algorithm, signing.info));
 	policy_explain(signing.session, key, name->label,
 		       op == NCR_OP_SIGN ? NCR_KEY_SIGN : NCR_KEY_VERIFY);
 	must(signing.session, "cannot use '%s'", name->label);

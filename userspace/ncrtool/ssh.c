@@ -30,6 +30,8 @@ const char *ssh_public_line(const struct ncr_params *key, const char *label)
 	if (!type)
 		die(STATUS_REFUSED, "OpenSSH has no keys of type %s; use --format pem",
 		    type_describe(key));
+	if (attribute(key, NCR_ATTR_RSA_PSS).data)
+		die(STATUS_REFUSED, "OpenSSH does not sign with RSA-PSS; use --format pem");
 	put_string(&blob, bytes_of_string(type->name), false);
 	if (type->curve)
 		put_string(&blob, bytes_of_string(type->curve), false);

@@ -100,6 +100,16 @@ const struct key_type *type_of(const struct ncr_params *key)
 	return &newer;
 }
 
+uint32_t type_file_usage(const struct ncr_params *key)
+{
+	const struct key_type *type = type_of(key);
+	struct ncr_rsa_pss pss;
+
+	if (type->family == NCR_TYPE_RSA && !ncr_params_get_pss(key, &pss))
+		return SIGNS | CRYPTS;
+	return type->family == NCR_TYPE_EC_P256 ? SIGNS | DERIVES : type->usage;
+}
+
 const char *type_describe(const struct ncr_params *key)
 {
 	const struct key_type *type = type_of(key);

@@ -21,7 +21,7 @@ static struct ncr_params *wrapping_params(const struct name *with, int key)
 		die(STATUS_REFUSED,
 		    "'%s' is not a wrapping key; generate or store one with --wrapping",
 		    with->label);
-	return algorithm_params(algorithm_choose(JOB_WRAP, info, with->label));
+	return algorithm_params(algorithm_choose(JOB_WRAP, info, with->label), info);
 }
 
 void cmd_wrap(void)
@@ -58,6 +58,14 @@ static bool flags_are_chosen(void)
 	       option(OPT_HASHABLE);
 }
 
+/* Choosing other flags costs the key none of its uses. */
+static void keep_usage(struct ncr_params *params, const struct ncr_params *info)
+{
+	uint32_t usage = ncr_params_get_u32(info, NCR_ATTR_FLAGS) & USAGE_FLAGS;
+
+	policy_set_flags(params, type_of(info), usage, false);
+}
+
 /* Only the kernel can tell whether the payload has flags of its own: it then needs none. */
 static int unwrap_as_asked(int wrapping_key, struct ncr_params *params, struct bytes wrapped)
 {
@@ -73,11 +81,12 @@ static int unwrap_as_asked(int wrapping_key, struct ncr_params *params, struct b
 	if (key == -ENODATA && !type)
 		die(STATUS_USAGE, "%s holds a bare secret; say what it is, such as --type aes",
 		    input_name(operand(1)));
-	if (key > 0 && flags_are_chosen())
-		type = type_of(kernel_key_info(key));
-	else if (key != -ENODATA)
+	if (key == -ENODATA)
+		policy_set_flags(params, type, type->usage, false);
+	else if (key > 0 && flags_are_chosen())
+		keep_usage(params, kernel_key_info(key));
+	else
 		return key;
-	policy_set_flags(params, type, false);
 	return unwrap(wrapping_key, params, wrapped);
 }
 
@@ -93,7 +102,8 @@ static int share_with_group(int key)
 
 void cmd_unwrap(void)
 {
-	struct name name = name_claim(operand(0)), with = name_find(option(OPT_WITH), OPT_WITH_ID);
+	struct name name = name_claim(operand(0), OPT_ID);
+	struct name with = name_find(option(OPT_WITH), OPT_WITH_ID);
 	const char *source = input_name(operand(1));
 	int key, wrapping_key = name_load(&with);
 	struct ncr_params *params = wrapping_params(&with, wrapping_key);
@@ -107,5 +117,5 @@ void cmd_unwrap(void)
 	must(key, "cannot unwrap %s with '%s'", source, with.label);
 	type_expect(kernel_key_info(key), source);
 	save(&name, option(OPT_GROUP) ? share_with_group(key) : key, NULL);
-	describe_new(name.label);
+	describe_new(name.label, OPT_ID);
 }

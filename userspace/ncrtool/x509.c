@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <gnutls/abstract.h>
+#include <gnutls/crypto.h>
 #include <gnutls/x509.h>
 
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
+#include "keyfile/asn1.h"
 #include "policy.h"
 #include "sign.h"
 #include "subject.h"
@@ -21,13 +23,21 @@ static const struct scheme {
 	enum ncr_algorithm algorithm;
 	gnutls_pk_algorithm_t pk;
 	gnutls_digest_algorithm_t digest;
+	enum ncr_hash pss_hash;
 } schemes[] = {
-	{ NCR_TYPE_RSA, NCR_ALG_RSA_PKCS1, GNUTLS_PK_RSA, GNUTLS_DIG_SHA256 },
-	{ NCR_TYPE_EC_P256, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA256 },
-	{ NCR_TYPE_EC_P384, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA384 },
-	{ NCR_TYPE_EC_P521, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA512 },
-	{ NCR_TYPE_ED25519, NCR_ALG_ED25519, GNUTLS_PK_EDDSA_ED25519, GNUTLS_DIG_SHA512 },
-	{ NCR_TYPE_DSA, NCR_ALG_DSA, GNUTLS_PK_DSA, GNUTLS_DIG_SHA256 },
+	{ NCR_TYPE_RSA, NCR_ALG_RSA_PKCS1, GNUTLS_PK_RSA, GNUTLS_DIG_SHA256, 0 },
+	{ NCR_TYPE_EC_P256, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA256, 0 },
+	{ NCR_TYPE_EC_P384, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA384, 0 },
+	{ NCR_TYPE_EC_P521, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA512, 0 },
+	{ NCR_TYPE_ED25519, NCR_ALG_ED25519, GNUTLS_PK_EDDSA_ED25519, GNUTLS_DIG_SHA512, 0 },
+	{ NCR_TYPE_DSA, NCR_ALG_DSA, GNUTLS_PK_DSA, GNUTLS_DIG_SHA256, 0 },
+};
+
+/* For a key with NCR_ATTR_RSA_PSS. One that is tied to no hash gets the first. */
+static const struct scheme pss_schemes[] = {
+	{ NCR_TYPE_RSA, NCR_ALG_RSA_PSS, GNUTLS_PK_RSA_PSS, GNUTLS_DIG_SHA256, NCR_HASH_SHA256 },
+	{ NCR_TYPE_RSA, NCR_ALG_RSA_PSS, GNUTLS_PK_RSA_PSS, GNUTLS_DIG_SHA384, NCR_HASH_SHA384 },
+	{ NCR_TYPE_RSA, NCR_ALG_RSA_PSS, GNUTLS_PK_RSA_PSS, GNUTLS_DIG_SHA512, NCR_HASH_SHA512 },
 };
 
 struct signer {
@@ -35,6 +45,7 @@ struct signer {
 	const char *label;
 	const struct scheme *scheme;
 	uint32_t bits;
+	uint32_t flags;
 	gnutls_privkey_t private;
 	gnutls_pubkey_t public;
 };
@@ -106,6 +117,58 @@ const char *x509_summary(struct bytes der)
 	return xformat("%s, %s %s", subject, expiry < time(NULL) ? "expired" : "until", day);
 }
 
+/* False unless both have an identifier for the key. */
+static bool key_ids_differ(gnutls_x509_crt_t issuer, gnutls_x509_crt_t cert)
+{
+	uint8_t has[NCR_MAX_VALUE], wants[NCR_MAX_VALUE];
+	size_t has_len = sizeof(has), wants_len = sizeof(wants);
+
+	return !gnutls_x509_crt_get_subject_key_id(issuer, has, &has_len, NULL) &&
+	       !gnutls_x509_crt_get_authority_key_id(cert, wants, &wants_len, NULL) &&
+	       !bytes_equal(bytes_of(has, has_len), bytes_of(wants, wants_len));
+}
+
+/* Returns GnuTLS's error. */
+static int verify_signature(gnutls_x509_crt_t issuer, int algorithm, struct bytes der)
+{
+	struct asn1_item signed_part, skipped;
+	gnutls_datum_t data, signature;
+	struct bytes body, bits;
+	gnutls_pubkey_t key;
+	int err;
+
+	if (!asn1_take(&der, ASN1_SEQUENCE, &body) || !asn1_next(&body, &signed_part) ||
+	    !asn1_next(&body, &skipped) || !asn1_take(&body, ASN1_BIT_STRING, &bits) || !bits.len)
+		return GNUTLS_E_ASN1_DER_ERROR;
+	bytes_take(&bits, 1);
+	data = datum_of(signed_part.whole);
+	signature = datum_of(bits);
+
+	check(gnutls_pubkey_init(&key));
+	err = gnutls_pubkey_import_x509(key, issuer, 0) ?:
+	      gnutls_pubkey_verify_data2(key, algorithm, GNUTLS_VERIFY_ALLOW_BROKEN, &data,
+					 &signature);
+	gnutls_pubkey_deinit(key);
+	return err;
+}
+
+bool x509_may_have_signed(struct bytes issuer_der, struct bytes der)
+{
+	gnutls_x509_crt_t issuer = import_cert(issuer_der), cert = import_cert(der);
+	int algorithm = gnutls_x509_crt_get_signature_algorithm(cert);
+	int err = verify_signature(issuer, algorithm, der);
+	bool possible = err >= 0;
+
+	/* GnuTLS may lack the algorithm, and for PSS it only guesses at the salt's length. */
+	if (!possible && ((err != GNUTLS_E_PK_SIG_VERIFY_FAILED &&
+			   err != GNUTLS_E_INCOMPATIBLE_SIG_WITH_KEY) ||
+			  gnutls_sign_get_pk_algorithm(algorithm) == GNUTLS_PK_RSA_PSS))
+		possible = !key_ids_differ(issuer, cert);
+	gnutls_x509_crt_deinit(issuer);
+	gnutls_x509_crt_deinit(cert);
+	return possible;
+}
+
 /* GnuTLS hands over a DigestInfo, a digest or for Ed25519 the message: each is signed as it is. */
 static int sign(gnutls_privkey_t private, gnutls_sign_algorithm_t algorithm, void *arg,
 		unsigned int flags, const gnutls_datum_t *data, gnutls_datum_t *result)
@@ -118,6 +181,11 @@ static int sign(gnutls_privkey_t private, gnutls_sign_algorithm_t algorithm, voi
 
 	(void)private, (void)algorithm, (void)flags;
 	ncr_params_set_u32(params, NCR_ATTR_ALGORITHM, signer->scheme->algorithm);
+	if (signer->scheme->pss_hash) {
+		ncr_params_set_u32(params, NCR_ATTR_HASH, signer->scheme->pss_hash);
+		ncr_params_set_u32(params, NCR_ATTR_PREHASHED, 1);
+		ncr_params_set_u32(params, NCR_ATTR_SALT_LEN, data->size);
+	}
 	len = ncr_once(kernel(), NCR_OP_SIGN, signer->key, params, data->data, data->size, buffer,
 		       NCR_MAX_VALUE);
 	signature.len = must(policy_explain(len, signer->key, signer->label, NCR_KEY_SIGN),
@@ -143,18 +211,39 @@ static int describe_signer(gnutls_privkey_t private, unsigned int flags, void *a
 	return flags & GNUTLS_PRIVKEY_INFO_HAVE_SIGN_ALGO ? 1 : -1;
 }
 
+/* GnuTLS says that the mask has the message's hash, and that the salt is as long as that. */
+static const struct scheme *choose_pss_scheme(const struct ncr_rsa_pss *pss, const char *label)
+{
+	for_each_row(scheme, pss_schemes)
+		if (!pss->hash ||
+		    (pss->hash == scheme->pss_hash && pss->mgf_hash == pss->hash &&
+		     pss->salt_len <= gnutls_hash_get_len(scheme->digest)))
+			return scheme;
+	die(STATUS_REFUSED, "'%s' is limited to RSA-PSS parameters that TLS does not allow, "
+	    "and that ncrtool cannot put in a certificate; generate a new key", label);
+}
+
+static const struct scheme *choose_scheme(const struct ncr_params *info, const char *label)
+{
+	struct ncr_rsa_pss pss;
+
+	if (ncr_params_get_pss(info, &pss))
+		return choose_pss_scheme(&pss, label);
+	for_each_row(scheme, schemes)
+		if (scheme->type == type_of(info)->id)
+			return scheme;
+	die(STATUS_REFUSED, "'%s' is of type %s; a certificate needs RSA, EC or Ed25519", label,
+	    type_describe(info));
+}
+
 static const struct signer *signer_new(int key, const char *label)
 {
 	const struct ncr_params *info = kernel_key_info(key);
 	struct signer *signer = xalloc(sizeof(*signer));
 	gnutls_datum_t spki;
 
-	for_each_row(scheme, schemes)
-		if (scheme->type == type_of(info)->id)
-			signer->scheme = scheme;
-	if (!signer->scheme)
-		die(STATUS_REFUSED, "'%s' is of type %s; a certificate needs RSA, EC or Ed25519",
-		    label, type_describe(info));
+	signer->scheme = choose_scheme(info, label);
+	signer->flags = ncr_params_get_u32(info, NCR_ATTR_FLAGS);
 	signer->key = key;
 	signer->label = label;
 	signer->bits = ncr_params_get_u32(info, NCR_ATTR_BITS);
@@ -213,12 +302,16 @@ static void set_serial(gnutls_x509_crt_t cert)
 	check(gnutls_x509_crt_set_serial(cert, serial, sizeof(serial)));
 }
 
-static void set_extensions(gnutls_x509_crt_t cert, bool is_ca)
+static void set_extensions(gnutls_x509_crt_t cert, uint32_t flags, bool is_ca)
 {
 	unsigned int usage = is_ca ? GNUTLS_KEY_KEY_CERT_SIGN | GNUTLS_KEY_CRL_SIGN : 0;
 	uint8_t id[NCR_MAX_VALUE];
 	size_t len = sizeof(id);
 
+	if (flags & NCR_KEY_DECRYPT)
+		usage |= GNUTLS_KEY_KEY_ENCIPHERMENT;
+	if (flags & NCR_KEY_DERIVE)
+		usage |= GNUTLS_KEY_KEY_AGREEMENT;
 	check(gnutls_x509_crt_set_basic_constraints(cert, is_ca, -1));
 	check(gnutls_x509_crt_set_key_usage(cert, usage | GNUTLS_KEY_DIGITAL_SIGNATURE));
 	check(gnutls_x509_crt_get_key_id(cert, 0, id, &len));
@@ -245,7 +338,7 @@ struct bytes x509_self_sign(int key, const char *label, const struct subject *su
 	check(gnutls_x509_crt_set_activation_time(cert, now - BACKDATING));
 	check(gnutls_x509_crt_set_expiration_time(cert, now + days * SECONDS_PER_DAY));
 	set_serial(cert);
-	set_extensions(cert, is_ca);
+	set_extensions(cert, signer->flags, is_ca);
 	check(gnutls_x509_crt_privkey_sign(cert, cert, signer->private, signer->scheme->digest, 0));
 	check(gnutls_x509_crt_export2(cert, GNUTLS_X509_FMT_DER, &der));
 	gnutls_x509_crt_deinit(cert);

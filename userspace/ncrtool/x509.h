@@ -19,4 +19,7 @@ struct bytes x509_self_sign(int key, const char *label, const struct subject *su
 			    uint32_t days, bool is_ca);
 struct bytes x509_request(int key, const char *label, const struct subject *subject);
 
+/* False if another key is known to have signed the certificate @der. It verifies no chain. */
+bool x509_may_have_signed(struct bytes issuer_der, struct bytes der);
+
 #endif /* NCRTOOL_X509_H */

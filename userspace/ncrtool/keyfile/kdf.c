@@ -214,20 +214,33 @@ int kdf_pkcs12(struct parser *parser, const struct kdf *kdf, enum kdf_purpose pu
 	return err;
 }
 
+int kdf_check_hmac(struct parser *parser, const struct nettle_hash *hash, struct bytes key,
+		   struct bytes data, struct bytes expected)
+{
+	const size_t len = hash->digest_size;
+	uint8_t *digest = parser_alloc(parser, len);
+	struct mac mac;
+	int err = digest ? mac_init(parser, &mac, hash, key) : -ENOMEM;
+
+	if (err)
+		return err;
+	mac_update(&mac, data.len, data.data);
+	mac_digest(&mac, len, digest);
+	if (expected.len != len || sodium_memcmp(digest, expected.data, len))
+		return -EKEYREJECTED;
+	return 0;
+}
+
 int kdf_check_mac(struct parser *parser, const struct kdf *kdf, struct bytes data,
 		  struct bytes expected)
 {
 	const size_t len = kdf->hash->digest_size;
 	uint8_t *key = parser_alloc(parser, len);
-	struct mac mac;
-	int err = key ? kdf_pkcs12(parser, kdf, KDF_MAC, key, len) : -ENOMEM;
 
-	err = err ?: mac_init(parser, &mac, kdf->hash, bytes_of(key, len));
-	if (err)
-		return err;
-	mac_update(&mac, data.len, data.data);
-	mac_digest(&mac, len, key);
-	return expected.len == len && !sodium_memcmp(key, expected.data, len) ? 0 : -EKEYREJECTED;
+	if (!key)
+		return -ENOMEM;
+	return kdf_pkcs12(parser, kdf, KDF_MAC, key, len) ?:
+	       kdf_check_hmac(parser, kdf->hash, bytes_of(key, len), data, expected);
 }
 
 int kdf_scrypt(struct parser *parser, const struct kdf *kdf, uint64_t r, uint64_t p, uint8_t *out,

@@ -33,7 +33,9 @@ int kdf_scrypt(struct parser *parser, const struct kdf *kdf, uint64_t r, uint64_
 	       size_t len);
 int kdf_bcrypt(struct parser *parser, const struct kdf *kdf, uint8_t *out, size_t len);
 
-/* Returns -EKEYREJECTED unless @mac is PKCS#12's MAC of @data. */
+/* These return -EKEYREJECTED unless @mac is that of @data. The second is PKCS#12's own. */
+int kdf_check_hmac(struct parser *parser, const struct nettle_hash *hash, struct bytes key,
+		   struct bytes data, struct bytes mac);
 int kdf_check_mac(struct parser *parser, const struct kdf *kdf, struct bytes data,
 		  struct bytes mac);
 

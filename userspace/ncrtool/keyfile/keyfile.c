@@ -10,19 +10,23 @@
 #include "kdf.h"
 #include "parser.h"
 
+#define USE_PUTTYGEN	"; convert it with 'puttygen FILE -O private-openssh -o NEW'"
+#define USE_KEYTOOL	"; convert it with " \
+	"'keytool -importkeystore -srckeystore FILE -destkeystore NEW -deststoretype PKCS12'"
+
 /* Files that hold keys in a format that is not read, and how to convert each. */
 static const struct {
 	const char *mark;
 	bool at_start;
 	const char *advice;
 } foreign[] = {
-	{ "PuTTY-User-Key-File", false, "PuTTY key; convert with 'puttygen -O private-openssh'" },
-	{ "SSH2 ENCRYPTED PRIVATE KEY", false, "ssh.com key; convert it with 'ssh-keygen -i'" },
+	{ "PuTTY-User-Key-File", false, "PuTTY key" USE_PUTTYGEN },
+	{ "SSH2 ENCRYPTED PRIVATE KEY", false, "ssh.com key" USE_PUTTYGEN },
 	{ "-BEGIN PGP ", false, "PGP key or message; give a key in PEM, DER or PKCS#12" },
 	{ "\"kty\"", false, "JSON Web Key; convert it to PEM" },
 	{ "<RSAKeyValue>", false, ".NET XML key; convert it to PEM" },
-	{ "\xfe\xed\xfe\xed", true, "Java key store; convert it with 'keytool -importkeystore'" },
-	{ "\xce\xce\xce\xce", true, "Java key store; convert it with 'keytool -importkeystore'" },
+	{ "\xfe\xed\xfe\xed", true, "Java key store" USE_KEYTOOL },
+	{ "\xce\xce\xce\xce", true, "Java key store" USE_KEYTOOL },
 	{ "PK\x03\x04", true, "ZIP archive; unpack it first" },
 	{ "\x1f\x8b", true, "gzip file; unpack it first" },
 	{ "{\\rtf", true, "rich text document; save it as plain text" },

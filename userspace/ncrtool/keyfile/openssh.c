@@ -157,7 +157,7 @@ static int decrypt(struct parser *parser, struct envelope *envelope)
 		return -ENOMEM;
 	if (!cipher || !is(envelope->kdf, "bcrypt"))
 		return parser_fail(parser, ENOPKG, "uses an unsupported cipher; "
-				   "save it again with 'ssh-keygen -p -Z aes256-ctr'");
+				   "save it again with 'ssh-keygen -p -Z aes256-ctr -f FILE'");
 	if (!take_string(&options, &kdf.salt) || !take_u32(&options, &rounds) ||
 	    envelope->tag.len != cipher->mode->tag_len ||
 	    (cipher->mode->whole_blocks && private->len % cipher->iv_len))

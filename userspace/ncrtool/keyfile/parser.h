@@ -24,8 +24,10 @@ __printf(2, 3) void parser_explain(struct parser *parser, const char *fmt, ...);
 #define parser_damaged(parser, what) \
 	parser_fail(parser, EBADMSG, "holds a damaged or truncated %s; get a fresh copy", what)
 #define parser_unsupported(parser, what, which) \
-	parser_fail(parser, ENOPKG, "uses the unsupported %s %.64s; %s", what, which, \
-		    "save it again with AES-256-CBC, for instance with 'openssl pkey -aes256'")
+	parser_fail(parser, ENOPKG, "uses the unsupported %s %.64s; convert it with '%s'", \
+		    what, which, (parser)->in_container ? \
+		    "openssl pkcs12 -legacy -nomacver -aes256 -in FILE -out NEW" : \
+		    "openssl pkey -provider legacy -provider default -aes256 -in FILE -out NEW")
 
 /* Memory that lasts as long as the file's contents, or NULL. */
 void *parser_alloc(struct parser *parser, size_t size);

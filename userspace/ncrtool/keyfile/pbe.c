@@ -12,6 +12,8 @@
 #define OID_SCRYPT	"1.3.6.1.4.1.11591.4.11"
 
 #define PEM_SALT_SIZE	8
+#define MIN_MAC_KEY	20
+#define MAX_MAC_KEY	256
 #define WHAT		"encrypted key"
 
 /* The schemes whose OID settles both the hash and the cipher. */
@@ -156,19 +158,26 @@ static bool take_key_length(struct bytes *params, struct cipher *cipher)
 	return len && len <= CIPHER_MAX_KEY;
 }
 
+/* What ends PBKDF2's parameters. */
+static int take_prf(struct parser *parser, struct bytes *params, struct kdf *kdf)
+{
+	struct asn1_typed prf;
+
+	kdf->hash = &nettle_sha1;
+	if (!asn1_take_typed(params, &prf))
+		return 0;
+	kdf->hash = kdf_hash(prf.oid);
+	return kdf->hash ? 0 : parser_unsupported(parser, "hash", prf.oid);
+}
+
 static int derive_pbkdf2(struct parser *parser, struct bytes params, struct keying *keying)
 {
-	struct kdf kdf = { .hash = &nettle_sha1 };
-	struct asn1_typed prf;
+	struct kdf kdf = { 0 };
 
 	if (!take_salt_and_cost(&params, &kdf) || !take_key_length(&params, &keying->cipher))
 		return parser_damaged(parser, WHAT);
-	if (asn1_take_typed(&params, &prf)) {
-		kdf.hash = kdf_hash(prf.oid);
-		if (!kdf.hash)
-			return parser_unsupported(parser, "hash", prf.oid);
-	}
-	return kdf_pbkdf2(parser, &kdf, keying->key, keying->cipher.key_len);
+	return take_prf(parser, &params, &kdf) ?:
+	       kdf_pbkdf2(parser, &kdf, keying->key, keying->cipher.key_len);
 }
 
 static int derive_scrypt(struct parser *parser, struct bytes params, struct keying *keying)
@@ -237,4 +246,31 @@ int pbe_decrypt(struct parser *parser, const struct asn1_typed *algorithm, struc
 	if (!keying)
 		return -ENOMEM;
 	return derive(parser, algorithm, keying) ?: decrypt(parser, keying, data);
+}
+
+int pbe_check_pbmac1(struct parser *parser, struct bytes params, struct bytes data,
+		     struct bytes mac)
+{
+	uint8_t *key = parser_alloc(parser, MAX_MAC_KEY);
+	struct asn1_typed derivation, scheme;
+	const struct nettle_hash *hash;
+	struct kdf kdf = { 0 };
+	struct bytes body;
+	uint64_t len;
+
+	if (!key)
+		return -ENOMEM;
+	if (!asn1_take(&params, ASN1_SEQUENCE, &body) || !asn1_take_typed(&body, &derivation) ||
+	    !asn1_take_typed(&body, &scheme))
+		return parser_damaged(parser, "PKCS#12 MAC");
+	if (strcmp(derivation.oid, OID_PBKDF2) != 0)
+		return parser_unsupported(parser, "key derivation", derivation.oid);
+	hash = kdf_hash(scheme.oid);
+	if (!hash)
+		return parser_unsupported(parser, "PKCS#12 MAC", scheme.oid);
+	if (!take_salt_and_cost(&derivation.rest, &kdf) ||
+	    !asn1_take_number(&derivation.rest, &len) || len < MIN_MAC_KEY || len > MAX_MAC_KEY)
+		return parser_damaged(parser, "PKCS#12 MAC");
+	return take_prf(parser, &derivation.rest, &kdf) ?: kdf_pbkdf2(parser, &kdf, key, len) ?:
+	       kdf_check_hmac(parser, hash, bytes_of(key, len), data, mac);
 }

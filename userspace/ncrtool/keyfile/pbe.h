@@ -22,4 +22,8 @@ int pbe_decrypt_pem(struct parser *parser, const struct pbe_header *header, stru
 /* PBES1, PBES2 and PKCS#12's own schemes. */
 int pbe_decrypt(struct parser *parser, const struct asn1_typed *algorithm, struct bytes *data);
 
+/* RFC 9579. Returns -EKEYREJECTED unless @mac is that of @data. */
+int pbe_check_pbmac1(struct parser *parser, struct bytes params, struct bytes data,
+		     struct bytes mac);
+
 #endif /* NCRTOOL_KEYFILE_PBE_H */

@@ -6,10 +6,12 @@
 #define OID_DATA	"1.2.840.113549.1.7.1"
 #define OID_SIGNED	"1.2.840.113549.1.7.2"
 #define OID_ENCRYPTED	"1.2.840.113549.1.7.6"
+#define OID_PBMAC1	"1.2.840.113549.1.5.14"
 #define OID_X509	"1.2.840.113549.1.9.22.1"
 #define OID_KEY_BAG	"1.2.840.113549.1.12.10.1.1"
 #define OID_SHROUDED	"1.2.840.113549.1.12.10.1.2"
 #define OID_CERT_BAG	"1.2.840.113549.1.12.10.1.3"
+#define OID_CRL_BAG	"1.2.840.113549.1.12.10.1.4"
 
 #define PFX_VERSION	3
 #define WHAT		"PKCS#12 structure"
@@ -45,6 +47,7 @@ static int read_bag(struct parser *parser, const char *oid, struct bytes value)
 		return der_read(parser, value, "private key");
 	if (!strcmp(oid, OID_CERT_BAG))
 		return read_cert_bag(parser, value);
+	parser->file->has_more |= strcmp(oid, OID_CRL_BAG) != 0;
 	parser->bystander = "a PKCS#12 secret or revocation list";
 	return 0;
 }
@@ -76,6 +79,12 @@ static int read_encrypted_bags(struct parser *parser, struct bytes value)
 	return pbe_decrypt(parser, &algorithm, &data) ?: read_bags(parser, data);
 }
 
+static int needs_other_key(struct parser *parser, const char *oid)
+{
+	return parser_fail(parser, ENOPKG, "uses the unsupported PKCS#12 protection %.64s; "
+			   "export it again with a password", oid);
+}
+
 static int take_safe(struct parser *parser, struct bytes *safes)
 {
 	struct bytes value, contents;
@@ -86,7 +95,7 @@ static int take_safe(struct parser *parser, struct bytes *safes)
 	if (!strcmp(safe.oid, OID_ENCRYPTED))
 		return read_encrypted_bags(parser, value);
 	if (strcmp(safe.oid, OID_DATA) != 0)
-		return parser_unsupported(parser, "PKCS#12 protection", safe.oid);
+		return needs_other_key(parser, safe.oid);
 	return take_octets(parser, &value, &contents) ? read_bags(parser, contents) :
 							parser_damaged(parser, WHAT);
 }
@@ -103,6 +112,8 @@ static int check_mac(struct parser *parser, struct bytes rest, struct bytes data
 	    !asn1_take(&digest_info, ASN1_OCTET_STRING, &mac) ||
 	    !asn1_take(&body, ASN1_OCTET_STRING, &kdf.salt))
 		return parser_damaged(parser, WHAT);
+	if (!strcmp(algorithm.oid, OID_PBMAC1))
+		return pbe_check_pbmac1(parser, algorithm.rest, data, mac);
 	asn1_take_number(&body, &kdf.iterations);
 	kdf.hash = kdf_hash(algorithm.oid);
 	if (!kdf.hash)
@@ -121,7 +132,7 @@ int pkcs12_read(struct parser *parser, struct bytes body)
 	    !take_value(&body, &content, &value))
 		return parser_damaged(parser, "private key or PKCS#12 structure");
 	if (strcmp(content.oid, OID_DATA) != 0)
-		return parser_unsupported(parser, "PKCS#12 protection", content.oid);
+		return needs_other_key(parser, content.oid);
 	if (!take_octets(parser, &value, &data))
 		return parser_damaged(parser, WHAT);
 	err = body.len ? check_mac(parser, body, data) : 0;
