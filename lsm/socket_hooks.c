@@ -7,6 +7,7 @@
 
 #include <linux/btf.h>
 #include <linux/ip.h>
+#include <linux/version.h>
 #include <net/inet_sock.h>
 
 #include "access.h"
@@ -183,14 +184,24 @@ static __always_inline int check_receiver(const struct sock *sk)
 }
 
 /*
- * A routing header sends a packet to another address than the one that was
- * checked, and unlike IPv4's source routes needs no capability. These options
- * are one, or can hold one.
+ * A source route sends a packet to another address than the one that was checked.
+ * These options are one, or can hold one. IP_RETOPTS is a control message's name
+ * for IP_OPTIONS.
  */
-static bool may_reroute(int level, int name)
+static bool may_reroute(int level, int name, bool in_message)
 {
+	if (level == SOL_IP)
+		return name == (in_message ? IP_RETOPTS : IP_OPTIONS);
 	return level == SOL_IPV6 && (name == IPV6_RTHDR || name == IPV6_2292RTHDR ||
 				     name == IPV6_2292PKTOPTIONS || name == IPV6_FLOWLABEL_MGR);
+}
+
+/* Of the 6.12 series, 6.12.94 and later ask for a capability. Others are not counted on. */
+static bool kernel_allows_ipv4_route(const struct sock *sk)
+{
+	return LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 94) ||
+	       LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0) ||
+	       ns_capable_noaudit(sock_net(sk)->user_ns, CAP_NET_RAW);
 }
 
 /* sendmsg(2) has copied the control messages. UDP itself refuses one that is malformed. */
@@ -203,7 +214,7 @@ static bool carries_route(struct msghdr *msg)
 	for_each_cmsghdr(cmsg, msg) {
 		if (!CMSG_OK(msg, cmsg))
 			break;
-		if (may_reroute(cmsg->cmsg_level, cmsg->cmsg_type))
+		if (may_reroute(cmsg->cmsg_level, cmsg->cmsg_type, true))
 			return true;
 	}
 	return false;
@@ -218,14 +229,17 @@ static bool may_hide_route(const struct sock *sk, const struct netauth_ruleset *
 {
 	struct netauth_request request = { .right = NETAUTH_RIGHT_CONNECT_UDP };
 
-	if (sk->sk_family != AF_INET6 || !(msg->msg_flags & MSG_BATCH) || !msg->msg_name)
+	if (!(msg->msg_flags & MSG_BATCH) || !msg->msg_name)
 		return false;
 	if (netauth_place_parse(&request.place, sk, msg->msg_name, msg->msg_namelen,
 				NETAUTH_TO_SEND))
 		return true;
-	if (ipv6_addr_v4mapped(&request.place.address))
+	if (!ipv6_addr_v4mapped(&request.place.address))
+		request.place.address = in6addr_any;
+	else if (kernel_allows_ipv4_route(sk))
+		ipv6_addr_set_v4mapped(htonl(INADDR_ANY), &request.place.address);
+	else
 		return false;
-	request.place.address = in6addr_any;
 	netauth_subject_of_caller(&request.subject, true);
 	return !netauth_decide(policy, &request).allowed;
 }
@@ -328,7 +342,7 @@ __bpf_kfunc int netauth_hook_socket_recvmsg(struct socket *sock)
 
 __bpf_kfunc int netauth_hook_socket_setsockopt(struct socket *sock, int level, int name)
 {
-	if (!may_reroute(level, name) || kind_of(sock->sk) == LOCAL)
+	if (!may_reroute(level, name, false) || kind_of(sock->sk) == LOCAL)
 		return 0;
 	return check_other(sock_net(sock->sk));
 }

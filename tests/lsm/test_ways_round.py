@@ -236,6 +236,38 @@ def test_a_confined_user_sets_no_routing_header(host):
         assert outcomes(harmless(socket.IPV6_TCLASS, bytes(4)), *udp) == [0, 0]
 
 
+@pytest.mark.parametrize("family", [AF_INET, AF_INET6])
+def test_a_confined_user_sets_no_ipv4_options(host, family):
+    padding = bytes([1] * 4)  # IPOPT_NOP
+
+    def option(name):
+        return lambda sock: sock.setsockopt(socket.SOL_IP, name, padding)
+
+    def message(sock):
+        place = HERE if family == AF_INET else ("::ffff:127.0.0.1", GUARDED)
+        sock.sendmsg([b"x"], [(socket.SOL_IP, socket.IP_RETOPTS, padding)], 0, place)
+
+    host.load(Policy([deny(Right.OTHER, uid=BOB)]))
+    for kind in SOCK_STREAM, SOCK_DGRAM:
+        assert outcomes(option(socket.IP_OPTIONS), family, kind) == [EACCES, 0]
+    assert outcomes(message, family, SOCK_DGRAM) == [EACCES, 0]
+    # As a socket option, it only asks to be shown the options that arrive.
+    assert outcomes(option(socket.IP_RETOPTS), family, SOCK_DGRAM) == [0, 0]
+
+
+def test_a_batch_over_ipv4_needs_the_right_from_whoever_the_kernel_lets_route(host):
+    """Root stands for every user of a kernel before 6.12.94."""
+    name = raw_name(AF_INET)
+    messages = struct.pack("PIPNPNi4xI4x", address(name), len(name), *[0] * 6) * 2
+    confined = deny(Right.OTHER, Right.CONNECT_UDP)
+    for network, result in ("127.0.0.1", EACCES), ("0.0.0.0/0", 0):
+        host.load(Policy([allow(Right.CONNECT_UDP, network=network), confined]))
+        with socket.socket(AF_INET, SOCK_DGRAM) as sock:
+            sock.sendto(b"x", HERE)
+            batch = sock.fileno(), ctypes.create_string_buffer(messages), 2, 0
+            assert outcome(lambda batch=batch: checked(libc.sendmmsg(*batch))) == result
+
+
 def test_a_batch_to_one_address_cannot_hide_a_routing_header(host):
     def batch(place):
         name = struct.pack("H", AF_INET6) + struct.pack(">H4x16s4x", GUARDED, na.prefix(place)[0])
