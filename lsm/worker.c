@@ -9,6 +9,7 @@
 #include "audit.h"
 #include "credentials.h"
 #include "label.h"
+#include "memcg.h"
 #include "queue.h"
 #include "session.h"
 #include "worker.h"
@@ -49,6 +50,10 @@ static struct file *accept_by_user(struct netauth_queue *queue, bool nonblocking
 
 		scoped_guard(netauth, queue->listener->endpoint.space)
 			conn = netauth_queue_take(queue);
+		if (conn && netauth_memcg_charge(conn->endpoint.sock)) {
+			netauth_conn_reset(conn);
+			return ERR_PTR(-ENOMEM);
+		}
 		if (conn)
 			return netauth_endpoint_file(conn->endpoint.sock, flags);
 		if (netauth_queue_is_over(queue))

@@ -3,17 +3,21 @@
 
 import base64
 import errno
+import fcntl
+import os
+import re
 import select
 import socket
 import subprocess
+import termios
 import time
 from pathlib import Path
 
 import pytest
 
 import netauth_ioctl as na
-from netauth_world import ALICE, BOB, PORT, SERVER, STAFF, outcome, soon
-from support.memory_cap import charged_share, memory_cap
+from netauth_world import ALICE, BOB, PORT, SERVER, SERVICE, STAFF, become, outcome, soon
+from support.memory_cap import GROUPS, charged_share, memory_cap
 from support.ncr_ioctl import as_user, refused
 
 
@@ -69,6 +73,45 @@ def test_the_largest_tables(host):
 @pytest.mark.full
 def test_the_cgroup_pays_for_a_clients_sockets(world):
     assert charged_share(lambda: [world.socket(ALICE) for _ in range(600)]) > 0.1
+
+
+def test_a_workers_cgroup_pays_for_its_connections_until_they_close(world):
+    group = GROUPS / "worker"
+
+    def charged():
+        return int(re.findall(r"^sock (\d+)", (group / "memory.stat").read_text(), re.M)[0])
+
+    def work(queue):
+        with na.accept_by_user(queue) as conn:
+            conn.recv(1, socket.MSG_PEEK)
+            early = charged()
+            conn.setblocking(False)
+            sent = conn.send(bytes(1 << 22))
+            late = charged()
+        return early, sent, late
+
+    def start():
+        (group / "cgroup.procs").write_text("0")
+        become(SERVICE)
+        return work(na.set_net_user(reservation))
+
+    (GROUPS / "cgroup.subtree_control").write_text("+memory")
+    group.mkdir()
+    listener = world.listen()
+    conn = world.socket(ALICE)
+    with as_user(ALICE):
+        conn.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        conn.connect((SERVER, PORT))
+        conn.sendall(bytes(10_000))
+        soon(lambda: fcntl.ioctl(conn, termios.TIOCOUTQ, bytes(4)) == bytes(4))
+    reservation, _ = world.reserve(listener)
+    worker = world.child(start, reservation, uid=0)
+    os.close(reservation)
+    early, sent, late = worker.result()
+    assert early >= 10_000 and sent > 20_000 and late - early > sent / 2
+    conn.close()
+    soon(lambda: charged() == 0)
+    group.rmdir()
 
 
 @pytest.mark.full

@@ -52,7 +52,7 @@
  * CONNECT_UDP   connect, sendmsg with an address      remote             allow
  * OTHER         making, receiving or using a socket   ::, port 0         allow
  *               of any other protocol [2]; options
- *               that can hold an IPv6 routing header
+ *               that can hold a source route
  * AUTHENTICATE  connect on a CLIENT socket, as well   remote             deny
  *               as CONNECT_TCP; each new policy
  * SET_USER      PRE_ACCEPT, SET_NET_USER; this is     the listener's     deny
@@ -412,7 +412,9 @@ struct netauth_accept {
 /*
  * On a queue: the paper's accept_by_user. Returns the user's next connection,
  * which belongs to that user as a CLIENT does, and has TCP_NODELAY. POLLIN says
- * that one is ready, and POLLHUP that none will come.
+ * that one is ready, and POLLHUP that none will come. The connection is charged
+ * to the caller's memory cgroup.
+ *   ENOMEM      there is no room for it there, and it has been reset
  *   EAGAIN      none is ready, and the queue is O_NONBLOCK
  *   EINTR       a signal came
  *   EACCES      the caller is not that user
