@@ -17,7 +17,7 @@ const struct annex_record *annex_next(const struct annex *annex, const struct an
 	return at < annex->size ? (const void *)(annex->data + at) : NULL;
 }
 
-static bool is_well_formed(const struct annex *annex)
+bool annex_is_well_formed(const struct annex *annex)
 {
 	if (annex->size && (annex->size < sizeof(ANNEX_MAGIC) ||
 			    memcmp(annex->data, ANNEX_MAGIC, sizeof(ANNEX_MAGIC))))
@@ -48,7 +48,7 @@ int annex_read(struct annex *annex)
 	}
 	if (ret >= 0) {
 		annex->size = ret;
-		if (is_well_formed(annex))
+		if (annex_is_well_formed(annex))
 			return 0;
 		ret = failure(EPROTONOSUPPORT, "the policy in force is in a format that this "
 			      "version does not know; run 'netauth load' as root");
@@ -56,6 +56,26 @@ int annex_read(struct annex *annex)
 	free(annex->data);
 	*annex = (struct annex){ 0 };
 	return ret;
+}
+
+bool annex_user(const struct annex *annex, uid_t uid, struct passwd *user, char *text, size_t size)
+{
+	const struct passwd *local;
+
+	for_each_record(record, annex) {
+		if (record->kind != ANNEX_REMOTE_USER || record->number != uid ||
+		    record->size > size)
+			continue;
+		memcpy(text, record->text, record->size);
+		user->pw_name = strsep(&text, ":");
+		user->pw_dir = strsep(&text, ":");
+		user->pw_shell = text;
+		return text;
+	}
+	local = getpwuid(uid);
+	if (local)
+		*user = *local;
+	return local;
 }
 
 int annex_port(const char *service)

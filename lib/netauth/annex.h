@@ -6,6 +6,8 @@
 #ifndef NETAUTH_ANNEX_H
 #define NETAUTH_ANNEX_H
 
+#include <pwd.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,6 +27,10 @@ enum annex_kind {
 	ANNEX_CONFIG,
 	ANNEX_PATH,
 	ANNEX_TEXT,
+	/* A path that a rule names. */
+	ANNEX_PROGRAM,
+	/* The number is the uid of a user whom a directory service keeps. */
+	ANNEX_REMOTE_USER,	/* "NAME:HOME:SHELL" */
 };
 
 struct annex_record {
@@ -41,11 +47,18 @@ struct annex {
 
 /* Reads that of the policy in force, and checks its form. */
 int annex_read(struct annex *annex);
+bool annex_is_well_formed(const struct annex *annex);
 /* With @record NULL, the first. NULL after the last. */
 const struct annex_record *annex_next(const struct annex *annex, const struct annex_record *record);
 
 #define for_each_record(record, annex) \
 	for (const struct annex_record *record = NULL; (record = annex_next(annex, record));)
+
+/*
+ * Sets the name, home and shell in @user, though the directory service be down. They may point
+ * into @text, or where getpwuid() keeps them. Returns false if the user is unknown.
+ */
+bool annex_user(const struct annex *annex, uid_t uid, struct passwd *user, char *text, size_t size);
 
 /* The port of a service, by its number or its name in the policy in force. */
 int annex_port(const char *service);

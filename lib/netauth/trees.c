@@ -60,34 +60,35 @@ static int open_below(const char *top, const char *rest)
 }
 
 /* The parser allows "~" only at the start, and otherwise one "%u". */
-static int open_tree(const char *path)
+static int open_tree(const struct annex *annex, const char *path)
 {
 	const char *mark = strstr(path, "%u"), *part;
-	char top[PATH_MAX], rest[PATH_MAX];
-	const struct passwd *user;
+	char top[PATH_MAX], rest[PATH_MAX], text[PATH_MAX];
+	struct passwd user;
 
 	if (*path != '~' && !mark)
 		return open(path, O_PATH | O_CLOEXEC);
-	user = getpwuid(geteuid());
-	errno = ENOENT;
-	if (!user)
+	if (!annex_user(annex, geteuid(), &user, text, sizeof(text))) {
+		errno = ENOENT;
 		return -1;
+	}
+	errno = ENOENT;
 	if (*path == '~')
-		return open_below(user->pw_dir, path + 1);
+		return open_below(user.pw_dir, path + 1);
 
 	part = memrchr(path, '/', mark - path);
 	if (!part ||
 	    snprintf(top, sizeof(top), "%.*s/", (int)(part - path), path) >= PATH_MAX ||
-	    snprintf(rest, sizeof(rest), "%.*s%s%s", (int)(mark - part), part, user->pw_name,
+	    snprintf(rest, sizeof(rest), "%.*s%s%s", (int)(mark - part), part, user.pw_name,
 		     mark + 2) >= PATH_MAX)
 		return -1;
 	return open_below(top, rest);
 }
 
 /* A tree that this user lacks, or cannot reach, grants nothing. */
-static int add_tree(int ruleset, const char *path, uint64_t access)
+static int add_tree(int ruleset, const struct annex *annex, const char *path, uint64_t access)
 {
-	struct landlock_path_beneath_attr rule = { access, open_tree(path) };
+	struct landlock_path_beneath_attr rule = { access, open_tree(annex, path) };
 	struct stat st;
 	int ret = 0;
 
@@ -120,7 +121,7 @@ int trees_confine(const struct annex *annex, int port)
 		return failure_errno(ACTION, meanings);
 	for_each_record(record, annex)
 		if (!ret && access_of(record, port))
-			ret = add_tree(ruleset, record->text, access_of(record, port));
+			ret = add_tree(ruleset, annex, record->text, access_of(record, port));
 	if (!ret && (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
 		     syscall(SYS_landlock_restrict_self, ruleset, 0)))
 		ret = failure_errno(ACTION, meanings);

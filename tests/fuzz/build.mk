@@ -10,7 +10,7 @@ FUZZER_SOURCES := $(wildcard tests/fuzz/parsers/*.c)
 FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/policy/*.c) \
 	$(patsubst %,lib/%.c,params number store/format store/object) \
 	userspace/ncrtool/chain.c userspace/ncrtool/x509.c \
-	$(patsubst %,userspace/netauth/%.c,enrolled prefix verify words) \
+	$(patsubst %,userspace/netauth/%.c,answers enrolled prefix verify words) \
 	$(patsubst %,userspace/common/%.c,escape json text) \
 	$(patsubst %,userspace/zia-common/%.c,cert codec kekset roster update) \
 	$(patsubst %,userspace/zia-token/%.c,services slot) \

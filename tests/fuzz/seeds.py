@@ -108,6 +108,20 @@ def enrolled() -> Iterator[bytes]:
     yield from (b"version 1\n" + part for part in (text, *text.splitlines()))
 
 
+def answers() -> Iterator[bytes]:
+    lines = ["passwd:ldap::", "passwd:ldap:erin:0,7,7:/home:/bin/sh", "initgroups:ldap:erin:1,2"]
+    yield from (f"netauth answers 1\n{part}\n".encode() for part in ("\n".join(lines), *lines))
+
+
+def saved_policy() -> Iterator[bytes]:
+    for text in policy():
+        data = b"netauth annex 1\0"
+        for kind, record in (5, b"a long name"), (10, b"/gone"), (8, b"policy"), (9, text):
+            data += struct.pack("III", kind, 7, len(record) + 1) + record
+            data += bytes(4 - len(record) % 4)
+        yield data
+
+
 def log() -> Iterator[bytes]:
     for number, (op, kind) in enumerate([("login", 2), ("renew", 4)]):
         text = struct.pack(">16sIHH96x32s32xB63x", b"netauth proof v1", kind, 9, 7, KEY, number)
@@ -198,6 +212,8 @@ SEEDS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {
     "store": (store, []),
     "policy": (policy, ["userspace/netauth/policy/*.c"]),
     "enrolled": (enrolled, ["userspace/netauth/enrolled.c"]),
+    "answers": (answers, []),
+    "saved-policy": (saved_policy, ["userspace/netauth/policy/*.c"]),
     "log": (log, ["userspace/netauth/verify.c"]),
     "criteria": (criteria, ["userspace/attest/criteria-parse.c"]),
     "attest": (attest, ["userspace/attest/criteria-parse.c", "userspace/attest/ima.c"]),

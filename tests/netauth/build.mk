@@ -12,3 +12,12 @@ TEST_TARGETS += $(NETAUTH_PROGRAMS)
 $(B)/tests/netauth/% $(B)/Documentation/examples/counter-%: private FLAGS += -Ilib/netauth/include
 $(NETAUTH_PROGRAMS): %: %.o $(LIBNETAUTH) $(LIBNCR)
 	$(LINK)
+
+NSS_MOCK := $(B)/tests/netauth/libnss_mock.so.2
+
+C_SOURCES += tests/netauth/directory.c
+TEST_TARGETS += $(NSS_MOCK)
+
+$(NSS_MOCK): private LIBS += -shared
+$(NSS_MOCK): $(B)/tests/netauth/directory.o
+	$(LINK)

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from sites import LISTENER, Site, up
+from sites import LISTENER, LoneHost, Site, up
 
 SERVER_POLICY = f"""\
 version 1
@@ -63,9 +64,20 @@ def server(sites):
 
 
 @pytest.fixture
+def lone(sites):
+    host = LoneHost("lone")
+    host.folder.mkdir()
+    subprocess.run("ip netns add lone".split(), check=True)
+    yield host
+    host.netauth("unload")
+    subprocess.run("ip netns delete lone".split(), check=True)
+    shutil.rmtree(host.folder)
+
+
+@pytest.fixture
 def dave(client, server):
-    """An account that a test may spoil. It is not enrolled."""
-    subprocess.run("useradd -l -m -k /var/empty -p * dave".split(), check=True)
+    """An account with no password, which a test may spoil. It is not enrolled."""
+    subprocess.run("useradd -l -m -k /var/empty dave".split(), check=True)
     files = [site.folder / "enrolled" for site in (client, server)]
     enrolled = {path: path.read_bytes() for path in files}
     with server.loaded(SERVER_POLICY + "allow user dave to login\n"):

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The two hosts that tests/vm/netauth-up makes, and the tool as the build machine can run it."""
 
+import base64
 import ctypes
+import hashlib
 import json
 import os
 import pwd
@@ -86,7 +88,7 @@ class Site:
         identity: dict[str, Any] = {
             "user": account.pw_uid,
             "group": account.pw_gid,
-            "extra_groups": os.getgrouplist(user, account.pw_gid),
+            "extra_groups": account.pw_uid and os.getgrouplist(user, account.pw_gid),
         }
         with self.inside():
             return subprocess.Popen(
@@ -137,6 +139,27 @@ class Site:
         finally:
             os.kill(pid, 9)
             wait_until(lambda: not is_alive(pid))
+
+
+class LoneHost(Site):
+    """One with no tunnel and no watcher, which a test may reboot."""
+
+    def write_enrolled(self, *users: str) -> None:
+        """Each is a local user's name, or else all that follows the line's keyword."""
+        lines = ["version 1"]
+        for user in users:
+            key = base64.b64encode(hashlib.sha256(user.encode()).digest()).decode()
+            lines.append(f"user {user}" if " " in user else f"user {user} {uid(user)} {key}")
+        (self.folder / "enrolled").write_text("\n".join(lines) + "\n")
+
+    def reboot(self, *options: str, status: int = 0) -> str:
+        """The kernel forgets the policy, and it is loaded again. Returns the complaints."""
+        self.netauth("unload")
+        process = self.start("netauth", "load", "--no-watch", "--config", self.folder, *options)
+        errors = process.communicate(timeout=PATIENCE)[1].decode()
+        if process.returncode != status:
+            raise AssertionError(f"status {process.returncode}: {errors}")
+        return errors
 
 
 class Session:

@@ -117,3 +117,47 @@ def test_every_command_has_help():
     assert "who-can" in commands
     for command in commands:
         assert f"Examples:\n  netauth {command}" in built(command, "--help")[1]
+
+
+ONCE = "[Service]\nType=oneshot\nRemainAfterExit=yes\n"
+UNITS = {
+    "try.target": "[Unit]\nWants=netauth.service try.service end.service open.socket shut.socket",
+    "open.socket": "[Socket]\nListenStream=7701\nService=idle.service",
+    "shut.socket": "[Socket]\nListenStream=7700\nService=idle.service",
+    "idle.service": f"{ONCE}ExecStart=true",
+    "try.service": f"{ONCE}ExecStart=/srv/try start\nExecStop=/srv/try stop\n"
+    "[Unit]\nBefore=netauth.service",
+    "end.service": f"{ONCE}ExecStart=/srv/try up\nExecStart=systemctl --no-block poweroff\n"
+    "[Unit]\nAfter=netauth.service netauth-watch.service",
+}
+TRY = """#!/bin/sh
+netauth why root bind 7700 >/dev/null 2>&1
+echo $1 $? $(systemctl is-active shut.socket open.socket netauth netauth-watch) >>/srv/seen
+"""
+
+
+@pytest.mark.full
+def test_under_systemd_the_rules_hold_from_before_the_first_socket_until_after_the_last_service():
+    """systemd boots in namespaces of its own, with a policy that has been spoilt since its load."""
+    with ExitStack() as stack:
+        guest = Guest(stack)
+        files = {f"/etc/systemd/system/{name}": text for name, text in UNITS.items()}
+        files |= {"/srv/try": TRY, "/etc/netauth/policy": "version 1\nprotect port 7700"}
+        for path, text in files.items():
+            guest.run(f"echo {shlex.quote(text)} | install -D /dev/stdin {path}")
+        guest.run("netauth load --no-watch; netauth unload; echo oops >>/etc/netauth/policy")
+        guest.run("""
+            cd /etc/systemd/system
+            for unit in /lib/systemd/system/sysinit.target.wants/*; do
+                [[ $unit == *journald* ]] || ln -s /dev/null "${unit##*/}"
+            done
+            unshare --pid --fork --mount-proc --net sh -c '
+                mount -t tmpfs tmpfs /run
+                container=test exec /lib/systemd/systemd --unit=try.target' || true
+        """)
+        assert guest.run("cat /srv/seen").splitlines() == [
+            f"start {REFUSED} failed active inactive inactive",
+            f"up {REFUSED} failed active active active",
+            f"stop {REFUSED} failed active active inactive",
+        ]
+        guest.stop()

@@ -5,16 +5,17 @@ import codecs
 import json
 import random
 import re
+import shutil
 
 import pytest
 
 from sites import BAD_INPUT, NOT_FOUND, built
 from support import manual
-from support.paths import BUILD, ROOT
+from support.paths import ROOT
 
 pytestmark = pytest.mark.host
 
-PROGRAM = BUILD / "userspace/netauth/netauth"
+PROGRAM = "/usr/bin/env"
 SAMPLE = """\
 version 1
 tunnel wg0
@@ -104,6 +105,21 @@ def test_two_paths_of_a_file_are_one_program(tmp_path):
     (tmp_path / "link").symlink_to(PROGRAM)
     made = rules(f'allow program "{PROGRAM}", "{tmp_path}/link" to bind')
     assert [r["program"] for r in made] == [str(PROGRAM)] * 2
+
+
+@pytest.mark.parametrize("loose", ["bin", "bin/tool", "links"])
+def test_no_rule_allows_a_program_that_others_could_replace(tmp_path, loose):
+    for folder in "bin", "links":
+        (tmp_path / folder).mkdir(0o755)
+    shutil.copy(PROGRAM, tmp_path / "bin/tool")
+    (tmp_path / "links/tool").symlink_to("../bin/tool")
+    (tmp_path / "tool").symlink_to(tmp_path / "links/tool")
+    line = f'program "{tmp_path}/tool" to bind'
+    assert len(rules(f"allow {line}")) == 1
+    (tmp_path / loose).chmod(0o757)
+    status, _, errors = built("check", "-", given=f"version 1\nallow {line}".encode())
+    assert status == BAD_INPUT and re.search(f"others than root can change '.*/{loose}',", errors)
+    assert len(rules(f"deny {line}")) == 1
 
 
 ERRORS = {

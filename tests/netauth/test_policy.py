@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sites import BAD_INPUT, LISTENER, NOT_FOUND, NOT_READY, REFUSED, SERVER, Session, Site
+from sites import BAD_INPUT, LISTENER, NOT_FOUND, NOT_READY, REFUSED, SERVER, USAGE, Session, Site
 from support.shell import wait_until
 
 pytestmark = pytest.mark.guest
@@ -50,6 +50,8 @@ def test_who_can_tries_a_file_without_loading_it(server, tmp_path):
         ("alice login demo --address 10.77.0.9", REFUSED, "no enrolled peer of the tunnel"),
         (f"{LISTENER} serve imap", 0, f"{LISTENER} may change-user at ::: "),
         ("root bind 7000 --udp", REFUSED, ":16: protect port 7000"),
+        ("alice login demo --program /usr/bin/env", USAGE, "why login takes no --program"),
+        ("alice use-other-protocols --address ::1", USAGE, "takes no --address"),
         ("alice authenticate 22 --address 10.77.0.1", 0, ":15: allow user alice to authenticate"),
     ],
 )

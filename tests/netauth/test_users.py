@@ -5,6 +5,7 @@ import base64
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from sites import (
     NOT_FOUND,
     REFUSED,
     SERVER,
+    USAGE,
     Session,
     processes,
     uid,
@@ -103,7 +105,117 @@ def test_a_deleted_account_is_cut_off_though_the_policy_names_it(client, server,
     shell("userdel --force dave 2>/dev/null")
     session.await_cut()
     assert (dave, "deleted") in states(server)
-    assert "there is no user 'dave'" in server.netauth("load", status=BAD_INPUT)
+    server.netauth("load")
+    assert client.ask("alice", "whoami") == "alice\n"
+
+
+def test_locking_stops_a_user_who_never_had_a_password(client, server, dave):
+    assert "\ndave:!:" in Path("/etc/shadow").read_text()
+    introduce(client, server, dave)
+    session = Session(client, dave)
+    shell("usermod --lock dave")
+    session.await_cut()
+    assert (dave, "locked") in states(server)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("lock", ["usermod --lock dave", "passwd -qd dave; passwd -ql dave"])
+def test_locking_stops_a_user_whose_line_was_written_by_hand(lone, dave, lock):
+    lone.policy.write_text("version 1\n")
+    lone.write_enrolled(dave)
+    assert "its field is now '*'" in lone.reboot()
+    lone.reboot()
+    assert states(lone) == [(dave, "active")]
+    shell(lock)
+    for _ in range(2):
+        lone.reboot()
+        assert states(lone) == [(dave, "locked")]
+
+
+@pytest.mark.full
+def test_the_next_user_of_a_uid_does_not_get_its_key(client, server, dave):
+    introduce(client, server, dave)
+    number = uid(dave)
+    shell(f"userdel --force dave; useradd -l -u {number} heir")
+    try:
+        for user in "root", "heir":
+            refusal = client.netauth("enroll", "heir", user=user, status=CONFLICT)
+            assert "was made for dave" in refusal
+        assert "this host's policy" in client.ask("heir", "", status=REFUSED)
+    finally:
+        shell("userdel heir")
+
+
+@pytest.mark.parametrize("first", ["version 1", pytest.param("vrsion 1", marks=pytest.mark.full)])
+def test_bad_lines_neither_stop_a_revocation_nor_undo_it_when_mended(lone, first):
+    enrolled = lone.folder / "enrolled"
+    lone.policy.write_text("version 1\nservice demo port 1 loopback\nallow anyone to login\n")
+    lone.write_enrolled("alice", "bob")
+    lone.reboot()
+    second = f"bob {uid('bob')} {base64.b64encode(bytes(range(32))).decode()} oops"
+    bad = ['"open', "tunnel wg0 port", "host half"]
+    text = enrolled.read_text().replace("version 1", first)
+    enrolled.write_text(text + "\n".join([*bad, f"user {second}"]))
+    lone.netauth("revoke", "bob")
+    assert {row["user"] for row in lone.json("who-can", "demo")} == {"alice"}
+    assert enrolled.read_text().splitlines()[-4:] == [*bad, f"revoked {second}"]
+
+
+@pytest.mark.full
+def test_a_revocation_added_by_hand_outranks_the_line_above(lone):
+    enrolled = lone.folder / "enrolled"
+    lone.policy.write_text("version 1\n")
+    lone.write_enrolled("bob")
+    text = enrolled.read_text()
+    enrolled.write_text(text + text.splitlines()[-1].replace("user", "revoked", 1))
+    lone.reboot()
+    assert states(lone) == [("bob", "revoked")]
+
+
+def peers(site, interface="wg0"):
+    return site.run("wg", "show", interface, "peers").split()
+
+
+def add_host(site):
+    key = base64.b64encode(os.urandom(32)).decode()
+    site.netauth("enroll", "--host", "spare", "--key", key, "--address", "10.77.0.9")
+    return key
+
+
+def test_a_host_whose_line_is_deleted_leaves_the_tunnel(server):
+    enrolled = server.folder / "enrolled"
+    before, (others,) = enrolled.read_text(), peers(server)
+    key = add_host(server)
+    enrolled.write_text(enrolled.read_text().replace("10.77.0.9", "10.77.0.999"))
+    server.netauth("load")
+    assert key in peers(server)
+    enrolled.write_text(before)
+    wait_until(lambda: peers(server) == [others])
+
+
+@pytest.mark.full
+def test_a_revoked_host_leaves_a_tunnel_of_ones_own_and_other_peers_stay(lone):
+    other = base64.b64encode(os.urandom(32)).decode()
+    lone.policy.write_text("version 1\ntunnel wg0\n")
+    lone.reboot()
+    key = add_host(lone)
+    lone.run("ip", "link", "add", "wg0", "type", "wireguard")
+    words = "wg", "set", "wg0", "private-key", "/dev/stdin", "peer", key, "peer", other
+    lone.run(*words, given=lone.run("wg", "genkey"))
+    lone.netauth("revoke", "--host", "spare")
+    assert peers(lone) == [other]
+
+
+@pytest.mark.full
+def test_a_tunnel_that_moves_to_another_interface_leaves_no_peer_behind(lone):
+    lone.policy.write_text("version 1\n")
+    lone.reboot()
+    for option in "--port=1", "--interface=wg1", "--endpoint=a:1":
+        assert "with no ADDRESS/LENGTH takes no" in lone.netauth("tunnel", option, status=USAGE)
+    lone.netauth("tunnel", "10.77.0.1/24")
+    key = add_host(lone)
+    lone.netauth("tunnel", "--interface", "wg1")
+    assert lone.run("wg", "show", "interfaces") == "wg1\n" and peers(lone, "wg1") == [key]
 
 
 @pytest.mark.full

@@ -19,11 +19,12 @@
 #define DEFAULT_INTERFACE	"wg0"
 #define DEFAULT_PORT		51820
 
-static struct enrolled *begin_change(const char *action)
+/* Only what enrols is strict: a bad line may be the one that revokes the key. */
+static struct enrolled *begin_change(const char *action, bool lenient)
 {
 	need_root(action);
 	admin_lock();
-	return enrolled_read(false);
+	return enrolled_read(lenient);
 }
 
 static struct key key_option(void)
@@ -85,8 +86,9 @@ static void describe_tunnel(struct enrolled *enrolled)
 
 void cmd_tunnel(void)
 {
-	struct enrolled *enrolled = begin_change("set up the tunnel");
+	struct enrolled *enrolled = begin_change("set up the tunnel", true);
 	const char *endpoint = option(OPT_ENDPOINT);
+	const char *former = enrolled->interface;
 	struct prefixes addresses = { 0 };
 	struct wireguard wireguard;
 	char name[MAX_NAME + 1] = "";
@@ -94,17 +96,23 @@ void cmd_tunnel(void)
 	if (endpoint && !endpoint_is_valid(endpoint))
 		die(STATUS_USAGE, "--endpoint is HOST:PORT, such as mail.example.org:51820");
 	if (!operand(0) && !enrolled->interface) {
+		options_check("a first tunnel with no ADDRESS/LENGTH",
+			      OPT(INTERFACE) | OPT(PORT) | OPT(ENDPOINT), 0);
 		note("no tunnel is set up; to make one, run 'netauth tunnel ADDRESS/LENGTH'");
 		return;
 	}
 	describe_tunnel(enrolled);
+	if (former && strcmp(former, enrolled->interface) != 0)
+		wireguard_delete(former);
 	/* First, so that an interface that is left half made is known to be ours. */
 	enrolled_write(enrolled);
 	wireguard_set_up(enrolled, tunnel_key_file());
+	plan_refresh();
 	wireguard = wireguard_read(enrolled->interface);
 	if (wireguard.problem)
 		die(STATUS_SYSTEM, "%s", wireguard.problem);
-	plan_refresh();
+	if (!wireguard_prune(enrolled, &wireguard))
+		die(STATUS_SYSTEM, "%s still has a peer that is not enrolled", enrolled->interface);
 
 	for_each(address, enrolled->addresses)
 		list_add(addresses, prefix_of_address(address->address));
@@ -120,20 +128,6 @@ static bool tunnel_is_ours(const struct enrolled *enrolled)
 	return enrolled->interface && if_nametoindex(enrolled->interface);
 }
 
-/* Returns false if there is no such host. */
-static bool take_host(struct enrolled *enrolled, const char *name, const struct key *key,
-		      struct host *taken)
-{
-	for_each(host, enrolled->hosts) {
-		if (strcasecmp(host->name, name) != 0 || (key && !key_equal(&host->key, key)))
-			continue;
-		*taken = *host;
-		*host = enrolled->hosts.at[--enrolled->hosts.count];
-		return true;
-	}
-	return false;
-}
-
 static void enroll_host(void)
 {
 	struct host old, host = { .name = operand(0), .endpoint = option(OPT_ENDPOINT) };
@@ -147,8 +141,8 @@ static void enroll_host(void)
 	if (!prefixes_parse(option(OPT_ADDRESS), &host.addresses))
 		die(STATUS_USAGE, "'%s' is not an address, such as 10.77.0.2", option(OPT_ADDRESS));
 
-	enrolled = begin_change("enrol a host");
-	take_host(enrolled, host.name, &host.key, &old);
+	enrolled = begin_change("enrol a host", false);
+	enrolled_take_host(enrolled, host.name, &host.key, &old);
 	refusal = enrolled_add_host(enrolled, host);
 	if (refusal)
 		die(STATUS_CONFLICT, "cannot enrol %s: %s", host.name, refusal);
@@ -158,7 +152,8 @@ static void enroll_host(void)
 	plan_refresh();
 	if (!enrolled->interface)
 		note("netauth does not look after the tunnel; see that %s is a peer of it, with "
-		     "AllowedIPs = %s", host.name, prefixes_text(host.addresses));
+		     "AllowedIPs = %s%s%s", host.name, prefixes_text(host.addresses),
+		     host.endpoint ? " and Endpoint = " : "", host.endpoint ?: "");
 }
 
 static struct user find_account(const char *name)
@@ -177,7 +172,8 @@ static struct user find_account(const char *name)
 static void record_user(struct enrolled *enrolled, struct user user)
 {
 	struct user *known = enrolled_user(enrolled, &user.key);
-	const char *refusal = NULL, *problem;
+	struct standing standing = standing_of(&user);
+	const char *refusal = NULL;
 
 	if (!known || known->uid != user.uid || strcmp(known->name, user.name) != 0)
 		refusal = enrolled_add_user(enrolled, user);
@@ -187,11 +183,13 @@ static void record_user(struct enrolled *enrolled, struct user user)
 		known->revoked = false;
 	if (refusal)
 		die(STATUS_CONFLICT, "cannot enrol %s: %s", user.name, refusal);
+	if (!standing_make_lockable(&standing))
+		die(STATUS_SYSTEM, "%s is not enrolled", user.name);
 	enrolled_write(enrolled);
 	plan_refresh();
-	problem = standing_of(&user).problem;
-	if (problem)
-		note("%s is enrolled, but is refused while the account is %s", user.name, problem);
+	if (standing.problem)
+		note("%s is enrolled, but is refused while the account is %s", user.name,
+		     standing.problem);
 }
 
 static void enroll_user(void)
@@ -206,12 +204,12 @@ static void enroll_user(void)
 		if (!crypto_core_ed25519_is_valid_point(user.key.bytes))
 			die(STATUS_BAD_INPUT, "'%s' is not a user's key; for a host's, add --host",
 			    option(OPT_KEY));
-		record_user(begin_change("enrol a user"), user);
+		record_user(begin_change("enrol a user", false), user);
 		return;
 	}
 
 	if (user.uid != geteuid())
-		enrolled = begin_change("enrol another user");
+		enrolled = begin_change("enrol another user", false);
 	user.key = userkey_provide(&user, enrolled ?: enrolled_read(true));
 	if (enrolled)
 		record_user(enrolled, user);
@@ -226,30 +224,37 @@ void cmd_enroll(void)
 		enroll_user();
 }
 
+/* From a tunnel that another tool looks after, only the host that was named. */
+static void remove_peer(const struct enrolled *enrolled, const struct host *host)
+{
+	const char *interface = enrolled->interface;
+	struct wireguard wireguard;
+
+	if (!interface && module_has_policy())
+		interface = policy_from_annex(module_annex())->settings.tunnel;
+	wireguard = wireguard_read(interface ?: "");
+	if (enrolled->interface ? !wireguard_prune(enrolled, &wireguard) :
+	    host->name && !wireguard.problem && !wireguard_remove_peer(interface, host))
+		die(STATUS_SYSTEM, "%s is revoked, but is still a peer of the tunnel", operand(0));
+	if (!enrolled->interface)
+		note("netauth does not look after the tunnel; take %s out of its configuration too",
+		     operand(0));
+}
+
 void cmd_revoke(void)
 {
-	struct enrolled *enrolled = begin_change("revoke");
+	struct enrolled *enrolled = begin_change("revoke", true);
 	struct key key = option(OPT_KEY) ? key_option() : (struct key){ 0 };
 	const struct key *only = option(OPT_KEY) ? &key : NULL;
 	struct host host = { 0 };
-	bool found = false;
 
-	if (option(OPT_HOST))
-		found = take_host(enrolled, operand(0), only, &host);
-	for_each(user, enrolled->users) {
-		if (!option(OPT_HOST) && !strcmp(user->name, operand(0)) &&
-		    (!only || key_equal(&user->key, only))) {
-			user->revoked = true;
-			found = true;
-		}
-	}
-	if (!found)
+	if (option(OPT_HOST) ? !enrolled_take_host(enrolled, operand(0), only, &host) :
+			       !enrolled_revoke_user(enrolled, operand(0), only))
 		die(STATUS_NOT_FOUND, "no %s '%s' is enrolled%s; 'netauth status' lists them",
 		    option(OPT_HOST) ? "host" : "user", operand(0), only ? " with that key" : "");
 	enrolled_write(enrolled);
 	/* While the host is still a peer, so that the resets can reach it. */
 	plan_refresh();
-	if (host.name && tunnel_is_ours(enrolled) &&
-	    !wireguard_remove_peer(enrolled->interface, &host))
-		die(STATUS_SYSTEM, "%s is revoked, but is still a peer of the tunnel", host.name);
+	if (option(OPT_HOST))
+		remove_peer(enrolled, &host);
 }

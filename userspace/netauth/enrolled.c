@@ -116,10 +116,64 @@ const char *enrolled_add_host(struct enrolled *enrolled, struct host host)
 	return NULL;
 }
 
+/* So that mending a bad line cannot bring back what was revoked. */
+static bool disarm_bad_lines(struct enrolled *enrolled, bool of_host, const char *name,
+			     const struct key *key)
+{
+	bool found = false;
+
+	for_each(bad, enrolled->bad_lines) {
+		const char *owner = of_host ? bad->host : bad->user.name;
+
+		if (!bad->text || bad->user.revoked)
+			continue;
+		if (key ? !strstr(bad->text, key_text(key)) :
+			  !owner || (of_host ? strcasecmp : strcmp)(owner, name) != 0)
+			continue;
+		bad->user.revoked = !of_host && owner;
+		bad->text = !bad->user.revoked ? NULL :
+			    xformat("revoked%s", strcasestr(bad->text, "user") + strlen("user"));
+		found = true;
+	}
+	return found;
+}
+
+bool enrolled_revoke_user(struct enrolled *enrolled, const char *name, const struct key *key)
+{
+	bool found = disarm_bad_lines(enrolled, false, name, key);
+
+	for_each(user, enrolled->users) {
+		if (!strcmp(user->name, name) && (!key || key_equal(&user->key, key))) {
+			user->revoked = true;
+			found = true;
+		}
+	}
+	return found;
+}
+
+bool enrolled_take_host(struct enrolled *enrolled, const char *name, const struct key *key,
+			struct host *taken)
+{
+	bool found = disarm_bad_lines(enrolled, true, name, key);
+
+	for_each(host, enrolled->hosts) {
+		if (strcasecmp(host->name, name) != 0 || (key && !key_equal(&host->key, key)))
+			continue;
+		*taken = *host;
+		*host = enrolled->hosts.at[--enrolled->hosts.count];
+		disarm_bad_lines(enrolled, true, name, &taken->key);
+		return true;
+	}
+	return found;
+}
+
 static bool take_number(struct words *words, const char *what, uint32_t *number)
 {
-	if (!words->word || !parse_number(words->word, number))
+	uint32_t value;
+
+	if (!words->word || !parse_number(words->word, &value))
 		return words_expected(words, what);
+	*number = value;
 	return words_take(words, what);
 }
 
@@ -142,36 +196,57 @@ static bool take_addresses(struct words *words, struct prefixes *addresses)
 
 static bool at_end(struct words *words)
 {
-	return !words->word || words_expected(words, "the end of the line");
+	return words->word ? words_expected(words, "the end of the line") : !words->line_failed;
 }
 
-static const char *parse_line(struct enrolled *enrolled, struct words *words)
+static const char *parse_user(struct enrolled *enrolled, struct words *words, struct user *user)
 {
-	struct user user = { .revoked = words_accept(words, "revoked") };
-	struct host host = { 0 };
+	user->name = words_take(words, "a name");
+	if (!user->name || !take_number(words, "a uid", &user->uid) || !take_key(words, &user->key))
+		return NULL;
+	return at_end(words) ? enrolled_add_user(enrolled, *user) : NULL;
+}
 
-	if (user.revoked || words_accept(words, "user")) {
-		user.name = words_take(words, "a name");
-		if (user.name && take_number(words, "a uid", &user.uid) &&
-		    take_key(words, &user.key) && at_end(words))
-			return enrolled_add_user(enrolled, user);
-	} else if (words_accept(words, "host")) {
-		host.name = words_take(words, "a name");
-		if (!host.name || !take_key(words, &host.key) ||
-		    !take_addresses(words, &host.addresses))
-			return NULL;
-		host.endpoint = words->word ? words_take(words, "an endpoint") : NULL;
-		if (at_end(words))
-			return enrolled_add_host(enrolled, host);
-	} else if (!enrolled->interface && words_accept(words, "tunnel")) {
-		enrolled->interface = words_take(words, "an interface");
-		if (enrolled->interface && !name_is_valid(enrolled->interface, INTERFACE_MAX_NAME))
-			return "that is not an interface's name";
-		if (take_number(words, "a port", &enrolled->port))
-			take_addresses(words, &enrolled->addresses);
-	} else {
-		words_expected(words, "user, revoked, host or one tunnel");
+static const char *parse_host(struct enrolled *enrolled, struct words *words, const char *name)
+{
+	struct host host = { .name = name };
+
+	if (!name || !take_key(words, &host.key) || !take_addresses(words, &host.addresses))
+		return NULL;
+	host.endpoint = words->word ? words_take(words, "an endpoint") : NULL;
+	return at_end(words) ? enrolled_add_host(enrolled, host) : NULL;
+}
+
+static const char *parse_tunnel(struct enrolled *enrolled, struct words *words)
+{
+	const char *interface = words_take(words, "an interface");
+	struct prefixes addresses = { 0 };
+	uint32_t port = 0;
+
+	if (interface && !name_is_valid(interface, INTERFACE_MAX_NAME))
+		return "that is not an interface's name";
+	if (take_number(words, "a port", &port) && take_addresses(words, &addresses) &&
+	    at_end(words)) {
+		enrolled->interface = interface;
+		enrolled->port = port;
+		enrolled->addresses = addresses;
 	}
+	return NULL;
+}
+
+/* Notes in @line whom it is about, in case it fails. */
+static const char *parse_line(struct enrolled *enrolled, struct words *words, struct bad_line *line)
+{
+	line->user.revoked = words_accept(words, "revoked");
+	if (line->user.revoked || words_accept(words, "user"))
+		return parse_user(enrolled, words, &line->user);
+	if (words_accept(words, "host")) {
+		line->host = words_take(words, "a name");
+		return parse_host(enrolled, words, line->host);
+	}
+	if (!enrolled->interface && words_accept(words, "tunnel"))
+		return parse_tunnel(enrolled, words);
+	words_expected(words, "user, revoked, host or one tunnel");
 	return NULL;
 }
 
@@ -183,12 +258,24 @@ struct enrolled *enrolled_read(bool lenient)
 	enrolled->path = config_file(ENROLLED_FILE);
 	if (access(enrolled->path, F_OK) && errno == ENOENT)
 		return enrolled;
-	words_start(&words, enrolled->path, words_read_file(enrolled->path));
+	words_start(&words, enrolled->path, words_read_file(enrolled->path), lenient);
 	while (words_next_line(&words)) {
-		const char *refusal = parse_line(enrolled, &words);
+		struct bad_line line = { 0 };
+		const char *refusal = parse_line(enrolled, &words, &line);
 
 		if (refusal)
 			words_fail(&words, "%s", refusal);
+		if (!words.line_failed)
+			continue;
+		line.text = xformat("%.*s", (int)(words.end - words.start), words.start);
+		list_add(enrolled->bad_lines, line);
+	}
+	/* A revocation counts whatever follows the key, and even if another line has that key. */
+	for_each(bad, enrolled->bad_lines) {
+		struct user *other = enrolled_user(enrolled, &bad->user.key);
+
+		if (other)
+			other->revoked |= bad->user.revoked;
 	}
 	if (words.errors && !lenient)
 		die(STATUS_BAD_INPUT, "mend or delete those lines of %s; nothing has changed",
@@ -217,6 +304,9 @@ void enrolled_write(const struct enrolled *enrolled)
 		fprintf(out, "%s %s%s%s %u %s\n", user->revoked ? "revoked" : "user", quote,
 			user->name, quote, user->uid, key_text(&user->key));
 	}
+	for_each(bad, enrolled->bad_lines)
+		if (bad->text)
+			fprintf(out, "%s\n", bad->text);
 	if (ferror(out) || fclose(out))
 		die(STATUS_SYSTEM, "out of memory");
 	config_make_dir();

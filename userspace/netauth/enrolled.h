@@ -30,10 +30,18 @@ struct host {
 	const char *endpoint;		/* or NULL */
 };
 
+/* A line that makes no sense. It grants nothing, and is written back as it was. */
+struct bad_line {
+	const char *text;		/* NULL once it has been dropped */
+	const char *host;		/* the name, if it begins like a host's line */
+	struct user user;		/* as much as could be read, if it begins like a user's */
+};
+
 struct enrolled {
 	const char *path;
 	LIST(struct user) users;
 	LIST(struct host) hosts;
+	LIST(struct bad_line) bad_lines;
 	void *by_key;			/* a tsearch() tree of the users' places */
 
 	/* The interface is NULL unless 'netauth tunnel' looks after it. */
@@ -60,6 +68,12 @@ struct user *enrolled_user(const struct enrolled *enrolled, const struct key *ke
 /* These two return NULL, or else why they refuse. */
 const char *enrolled_add_user(struct enrolled *enrolled, struct user user);
 const char *enrolled_add_host(struct enrolled *enrolled, struct host host);
+
+/* These two return false if no line has that name, and @key unless that is NULL. */
+bool enrolled_revoke_user(struct enrolled *enrolled, const char *name, const struct key *key);
+/* If only bad lines had the name, @taken is left as it is. */
+bool enrolled_take_host(struct enrolled *enrolled, const char *name, const struct key *key,
+			struct host *taken);
 
 bool endpoint_is_valid(const char *endpoint);
 

@@ -1,24 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The commands check, load and unload. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "common/escape.h"
 #include "common/json.h"
+#include "common/output.h"
 #include "common/report.h"
 #include "hooks.h"
 #include "module.h"
 #include "options.h"
 #include "plan.h"
+#include "process.h"
 #include "watch.h"
 
 static const char *const tree_names[] = {
 	[ANNEX_READ] = "read", [ANNEX_EXECUTE] = "execute", [ANNEX_WRITE] = "write",
 };
 
-static struct policy *named_policy(void)
+static const struct policy *named_policy(void)
 {
-	return policy_from_file(operand(0) ?: config_file("policy"));
+	return policy_from_file(operand(0) ?: config_file(POLICY_FILE), former_annex());
 }
 
 static void print_service(const struct policy *policy, const struct service *service)
@@ -127,16 +132,22 @@ static void warn_of_tunnel(const struct plan *plan)
 			     host->name, plan->policy->settings.tunnel);
 }
 
-void cmd_load(void)
+static const struct policy *saved_policy(void)
 {
-	const struct policy *policy;
+	return policy_from_annex(saved_annex());
+}
+
+static const struct policy *salvaged_policy(void)
+{
+	return policy_salvage(absolute(config_file(POLICY_FILE)), former_annex());
+}
+
+static void load(const struct policy *policy)
+{
 	struct plan *plan;
 
-	need_root("load a policy");
-	policy = named_policy();
-	admin_lock();
 	config_make_dir();
-	plan = plan_make(policy, enrolled_read(false));
+	plan = plan_make(policy, enrolled_read(true));
 	hooks_activate();
 	plan_load(plan);
 	admin_announce();
@@ -144,7 +155,60 @@ void cmd_load(void)
 		watch_start();
 	warn_of_policy(policy);
 	warn_of_tunnel(plan);
-	printf("%s, in force\n", summary(policy));
+	/* Early in a boot /etc may not be written, and a later load sees to it. */
+	if (!access("/etc", W_OK))
+		for_each(standing, plan->standings)
+			standing_make_lockable(standing);
+}
+
+/* In a child, so that another policy can be tried if it dies. Returns its exit status. */
+static int try_load(const struct policy *(*read_policy)(void))
+{
+	const struct policy *policy;
+	pid_t child = fork();
+	int status;
+
+	if (child < 0)
+		die_errno("cannot load the policy");
+	if (child) {
+		status = child_wait(child, 0);
+		return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SYSTEM;
+	}
+	policy = read_policy();
+	load(policy);
+	if (!policy->is_lenient)
+		printf("%s, in force\n", summary(policy));
+	else if (policy->errors)
+		note("the good lines are in force, but nobody may log in or authenticate");
+	output_finish();
+	exit(STATUS_OK);
+}
+
+/* With no policy, every protected port would be open. */
+static void fall_back(void)
+{
+	if (saved_annex() && !try_load(saved_policy))
+		note("no policy was in force, so the last one that loaded is in force again");
+	else if (option(OPT_BOOT))
+		try_load(salvaged_policy);
+}
+
+void cmd_load(void)
+{
+	int status;
+
+	need_root("load a policy");
+	if (operand(0))
+		options_check("load FILE", OPT(BOOT), 0);
+	admin_lock();
+	status = try_load(named_policy);
+	if (!status)
+		return;
+	if (!operand(0) && status != STATUS_NOT_READY && !module_has_policy() &&
+	    !access(config_file(POLICY_FILE), F_OK))
+		fall_back();
+	if (!option(OPT_BOOT) || !module_has_policy())
+		exit(status);
 }
 
 void cmd_unload(void)

@@ -21,6 +21,7 @@ static const struct option_row options[OPT_COUNT] = {
 	[OPT_LIMIT] = { "limit", "NUMBER", "connections at once; default: 1024", false },
 	[OPT_BACKGROUND] = { "background", NULL, "once listening, print a pid and return", false },
 	[OPT_NO_WATCH] = { "no-watch", NULL, "do not start 'netauth watch'", false },
+	[OPT_BOOT] = { "boot", NULL, "succeed if any policy ends up in force", false },
 	[OPT_FORCE] = { "force", NULL, "accept a key that was revoked", false },
 	[OPT_CONFIG] = { "config", "DIR", "default: that of the policy in force, or /etc/netauth",
 			 false },
@@ -61,9 +62,11 @@ static const struct command commands[] = {
 	}, {
 		"load", "[FILE]", cmd_load, "put a policy in force, whole or not at all",
 		"FILE is /etc/netauth/policy unless it is given. The policy holds for this\n"
-		"network namespace, until the next load or a restart.\n",
+		"network namespace, until the next load or a restart. If the default file has\n"
+		"errors and no policy is in force, the last one that loaded comes back. If there\n"
+		"is none, --boot applies the good lines, and lets nobody log in or authenticate.\n",
 		"  netauth load\n",
-		.options = OPT(CONFIG) | OPT(NO_WATCH),
+		.options = OPT(CONFIG) | OPT(NO_WATCH) | OPT(BOOT),
 	}, {
 		"unload", "", cmd_unload,
 		"remove the policy, and cut every authenticated connection",

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/platform.h"
 #include "common/report.h"
 #include "module.h"
@@ -97,6 +98,39 @@ void config_make_dir(void)
 {
 	if (mkdir(config_dir(), 0755) && errno != EEXIST)
 		die_errno("cannot make %s", config_dir());
+}
+
+void config_keep(const char *name, struct bytes data, mode_t mode)
+{
+	const char *path = config_file(name);
+	struct bytes old;
+	int err;
+
+	if (!file_read(path, data.len, &old) && old.len == data.len &&
+	    !memcmp(old.data, data.data, data.len))
+		return;
+	err = file_try_replace(path, data, mode);
+	if (err)
+		note("cannot write %s, which the next boot may need: %s", path, strerror(-err));
+}
+
+const struct annex *saved_annex(void)
+{
+	struct annex *annex = xalloc(sizeof(*annex));
+	struct bytes data;
+
+	if (file_read(config_file(SAVED_FILE), NETAUTH_MAX_ANNEX, &data))
+		return NULL;
+	*annex = (struct annex){ memcpy(xalloc(data.len), data.data, data.len), data.len };
+	return annex_is_well_formed(annex) && annex_text(annex, ANNEX_TEXT) ? annex : NULL;
+}
+
+const struct annex *former_annex(void)
+{
+	const struct annex *saved = saved_annex();
+	struct annex *annex = xalloc(sizeof(*annex));
+
+	return saved ?: annex_read(annex) ? NULL : annex;
 }
 
 int run_file_open(const char *name)

@@ -4,12 +4,16 @@
 #define NETAUTH_MODULE_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
+#include "common/bytes.h"
 #include "lib/netauth/annex.h"
 #include "lib/netauth/device.h"
 
 #define RUN_DIR		"/run/netauth"
 #define ADMIN_LOCK	"lock"
+#define POLICY_FILE	"policy"
+#define SAVED_FILE	"policy.loaded"
 
 /* Returns @result of a libnetauth call unless it is an error: then dies with its message. */
 int need(int result);
@@ -26,6 +30,13 @@ const struct annex *module_annex(void);
 const char *config_dir(void);
 const char *config_file(const char *name);
 void config_make_dir(void);
+/* Brings a file of netauth's own up to date. It reports a failure, and returns. */
+void config_keep(const char *name, struct bytes data, mode_t mode);
+
+/* The annex of the last policy that was loaded from the directory's file, or NULL. */
+const struct annex *saved_annex(void);
+/* That, or else the annex of the policy in force, or NULL. */
+const struct annex *former_annex(void);
 
 /* A file in RUN_DIR that only root can open. */
 int run_file_open(const char *name);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <grp.h>
 #include <net/if.h>
 #include <sodium.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -32,7 +34,66 @@ static int by_uid(const void *a, const void *b)
 
 	if (left->user->uid != right->user->uid)
 		return left->user->uid < right->user->uid ? -1 : 1;
-	return !!left->problem - !!right->problem ?: (int)(right->user - left->user);
+	return !!left->problem - !!right->problem ?: (left->user < right->user) -
+						     (left->user > right->user);
+}
+
+static bool is_local_group(gid_t gid)
+{
+	FILE *file = fopen("/etc/group", "re");
+	const struct group *group;
+
+	if (!file)
+		return false;
+	while ((group = fgetgrent(file)) && group->gr_gid != gid)
+		;
+	fclose(file);
+	return group;
+}
+
+/* Whether some source that has answered has it. */
+static bool is_known_group(const struct policy *policy, gid_t gid)
+{
+	uint32_t found;
+
+	for_each(fact, policy->facts)
+		if (fact->kind == ANNEX_GROUP && fact->number == gid)
+			return directory_id(DB_GROUP, fact->text, &found);
+	return is_local_group(gid);
+}
+
+/* How unsure a user's groups may be, without the risk that a rule should have denied the user. */
+static enum doubt bearable_doubt(const struct policy *policy)
+{
+	enum doubt bearable = DOUBT_OUTAGE;
+
+	for_each(rule, policy->rules) {
+		if (rule->verdict != NETAUTH_DENY || !(rule->rights & RIGHT(LOGIN)) ||
+		    !(rule->match & NETAUTH_MATCH_GROUP))
+			continue;
+		if (!is_known_group(policy, rule->gid))
+			return DOUBT_NONE;
+		bearable = DOUBT_UNUSED_SOURCE;
+	}
+	return bearable;
+}
+
+static void add_standings(struct plan *plan)
+{
+	enum doubt bearable = bearable_doubt(plan->policy);
+
+	for_each(user, plan->enrolled->users) {
+		struct standing standing = standing_of(user);
+
+		if (!standing.problem && standing.groups_doubt > bearable)
+			standing.problem = "unverified";
+		list_add(plan->standings, standing);
+	}
+	/* Such a line may have been all that kept its user from authenticating. */
+	for_each(bad, plan->enrolled->bad_lines)
+		if (bad->user.uid && plan->standings.count < ENROLLED_MAX_USERS)
+			list_add(plan->standings,
+				 (struct standing){ .user = &bad->user, .problem = "unreadable" });
 }
 
 struct plan *plan_make(const struct policy *policy, const struct enrolled *enrolled)
@@ -45,14 +106,13 @@ struct plan *plan_make(const struct policy *policy, const struct enrolled *enrol
 	for_each(host, enrolled->hosts)
 		if (wireguard_vouches(&plan->wireguard, host))
 			list_add(plan->hosts, *host);
-	for_each(user, enrolled->users)
-		list_add(plan->standings, standing_of(user));
+	add_standings(plan);
 	if (plan->standings.count)
 		qsort(plan->standings.at, plan->standings.count, sizeof(struct standing), by_uid);
 	return plan;
 }
 
-static const char *absolute(const char *path)
+const char *absolute(const char *path)
 {
 	char *found = realpath(path, NULL);
 
@@ -61,8 +121,10 @@ static const char *absolute(const char *path)
 	return path;
 }
 
-static struct bytes make_annex(const struct policy *policy)
+static struct bytes make_annex(const struct plan *plan)
 {
+	const struct policy *policy = plan->policy;
+	const char *path = policy->is_lenient ? policy->path : absolute(policy->path);
 	LIST(struct fact) facts = { 0 };
 	size_t size = sizeof(ANNEX_MAGIC);
 	char *data, *at;
@@ -70,9 +132,12 @@ static struct bytes make_annex(const struct policy *policy)
 	for_each(fact, policy->facts)
 		list_add(facts, *fact);
 	list_add(facts, (struct fact){ ANNEX_CONFIG, 0, absolute(config_dir()) });
-	list_add(facts, (struct fact){ ANNEX_PATH, 0,
-				       policy->former ? policy->path : absolute(policy->path) });
+	list_add(facts, (struct fact){ ANNEX_PATH, 0, path });
 	list_add(facts, (struct fact){ ANNEX_TEXT, 0, policy->text });
+	for_each(standing, plan->standings)
+		if (!standing->problem && standing->remote_entry)
+			list_add(facts, (struct fact){ ANNEX_REMOTE_USER, standing->user->uid,
+						       standing->remote_entry });
 	for_each(fact, facts)
 		size += sizeof(struct annex_record) + ANNEX_PADDED(strlen(fact->text) + 1);
 
@@ -109,6 +174,18 @@ static void add_users(struct tables *tables, const struct plan *plan)
 				.last_port = UINT16_MAX,
 			});
 	}
+}
+
+/* A line that could not be read may have denied anyone. */
+static void stop_everybody(struct tables *tables)
+{
+	list_add(tables->rules, (struct netauth_rule){
+		.tag = TAG_ERRORS,
+		.rights = RIGHT(LOGIN) | RIGHT(AUTHENTICATE),
+		.verdict = NETAUTH_DENY,
+		.match = NETAUTH_MATCH_ANYONE | NETAUTH_MATCH_ANY_ADDRESS,
+		.last_port = UINT16_MAX,
+	});
 }
 
 static void add_hosts(struct tables *tables, const struct plan *plan)
@@ -155,10 +232,13 @@ static void set_digest(struct tables *tables, const struct plan *plan)
 static struct netauth_policy compile(const struct plan *plan)
 {
 	const struct policy *policy = plan->policy;
-	struct tables tables = { .head = policy->settings, .annex = make_annex(policy) };
+	struct tables tables = { .head = policy->settings, .annex = make_annex(plan) };
 
 	memcpy(tables.head.host_key, &plan->wireguard.key, NETAUTH_KEY_SIZE);
-	add_users(&tables, plan);
+	if (policy->errors)
+		stop_everybody(&tables);
+	else
+		add_users(&tables, plan);
 	add_hosts(&tables, plan);
 	for_each(rule, policy->rules)
 		list_add(tables.rules, *rule);
@@ -198,6 +278,23 @@ static void submit(int device, const struct plan *plan, uint32_t flags)
 			  *compiled.reason ? ": " : "", NETAUTH_REASON_SIZE, compiled.reason);
 }
 
+/* After the load, so that the resets can still reach a host that is no longer enrolled. */
+static void follow_up(const struct plan *plan)
+{
+	const struct policy *policy = plan->policy;
+	const char *ours = plan->enrolled->interface;
+
+	directory_save();
+	if (!policy->errors && !strcmp(absolute(policy->path), absolute(config_file(POLICY_FILE))))
+		config_keep(SAVED_FILE, make_annex(plan), 0644);
+	if (ours) {
+		struct wireguard wireguard = strcmp(ours, policy->settings.tunnel) != 0 ?
+					     wireguard_read(ours) : plan->wireguard;
+
+		wireguard_prune(plan->enrolled, &wireguard);
+	}
+}
+
 void plan_load(struct plan *plan)
 {
 	int device = need(device_open());
@@ -205,6 +302,7 @@ void plan_load(struct plan *plan)
 	credentials_add(device, plan->standings.at, plan->standings.count);
 	submit(device, plan, 0);
 	close(device);
+	follow_up(plan);
 }
 
 int plan_try(const struct plan *plan)
@@ -226,8 +324,10 @@ bool plan_refresh(void)
 		return false;
 	}
 	plan = plan_make(policy_from_annex(module_annex()), enrolled_read(true));
-	if (plan_is_in_force(plan))
+	if (plan_is_in_force(plan)) {
+		follow_up(plan);
 		return false;
+	}
 	plan_load(plan);
 	return true;
 }

@@ -8,7 +8,9 @@
 #include "wireguard.h"
 
 /* The tag of the rules that stop a disabled or revoked user from authenticating elsewhere. */
-#define TAG_DISABLED UINT32_MAX
+#define TAG_DISABLED	UINT32_MAX
+/* That of the rule that stops everybody while the policy has errors. */
+#define TAG_ERRORS	(UINT32_MAX - 1)
 
 struct plan {
 	const struct policy *policy;
@@ -18,11 +20,14 @@ struct plan {
 	LIST(struct host) hosts;		/* those that the tunnel vouches for */
 };
 
+/* @path, from / and without links, if it exists. */
+const char *absolute(const char *path);
+
 struct plan *plan_make(const struct policy *policy, const struct enrolled *enrolled);
 /* Whether the kernel has exactly this in force. */
 bool plan_is_in_force(const struct plan *plan);
 
-/* It needs the hooks, and admin_lock(). */
+/* It needs the hooks, and admin_lock(). It also saves what the next boot may need. */
 void plan_load(struct plan *plan);
 /* Returns an open /dev/netauth that answers NETAUTH_QUERY_TRIAL from the plan. */
 int plan_try(const struct plan *plan);

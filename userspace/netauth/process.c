@@ -3,10 +3,13 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/memory.h"
 #include "common/output.h"
 #include "common/report.h"
 #include "options.h"
@@ -22,6 +25,32 @@ int child_wait(pid_t child, int flags)
 		if (errno != EINTR)
 			die_errno("cannot wait for a child");
 	return status;
+}
+
+char *program_output(const char **argv)
+{
+	int out = memfd_create("output", MFD_CLOEXEC), status;
+	pid_t child = out < 0 ? -1 : fork();
+	char *text;
+	off_t len;
+
+	if (!child) {
+		if (dup2(out, STDOUT_FILENO) >= 0 && !clearenv() &&
+		    !setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin", 1))
+			execvp(argv[0], (char **)argv);
+		note("cannot run %s: %s; netauth needs wireguard-tools, iproute2 and passwd",
+		     argv[0], strerror(errno));
+		_exit(127);
+	}
+	if (child < 0)
+		die_errno("cannot start %s", argv[0]);
+	status = child_wait(child, 0);
+	len = lseek(out, 0, SEEK_END);
+	text = xalloc(len);
+	if (pread(out, text, len, 0) != len)
+		die_errno("cannot read the output of %s", argv[0]);
+	close(out);
+	return status ? NULL : text;
 }
 
 void stumble(const char *message)

@@ -12,6 +12,10 @@
 /* Returns the status as waitpid() gives it. */
 int child_wait(pid_t child, int flags);
 
+/* Runs a program of the system's. NULL if it fails; its complaints go to standard error. */
+char *program_output(const char **argv);
+#define RUN(...) program_output((const char *[]){ __VA_ARGS__, NULL })
+
 /* A server's children. */
 struct brood {
 	unsigned int count, limit;

@@ -46,7 +46,8 @@ static struct oracle consult(const char *action)
 	struct oracle oracle = { .query.flags = path ? NETAUTH_QUERY_TRIAL : 0 };
 
 	need_root(action);
-	oracle.plan = plan_make(path ? policy_from_file(path) : policy_from_annex(module_annex()),
+	oracle.plan = plan_make(path ? policy_from_file(path, former_annex()) :
+				       policy_from_annex(module_annex()),
 				enrolled_read(true));
 	oracle.device = path ? plan_try(oracle.plan) : need(device_open());
 	if (!path && !plan_is_in_force(oracle.plan))
@@ -77,6 +78,8 @@ static struct answer ask(const struct oracle *oracle, enum netauth_right right, 
 		answer.reason = "no rule matches, and that is the default";
 	else if (query.tag == TAG_DISABLED)
 		answer.reason = "the user is disabled or revoked; see 'netauth status'";
+	else if (query.tag == TAG_ERRORS)
+		answer.reason = "the policy has errors; see 'netauth check'";
 	else
 		answer.line = query.tag;
 	return answer;
@@ -231,7 +234,7 @@ static void set_request(struct oracle *oracle, uid_t uid, unsigned int rights)
 		port = find_service(oracle, operand(2))->port;
 	oracle->query.port = port;
 
-	if (!option(OPT_PROGRAM) || rights == RIGHT(LOGIN))
+	if (!option(OPT_PROGRAM))
 		return;
 	if (stat(option(OPT_PROGRAM), &st))
 		die_errno("cannot find the program '%s'", option(OPT_PROGRAM));
@@ -284,6 +287,10 @@ static unsigned int asked_rights(void)
 	rights &= option(OPT_UDP) ? UDP_RIGHTS : ~UDP_RIGHTS;
 	if (!rights)
 		die(STATUS_USAGE, "--udp goes only with bind and connect");
+	if (rights == RIGHT(LOGIN))
+		options_check("why login", OPT(PROGRAM), 0);
+	if (rights == RIGHT(OTHER))
+		options_check("why use-other-protocols", OPT(ADDRESS), 0);
 	return rights == RIGHT(AUTHENTICATE) ? rights | RIGHT(CONNECT_TCP) : rights;
 }
 

@@ -1,80 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <grp.h>
-#include <pwd.h>
-#include <shadow.h>
 #include <time.h>
 
+#include "common/clock.h"
+#include "common/report.h"
+#include "process.h"
 #include "standing.h"
 
-#define DAY 86400
+static struct groups join_groups(gid_t primary, struct nss_entry others)
+{
+	struct groups groups = { 0 };
+
+	list_add(groups, primary);
+	for_each(other, others.numbers) {
+		bool is_new = true;
+
+		for_each(group, groups)
+			is_new &= *group != *other;
+		if (is_new)
+			list_add(groups, *other);
+	}
+	return groups;
+}
 
 struct groups groups_of(const char *name, gid_t primary)
 {
-	int count = 32;
-	gid_t *all;
-
-	do
-		all = xalloc(count * sizeof(*all));
-	while (getgrouplist(name, primary, all, &count) < 0);
-	return (struct groups){ all, count };
+	return join_groups(primary, directory_find(DB_INITGROUPS, name).entry);
 }
 
-/* A lone "!" is what useradd writes when it is given no password. */
-static bool is_locked(const char *password)
+static bool is_locked(struct standing *standing, struct finding found)
 {
-	return password && *password == '!' && password[strspn(password, "!")];
+	enum password password = found.entry.numbers.at[0];
+
+	standing->ignores_lock = password == PASSWORD_UNSET &&
+				 (source_is_local(found.source) ||
+				  !strcmp(found.source->name, "compat"));
+	return password == PASSWORD_LOCKED;
 }
 
-/* The first day on which the account is closed, or -1. */
-static long closing_day(const struct spwd *shadow)
+static const char *examine_shadow(struct standing *standing)
 {
-	long day = shadow->sp_expire, unused;
+	struct finding shadow = directory_find(DB_SHADOW, standing->user->name);
 
-	if (shadow->sp_lstchg <= 0 || shadow->sp_max < 0 || shadow->sp_inact < 0)
-		return day;
-	unused = shadow->sp_lstchg + shadow->sp_max + shadow->sp_inact + 1;
-	return day < 0 || unused < day ? unused : day;
+	if (!shadow.entry.numbers.count)
+		return shadow.doubt == DOUBT_OUTAGE ? "unverified" : NULL;
+	if (is_locked(standing, shadow))
+		return "locked";
+	if (shadow.entry.numbers.count == 1)
+		return NULL;
+	standing->expires = (uint64_t)shadow.entry.numbers.at[1] * DAY;
+	return standing->expires <= (uint64_t)time(NULL) ? "expired" : NULL;
+}
+
+/* A worker never has root's group. */
+static void find_groups(struct standing *standing, gid_t primary)
+{
+	struct finding others = directory_find(DB_INITGROUPS, standing->user->name);
+	struct groups all = join_groups(primary, others.entry);
+
+	standing->groups_doubt = others.doubt;
+	for_each(group, all)
+		if (*group)
+			list_add(standing->groups, *group);
 }
 
 static const char *examine(struct standing *standing)
 {
 	const struct user *user = standing->user;
-	const struct passwd *account = user->revoked ? NULL : getpwnam(user->name);
-	const struct spwd *shadow;
-	struct groups all;
-	gid_t primary;
+	struct finding account = directory_find(DB_PASSWD, user->name);
+	const uint32_t *numbers = account.entry.numbers.at;
 
-	if (user->revoked)
-		return "revoked";
-	if (!account || account->pw_uid != user->uid)
+	if (!numbers && account.doubt == DOUBT_OUTAGE)
+		return "unverified";
+	if (!numbers || numbers[1] != user->uid)
 		return "deleted";
-	if (!account->pw_uid || !account->pw_gid)
+	if (!user->uid || !numbers[2])
 		return "privileged";
-	if (is_locked(account->pw_passwd))
-		return "locked";
-	primary = account->pw_gid;
-
-	shadow = getspnam(user->name);
-	if (shadow && is_locked(shadow->sp_pwdp))
-		return "locked";
-	if (shadow && closing_day(shadow) >= 0) {
-		standing->expires = (uint64_t)closing_day(shadow) * DAY;
-		if (standing->expires <= (uint64_t)time(NULL))
-			return "expired";
-	}
-
-	/* A worker never has root's group. */
-	all = groups_of(user->name, primary);
-	for_each(group, all)
-		if (*group)
-			list_add(standing->groups, *group);
-	return NULL;
+	if (!source_is_local(account.source))
+		standing->remote_entry = xformat("%s:%s", user->name, account.entry.rest);
+	find_groups(standing, numbers[2]);
+	return is_locked(standing, account) ? "locked" : examine_shadow(standing);
 }
 
 struct standing standing_of(const struct user *user)
 {
 	struct standing standing = { .user = user };
 
-	standing.problem = examine(&standing);
+	standing.problem = user->revoked ? "revoked" : examine(&standing);
 	return standing;
+}
+
+/* No password matches "*" either, but locking changes it to "!*". */
+bool standing_make_lockable(const struct standing *standing)
+{
+	const char *name = standing->user->name;
+
+	if (!standing->ignores_lock)
+		return true;
+	if (!RUN("usermod", "--password", "*", "--", name)) {
+		note("'usermod --lock' cannot stop %s until the password field is '*', not '!'",
+		     name);
+		return false;
+	}
+	note("%s has no password; its field is now '*', so that 'usermod --lock' works", name);
+	return true;
 }

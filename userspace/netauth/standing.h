@@ -3,6 +3,7 @@
 #ifndef NETAUTH_STANDING_H
 #define NETAUTH_STANDING_H
 
+#include "directory.h"
 #include "enrolled.h"
 
 /* The primary one is first. */
@@ -13,13 +14,18 @@ struct groups {
 
 struct standing {
 	const struct user *user;
-	const char *problem;	/* NULL, or one word such as "locked"; then the rest is not set */
+	const char *problem;	/* NULL, or one word such as "locked" */
 	uint64_t expires;	/* seconds since 1970, or zero */
 	struct groups groups;
+	enum doubt groups_doubt;
+	const char *remote_entry;	/* "NAME:HOME:SHELL", unless /etc/passwd has the user */
+	bool ignores_lock;		/* 'usermod --lock' would change nothing */
 };
 
 /* It needs root, to read the shadow database. */
 struct standing standing_of(const struct user *user);
 struct groups groups_of(const char *name, gid_t primary);
+/* Sees to it that 'usermod --lock' will show. Returns false, having said why, if it cannot. */
+bool standing_make_lockable(const struct standing *standing);
 
 #endif /* NETAUTH_STANDING_H */

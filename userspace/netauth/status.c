@@ -80,7 +80,18 @@ static void show_member(const char *kind, const char *name, const char *state,
 	json_close('}');
 }
 
-static void show_members(const struct enrolled *enrolled, const struct wireguard *wireguard)
+/* The policy decides whether a user whose groups are not all known is served. */
+static const char *state_of(const struct user *user, const struct plan *plan)
+{
+	if (plan)
+		for_each(standing, plan->standings)
+			if (standing->user == user)
+				return standing->problem ?: "active";
+	return standing_of(user).problem ?: "active";
+}
+
+static void show_members(const struct enrolled *enrolled, const struct wireguard *wireguard,
+			 const struct plan *plan)
 {
 	if (option(OPT_JSON))
 		json_open("hosts", '[');
@@ -93,8 +104,7 @@ static void show_members(const struct enrolled *enrolled, const struct wireguard
 		json_open("users", '[');
 	}
 	for_each(user, enrolled->users)
-		show_member("user", user->name, standing_of(user).problem ?: "active", &user->key,
-			    NULL);
+		show_member("user", user->name, state_of(user, plan), &user->key, NULL);
 	if (option(OPT_JSON))
 		json_close(']');
 }
@@ -112,8 +122,10 @@ static void show_to_root(const struct policy *policy)
 			    "disabled accounts go unnoticed until 'netauth load'");
 		show_either("accounts", plan_is_in_force(plan), "current", "stale",
 			    "run 'netauth load'");
+		show_either("directory", !directory_outage(), "up", "down",
+			    "its last answers stand");
 	}
-	show_members(enrolled, &wireguard);
+	show_members(enrolled, &wireguard, plan);
 }
 
 static void show_policy(const struct policy *policy, uint32_t flags)
@@ -122,6 +134,9 @@ static void show_policy(const struct policy *policy, uint32_t flags)
 	if (*policy->path == '/' && !access(policy->path, R_OK))
 		show_either("file", !strcmp(words_read_file(policy->path), policy->text), "loaded",
 			    "edited", "run 'netauth load' to apply it");
+	if (policy->errors)
+		show("errors", xformat("%u", policy->errors),
+		     "nobody may log in or authenticate until they are mended");
 	show_either("mode", !(flags & NETAUTH_STATUS_PERMISSIVE), "enforcing", "permissive",
 		    "what the rules deny is only logged");
 	show("tunnel", *policy->settings.tunnel ? policy->settings.tunnel : NULL, NULL);

@@ -67,6 +67,9 @@ struct key userkey_provide(const struct user *user, const struct enrolled *enrol
 	known = enrolled_user(enrolled, &key);
 	if (known && known->revoked && !option(OPT_FORCE))
 		return make(user, true);
+	if (known && strcmp(known->name, user->name) != 0)
+		die(STATUS_CONFLICT, "the key of uid %u was made for %s; run 'netauth revoke %s' "
+		    "here and on its servers first", user->uid, known->name, known->name);
 	if (option(OPT_TOKEN) && !ncr_params_get_u32(ncr_object_info(object), NCR_ATTR_GATE))
 		die(STATUS_CONFLICT, "%s has a key that needs no token; run 'netauth revoke %s' "
 		    "here and on its servers first", user->name, user->name);

@@ -1,44 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <errno.h>
-#include <fcntl.h>
 #include <net/if.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "common/report.h"
 #include "process.h"
 #include "wireguard.h"
-
-#define RUN(...) run((const char *[]){ __VA_ARGS__, NULL })
-
-/* Returns the program's output, or NULL if it fails. Its complaints go to standard error. */
-static char *run(const char **argv)
-{
-	int out = memfd_create("output", MFD_CLOEXEC), status;
-	pid_t child = out < 0 ? -1 : fork();
-	char *text;
-	off_t len;
-
-	if (!child) {
-		if (dup2(out, STDOUT_FILENO) >= 0 && !clearenv() &&
-		    !setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin", 1))
-			execvp(argv[0], (char **)argv);
-		note("cannot run %s: %s; install wireguard-tools and iproute2", argv[0],
-		     strerror(errno));
-		_exit(127);
-	}
-	if (child < 0)
-		die_errno("cannot start %s", argv[0]);
-	status = child_wait(child, 0);
-	len = lseek(out, 0, SEEK_END);
-	text = xalloc(len);
-	if (pread(out, text, len, 0) != len)
-		die_errno("cannot read the output of %s", argv[0]);
-	close(out);
-	return status ? NULL : text;
-}
 
 /* wg's "dump" would do in one call, but it shows the private key. */
 struct wireguard wireguard_read(const char *interface)
@@ -61,9 +26,11 @@ struct wireguard wireguard_read(const char *interface)
 	while ((line = strtok_r(rest, "\n", &rest))) {
 		struct host peer = { 0 };
 
-		if (key_parse(strsep(&line, "\t"), &peer.key) && line &&
-		    prefixes_parse(line, &peer.addresses))
-			list_add(wireguard.peers, peer);
+		if (!key_parse(strsep(&line, "\t"), &peer.key))
+			continue;
+		if (!line || !prefixes_parse(line, &peer.addresses))
+			peer.addresses.count = 0;
+		list_add(wireguard.peers, peer);
 	}
 	return wireguard;
 }
@@ -106,6 +73,40 @@ bool wireguard_add_peer(const char *interface, const struct host *host)
 bool wireguard_remove_peer(const char *interface, const struct host *host)
 {
 	return RUN("wg", "set", interface, "peer", key_text(&host->key), "remove");
+}
+
+/* A slip in a host's line does not cut it off: whoever mends it may be connected from there. */
+static bool is_enrolled(const struct enrolled *enrolled, const struct key *key)
+{
+	for_each(host, enrolled->hosts)
+		if (key_equal(&host->key, key))
+			return true;
+	for_each(bad, enrolled->bad_lines)
+		if (bad->text && strstr(bad->text, key_text(key)))
+			return true;
+	return false;
+}
+
+bool wireguard_prune(const struct enrolled *enrolled, const struct wireguard *wireguard)
+{
+	bool ok = true;
+
+	for_each(peer, wireguard->peers) {
+		if (is_enrolled(enrolled, &peer->key))
+			continue;
+		if (wireguard_remove_peer(enrolled->interface, peer))
+			note("%s is not enrolled, and is no longer a peer of %s",
+			     key_text(&peer->key), enrolled->interface);
+		else
+			ok = false;
+	}
+	return ok;
+}
+
+void wireguard_delete(const char *interface)
+{
+	if (if_nametoindex(interface) && !RUN("ip", "link", "delete", "dev", interface))
+		die(STATUS_SYSTEM, "cannot delete the interface %s", interface);
 }
 
 void wireguard_set_up(const struct enrolled *enrolled, const char *key_file)

@@ -17,8 +17,11 @@ bool wireguard_vouches(const struct wireguard *wireguard, const struct host *hos
 
 /* Makes the interface that @enrolled describes, or brings it into line. */
 void wireguard_set_up(const struct enrolled *enrolled, const char *key_file);
-/* Both return false, having said why, if they fail. */
+void wireguard_delete(const char *interface);
+/* These return false, having said why, if they fail. */
 bool wireguard_add_peer(const char *interface, const struct host *host);
 bool wireguard_remove_peer(const char *interface, const struct host *host);
+/* Removes the peers that are not enrolled. @wireguard was read from @enrolled's interface. */
+bool wireguard_prune(const struct enrolled *enrolled, const struct wireguard *wireguard);
 
 #endif /* NETAUTH_WIREGUARD_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <ctype.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -97,7 +98,8 @@ static void advance(struct words *words)
 /* A line ends in LF, CRLF or CR. */
 static void enter_line(struct words *words)
 {
-	words->at = words->next_line;
+	words->start = words->next_line;
+	words->at = words->start;
 	words->end = words->at + strcspn(words->at, "\r\n");
 	words->next_line = words->end + (strncmp(words->end, "\r\n", 2) ? !!*words->end : 2);
 	words->line++;
@@ -108,9 +110,13 @@ bool words_next_line(struct words *words)
 {
 	if (words->word)
 		words_expected(words, "the end of the line");
-	for (words->word = NULL; !words->word && *words->next_line; advance(words))
+	for (words->word = NULL; *words->next_line;) {
 		enter_line(words);
-	return words->word;
+		advance(words);
+		if (words->word || words->line_failed)
+			return true;
+	}
+	return false;
 }
 
 bool words_accept(struct words *words, const char *keyword)
@@ -133,15 +139,24 @@ const char *words_take(struct words *words, const char *what)
 	return word;
 }
 
-void words_start(struct words *words, const char *path, const char *text)
+void words_start(struct words *words, const char *path, const char *text, bool is_lenient)
 {
-	*words = (struct words){ .path = path, .next_line = text };
-	if (!words_next_line(words) || !words_accept(words, "version"))
-		die(STATUS_BAD_INPUT, "%s:%u: the first statement must be 'version 1'", path,
-		    words->line ?: 1);
-	if (!words_accept(words, "1"))
+	const struct words top = { .path = path, .next_line = text };
+	bool has_keyword;
+
+	*words = top;
+	has_keyword = words_next_line(words) && words_accept(words, "version");
+	if (has_keyword && words_accept(words, "1"))
+		return;
+	if (has_keyword && (!is_lenient || (words->word && isdigit((unsigned char)*words->word))))
 		die(STATUS_BAD_INPUT, "%s:%u: version '%.20s' is unknown; this netauth reads "
 		    "version 1", path, words->line, words->word ?: "");
+	if (!is_lenient)
+		die(STATUS_BAD_INPUT, "%s:%u: the first statement must be 'version 1'", path,
+		    words->line ?: 1);
+	note("%s:%u: the first statement must be 'version 1'", path, words->line ?: 1);
+	*words = top;
+	words->errors = 1;
 }
 
 const char *words_line(const char *text, unsigned int number)

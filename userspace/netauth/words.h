@@ -15,15 +15,16 @@ struct words {
 
 	bool is_quoted;
 	bool line_failed;
+	const char *start;	/* of the line */
 	const char *at, *end;	/* what is left of the line */
 	const char *next_line;
 };
 
 /* The file as UTF-8, whatever an editor made of it. */
 const char *words_read_file(const char *path);
-/* Takes the first statement, which must be "version 1". */
-void words_start(struct words *words, const char *path, const char *text);
-/* Reports what is left of this line, and moves to the next one that has words. */
+/* Takes the first statement, "version 1". If @is_lenient, only another version is fatal. */
+void words_start(struct words *words, const char *path, const char *text, bool is_lenient);
+/* Reports what is left of this line, and moves to the next one that has words or has failed. */
 bool words_next_line(struct words *words);
 
 /* Takes the next word if it is @keyword, in any case and not in quotes. */

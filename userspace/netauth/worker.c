@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <limits.h>
 #include <linux/sockios.h>
 #include <netauth.h>
 #include <pwd.h>
@@ -30,18 +31,21 @@ static void set(struct environment *environment, const char *name, const char *v
 
 static struct environment environment_of(uid_t uid)
 {
-	const struct passwd *user = getpwuid(uid);
+	const struct annex *annex = module_annex();
 	struct environment environment = { 0 };
+	char text[PATH_MAX];
+	struct passwd user;
 
 	set(&environment, "PATH", getenv("PATH") ?: DEFAULT_PATH);
 	set(&environment, "LANG", getenv("LANG"));
 	set(&environment, "TZ", getenv("TZ"));
-	if (user) {
-		set(&environment, "USER", user->pw_name);
-		set(&environment, "LOGNAME", user->pw_name);
-		set(&environment, "HOME", user->pw_dir);
-		set(&environment, "SHELL", user->pw_shell);
+	if (annex_user(annex, uid, &user, text, sizeof(text))) {
+		set(&environment, "USER", user.pw_name);
+		set(&environment, "LOGNAME", user.pw_name);
+		set(&environment, "HOME", user.pw_dir);
+		set(&environment, "SHELL", user.pw_shell);
 	}
+	free(annex->data);
 	return environment;
 }
 
@@ -129,7 +133,9 @@ void worker_run(const struct job *job, int listener, uid_t uid, int reservation)
 		if (has_served && policy_changed(device, digest))
 			break;
 		connection = accept_by_user(queue.fd, NETAUTH_CLOEXEC);
-		if (connection == -EAGAIN)
+		if (connection == -ENOMEM)
+			stumble(netauth_error());
+		if (connection == -EAGAIN || connection == -ENOMEM)
 			continue;
 		if (connection == -ESHUTDOWN)
 			break;

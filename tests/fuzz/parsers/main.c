@@ -17,6 +17,7 @@ static const struct target {
 	bool (*run)(const uint8_t *data, size_t len);
 	bool is_command;	/* it may call die(), and leaves its memory for exit() to free */
 } targets[] = {
+	{ "answers", fuzz_answers, true },
 	{ "attest", fuzz_attest, false },
 	{ "certificate", fuzz_certificate, true },
 	{ "criteria", fuzz_criteria, false },
@@ -25,6 +26,7 @@ static const struct target {
 	{ "keyfile", fuzz_keyfile, false },
 	{ "log", fuzz_log, true },
 	{ "policy", fuzz_policy, true },
+	{ "saved-policy", fuzz_saved_policy, true },
 	{ "store", fuzz_store, false },
 	{ "token", fuzz_token, false },
 };

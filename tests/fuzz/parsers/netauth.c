@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What the netauth command reads: a policy, the enrolled keys, and an audit log. */
+/* What the netauth command reads: a policy, the enrolled keys, what it saved, and a log. */
+#include <grp.h>
+#include <pwd.h>
+
 #include "common/memory.h"
 #include "netauth/commands.h"
+#include "netauth/directory.h"
 #include "netauth/enrolled.h"
 #include "netauth/module.h"
 #include "netauth/options.h"
@@ -36,6 +40,18 @@ void config_make_dir(void)
 {
 }
 
+void config_keep(const char *name, struct bytes data, mode_t mode)
+{
+	(void)mode;
+	scratch_file(name, data.data, data.len);
+}
+
+bool directory_id(enum database database, const char *name, uint32_t *id)
+{
+	*id = strlen(name);
+	return database == DB_PASSWD ? !!getpwnam(name) : !!getgrnam(name);
+}
+
 /* What the language accepts, the kernel must not refuse. */
 static void check_rule(const struct policy *policy, const struct netauth_rule *rule)
 {
@@ -53,7 +69,7 @@ static void check_rule(const struct policy *policy, const struct netauth_rule *r
 
 bool fuzz_policy(const uint8_t *data, size_t len)
 {
-	const struct policy *policy = policy_from_file(scratch_file("policy", data, len));
+	const struct policy *policy = policy_from_file(scratch_file("policy", data, len), NULL);
 	uint32_t line = 0;
 
 	forbid_exit();
@@ -66,16 +82,46 @@ bool fuzz_policy(const uint8_t *data, size_t len)
 	return policy->rules.count;
 }
 
+/* Whatever errors it has, the kernel must not refuse what is left. */
+bool fuzz_saved_policy(const uint8_t *data, size_t len)
+{
+	const struct annex annex = { memcpy(xalloc(len), data, len), len };
+	const struct policy *policy;
+
+	if (!annex_is_well_formed(&annex))
+		return false;
+	policy = policy_from_annex(&annex);
+	forbid_exit();
+	for_each(rule, policy->rules)
+		check_rule(policy, rule);
+	return !policy->errors;
+}
+
+bool fuzz_answers(const uint8_t *data, size_t len)
+{
+	const char *question = "passwd:ldap:erin", *text;
+	struct answers *answers;
+	struct nss_entry entry;
+
+	forbid_exit();
+	scratch_file(ANSWERS_FILE, data, len);
+	answers = answers_read();
+	text = answers_recall(answers, question);
+	answers_write(answers);
+	assert(!strcmp(text ?: "none", answers_recall(answers_read(), question) ?: "none"));
+	return text && entry_parse(text, &entry);
+}
+
 /* What was read can be written, and then says the same. */
 bool fuzz_enrolled(const uint8_t *data, size_t len)
 {
 	const struct enrolled *first, *again;
 
 	scratch_file(ENROLLED_FILE, data, len);
-	first = enrolled_read(false);
+	first = enrolled_read(true);
 	forbid_exit();
 	enrolled_write(first);
-	again = enrolled_read(false);
+	again = enrolled_read(true);
 
 	assert(first->users.count == again->users.count);
 	assert(first->hosts.count == again->hosts.count);
@@ -85,7 +131,8 @@ bool fuzz_enrolled(const uint8_t *data, size_t len)
 		assert(same && !strcmp(user->name, same->name));
 		assert(user->uid == same->uid && user->revoked == same->revoked);
 	}
-	return first->users.count || first->hosts.count;
+	assert(first->bad_lines.count == again->bad_lines.count);
+	return !first->bad_lines.count && (first->users.count || first->hosts.count);
 }
 
 bool fuzz_log(const uint8_t *data, size_t len)

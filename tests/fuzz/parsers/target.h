@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+bool fuzz_answers(const uint8_t *data, size_t len);
 bool fuzz_attest(const uint8_t *data, size_t len);
 bool fuzz_certificate(const uint8_t *data, size_t len);
 bool fuzz_criteria(const uint8_t *data, size_t len);
@@ -16,6 +17,7 @@ bool fuzz_enrolled(const uint8_t *data, size_t len);
 bool fuzz_keyfile(const uint8_t *data, size_t len);
 bool fuzz_log(const uint8_t *data, size_t len);
 bool fuzz_policy(const uint8_t *data, size_t len);
+bool fuzz_saved_policy(const uint8_t *data, size_t len);
 bool fuzz_store(const uint8_t *data, size_t len);
 bool fuzz_token(const uint8_t *data, size_t len);
 

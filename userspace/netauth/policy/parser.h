@@ -19,6 +19,9 @@ struct subject {
 
 bool parse_subject(struct policy *policy, struct words *words, bool denies,
 		   struct subject *subject);
+bool parse_programs(struct policy *policy, struct words *words, bool denies, struct ids *ids);
+/* Sets the number that the name had in the former policy. Returns false if it had none. */
+bool policy_recall(const struct policy *policy, struct fact *fact);
 /* Takes the name of a service that is declared already, or gives NULL. */
 const struct service *parse_service_name(struct policy *policy, struct words *words);
 

@@ -203,7 +203,8 @@ static bool parse_statement(struct policy *policy, struct words *words, unsigned
 			      "mode, reauthenticate, grace or handshake");
 }
 
-static struct policy *parse(const char *path, const char *text, const struct annex *former)
+static struct policy *parse(const char *path, const char *text, const struct annex *former,
+			    bool is_lenient)
 {
 	unsigned int lines[ARRAY_SIZE(statements)] = { 0 };
 	struct policy *policy = xalloc(sizeof(*policy));
@@ -215,20 +216,30 @@ static struct policy *parse(const char *path, const char *text, const struct ann
 		.reauth_ms = 60000,
 		.grace_ms = 30000,
 	} };
-	words_start(&words, path, text);
+	policy->is_lenient = is_lenient;
+	words_start(&words, path, text, is_lenient);
 	while (words_next_line(&words))
 		parse_statement(policy, &words, lines);
-	if (words.errors)
+	if (words.errors && !is_lenient)
 		die(STATUS_BAD_INPUT, "%s has %u error%s; the policy in force is unchanged", path,
 		    words.errors, words.errors == 1 ? "" : "s");
+	policy->errors = words.errors;
+	if (policy->errors)
+		policy->settings.flags &= ~NETAUTH_POLICY_PERMISSIVE;
 	for_each(rule, policy->closing)
 		list_add(policy->rules, *rule);
 	return policy;
 }
 
-struct policy *policy_from_file(const char *path)
+struct policy *policy_from_file(const char *path, const struct annex *former)
 {
-	return parse(input_is_stdin(path) ? input_name(path) : path, words_read_file(path), NULL);
+	return parse(input_is_stdin(path) ? input_name(path) : path, words_read_file(path), former,
+		     false);
+}
+
+struct policy *policy_salvage(const char *path, const struct annex *former)
+{
+	return parse(path, words_read_file(path), former, true);
 }
 
 const char *annex_text(const struct annex *annex, enum annex_kind kind)
@@ -246,5 +257,5 @@ struct policy *policy_from_annex(const struct annex *annex)
 	if (!path || !text)
 		die(STATUS_CONFLICT,
 		    "another program loaded the policy in force; run 'netauth load'");
-	return parse(path, text, annex);
+	return parse(path, text, annex, true);
 }

@@ -40,11 +40,10 @@ struct fact {
 struct policy {
 	const char *path;
 	const char *text;
-	/*
-	 * Set when the policy in force is compiled again. Names may have gone since, and that
-	 * must not stop a revocation.
-	 */
-	const struct annex *former;
+	const struct annex *former;	/* of an earlier load, for names that have gone; or NULL */
+	/* Errors are not fatal: there is no other policy to keep, or a revocation waits. */
+	bool is_lenient;
+	unsigned int errors;		/* if there are any, nobody may log in or authenticate */
 
 	struct netauth_policy settings;		/* its tables are empty */
 	LIST(struct netauth_rule) rules;	/* each one's tag is its line */
@@ -55,8 +54,10 @@ struct policy {
 	void *known_names;			/* a tsearch() tree of facts */
 };
 
-/* Both report every error, and then die. */
-struct policy *policy_from_file(const char *path);
+/* It reports every error, and then dies. */
+struct policy *policy_from_file(const char *path, const struct annex *former);
+/* These two are lenient. */
+struct policy *policy_salvage(const char *path, const struct annex *former);
 struct policy *policy_from_annex(const struct annex *annex);
 
 /* The text of the first record of this kind, or NULL. */

@@ -167,7 +167,8 @@ static bool check_meaning(const struct policy *policy, struct words *words,
 		return words_fail(words, "a server cannot see a remote user's program; name it in "
 				  "an authenticate rule on the client");
 	/* A group may have got that number since the load, which must not stop a revocation. */
-	if ((draft->rights & RIGHT(LOGIN)) && !policy->former && names_root_group(&draft->subject))
+	if ((draft->rights & RIGHT(LOGIN)) && !policy->is_lenient &&
+	    names_root_group(&draft->subject))
 		return words_fail(words, "a remote user never has root's group, 0, so a login rule "
 				  "cannot match it; name the users, or another group");
 	return true;
