@@ -59,35 +59,36 @@ int zia_access_wait(const struct inode *inode)
 /* For a call that may have come through a descriptor, with no path to wait in. */
 int zia_access_wait_locked(struct inode *inode)
 {
+	struct zia_set *set;
 	int err;
-	struct zia_set *set = obstacle(inode, &err);
 
-	if (err != -EAGAIN)
-		return err;
-	return zia_gate_locked(set, inode) ?: zia_restart_if_away(-EAGAIN);
+	for (;;) {
+		set = obstacle(inode, &err);
+		if (err != -EAGAIN)
+			return err;
+		err = zia_gate_locked(set, inode);
+		if (err)
+			return err;
+	}
 }
 
 /* The same, for ->iterate_shared(). */
 int zia_access_wait_listing(struct file *file)
 {
-	struct inode *dir = file_inode(file);
 	int err;
-	struct zia_set *set = obstacle(dir, &err);
+	struct zia_set *set = obstacle(file_inode(file), &err);
 
 	if (err != -EAGAIN)
 		return err;
-	inode_unlock_shared(dir);
-	err = zia_gate_file(set, file);
-	inode_lock_shared(dir);
-	return err ?: zia_restart_if_away(-EAGAIN);
+	return zia_gate_file(set, file) ?: zia_restart_if_away(-EAGAIN);
 }
 
-/* For a call that has had no effect. */
+/* For a call that has had no effect. After -ESTALE, the VFS walks the path once more. */
 int zia_restart_if_away(int err)
 {
 	if (err != -EAGAIN || current->flags & PF_KTHREAD)
 		return err;
-	return restart_syscall();
+	return zia_can_restart() ? restart_syscall() : -ESTALE;
 }
 
 /* Whether an object can pass between two directories as it is. */

@@ -83,6 +83,7 @@ void zia_cache_init_set(struct zia_set *set)
 	atomic_set(&set->cache.used, false);
 	INIT_DELAYED_WORK(&set->cache.age, age_round);
 	set->cache.keys_aged = jiffies;
+	set->cache.fail_images_until = jiffies;
 }
 
 static void apply_delay(struct super_block *sb)

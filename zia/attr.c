@@ -5,6 +5,7 @@
 #include <linux/mount.h>
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
+#include <linux/sched/signal.h>
 
 #include "access.h"
 #include "inode.h"
@@ -72,7 +73,7 @@ static bool is_part_of_write(const struct iattr *attr)
 	return (attr->ia_valid & (ATTR_FORCE | ATTR_SIZE)) == ATTR_FORCE;
 }
 
-int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *attr)
+static int try_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *attr)
 {
 	struct inode *inode = d_inode(dentry);
 	struct iattr checked = *attr;
@@ -84,12 +85,22 @@ int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *at
 	/* Capabilities are removed below, where the caller's credentials do not hinder it. */
 	checked.ia_valid &= ~ATTR_KILL_PRIV;
 	err = setattr_prepare(idmap, dentry, &checked);
-	/* A redo file is believed only if it has its file's owner. */
-	if (!err && S_ISREG(inode->i_mode) && attr->ia_valid & ATTR_UID)
+	/* A redo file has its file's owner, privileges and times. */
+	if (!err && !(attr->ia_valid & ATTR_SIZE))
 		err = zia_redo_settle(inode);
 	if (!err && attr->ia_valid & ATTR_SIZE)
-		err = zia_restart_if_away(zia_contents_truncate(inode, attr));
+		err = zia_contents_truncate(inode, attr);
 	return err ?: change(inode, *attr);
+}
+
+int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *attr)
+{
+	int err;
+
+	do {
+		err = try_setattr(idmap, dentry, attr);
+	} while (err == -EAGAIN && !is_part_of_write(attr) && !fatal_signal_pending(current));
+	return err;
 }
 
 int zia_update_time(struct inode *inode, int flags)

@@ -3,13 +3,16 @@
 
 #include "cipher.h"
 #include "folio.h"
+#include "image.h"
 #include "inode.h"
+#include "range.h"
 #include "settle.h"
 #include "sweep.h"
 #include "wipe.h"
 
 void zia_cache_module_exit(void)
 {
+	zia_images_exit();
 	zia_wipe_exit();
 	zia_blocks_exit();
 }
@@ -35,7 +38,7 @@ void zia_cache_stop(struct super_block *sb)
 static unsigned long count_file(struct inode *inode, void *context)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
-	unsigned long pages = READ_ONCE(inode->i_mapping->nrpages);
+	unsigned long pages = zia_cached_pages(inode);
 	unsigned long overdue = min(READ_ONCE(cache->overdue), pages);
 	struct zia_cache_stats *stats = context;
 	bool keyed = READ_ONCE(cache->cipher);
@@ -81,6 +84,13 @@ static bool is_saved(const struct zia_inode_cache *cache)
 	return xa_empty(&cache->staged) && !cache->overlong && !atomic64_read(&cache->touched);
 }
 
+static void report_loss(struct inode *inode, int err)
+{
+	pr_err("zia: inode %lu has lost writes through a mapping: %pe\n", inode->i_ino,
+	       ERR_PTR(err));
+	mapping_set_error(inode->i_mapping, err);
+}
+
 /* The plaintext and the cipher go first, since securing can no longer find them. */
 void zia_cache_evict(struct inode *inode)
 {
@@ -94,6 +104,9 @@ void zia_cache_evict(struct inode *inode)
 		zia_file_deactivate(inode);
 	while (linked && zia_stage_dirty(inode, &index, ULONG_MAX, &budget))
 		;
+	/* A page that was written while it was pinned, and whose key has left. */
+	if (linked && mapping_tagged(inode->i_mapping, PAGECACHE_TAG_DIRTY))
+		report_loss(inode, -ENOKEY);
 	truncate_inode_pages_final(inode->i_mapping);
 	if (!regular)
 		return;
@@ -102,7 +115,6 @@ void zia_cache_evict(struct inode *inode)
 	/* Reclaim, which must not enter the lower file system, evicts only what is saved. */
 	err = linked && !is_saved(&zia_inode(inode)->cache) ? zia_staged_save(inode) : 0;
 	if (err)
-		pr_err("zia: inode %lu has lost writes through a mapping: %pe\n", inode->i_ino,
-		       ERR_PTR(err));
+		report_loss(inode, err);
 	zia_staged_discard(inode, 0, ULONG_MAX);
 }

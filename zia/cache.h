@@ -41,11 +41,18 @@ struct zia_set_cache {
 	atomic_t used;			/* someone has passed the gate since @age last ran */
 	struct delayed_work age;
 	unsigned long keys_aged;	/* in jiffies; belongs to @age */
+	bool flushing_images;		/* securing lets kernel threads past the gate; no lock */
+	unsigned long fail_images_until;	/* in jiffies; no lock */
 };
 
 struct zia_inode_cache {
-	struct mutex header_lock;	/* for reading or writing the header, and for @opens */
+	struct mutex header_lock;	/* for reading or writing the header, and for the next two */
 	unsigned int opens;
+	struct folio *marker;		/* see range.h */
+	bool is_image;			/* a kernel thread uses it: see image.h; no lock */
+	errseq_t lower_errors;		/* the last that a range's sync passed on; under i_lock */
+	/* Holds the blocks, until a rekey can copy them back. Changed under @header_lock. */
+	struct file *redo;
 
 	/* For making @cipher. While the file is open, the next three change under both locks. */
 	struct mutex load_lock;

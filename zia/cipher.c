@@ -8,6 +8,7 @@
 #include "gate.h"
 #include "inode.h"
 #include "lower.h"
+#include "range.h"
 
 /* Requests live on the stack, since writeback and securing must not fail for want of memory. */
 #define MAX_REQUEST_CONTEXT	512
@@ -174,12 +175,12 @@ void zia_cipher_expire(struct inode *inode, unsigned long idle)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 
-	if (READ_ONCE(inode->i_mapping->nrpages))
+	/* An image is flushed after its token has left, when no key could be fetched. */
+	if (zia_cached_pages(inode) || READ_ONCE(cache->is_image))
 		return;
 	/* A page joins the cache before its maker holds the cipher, so this sees every page. */
 	down_write(&cache->cipher_lock);
-	if (!READ_ONCE(inode->i_mapping->nrpages) &&
-	    time_after_eq(jiffies, cache->cipher_used + idle))
+	if (!zia_cached_pages(inode) && time_after_eq(jiffies, cache->cipher_used + idle))
 		free_locked(cache);
 	up_write(&cache->cipher_lock);
 }

@@ -11,6 +11,11 @@
 #include "gate.h"
 #include "header.h"
 #include "lower.h"
+#include "range.h"
+#include "redo.h"
+
+/* A mutex keeps flags in the low bits of its owner. */
+#define MUTEX_OWNER_FLAGS	7UL
 
 static int join(struct inode *inode, struct file *file, struct file *lower)
 {
@@ -24,6 +29,7 @@ static int join(struct inode *inode, struct file *file, struct file *lower)
 		err = zia_gate_check(zia_inode_set(inode));
 	if (!err && (!(file->f_flags & O_TRUNC) || file->f_mode & FMODE_CREATED))
 		err = zia_header_load(inode, lower);
+	err = err ?: zia_marker_add(file);
 	if (!err)
 		cache->opens++;
 	mutex_unlock(&cache->header_lock);
@@ -41,7 +47,10 @@ static int zia_open(struct inode *inode, struct file *file)
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
 	while ((err = join(inode, file, lower)) == -EAGAIN) {
-		err = zia_gate_file(zia_inode_set(inode), file);
+		if (!(file->f_flags & O_NONBLOCK))
+			err = zia_gate(zia_inode_set(inode));
+		else
+			err = zia_gate_check(zia_inode_set(inode));
 		if (err)
 			break;
 	}
@@ -63,13 +72,35 @@ static int zia_release(struct inode *inode, struct file *file)
 		zia_staged_save(inode);
 	zia_lower_close(file->private_data);
 	mutex_lock(&cache->header_lock);
-	cache->opens--;
+	if (!--cache->opens) {
+		zia_marker_remove(inode);
+		WRITE_ONCE(cache->is_image, false);
+	}
 	mutex_unlock(&cache->header_lock);
 	return 0;
 }
 
-/* Programs do not expect a regular file's reads and writes to be cut short, so these go on. */
-static int wait_to_go_on(struct kiocb *iocb, size_t done)
+/* An append has no use for the position, whose lock the VFS may have taken for it. */
+static int wait_to_append(struct zia_set *set, struct file *file)
+{
+	struct mutex *lock = &file->f_pos_lock;
+	bool ours = (atomic_long_read(&lock->owner) & ~MUTEX_OWNER_FLAGS) == (unsigned long)current;
+	int err;
+
+	if (ours)
+		mutex_unlock(lock);
+	err = zia_gate_in_place(set);
+	/* This is after sb_start_write(), which never waits: zia cannot be frozen. */
+	if (ours)
+		mutex_lock_nested(lock, SINGLE_DEPTH_NESTING);
+	return err;
+}
+
+/*
+ * Programs do not expect a regular file's reads and writes to be cut short, so these
+ * go on, or start again from the beginning. @restartable: a system call came straight here.
+ */
+static int wait_to_go_on(struct kiocb *iocb, bool restartable, bool appended)
 {
 	struct file *file = iocb->ki_filp;
 	struct zia_set *set = zia_inode_set(file_inode(file));
@@ -79,40 +110,70 @@ static int wait_to_go_on(struct kiocb *iocb, size_t done)
 	if (fatal_signal_pending(current))
 		return -EINTR;
 	cond_resched();
-	return done && !(file->f_flags & O_NONBLOCK) ? zia_gate_patiently(set) :
-						       zia_gate_file(set, file);
+	if (file->f_flags & O_NONBLOCK)
+		return zia_gate_check(set);
+	if (appended)
+		return wait_to_append(set, file);
+	return restartable ? zia_gate_file(set, file) : zia_gate_in_place(set);
+}
+
+/* Says whether the call comes straight from a system call. */
+static bool begin_transfer(struct kiocb *iocb, const struct iov_iter *iter)
+{
+	if (unlikely(current->flags & PF_KTHREAD))
+		WRITE_ONCE(zia_inode(file_inode(iocb->ki_filp))->cache.is_image, true);
+	return is_sync_kiocb(iocb) && user_backed_iter(iter);
+}
+
+static ssize_t end_transfer(struct kiocb *iocb, struct iov_iter *iter, size_t done, int err)
+{
+	if (likely(err != -ERESTARTNOINTR))
+		return done ?: err;
+	iocb->ki_pos -= done;
+	iov_iter_revert(iter, done);
+	return err;
 }
 
 static ssize_t zia_read_iter(struct kiocb *iocb, struct iov_iter *to)
 {
+	bool restartable = begin_transfer(iocb, to);
 	size_t done = 0;
 	int err;
 
+	if (unlikely(!restartable) && zia_is_direct_splice(iocb, to)) {
+		zia_splice_adopt(to);
+		restartable = true;
+	}
 	do {
 		done += zia_read(iocb, to, &err);
-	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, done)));
-	return done ?: err;
+	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, restartable, false)));
+	return end_transfer(iocb, to, done, err);
 }
 
 static ssize_t zia_write_iter(struct kiocb *iocb, struct iov_iter *from)
 {
-	size_t done = 0;
+	bool restartable = begin_transfer(iocb, from), appends = iocb->ki_flags & IOCB_APPEND;
+	errseq_t since = filemap_sample_wb_err(iocb->ki_filp->f_mapping);
+	ssize_t done = 0;
 	int err;
 
 	do {
 		done += zia_write(iocb, from, &err);
-	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, done)));
-	return done ? generic_write_sync(iocb, done) : err;
+	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, restartable, appends && done)));
+	done = end_transfer(iocb, from, done, err);
+	return done > 0 ? zia_write_sync(iocb, done, since) : done;
 }
 
 /* Whatever is dirty or staged already has its room in the lower file, so that knows the holes. */
 static loff_t find_hole_or_data(struct file *file, loff_t pos, int whence)
 {
+	struct file *redo __free(fput) = zia_redo_get(file_inode(file));
 	loff_t size = i_size_read(file_inode(file)), found;
 
 	if (pos < 0 || pos >= size)
 		return -ENXIO;
-	found = vfs_llseek(file->private_data, zia_block_offset(pos / ZIA_BLOCK_SIZE), whence);
+	found = vfs_llseek(redo ?: file->private_data, zia_block_offset(pos / ZIA_BLOCK_SIZE),
+			   whence);
 	if (found < 0)
 		return found;
 	found -= ZIA_HEADER_SIZE;
@@ -136,8 +197,12 @@ static loff_t zia_llseek(struct file *file, loff_t pos, int whence)
 /* The header and the length matter to every range, so the lower file is synced whole. */
 static int zia_fsync(struct file *file, loff_t start, loff_t end, int datasync)
 {
-	return file_write_and_wait_range(file, start, end) ?: zia_staged_save(file_inode(file)) ?:
-	       vfs_fsync(file->private_data, datasync) ?: zia_dentry_sync(file->f_path.dentry);
+	int upper = file_write_and_wait_range(file, start, end);
+	int staged = zia_staged_save(file_inode(file));
+	/* Even after a failure, which the lower file would otherwise report a second time. */
+	int lower = vfs_fsync(file->private_data, datasync);
+
+	return upper ?: staged ?: lower ?: zia_dentry_sync(file->f_path.dentry);
 }
 
 static int zia_fadvise(struct file *file, loff_t pos, loff_t len, int advice)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/file.h>
 #include <linux/highmem.h>
 #include <linux/migrate.h>
 #include <linux/pagevec.h>
@@ -9,6 +10,8 @@
 #include "folio.h"
 #include "inode.h"
 #include "lower.h"
+#include "range.h"
+#include "redo.h"
 #include "wipe.h"
 
 /* The page cache's reference, and that of whoever has locked the folio. */
@@ -57,6 +60,13 @@ static bool is_being_punched(struct folio *folio)
 	return folio->index >= cache->punch_start && folio->index < cache->punch_end;
 }
 
+static struct page *get_block(struct folio *folio, struct file *lower, unsigned long count)
+{
+	struct file *redo __free(fput) = zia_redo_get(folio->mapping->host);
+
+	return zia_lower_get_block(redo ?: lower, folio->index, count);
+}
+
 int zia_folio_fill(struct folio *folio, struct file *lower, unsigned long count)
 {
 	unsigned int size = zia_folio_size(folio), staged_size = size;
@@ -66,7 +76,7 @@ int zia_folio_fill(struct folio *folio, struct file *lower, unsigned long count)
 	if (!size || is_being_punched(folio))
 		return decrypt(folio, NULL, 0);
 	block = zia_staged_get(folio->mapping->host, folio->index, &staged_size) ?:
-		zia_lower_get_block(lower, folio->index, count);
+		get_block(folio, lower, count);
 	if (IS_ERR(block))
 		return PTR_ERR(block);
 	err = decrypt(folio, block, min(size, staged_size));
@@ -165,6 +175,7 @@ bool zia_stage_dirty(struct inode *inode, pgoff_t *index, pgoff_t last, long *bu
 	struct folio_batch batch;
 
 	folio_batch_init(&batch);
+	last = min(last, zia_marker_index(inode) - 1);
 	if (!filemap_get_folios_tag(inode->i_mapping, index, last, PAGECACHE_TAG_DIRTY, &batch))
 		return false;
 	for (unsigned int i = 0; i < folio_batch_count(&batch); i++) {
@@ -200,6 +211,9 @@ static int zia_writepages(struct address_space *mapping, struct writeback_contro
 	if (wbc->range_cyclic)
 		mapping->writeback_index = more ? index : 0;
 	mapping_set_error(mapping, err);
+	/* The lower file has a flusher of its own. Any other caller is syncing this range. */
+	if (!err && !(current->flags & PF_KTHREAD))
+		zia_range_sync(inode, wbc->range_start, wbc->range_end);
 	return err;
 }
 
@@ -233,7 +247,8 @@ static void zia_readahead(struct readahead_control *control)
 static void zia_free_folio(struct folio *folio)
 {
 	/* A full barrier: a reader either is counted below, or sees that the folio has gone. */
-	xchg(&folio->private, NULL);
+	if (xchg(&folio->private, NULL) == ZIA_MARKER)
+		return;
 	if (folio_ref_count(folio) <= OWN_REFERENCES) {
 		clear_highpage(&folio->page);
 		return;

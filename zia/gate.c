@@ -1,34 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/freezer.h>
-#include <linux/pipe_fs_i.h>
 #include <linux/sched/signal.h>
 
 #include "age.h"
 #include "gate.h"
+#include "image.h"
+#include "power.h"
+#include "restart.h"
 #include "set.h"
-
-/* A mutex keeps flags in the low bits of its owner. */
-#define MUTEX_OWNER_FLAGS	7UL
 
 int zia_gate_check(struct zia_set *set)
 {
 	int err = ncr_set_access(set->ncr, current_fsuid());
 
+	/* A loop device goes on while its image is flushed, and on a local set during a suspend. */
+	if (unlikely(current->flags & PF_KTHREAD)) {
+		if (err == -EAGAIN && READ_ONCE(set->cache.flushing_images))
+			err = 0;
+	} else if (unlikely(zia_is_suspending())) {
+		err = err ?: -EAGAIN;
+	}
 	if (!err && unlikely(!atomic_read(&set->cache.used)))
 		zia_age_start(set);
 	return err;
 }
 
-int zia_gate(struct zia_set *set)
+static int zia_gate_sleep(struct zia_set *set)
 {
 	int err;
 
 	while ((err = zia_gate_check(set)) == -EAGAIN) {
-		if (ncr_set_wait(set->ncr, current_fsuid()) == -ERESTARTSYS)
+		if (zia_wait_for_resume() || ncr_set_wait(set->ncr, current_fsuid()) == -ERESTARTSYS)
 			return -ERESTARTNOINTR;
 	}
 	return err;
+}
+
+/* A cgroup's freezer, unlike the system's, stops a task only on its way out of the kernel. */
+static bool must_leave_kernel(void)
+{
+	return READ_ONCE(current->jobctl) & JOBCTL_TRAP_FREEZE ||
+	       (current->flags & PF_IO_WORKER && test_thread_flag(TIF_NOTIFY_SIGNAL));
+}
+
+static int zia_gate_poll(struct zia_set *set, bool may_fail)
+{
+	int err;
+
+	/* A pending signal ends every interruptible wait at once, so from then on this polls. */
+	while ((err = zia_gate_sleep(set)) == -ERESTARTNOINTR) {
+		if (fatal_signal_pending(current) || (may_fail && must_leave_kernel()))
+			return -EINTR;
+		set_current_state(TASK_KILLABLE | TASK_FREEZABLE_UNSAFE);
+		schedule_timeout(HZ / 10);
+	}
+	return err;
+}
+
+int zia_gate_patiently(struct zia_set *set)
+{
+	return zia_gate_poll(set, false);
+}
+
+int zia_gate_in_place(struct zia_set *set)
+{
+	return current->flags & PF_KTHREAD ? zia_image_wait(set) : zia_gate_poll(set, true);
+}
+
+int zia_gate(struct zia_set *set)
+{
+	return zia_can_restart() ? zia_gate_sleep(set) : zia_gate_in_place(set);
 }
 
 int zia_gate_locked(struct zia_set *set, struct inode *inode)
@@ -40,55 +82,15 @@ int zia_gate_locked(struct zia_set *set, struct inode *inode)
 	inode_unlock(inode);
 	err = zia_gate(set);
 	inode_lock(inode);
-	return err ?: restart_syscall();
+	return err || !zia_can_restart() ? err : restart_syscall();
 }
 
-static bool is_ours(struct mutex *lock)
-{
-	return (atomic_long_read(&lock->owner) & ~MUTEX_OWNER_FLAGS) == (unsigned long)current;
-}
-
-/*
- * The VFS may have taken @lock for this call. Whoever queued behind it could be
- * neither killed nor frozen, so it is let go. What it guarded may then change,
- * so the call starts again.
- */
-static int wait_without(struct zia_set *set, struct file *file, struct mutex *lock)
+int zia_gate_file(struct zia_set *set, struct file *file)
 {
 	int err = zia_gate_check(set);
 
 	/* opendir(3) always sets O_NONBLOCK, and does not mean it. */
 	if (err != -EAGAIN || (file->f_flags & O_NONBLOCK && !S_ISDIR(file_inode(file)->i_mode)))
 		return err;
-	if (!is_ours(lock))
-		return zia_gate(set);
-	mutex_unlock(lock);
-	err = zia_gate(set);
-	/* A write gets here after sb_start_write(), which never waits: zia cannot be frozen. */
-	mutex_lock_nested(lock, SINGLE_DEPTH_NESTING);
-	return err ?: restart_syscall();
-}
-
-int zia_gate_file(struct zia_set *set, struct file *file)
-{
-	return wait_without(set, file, &file->f_pos_lock);
-}
-
-int zia_gate_pipe(struct zia_set *set, struct file *file, struct pipe_inode_info *pipe)
-{
-	return wait_without(set, file, &pipe->mutex);
-}
-
-int zia_gate_patiently(struct zia_set *set)
-{
-	int err;
-
-	/* A pending signal ends every interruptible wait at once, so from then on this polls. */
-	while ((err = zia_gate(set)) == -ERESTARTNOINTR) {
-		if (fatal_signal_pending(current))
-			return -EINTR;
-		set_current_state(TASK_KILLABLE | TASK_FREEZABLE_UNSAFE);
-		schedule_timeout(HZ / 10);
-	}
-	return err;
+	return zia_restart_after_wait(set, file) ? -ERESTARTNOINTR : zia_gate(set);
 }

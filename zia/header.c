@@ -29,7 +29,7 @@ static void remember(struct zia_inode_cache *cache, const struct ncr_dirkey *key
 	smp_store_release(&cache->has_header, true);
 }
 
-int zia_header_load(struct inode *inode, struct file *lower)
+static int load(struct inode *inode, struct file *lower)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	loff_t length = i_size_read(file_inode(lower));
@@ -38,8 +38,8 @@ int zia_header_load(struct inode *inode, struct file *lower)
 	ssize_t got;
 	int err;
 
-	lockdep_assert_held(&cache->header_lock);
-	if (cache->has_header || (!length && !i_size_read(inode)))
+	zia_redo_release(inode);
+	if (!length && !i_size_read(inode))
 		return 0;
 	if (length < ZIA_HEADER_SIZE)
 		return -EIO;
@@ -48,10 +48,20 @@ int zia_header_load(struct inode *inode, struct file *lower)
 		return got < 0 ? got : -EIO;
 
 	err = zia_envelope_open(&envelope, zia_inode_set(inode), &purpose, NULL, 0) ?:
-	      zia_redo_replay(inode, &envelope);
+	      zia_redo_load(inode, &envelope);
 	if (!err)
 		remember(cache, &envelope.ref.key, envelope.nonce);
 	return err;
+}
+
+int zia_header_load(struct inode *inode, struct file *lower)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	int err;
+
+	lockdep_assert_held(&cache->header_lock);
+	err = cache->has_header ? 0 : load(inode, lower);
+	return err ?: lower->f_mode & FMODE_WRITE ? zia_redo_finish(inode) : 0;
 }
 
 int zia_header_write(struct file *to, const struct zia_key *key, u8 *nonce)
@@ -100,7 +110,7 @@ int zia_header_ensure(struct inode *inode, struct file *lower)
 	int err;
 
 	/* Only a holder of i_rwsem takes a header away. Pairs with remember(). */
-	if (smp_load_acquire(&cache->has_header))
+	if (smp_load_acquire(&cache->has_header) && !READ_ONCE(cache->redo))
 		return 0;
 	if (mutex_lock_killable(&cache->header_lock))
 		return -EINTR;

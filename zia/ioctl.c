@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ioctls of a directory. <linux/zia.h> describes them. */
 
+#include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/mount.h>
 #include <linux/rculist.h>
@@ -9,8 +10,11 @@
 
 #include "access.h"
 #include "gate.h"
+#include "keyfile.h"
 #include "operations.h"
+#include "pin.h"
 #include "rekey.h"
+#include "tree.h"
 
 static_assert(ZIA_SET_ID_SIZE == NCR_SET_ID_SIZE && ZIA_SET_MAX_SIZE == NCR_SET_MAX_SIZE);
 
@@ -97,6 +101,26 @@ static int lock_screen(struct file *file, void *argument)
 	return 0;
 }
 
+/* A pin names each set before the root has it, so a crash leaves a volume that mounts. */
+static int pin_root(struct dentry *root, const struct zia_set *next)
+{
+	struct inode *dir = d_inode(root);
+	int err;
+
+	inode_lock_shared(dir);
+	err = zia_dir_ready(dir);
+	inode_unlock_shared(dir);
+	return err ?: zia_pins_update(root->d_sb, next);
+}
+
+static int begin_pinned(struct dentry *dentry, struct zia_set *set)
+{
+	if (!IS_ROOT(dentry))
+		return zia_rekey_begin(dentry, set);
+	guard(mutex)(&zia_mount(dentry->d_sb)->sources_lock);
+	return pin_root(dentry, set) ?: zia_rekey_begin(dentry, set);
+}
+
 static int begin_rekey(struct file *file, void *argument)
 {
 	const struct zia_rekey_begin *begin = argument;
@@ -118,7 +142,7 @@ static int begin_rekey(struct file *file, void *argument)
 	set = zia_set_install(dentry->d_sb, begin->descriptor, begin->size, kek);
 	if (kek)
 		ncr_local_kek_put(kek);
-	return PTR_ERR_OR_ZERO(set) ?: zia_gate(set) ?: zia_rekey_begin(dentry, set);
+	return PTR_ERR_OR_ZERO(set) ?: zia_gate(set) ?: begin_pinned(dentry, set);
 }
 
 static int rekey_entry(struct file *file, void *argument)
@@ -132,7 +156,14 @@ static int rekey_entry(struct file *file, void *argument)
 
 static int finish_rekey(struct file *file, void *unused)
 {
-	return zia_rekey_finish(file->f_path.dentry);
+	struct dentry *dentry = file->f_path.dentry;
+	struct super_block *sb = dentry->d_sb;
+
+	if (!IS_ROOT(dentry))
+		return zia_rekey_finish(dentry);
+	guard(mutex)(&zia_mount(sb)->sources_lock);
+	return pin_root(dentry, NULL) ?: zia_rekey_finish(dentry) ?: zia_tree_sync_all(sb) ?:
+	       zia_pins_update(sb, NULL);
 }
 
 static const struct command {
@@ -149,6 +180,20 @@ static const struct command {
 	{ ZIA_IOC_REKEY_FINISH,	finish_rekey,	true },
 };
 
+/* A tree is whole between any two steps of a rekey. Whoever copies it locks its root. */
+static int run_step(const struct command *command, struct file *file, void *argument)
+{
+	struct super_block *sb = file_inode(file)->i_sb;
+	struct file *lock = zia_tree_flock(sb, zia_mount(sb)->root, true);
+	int err;
+
+	if (IS_ERR(lock))
+		return PTR_ERR(lock);
+	err = command->run(file, argument);
+	__fput_sync(lock);
+	return err;
+}
+
 static int run_writer(const struct command *command, struct file *file, void *argument)
 {
 	struct inode *dir = file_inode(file);
@@ -161,7 +206,7 @@ static int run_writer(const struct command *command, struct file *file, void *ar
 		return err;
 	err = mnt_get_write_access(lower);
 	if (!err) {
-		err = command->run(file, argument);
+		err = run_step(command, file, argument);
 		mnt_put_write_access(lower);
 	}
 	mnt_drop_write_file(file);

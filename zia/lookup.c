@@ -36,30 +36,30 @@ static int find_directory_keys(struct inode *dir, const struct qstr *name, struc
 }
 
 /* -ENODATA: the object has no envelope, and so suits any set. */
-static int read_keyref(struct super_block *sb, struct dentry *lower, struct zia_keyref *ref)
+static int read_head(struct super_block *sb, struct dentry *lower, struct zia_envelope *head)
 {
 	ssize_t len;
 
 	if (d_is_symlink(lower))
-		return zia_symlink_keyref(sb, lower, ref);
+		return zia_symlink_head(sb, lower, head);
 	if (!d_is_reg(lower) || !i_size_read(d_inode(lower)))
 		return -ENODATA;
-	len = zia_tree_read_start(sb, lower, ref, sizeof(*ref));
-	return len == sizeof(*ref) ? 0 : len < 0 ? len : -EIO;
+	len = zia_tree_read_start(sb, lower, head, sizeof(*head));
+	return len == sizeof(*head) ? 0 : len < 0 ? len : -EIO;
 }
 
 /* Only during a rekey can the object's set be in doubt. Whoever opens it checks the envelope. */
 static int find_object_keys(struct inode *dir, struct dentry *lower, struct zia_inode_keys *keys)
 {
 	const struct zia_inode *zi = zia_inode(dir);
-	struct zia_keyref ref;
+	struct zia_envelope head;
 	int err;
 
 	*keys = (struct zia_inode_keys){ .key = zi->key };
 	if (likely(!zi->next.set))
 		return 0;
-	err = read_keyref(dir->i_sb, lower, &ref);
-	if (err == -ENODATA || (!err && zia_keyref_is_of(&ref, zi->next.set)))
+	err = read_head(dir->i_sb, lower, &head);
+	if (err == -ENODATA || (!err && zia_keyref_is_of(&head.ref, zi->next.set)))
 		keys->key = zi->next;
 	return is_transient(err) ? err : 0;
 }

@@ -10,6 +10,7 @@
 #include "file.h"
 #include "folio.h"
 #include "gate.h"
+#include "restart.h"
 
 static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 {
@@ -18,6 +19,9 @@ static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 
 	/* Nothing could end this wait: the task's last signal has been taken. */
 	if (current->flags & (PF_EXITING | PF_DUMPCORE))
+		return VM_FAULT_SIGBUS;
+	/* A write(2) from this page, say, has its own file locked. */
+	if (zia_restart_after_fault(set, vmf))
 		return VM_FAULT_SIGBUS;
 	if (!(vmf->flags & FAULT_FLAG_ALLOW_RETRY))
 		return zia_gate_patiently(set) ? VM_FAULT_SIGBUS : VM_FAULT_NOPAGE;

@@ -2,6 +2,7 @@
 /* Mounting and unmounting. Neither needs a token. */
 
 #include <linux/backing-dev.h>
+#include <linux/file.h>
 #include <linux/module.h>
 #include <linux/mount.h>
 #include <linux/namei.h>
@@ -12,32 +13,36 @@
 #include "keyfile.h"
 #include "operations.h"
 #include "options.h"
+#include "power.h"
 #include "redo.h"
 #include "residue.h"
+#include "share.h"
 
 #define STORE	".zia"
 
-#define refuse(fc, err, ...)	({ errorfc(fc, __VA_ARGS__); err; })
-
-static int attach_lower(struct super_block *sb, struct fs_context *fc)
+static int lock_store(struct super_block *sb, struct fs_context *fc)
 {
 	struct zia_mount *mount = zia_mount(sb);
-	struct vfsmount *lower;
-	struct dentry *store;
-	struct path path;
-	int err;
+	struct file *lock = zia_tree_flock(sb, mount->store, false);
 
-	if (!fc->source)
-		return invalfc(fc, "name the lower directory");
-	err = kern_path(fc->source, LOOKUP_FOLLOW | LOOKUP_DIRECTORY, &path);
-	if (err)
-		return refuse(fc, err, "cannot reach the lower directory");
-	err = zia_check_backing(fc, &path);
-	lower = err ? ERR_PTR(err) : clone_private_mount(&path);
-	path_put(&path);
+	if (lock == ERR_PTR(-EAGAIN))
+		return zia_refuse(fc, -EBUSY, "'zia fsck' is repairing it");
+	if (IS_ERR(lock))
+		return PTR_ERR(lock);
+	mount->store_lock = lock;
+	return 0;
+}
+
+static int attach_lower(struct super_block *sb, struct fs_context *fc, const struct path *path)
+{
+	struct vfsmount *lower = clone_private_mount(path);
+	struct zia_mount *mount = zia_mount(sb);
+	struct dentry *store;
+
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
 	mount->lower = lower;
+	mount->lower_errors = errseq_sample(&lower->mnt_sb->s_wb_err);
 
 	store = zia_hidden_lookup(sb, lower->mnt_root, STORE);
 	if (!IS_ERR(store))
@@ -45,8 +50,8 @@ static int attach_lower(struct super_block *sb, struct fs_context *fc)
 	else if (store != ERR_PTR(-ENOENT))
 		return PTR_ERR(store);
 	if (!mount->store || !d_can_lookup(store))
-		return refuse(fc, -EMEDIUMTYPE, "the directory is not a volume; run 'zia init'");
-	return 0;
+		return zia_refuse(fc, -EMEDIUMTYPE, "it is not a volume; run 'zia init'");
+	return lock_store(sb, fc);
 }
 
 static int describe(struct super_block *sb)
@@ -65,50 +70,43 @@ static int describe(struct super_block *sb)
 	sb->s_time_max = lower->mnt_sb->s_time_max;
 	sb->s_stack_depth = lower->mnt_sb->s_stack_depth + 1;
 	sb->s_flags |= SB_NOSEC | (lower->mnt_sb->s_flags & SB_POSIXACL);
-	if (__mnt_is_readonly(lower))
-		sb->s_flags |= SB_RDONLY;
 	/* The lower file system applies the umask, or a default ACL in its place. */
 	sb->s_iflags |= SB_I_NOUMASK;
 	return super_setup_bdi(sb);
 }
 
-static bool is_pinned(const struct zia_options *options, const struct zia_set *set)
-{
-	return set && !memcmp(options->pin, ncr_set_id(set->ncr), sizeof(options->pin));
-}
-
 static int read_root_keys(struct super_block *sb, struct fs_context *fc,
 			  struct zia_inode_keys *keys)
 {
-	const struct zia_options *options = fc->fs_private;
 	int err = zia_keyfile_read(sb, zia_mount(sb)->lower->mnt_root, NULL, keys);
 
 	if (err == -ENOENT || err == -EIO)
-		return refuse(fc, -EUCLEAN, "the root's keyfile or set is damaged; run 'zia fsck'");
+		return zia_refuse(fc, -EUCLEAN, "its keyfile or set is damaged; run 'zia fsck'");
 	if (err == -EPROTONOSUPPORT)
-		return refuse(fc, err, "the volume's format is too new; upgrade the module");
-	if (err == -ENOKEY)
-		return refuse(fc, err, "the volume needs its local key; use 'zia mount'");
-	if (!err && options->has_pin && !is_pinned(options, keys->key.set) &&
-	    !is_pinned(options, keys->next.set))
-		return refuse(fc, -EKEYREJECTED, "the volume's set is %16phN, not that of set=",
-			      ncr_set_id(keys->key.set->ncr));
-	return err;
+		return zia_refuse(fc, err, "the volume's format is too new; upgrade the module");
+	return err == -ENOKEY ? zia_refuse(fc, err, ZIA_NEEDS_KEY) : err;
 }
 
-static struct zia_mount *mount_new(struct zia_options *options)
+static struct zia_mount *mount_new(struct dentry *root)
 {
 	struct zia_mount *mount = kzalloc(sizeof(*mount), GFP_KERNEL);
 
 	if (!mount)
 		return NULL;
+	mount->root = dget(root);
 	mount->cred = get_current_cred();
+	INIT_LIST_HEAD(&mount->sources);
+	mutex_init(&mount->sources_lock);
 	INIT_LIST_HEAD(&mount->sets);
 	mutex_init(&mount->sets_lock);
 	init_rwsem(&mount->live_lock);
-	for (int i = 0; i < ZIA_MAX_LOCAL_KEYS; i++)
-		swap(mount->keks[i], options->keks[i]);
 	return mount;
+}
+
+static void mount_free(struct zia_mount *mount)
+{
+	put_cred(mount->cred);
+	kfree(mount);
 }
 
 static void set_live(struct zia_mount *mount, bool live)
@@ -117,19 +115,18 @@ static void set_live(struct zia_mount *mount, bool live)
 	mount->live = live;
 }
 
-static int fill_super(struct super_block *sb, struct fs_context *fc)
+static int fill_super(struct super_block *sb, struct fs_context *fc, const struct path *lower)
 {
 	struct zia_options *options = fc->fs_private;
-	struct zia_mount *mount = mount_new(options);
+	struct zia_mount *mount = zia_mount(sb);
 	struct zia_inode_keys keys;
 	struct inode *root;
 	int err;
 
-	if (!mount)
-		return -ENOMEM;
-	sb->s_fs_info = mount;
+	for (int i = 0; i < ZIA_MAX_LOCAL_KEYS; i++)
+		swap(mount->keks[i], options->keks[i]);
 	zia_cache_init_super(sb, options->has_ttl ? options->ttl : ZIA_DEFAULT_TTL);
-	err = attach_lower(sb, fc) ?: describe(sb) ?: read_root_keys(sb, fc, &keys) ?:
+	err = attach_lower(sb, fc, lower) ?: describe(sb) ?: read_root_keys(sb, fc, &keys) ?:
 	      zia_redo_count(sb);
 	if (err)
 		return err;
@@ -145,21 +142,67 @@ static int fill_super(struct super_block *sb, struct fs_context *fc)
 	return 0;
 }
 
-static int zia_get_tree(struct fs_context *fc)
+static int get_super(struct fs_context *fc, const struct path *lower)
 {
-	return get_tree_nodev(fc, fill_super);
+	struct zia_mount *mount = mount_new(lower->dentry);
+	struct super_block *sb;
+	int err;
+
+	if (!mount)
+		return -ENOMEM;
+	if (__mnt_is_readonly(lower->mnt))
+		fc->sb_flags |= SB_RDONLY;
+	fc->s_fs_info = mount;
+	sb = sget_fc(fc, zia_share_test, set_anon_super_fc);
+	if (fc->s_fs_info) {
+		fc->s_fs_info = NULL;
+		dput(mount->root);
+		mount_free(mount);
+	}
+	if (IS_ERR(sb))
+		return PTR_ERR(sb);
+
+	err = sb->s_root ? zia_share_join(sb, fc, lower) : fill_super(sb, fc, lower);
+	err = err ?: zia_source_add(sb, fc, lower);
+	if (err) {
+		deactivate_locked_super(sb);
+		return err;
+	}
+	sb->s_flags |= SB_ACTIVE;
+	fc->root = dget(sb->s_root);
+	return 0;
 }
 
-/* set= is accepted and ignored, since mount(8) repeats the options that fstab has. */
+static int zia_get_tree(struct fs_context *fc)
+{
+	struct path lower;
+	int err;
+
+	if (!fc->source)
+		return invalfc(fc, "name the lower directory");
+	err = kern_path(fc->source, LOOKUP_FOLLOW | LOOKUP_DIRECTORY, &lower);
+	if (err)
+		return zia_refuse(fc, err, "cannot reach the lower directory");
+	err = zia_check_backing(fc, &lower) ?: get_super(fc, &lower);
+	path_put(&lower);
+	return err;
+}
+
+/* set= and pin= are accepted and ignored, since mount(8) repeats the options that fstab has. */
 static int zia_reconfigure(struct fs_context *fc)
 {
 	const struct zia_options *options = fc->fs_private;
 	struct super_block *sb = fc->root->d_sb;
+	const struct path lower = zia_lower_path(d_inode(sb->s_root));
 	int err;
 
-	if (fc->sb_flags_mask & ~fc->sb_flags & SB_RDONLY &&
-	    __mnt_is_readonly(zia_mount(sb)->lower))
-		return refuse(fc, -EROFS, "the lower directory is read-only");
+	if (fc->sb_flags_mask & ~fc->sb_flags & SB_RDONLY) {
+		if (__mnt_is_readonly(lower.mnt))
+			return zia_refuse(fc, -EROFS, "the lower directory is read-only");
+		err = zia_check_backing(fc, &lower);
+		if (err)
+			return err;
+	}
 	if (fc->sb_flags & SB_RDONLY) {
 		err = sync_filesystem(sb);
 		if (err)
@@ -190,21 +233,20 @@ static void zia_kill_sb(struct super_block *sb)
 {
 	struct zia_mount *mount = zia_mount(sb);
 
-	if (mount) {
-		set_live(mount, false);
-		zia_cache_stop(sb);
-	}
+	set_live(mount, false);
+	zia_cache_stop(sb);
 	kill_anon_super(sb);
-	if (!mount)
-		return;
 	zia_residue_sweep();
+	if (mount->store_lock)
+		__fput_sync(mount->store_lock);
 	dput(mount->store);
+	dput(mount->root);
 	/* This also waits for the walks under RCU, which may still be looking at a set. */
 	kern_unmount(mount->lower);
+	zia_sources_put(mount);
 	zia_sets_close(sb);
 	zia_keks_put(mount->keks);
-	put_cred(mount->cred);
-	kfree(mount);
+	mount_free(mount);
 }
 
 static struct file_system_type fs_type = {
@@ -222,15 +264,22 @@ static int __init zia_init(void)
 	err = zia_super_module_init();
 	if (err)
 		return err;
-	err = register_filesystem(&fs_type);
+	err = zia_power_init(&fs_type);
 	if (err)
-		zia_super_module_exit();
+		goto exit_super;
+	err = register_filesystem(&fs_type);
+	if (!err)
+		return 0;
+	zia_power_exit();
+exit_super:
+	zia_super_module_exit();
 	return err;
 }
 
 static void __exit zia_exit(void)
 {
 	unregister_filesystem(&fs_type);
+	zia_power_exit();
 	zia_residue_exit();
 	zia_cache_module_exit();
 	zia_super_module_exit();

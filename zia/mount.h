@@ -13,17 +13,30 @@
 
 struct ncr_key;
 
+/* One way in which the volume has been mounted. It lasts as long as the superblock. */
+struct zia_source {
+	struct list_head node;		/* in zia_mount.sources */
+	struct vfsmount *disk;		/* held so that unmounting it gives EBUSY */
+	struct path pin;		/* may be empty */
+};
+
 /* What has no lock named here is constant once the mount exists. */
 struct zia_mount {
-	struct vfsmount *lower;		/* a private mount, whose root is the volume's */
+	struct dentry *root;		/* of the lower tree; set before anyone can find this */
+	struct vfsmount *lower;		/* a private mount of @root */
 	struct dentry *store;		/* the lower folder of set descriptors */
+	struct file *store_lock;	/* has a shared flock on it, which keeps repairs away */
 	/*
 	 * The mounter's. They open lower files and keep the hidden entries. What
 	 * changes a visible name or attribute runs with the caller's own.
 	 */
 	const struct cred *cred;
-	struct ncr_key *keks[ZIA_MAX_LOCAL_KEYS];	/* from key=; the rest are NULL */
 
+	struct list_head sources;	/* under @sources_lock */
+	struct mutex sources_lock;	/* also held across a rekey's steps on the root */
+
+	/* From key=; the rest are NULL. Only grows, under @sets_lock. */
+	struct ncr_key *keks[ZIA_MAX_LOCAL_KEYS];
 	struct list_head sets;		/* only grows; read under RCU or @sets_lock */
 	unsigned int set_count;		/* under @sets_lock */
 	struct mutex sets_lock;		/* never taken by securing */
@@ -31,6 +44,7 @@ struct zia_mount {
 	struct rw_semaphore live_lock;	/* keeps an unmount from starting */
 	bool live;			/* under @live_lock: the dentries may be shrunk */
 
+	errseq_t lower_errors;		/* the last that a sync has passed on; under @cache.lock */
 	atomic_t redo_files;		/* at least as many as @store holds */
 
 	struct zia_mount_cache cache;

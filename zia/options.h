@@ -7,11 +7,16 @@
 #include <linux/zia.h>
 #include <ncr/directory.h>
 
+/* Gives @err, with the cause in the context's log. */
+#define zia_refuse(fc, err, ...)	({ errorfc(fc, __VA_ARGS__); err; })
+#define ZIA_NEEDS_KEY			"the volume needs its local key; use 'zia mount'"
+
 struct zia_options {
 	struct ncr_key *keks[ZIA_MAX_LOCAL_KEYS];	/* the mount takes them over */
-	bool has_ttl, has_pin;
+	struct file *pin;				/* may be NULL */
+	bool has_ttl, has_set;
 	unsigned int ttl;
-	u8 pin[NCR_SET_ID_SIZE];
+	u8 set[NCR_SET_ID_SIZE];
 };
 
 extern const struct fs_parameter_spec zia_parameters[];

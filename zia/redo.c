@@ -2,19 +2,20 @@
 /*
  * Encrypts a file again in place, so that it keeps its inode and its hard links.
  * The new form goes to a redo file first. Writing the new header commits to it,
- * and from then on whoever reads that header finishes the copy.
+ * and from then on whoever reads that header finishes the copy. While that cannot
+ * be done, as on a full or read-only disk, the file is read from its redo file.
  */
 
 #include <linux/bvec.h>
 #include <linux/file.h>
 #include <linux/mount.h>
-#include <linux/namei.h>
-#include <linux/xattr.h>
+#include <linux/sched/signal.h>
 
 #include "hidden.h"
 #include "inode.h"
 #include "listing.h"
 #include "lower.h"
+#include "privileges.h"
 #include "redo.h"
 
 #define REDO_PREFIX	"redo."
@@ -51,17 +52,34 @@ static int copy_range(struct file *from, struct file *to, loff_t pos, loff_t end
 	return err;
 }
 
-/* The two files have the same length, and the same blocks of zeros. */
-static int copy_data(struct file *from, struct file *to)
+/* A file system that copies on write would need room for a third copy. */
+static int share_or_copy(struct file *from, struct file *to, loff_t pos, loff_t end)
 {
-	loff_t start, end = 0;
+	if (end <= rlimit(RLIMIT_FSIZE) &&
+	    vfs_clone_file_range(from, pos, to, pos, end - pos, 0) == end - pos)
+		return 0;
+	return copy_range(from, to, pos, end);
+}
+
+/* The two files have the same length, and the same blocks of zeros. */
+static int copy_blocks(struct file *from, struct file *to)
+{
+	loff_t start, end = ZIA_HEADER_SIZE;
 	int err = 0;
 
 	while (!err && (start = vfs_llseek(from, end, SEEK_DATA)) != -ENXIO) {
 		end = start < 0 ? start : vfs_llseek(from, start, SEEK_HOLE);
-		err = end < 0 ? end : copy_range(from, to, start, end);
+		err = end < 0 ? end : share_or_copy(from, to, start, end);
 	}
 	return err;
+}
+
+static int read_header(struct file *file, struct zia_envelope *header)
+{
+	loff_t pos = 0;
+	ssize_t done = kernel_read(file, header, sizeof(*header), &pos);
+
+	return done == sizeof(*header) ? 0 : done < 0 ? done : -EIO;
 }
 
 static int discard(struct super_block *sb, const struct zia_envelope *header)
@@ -74,205 +92,255 @@ static int discard(struct super_block *sb, const struct zia_envelope *header)
 	err = zia_hidden_remove(sb, mount->store, name.text);
 	if (!err)
 		atomic_dec(&mount->redo_files);
-	return err;
+	return err == -ENOENT ? 0 : err;
 }
 
-/* A redo file is its owner's to change, who must not gain a group by that. */
-static int drop_group_privilege(struct dentry *lower)
+/* Writing has changed the times and taken the capabilities, even if it then failed. */
+static int restore_attributes(struct file *redo, struct file *file)
 {
-	const struct inode *inode = d_inode(lower);
+	struct dentry *from = redo->f_path.dentry, *to = file->f_path.dentry;
 
-	if (uid_eq(inode->i_uid, GLOBAL_ROOT_UID) || !(inode->i_mode & 0010))
-		return 0;
-	return zia_tree_setattr(lower, (struct iattr){ .ia_valid = ATTR_KILL_SGID });
+	return zia_tree_setattr(to, zia_tree_times(from)) ?: zia_capabilities_copy(from, to);
 }
 
-/* The redo file must be gone for good before anything is written that it would undo. */
-static int copy_back(struct file *redo, struct file *file, struct super_block *sb,
-		     const struct zia_envelope *header)
+/* The old set's descriptor goes last: it tells zia recover that the blocks may be old too. */
+static int copy_back(struct file *redo, struct file *file)
 {
-	int err;
+	int err, restored;
 
-	err = drop_group_privilege(file->f_path.dentry) ?: vfs_fsync(file, 0) ?:
-	      copy_data(redo, file) ?:
-	      zia_tree_setattr(file->f_path.dentry, zia_tree_times(redo->f_path.dentry)) ?:
-	      vfs_fsync(file, 0);
-	return err ?: discard(sb, header) ?: zia_tree_sync(sb, zia_mount(sb)->store);
+	err = vfs_fsync(file, 0) ?: copy_blocks(redo, file) ?: vfs_fsync(file, 1) ?:
+	      copy_range(redo, file, 0, ZIA_HEADER_SIZE);
+	restored = restore_attributes(redo, file);
+	return err ?: restored ?: vfs_fsync(file, 0);
 }
 
-/* The redo file for @header, or NULL. */
-static struct file *find(struct inode *inode, const struct zia_envelope *header)
+/* Nobody can write to the redo file until it is released. */
+static struct file *open_redo(struct super_block *sb, struct dentry *lower)
+{
+	struct file *redo = d_is_reg(lower) ? zia_tree_open(sb, lower, O_RDONLY) : ERR_PTR(-EIO);
+	int err = PTR_ERR_OR_ZERO(redo) ?: deny_write_access(redo);
+
+	if (err && !IS_ERR(redo))
+		__fput_sync(redo);
+	return err ? ERR_PTR(err) : redo;
+}
+
+/* Under header_lock, or at eviction. */
+void zia_redo_release(struct inode *inode)
+{
+	struct file *redo = xchg(&zia_inode(inode)->cache.redo, NULL);
+
+	if (!redo)
+		return;
+	allow_write_access(redo);
+	__fput_sync(redo);
+}
+
+/* The file that holds the inode's blocks in place of its lower file, for fput(); or NULL. */
+struct file *zia_redo_get(struct inode *inode)
+{
+	struct file **redo = &zia_inode(inode)->cache.redo;
+
+	return likely(!READ_ONCE(*redo)) ? NULL : get_file_active(redo);
+}
+
+/* The mounter's credentials must not carry one user's data into another's file. */
+static int check(struct inode *inode, struct file *redo, const struct zia_envelope *header)
+{
+	struct zia_envelope found;
+	int err = read_header(redo, &found);
+
+	if (err)
+		return err;
+	if (memcmp(&found, header, sizeof(found)) ||
+	    !uid_eq(file_inode(redo)->i_uid, zia_lower_inode(inode)->i_uid))
+		return -EIO;
+	return zia_privileges_limit(inode, redo->f_path.dentry);
+}
+
+/* Gives the inode the redo file for @header, if there is one. */
+static int attach(struct inode *inode, const struct zia_envelope *header)
 {
 	struct super_block *sb = inode->i_sb;
 	struct zia_hidden_name name;
-	struct zia_envelope found;
 	struct dentry *lower;
 	struct file *redo;
-	ssize_t len;
+	int err;
 
 	zia_hidden_name(&name, REDO_PREFIX, header->nonce);
 	lower = zia_hidden_lookup(sb, zia_mount(sb)->store, name.text);
 	if (IS_ERR(lower))
-		return lower == ERR_PTR(-ENOENT) ? NULL : ERR_CAST(lower);
-
-	/* The mounter's credentials must not carry one user's data into another's file. */
-	len = zia_tree_read_start(sb, lower, &found, sizeof(found));
-	if (len != sizeof(found) || memcmp(&found, header, sizeof(found)) ||
-	    !uid_eq(d_inode(lower)->i_uid, zia_lower_inode(inode)->i_uid))
-		redo = ERR_PTR(len < 0 ? len : -EIO);
-	else
-		redo = zia_tree_open(sb, lower, O_RDONLY);
+		return lower == ERR_PTR(-ENOENT) ? 0 : PTR_ERR(lower);
+	redo = open_redo(sb, lower);
 	dput(lower);
-	return redo;
+	if (IS_ERR(redo))
+		return PTR_ERR(redo);
+	WRITE_ONCE(zia_inode(inode)->cache.redo, redo);
+
+	CLASS(zia_mounter, saved)(sb);
+	err = check(inode, redo, header);
+	if (err)
+		zia_redo_release(inode);
+	return err;
 }
 
-static int replay(struct inode *inode, struct file *redo, const struct zia_envelope *header)
+/* The redo file must be gone for good before anything is written that it would undo. */
+static int replay(struct inode *inode, struct file *redo)
 {
-	struct file *file = zia_tree_open(inode->i_sb, zia_inode(inode)->lower, O_RDWR);
+	struct super_block *sb = inode->i_sb;
+	struct file *file = zia_tree_open(sb, zia_inode(inode)->lower, O_RDWR);
+	struct zia_envelope header;
 	int err;
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	CLASS(zia_mounter, saved)(inode->i_sb);
-	err = copy_back(redo, file, inode->i_sb, header);
+	CLASS(zia_mounter, saved)(sb);
+	err = read_header(redo, &header) ?: copy_back(redo, file) ?: discard(sb, &header) ?:
+	      zia_tree_sync(sb, zia_mount(sb)->store);
 	__fput_sync(file);
 	return err;
 }
 
-/* Finishes an interrupted conversion, before the blocks under @header are used. Takes no lock. */
-int zia_redo_replay(struct inode *inode, const struct zia_envelope *header)
+/* Comes before any change of the contents, once the header is loaded. */
+int zia_redo_finish(struct inode *inode)
 {
-	struct zia_mount *mount = zia_mount(inode->i_sb);
-	struct file *redo;
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	struct vfsmount *lower = zia_mount(inode->i_sb)->lower;
 	int err;
 
-	if (likely(!atomic_read(&mount->redo_files)))
+	lockdep_assert_held(&cache->header_lock);
+	if (likely(!cache->redo))
 		return 0;
-	redo = find(inode, header);
-	if (IS_ERR_OR_NULL(redo))
-		return PTR_ERR_OR_ZERO(redo);
-	err = __mnt_is_readonly(mount->lower) ? -EROFS : replay(inode, redo, header);
-	__fput_sync(redo);
-	return err;
-}
-
-/* The same for a file that nobody is opening, under its i_rwsem. */
-int zia_redo_settle(struct inode *inode)
-{
-	struct zia_envelope header;
-	struct file *redo;
-	ssize_t len;
-	int err;
-
-	if (!atomic_read(&zia_mount(inode->i_sb)->redo_files))
-		return 0;
-	len = zia_tree_read_start(inode->i_sb, zia_inode(inode)->lower, &header, sizeof(header));
-	if (len != sizeof(header))
-		return min(len, 0);
-	redo = find(inode, &header);
-	if (IS_ERR_OR_NULL(redo))
-		return PTR_ERR_OR_ZERO(redo);
-	__fput_sync(redo);
-	err = zia_contents_freeze(inode);
+	err = sb_rdonly(inode->i_sb) ? -EROFS : mnt_get_write_access(lower);
 	if (err)
 		return err;
-	err = zia_redo_replay(inode, &header);
-	zia_contents_thaw(inode);
+	err = replay(inode, cache->redo);
+	mnt_put_write_access(lower);
+	if (!err)
+		zia_redo_release(inode);
 	return err;
 }
 
-/* Until it is whole the redo file has no name, so that a crash leaves nothing of it. */
+/* Under header_lock, before the blocks under @header are used. They can then be read. */
+int zia_redo_load(struct inode *inode, const struct zia_envelope *header)
+{
+	int err;
+
+	if (likely(!atomic_read(&zia_mount(inode->i_sb)->redo_files)))
+		return 0;
+	err = attach(inode, header);
+	if (err)
+		return err;
+	err = zia_redo_finish(inode);
+	if (err && err != -EROFS)
+		pr_warn_ratelimited("zia: cannot finish the rekey of file %lu on %s (error %d); until then it can only be read\n",
+				    inode->i_ino, zia_lower_inode(inode)->i_sb->s_id, err);
+	return 0;
+}
+
+static int attach_unloaded(struct inode *inode)
+{
+	struct zia_envelope header;
+	ssize_t len;
+
+	zia_redo_release(inode);
+	len = zia_tree_read_start(inode->i_sb, zia_inode(inode)->lower, &header, sizeof(header));
+	return len == sizeof(header) ? attach(inode, &header) : min(len, 0);
+}
+
+/* Under i_rwsem. Comes before a change of the owner, mode, times or capabilities. */
+int zia_redo_settle(struct inode *inode)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	int err;
+
+	if (!S_ISREG(inode->i_mode) || !atomic_read(&zia_mount(inode->i_sb)->redo_files))
+		return 0;
+	if (mutex_lock_killable(&cache->header_lock))
+		return -EINTR;
+	err = (cache->has_header ? 0 : attach_unloaded(inode)) ?: zia_redo_finish(inode);
+	mutex_unlock(&cache->header_lock);
+	return err;
+}
+
 static int publish(struct super_block *sb, struct file *redo, const struct zia_envelope *header)
 {
 	struct zia_mount *mount = zia_mount(sb);
-	struct inode *store = d_inode(mount->store);
 	struct zia_hidden_name name;
 	struct dentry *lower;
 	int err;
 
 	zia_hidden_name(&name, REDO_PREFIX, header->nonce);
-	zia_tree_lock(mount->store);
-	lower = lookup_one_len(name.text, mount->store, strlen(name.text));
-	err = PTR_ERR_OR_ZERO(lower);
-	if (!err) {
-		err = vfs_link(redo->f_path.dentry, &nop_mnt_idmap, store, lower, NULL);
-		dput(lower);
-	}
-	zia_tree_unlock(mount->store);
-	if (err)
-		return err;
+	lower = zia_tree_link(mount->store, name.text, redo->f_path.dentry);
+	if (IS_ERR(lower))
+		return PTR_ERR(lower);
+	dput(lower);
 	atomic_inc(&mount->redo_files);
-	return vfs_fsync(redo, 0) ?: zia_tree_sync(sb, mount->store);
-}
-
-static int commit(struct inode *inode, const struct zia_key *key, struct file *redo,
-		  struct file *file)
-{
-	struct zia_envelope header;
-	loff_t pos = 0;
-	ssize_t done;
-	int err;
-
-	err = zia_contents_reencrypt(inode, key, redo) ?:
-	      zia_tree_imitate(redo->f_path.dentry, file->f_path.dentry);
+	err = vfs_fsync(redo, 0) ?: zia_tree_sync(sb, mount->store);
 	if (err)
-		return err;
-	done = kernel_read(redo, &header, sizeof(header), &pos);
-	if (done != sizeof(header))
-		return done < 0 ? done : -EIO;
-
-	err = publish(inode->i_sb, redo, &header) ?: copy_range(redo, file, 0, sizeof(header));
-	if (err) {
-		discard(inode->i_sb, &header);
-		return err;
-	}
-	zia_inode_set_keys(inode, key, NULL);
-	return copy_back(redo, file, inode->i_sb, &header);
+		discard(sb, header);
+	return err;
 }
 
-static int rewrite(struct inode *inode, const struct zia_key *key)
+/* Until it is whole the redo file has no name, so that a crash leaves nothing of it. */
+static int prepare(struct inode *inode, const struct zia_key *key, struct zia_envelope *header)
 {
 	struct zia_mount *mount = zia_mount(inode->i_sb);
 	const struct path store = { .mnt = mount->lower, .dentry = mount->store };
-	struct file *redo, *file;
+	struct dentry *lower = zia_inode(inode)->lower;
+	struct file *redo;
 	int err;
 
 	redo = zia_tree_tmpfile(&store, S_IFREG | 0600, O_NOATIME);
 	if (IS_ERR(redo))
 		return PTR_ERR(redo);
-	file = zia_tree_open(inode->i_sb, zia_inode(inode)->lower, O_RDWR);
-	err = PTR_ERR_OR_ZERO(file);
-	if (!err) {
-		err = commit(inode, key, redo, file);
-		__fput_sync(file);
-	}
+	err = zia_contents_reencrypt(inode, key, redo) ?:
+	      zia_tree_imitate(redo->f_path.dentry, lower) ?:
+	      zia_privileges_lend(lower, redo->f_path.dentry) ?: read_header(redo, header) ?:
+	      publish(inode->i_sb, redo, header);
 	__fput_sync(redo);
 	return err;
 }
 
-static bool only_root_may_write(const struct inode *inode)
+/* A write that fails may still have taken effect, so the file itself says whether it has. */
+static int commit(struct inode *inode, const struct zia_key *key, struct file *file,
+		  const struct zia_envelope *header)
 {
-	return uid_eq(inode->i_uid, GLOBAL_ROOT_UID) && !(inode->i_mode & 0022);
-}
-
-/* A write takes a file's capabilities away. They return unless a user may have written too. */
-static int rewrite_with_capabilities(struct inode *inode, const struct zia_key *key)
-{
-	struct dentry *lower = zia_inode(inode)->lower;
-	struct vfs_ns_cap_data caps;
-	ssize_t size;
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	struct zia_envelope found;
 	int err;
 
-	CLASS(zia_mounter, saved)(inode->i_sb);
-	size = __vfs_getxattr(lower, d_inode(lower), XATTR_NAME_CAPS, &caps, sizeof(caps));
-	err = rewrite(inode, key);
-	if (size <= 0 || !only_root_may_write(d_inode(lower)))
+	err = attach(inode, header) ?: cache->redo ? 0 : -EIO;
+	if (err) {
+		discard(inode->i_sb, header);
 		return err;
-	size = zia_tree_setxattr(lower, XATTR_NAME_CAPS, &caps, size, 0);
-	return err ?: size;
+	}
+	err = copy_range(cache->redo, file, 0, sizeof(*header));
+	if (err && !read_header(file, &found) && memcmp(&found, header, sizeof(found))) {
+		restore_attributes(cache->redo, file);
+		discard(inode->i_sb, header);
+		return err;
+	}
+	zia_inode_set_keys(inode, key, NULL);
+	return err ?: zia_redo_finish(inode);
 }
 
-/* Moves a regular file to @key, under its i_rwsem. -EBUSY: it is open. */
+static int rewrite(struct inode *inode, const struct zia_key *key)
+{
+	struct file *file = zia_tree_open(inode->i_sb, zia_inode(inode)->lower, O_RDWR);
+	struct zia_envelope header;
+	int err;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	CLASS(zia_mounter, saved)(inode->i_sb);
+	err = prepare(inode, key, &header) ?: commit(inode, key, file, &header);
+	zia_redo_release(inode);
+	__fput_sync(file);
+	return err;
+}
+
+/* Moves a settled regular file to @key, under its i_rwsem. -EBUSY: it is open. */
 int zia_redo_convert(struct inode *inode, const struct zia_key *key)
 {
 	int err = zia_contents_freeze(inode);
@@ -280,7 +348,7 @@ int zia_redo_convert(struct inode *inode, const struct zia_key *key)
 	if (err)
 		return err;
 	if (i_size_read(zia_lower_inode(inode)))
-		err = rewrite_with_capabilities(inode, key);
+		err = rewrite(inode, key);
 	else
 		zia_inode_set_keys(inode, key, NULL);
 	zia_contents_thaw(inode);

@@ -251,6 +251,8 @@ static int change_over(struct inode *parent, struct dentry *dentry)
 	struct iattr times;
 	int err;
 
+	if (!parent || zia_inode(parent)->next.set != zia_inode(dir)->next.set)
+		zia_convert_end(dir->i_sb, zia_inode(dir)->next.set);
 	if (!parent)
 		return drop_old_key(dir);
 	times = zia_tree_times(zia_inode(parent)->lower);

@@ -11,6 +11,7 @@
 #include "gate.h"
 #include "header.h"
 #include "lower.h"
+#include "range.h"
 #include "resize.h"
 
 static void clear_cached_tail(struct inode *inode)
@@ -80,7 +81,11 @@ void zia_cut_cache(struct inode *inode, loff_t size)
 	filemap_invalidate_lock(inode->i_mapping);
 	WRITE_ONCE(zia_inode(inode)->cache.end, size);
 	i_size_write(inode, size);
-	truncate_pagecache(inode, size);
+	/* As truncate_pagecache(), which would take the marker too. */
+	unmap_mapping_range(inode->i_mapping, round_up(size, PAGE_SIZE), 0, true);
+	truncate_inode_pages_range(inode->i_mapping, size,
+				   (loff_t)zia_marker_index(inode) * PAGE_SIZE - 1);
+	unmap_mapping_range(inode->i_mapping, round_up(size, PAGE_SIZE), 0, true);
 	zia_staged_truncate(inode, size);
 	filemap_invalidate_unlock(inode->i_mapping);
 }

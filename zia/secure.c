@@ -7,6 +7,7 @@
 #include "age.h"
 #include "cipher.h"
 #include "folio.h"
+#include "image.h"
 #include "inode.h"
 #include "sweep.h"
 #include "wipe.h"
@@ -14,30 +15,38 @@
 /* How long the keys wait for the holders of pages. Ageing goes on trying after that. */
 #define PATIENCE	(HZ / 4)
 
-static unsigned long close_file(struct inode *inode, void *last_try)
+struct closing {
+	bool spare_images;	/* they lose their plaintext, but keep their ciphers */
+	bool last_try;
+};
+
+static unsigned long close_file(struct inode *inode, void *context)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	const struct closing *closing = context;
 	unsigned long held;
 
+	if (closing->spare_images && READ_ONCE(cache->is_image))
+		return zia_sweep_file(inode, 0);
 	zia_cipher_close(cache);
 	held = zia_sweep_file(inode, 0);
-	if (!held || *(bool *)last_try)
+	if (!held || closing->last_try)
 		zia_cipher_free(cache);
 	return held;
 }
 
-static void close_set(struct zia_set *set)
+static void close_set(struct zia_set *set, bool spare_images)
 {
-	bool last_try = false;
-	unsigned long held = zia_visit_files(set, close_file, &last_try);
+	struct closing closing = { .spare_images = spare_images };
+	unsigned long held = zia_visit_files(set, close_file, &closing);
 	unsigned long deadline = jiffies + PATIENCE;
 
-	for (unsigned int tries = 0; held && !last_try; tries++) {
+	for (unsigned int tries = 0; held && !closing.last_try; tries++) {
 		if (tries)
 			msleep(20);
 		zia_drain_all_cpus();
-		last_try = time_after(jiffies, deadline);
-		held = zia_visit_files(set, close_file, &last_try);
+		closing.last_try = time_after(jiffies, deadline);
+		held = zia_visit_files(set, close_file, &closing);
 	}
 	zia_wipe_catch_up();
 	if (!held)
@@ -72,13 +81,27 @@ static unsigned long unmap_file(struct inode *inode, void *unused)
 	return 0;
 }
 
+static unsigned long count_image(struct inode *inode, void *unused)
+{
+	return READ_ONCE(zia_inode(inode)->cache.is_image);
+}
+
 void zia_cache_secure(struct zia_set *set, bool closed)
 {
-	if (closed) {
-		close_set(set);
-		return;
+	/* Kernel threads use root's token. */
+	bool flush = ncr_set_access(set->ncr, GLOBAL_ROOT_UID) == -EAGAIN &&
+		     zia_visit_files(set, count_image, NULL);
+
+	if (!closed) {
+		/* Everyone is unmapped, and those who are still here fault their pages back in. */
+		synchronize_rcu_expedited();	/* for ->map_pages */
+		zia_visit_files(set, unmap_file, NULL);
+	} else if (flush) {
+		close_set(set, true);
+		ncr_set_age(set->ncr, true);
 	}
-	/* Everyone is unmapped, and those who are still here fault their pages back in. */
-	synchronize_rcu_expedited();	/* for ->map_pages */
-	zia_visit_files(set, unmap_file, NULL);
+	if (flush)
+		zia_images_flush(set);
+	if (closed)
+		close_set(set, false);
 }

@@ -27,15 +27,18 @@ static struct file_name name_of(const u8 *tag, const char *copy)
 	return name;
 }
 
-static void secure(void *holder, bool closed)
+void zia_set_secure(struct zia_set *set, bool closed)
 {
-	struct zia_set *set = holder;
-
 	zia_cache_secure(set, closed);
 	/* The keys go first: dropping a name may evict a lower inode, and so wait for the disk. */
 	if (closed)
 		ncr_set_age(set->ncr, true);
 	zia_dentries_forget(set->sb);
+}
+
+static void secure(void *holder, bool closed)
+{
+	zia_set_secure(holder, closed);
 }
 
 static const struct ncr_set_ops set_ops = { .secure = secure };

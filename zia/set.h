@@ -31,6 +31,8 @@ struct zia_key {
 struct zia_set *zia_set_find(struct super_block *sb, const u8 tag[ZIA_TAG_SIZE]);
 struct zia_set *zia_set_install(struct super_block *sb, const void *descriptor, size_t size,
 				struct ncr_key *kek);
+/* As ncr_set_ops.secure. */
+void zia_set_secure(struct zia_set *set, bool closed);
 void zia_sets_close(struct super_block *sb);
 
 #endif /* _ZIA_SET_H */

@@ -7,6 +7,7 @@
 #include <linux/bvec.h>
 #include <linux/highmem.h>
 #include <linux/module.h>
+#include <linux/pagemap.h>
 #include <linux/pipe_fs_i.h>
 #include <linux/splice.h>
 #include <linux/uio.h>
@@ -78,6 +79,44 @@ static size_t read_to_pipe(struct kiocb *iocb, struct pipe_inode_info *pipe, siz
 	return max(added, 0);
 }
 
+/* copy_splice_read() takes the place of ->splice_read, and only it has pages like these. */
+bool zia_is_direct_splice(const struct kiocb *iocb, const struct iov_iter *to)
+{
+	if (!(iocb->ki_flags & IOCB_DIRECT) || iocb->ki_complete || !iov_iter_is_bvec(to) ||
+	    current->flags & PF_KTHREAD || !to->nr_segs)
+		return false;
+	for (unsigned long i = 0; i < to->nr_segs; i++) {
+		struct folio *folio = page_folio(to->bvec[i].bv_page);
+
+		if (folio_test_large(folio) || folio_test_slab(folio) || folio->mapping ||
+		    folio->private || folio_ref_count(folio) != 1)
+			return false;
+	}
+	return true;
+}
+
+void zia_splice_adopt(const struct iov_iter *to)
+{
+	for (unsigned long i = 0; i < to->nr_segs; i++) {
+		get_page(to->bvec[i].bv_page);
+		zia_wipe_later(page_folio(to->bvec[i].bv_page));
+	}
+}
+
+/* An io_uring worker cannot restart, so it lets go of the pipe for the wait. */
+static int wait_to_fill(struct file *file, struct pipe_inode_info *pipe)
+{
+	struct zia_set *set = zia_inode_set(file_inode(file));
+	int err;
+
+	if (zia_can_restart())
+		return zia_gate_file(set, file);
+	pipe_unlock(pipe);
+	err = zia_gate_file(set, file);
+	pipe_lock(pipe);
+	return err ?: pipe_full(pipe->head, pipe->tail, pipe->max_usage) ? -EAGAIN : 0;
+}
+
 ssize_t zia_splice_read(struct file *file, loff_t *pos, struct pipe_inode_info *pipe, size_t len,
 			unsigned int flags)
 {
@@ -92,7 +131,7 @@ ssize_t zia_splice_read(struct file *file, loff_t *pos, struct pipe_inode_info *
 
 		done += added;
 		if (err == -EAGAIN && !done)
-			err = zia_gate_pipe(zia_inode_set(file_inode(file)), file, pipe);
+			err = wait_to_fill(file, pipe);
 		else if (!added)
 			break;
 	}
@@ -124,6 +163,7 @@ ssize_t zia_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t
 	struct splice_desc splice = {
 		.total_len = len, .flags = flags, .pos = *pos, .u.file = file,
 	};
+	errseq_t since = filemap_sample_wb_err(file->f_mapping);
 	struct kiocb iocb;
 	ssize_t done;
 
@@ -141,5 +181,5 @@ ssize_t zia_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t
 	*pos += done;
 	init_sync_kiocb(&iocb, file);
 	iocb.ki_pos = *pos;
-	return generic_write_sync(&iocb, done);
+	return zia_write_sync(&iocb, done, since);
 }

@@ -6,6 +6,7 @@
 #include <linux/statfs.h>
 
 #include "inode.h"
+#include "redo.h"
 #include "tree.h"
 
 static struct kmem_cache *inode_cache;
@@ -40,14 +41,40 @@ static int zia_drop_inode(struct inode *inode)
 static void zia_evict_inode(struct inode *inode)
 {
 	zia_cache_evict(inode);
+	zia_redo_release(inode);
 	clear_inode(inode);
 	WRITE_ONCE(inode->i_private, NULL);
 	dput(zia_inode(inode)->lower);
 }
 
+/* Errors go by way of s_wb_err, so that each open file's syncfs(2) gets each once. */
 static int zia_sync_fs(struct super_block *sb, int wait)
 {
-	return wait ? zia_tree_sync_all(sb) : 0;
+	struct zia_mount *mount = zia_mount(sb);
+	int err, lost;
+
+	if (!wait)
+		return 0;
+	err = zia_tree_sync_all(sb);
+	scoped_guard(spinlock, &mount->cache.lock)
+		lost = errseq_check_and_advance(&mount->lower->mnt_sb->s_wb_err,
+						&mount->lower_errors);
+	if (lost)
+		errseq_set(&sb->s_wb_err, lost);
+	return err;
+}
+
+/* Eviction may have written since the unmount's own sync, whose result nobody gets. */
+static void zia_put_super(struct super_block *sb)
+{
+	int err;
+
+	if (sb_rdonly(sb))
+		return;
+	err = zia_sync_fs(sb, true) ?: errseq_check(&sb->s_wb_err, errseq_sample(&sb->s_wb_err));
+	if (err)
+		pr_err("zia: the volume on %s is unmounted with data that could not be saved: %pe\n",
+		       zia_mount(sb)->lower->mnt_sb->s_id, ERR_PTR(err));
 }
 
 static int zia_statfs(struct dentry *dentry, struct kstatfs *stats)
@@ -73,6 +100,7 @@ const struct super_operations zia_super_operations = {
 	.drop_inode	= zia_drop_inode,
 	.write_inode	= zia_cache_write_inode,
 	.evict_inode	= zia_evict_inode,
+	.put_super	= zia_put_super,
 	.sync_fs	= zia_sync_fs,
 	.statfs		= zia_statfs,
 	.show_options	= zia_show_options,

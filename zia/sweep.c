@@ -6,6 +6,7 @@
 #include "folio.h"
 #include "inode.h"
 #include "lower.h"
+#include "range.h"
 #include "settle.h"
 #include "sweep.h"
 
@@ -32,7 +33,7 @@ unsigned long zia_visit_files(struct zia_set *set, zia_visit_fn *visit, void *co
 		list_safe_reset_next(file, next, cache.active);
 		if (--cache->visitors)
 			continue;
-		if (!READ_ONCE(cache->cipher) && !READ_ONCE(file->vfs.i_data.nrpages))
+		if (!READ_ONCE(cache->cipher) && !zia_cached_pages(&file->vfs))
 			list_del_init(&cache->active);
 		/* The waiter's side is in prepare_to_wait_event(). */
 		smp_mb();
@@ -100,11 +101,11 @@ unsigned long zia_sweep_file(struct inode *inode, unsigned long idle)
 	/* Accessed bits are out of a module's reach, so a mapping shows its use by faulting. */
 	unmap_mapping_range(mapping, 0, 0, false);
 	/* The inode may be reclaimed once it has no pages, and the header is then read again. */
-	if (!idle && mapping->nrpages && !zia_lower_is_warm(inode, 0))
+	if (!idle && zia_cached_pages(inode) && !zia_lower_is_warm(inode, 0))
 		zia_cold_add(&cold, 0);
 
 	folio_batch_init(&batch);
-	while (filemap_get_folios(mapping, &index, ULONG_MAX, &batch)) {
+	while (filemap_get_folios(mapping, &index, zia_marker_index(inode) - 1, &batch)) {
 		for (unsigned int i = 0; i < folio_batch_count(&batch); i++)
 			held += !sweep_folio(inode, batch.folios[i], idle, &cold);
 		folio_batch_release(&batch);

@@ -65,23 +65,24 @@ static struct zia_envelope *read_envelope(struct super_block *sb, struct dentry 
 	return envelope;
 }
 
-int zia_symlink_keyref(struct super_block *sb, struct dentry *lower, struct zia_keyref *ref)
+/* The envelope without its ciphertext. It is not authenticated. */
+int zia_symlink_head(struct super_block *sb, struct dentry *lower, struct zia_envelope *head)
 {
 	size_t len;
 	struct zia_envelope *envelope = read_envelope(sb, lower, &len);
 
 	if (IS_ERR(envelope))
 		return PTR_ERR(envelope);
-	*ref = envelope->ref;
+	*head = *envelope;
 	kfree(envelope);
 	return 0;
 }
 
 /* The target, to be freed with kfree_sensitive(). It does not check who calls. */
-char *zia_symlink_open(struct inode *inode)
+char *zia_symlink_decrypt(struct super_block *sb, struct dentry *lower, struct zia_set *set)
 {
 	size_t len;
-	struct zia_envelope *envelope = read_envelope(inode->i_sb, zia_inode(inode)->lower, &len);
+	struct zia_envelope *envelope = read_envelope(sb, lower, &len);
 	char *target;
 	int err = -ENOMEM;
 
@@ -89,7 +90,7 @@ char *zia_symlink_open(struct inode *inode)
 		return ERR_CAST(envelope);
 	target = kzalloc(len + 1, GFP_KERNEL);
 	if (target)
-		err = zia_envelope_open(envelope, zia_inode_set(inode), &purpose, target, len);
+		err = zia_envelope_open(envelope, set, &purpose, target, len);
 	kfree(envelope);
 	if (!err && strlen(target) == len)
 		return target;
@@ -112,7 +113,7 @@ const char *zia_get_link(struct dentry *dentry, struct inode *inode, struct dela
 	err = zia_access_wait(inode);
 	if (err)
 		return ERR_PTR(err);
-	target = zia_symlink_open(inode);
+	target = zia_symlink_decrypt(inode->i_sb, zia_inode(inode)->lower, zia_inode_set(inode));
 	if (IS_ERR(target))
 		return ERR_PTR(zia_restart_if_away(PTR_ERR(target)));
 	set_delayed_call(done, wipe_target, target);

@@ -5,8 +5,8 @@
 #include "envelope.h"
 
 char *zia_symlink_seal(const struct zia_key *key, const char *target);
-char *zia_symlink_open(struct inode *inode);
-int zia_symlink_keyref(struct super_block *sb, struct dentry *lower, struct zia_keyref *ref);
+char *zia_symlink_decrypt(struct super_block *sb, struct dentry *lower, struct zia_set *set);
+int zia_symlink_head(struct super_block *sb, struct dentry *lower, struct zia_envelope *head);
 loff_t zia_symlink_size(loff_t lower_size);
 
 #endif /* _ZIA_SYMLINK_H */

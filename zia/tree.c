@@ -2,6 +2,7 @@
 /* Calls on the lower tree, with the locking that the VFS leaves to their caller. */
 
 #include <linux/file.h>
+#include <linux/filelock.h>
 #include <linux/magic.h>
 #include <linux/mount.h>
 #include <linux/namei.h>
@@ -50,6 +51,25 @@ struct dentry *zia_tree_symlink(struct dentry *dir, const char *name, const char
 	link = lookup_one_len(name, dir, strlen(name));
 	if (!IS_ERR(link)) {
 		err = vfs_symlink(&nop_mnt_idmap, d_inode(dir), link, target);
+		if (err) {
+			dput(link);
+			link = ERR_PTR(err);
+		}
+	}
+	zia_tree_unlock(dir);
+	return link;
+}
+
+/* Gives @old a further @name. */
+struct dentry *zia_tree_link(struct dentry *dir, const char *name, struct dentry *old)
+{
+	struct dentry *link;
+	int err;
+
+	zia_tree_lock(dir);
+	link = lookup_one_len(name, dir, strlen(name));
+	if (!IS_ERR(link)) {
+		err = vfs_link(old, &nop_mnt_idmap, d_inode(dir), link, NULL);
 		if (err) {
 			dput(link);
 			link = ERR_PTR(err);
@@ -156,6 +176,29 @@ int zia_tree_sync(struct super_block *sb, struct dentry *lower)
 	err = vfs_fsync(file, 0);
 	__fput_sync(file);
 	return err;
+}
+
+/* Takes a shared flock(2), until the file is closed. Without @wait, it may give -EAGAIN. */
+struct file *zia_tree_flock(struct super_block *sb, struct dentry *lower, bool wait)
+{
+	struct file *file = zia_tree_open(sb, lower, O_RDONLY);
+	struct file_lock lock;
+	int err;
+
+	if (IS_ERR(file))
+		return file;
+	locks_init_lock(&lock);
+	lock.c.flc_file = file;
+	lock.c.flc_owner = file;
+	lock.c.flc_pid = current->tgid;
+	lock.c.flc_flags = FL_FLOCK | (wait ? FL_SLEEP : 0);
+	lock.c.flc_type = F_RDLCK;
+	lock.fl_end = OFFSET_MAX;
+	err = locks_lock_file_wait(file, &lock);
+	if (!err)
+		return file;
+	__fput_sync(file);
+	return ERR_PTR(err);
 }
 
 int zia_tree_setattr(struct dentry *lower, struct iattr attr)

@@ -9,6 +9,7 @@ void zia_tree_lock(struct dentry *lower);
 void zia_tree_unlock(struct dentry *lower);
 int zia_tree_lock_parent(struct dentry *dir, struct dentry *child);
 struct dentry *zia_tree_symlink(struct dentry *dir, const char *name, const char *target);
+struct dentry *zia_tree_link(struct dentry *dir, const char *name, struct dentry *old);
 int zia_tree_rename(struct dentry *old_dir, struct dentry *old, struct dentry *new_dir,
 		    struct dentry *new, unsigned int flags);
 struct file *zia_tree_tmpfile(const struct path *dir, umode_t mode, int flags);
@@ -23,6 +24,7 @@ struct iattr zia_tree_times(const struct dentry *lower);
 struct file *zia_tree_open(struct super_block *sb, struct dentry *lower, int flags);
 ssize_t zia_tree_read_start(struct super_block *sb, struct dentry *lower, void *data, size_t len);
 int zia_tree_sync(struct super_block *sb, struct dentry *lower);
+struct file *zia_tree_flock(struct super_block *sb, struct dentry *lower, bool wait);
 int zia_tree_sync_all(struct super_block *sb);
 bool zia_tree_commits_in_order(const struct super_block *sb);
 

@@ -14,6 +14,7 @@
 #include "gate.h"
 #include "header.h"
 #include "lower.h"
+#include "range.h"
 #include "resize.h"
 
 /* A fault may wait for a token. For this much of the buffer, that happens before i_rwsem. */
@@ -230,4 +231,19 @@ size_t zia_write(struct kiocb *iocb, struct iov_iter *from, int *err)
 	inode_unlock(inode);
 	iocb->ki_pos += done;
 	return done;
+}
+
+ssize_t zia_write_sync(struct kiocb *iocb, ssize_t count, errseq_t since)
+{
+	struct address_space *mapping = iocb->ki_filp->f_mapping;
+	int err = 0;
+
+	if (iocb->ki_flags & IOCB_DIRECT) {
+		zia_range_sync(mapping->host, iocb->ki_pos - count, iocb->ki_pos - 1);
+		err = filemap_check_wb_err(mapping, since);
+	}
+	/* So that the next write does not fail for this one's sake. */
+	if (err)
+		return file_check_and_advance_wb_err(iocb->ki_filp) ?: err;
+	return generic_write_sync(iocb, count);
 }

@@ -15,6 +15,7 @@
 #include "gate.h"
 #include "keyfile.h"
 #include "operations.h"
+#include "redo.h"
 #include "tree.h"
 #include "xattr.h"
 
@@ -173,7 +174,7 @@ static int set_clear(const struct xattr_handler *handler, struct mnt_idmap *idma
 		if (!capable_wrt_inode_uidgid(&nop_mnt_idmap, d_inode(lower.dentry), CAP_SETFCAP))
 			return -EPERM;
 		/* A later write to the lower file would take the capabilities away. */
-		err = filemap_write_and_wait(inode->i_mapping);
+		err = zia_redo_settle(inode) ?: filemap_write_and_wait(inode->i_mapping);
 	}
 	err = err ?: mnt_get_write_access(lower.mnt);
 	if (err)

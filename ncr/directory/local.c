@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The token's part, for a set whose one KEK is a key in this module. */
 
+#include <crypto/utils.h>
 #include <linux/random.h>
 #include <linux/sched/mm.h>
 
@@ -27,6 +28,15 @@ void ncr_local_kek_put(struct ncr_key *kek)
 	ncr_key_put(kek);
 }
 EXPORT_SYMBOL_GPL(ncr_local_kek_put);
+
+bool ncr_local_kek_equal(const struct ncr_key *a, const struct ncr_key *b)
+{
+	struct ncr_bytes x = ncr_key_bytes(a, NCR_ATTR_SECRET);
+	struct ncr_bytes y = ncr_key_bytes(b, NCR_ATTR_SECRET);
+
+	return x.len == y.len && !crypto_memneq(x.data, y.data, x.len);
+}
+EXPORT_SYMBOL_GPL(ncr_local_kek_equal);
 
 /* Names @kek in @ref, and keys @siv for its slot. */
 static int prepare(struct ncr_siv *siv, const struct ncr_key *kek, struct secrets *secrets,

@@ -8,6 +8,7 @@ import mmap
 import os
 import pickle
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -86,8 +87,7 @@ class Agent:
         return zia.local_key().backup.read_text().split()[3]
 
     def scratch_mount(self) -> rig.Mount:
-        path = self.disk / "scratch"
-        path.mkdir()
+        path = Path(tempfile.mkdtemp(dir=self.disk))
         zia.run("zia", "scratch", path)
         return rig.Mount(path)
 
@@ -105,6 +105,21 @@ class Agent:
 
     def copy(self, mount: rig.Mount, source: str, target: str) -> int:
         return os.copy_file_range(mount.file(source).fd, mount.file(target).fd, 1 << 30)
+
+    def splice_directly(self, mount: rig.Mount, name: str) -> int:
+        """The pipe stays open, with its pages, until close_pipe()."""
+        self.pipe = os.pipe()
+        fd = os.open(mount.path / name, os.O_RDONLY | os.O_DIRECT)
+        done = os.splice(fd, self.pipe[1], 1 << 20)
+        os.close(fd)
+        return done
+
+    def close_pipe(self) -> None:
+        for fd in self.pipe:
+            os.close(fd)
+
+    def suspend(self) -> None:
+        rig.suspend()
 
     def empty(self, mount: rig.Mount, name: str) -> None:
         os.ftruncate(mount.file(name).fd, 0)

@@ -138,6 +138,13 @@ def set_frozen(folder: Path, frozen: bool) -> None:
     os.close(fd)
 
 
+def suspend() -> None:
+    """As far as the freezer. EBUSY if a task cannot be frozen."""
+    Path("/sys/module/suspend/parameters/pm_test_delay").write_text("0")
+    Path("/sys/power/pm_test").write_text("freezer")
+    Path("/sys/power/state").write_text("freeze")
+
+
 def sectors_read(folder: Path) -> int:
     device = folder.stat().st_dev
     stat = Path(f"/sys/dev/block/{os.major(device)}:{os.minor(device)}/stat")
@@ -169,6 +176,10 @@ class Child:
         if os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             raise AssertionError(f"the call did not wait, and gave {self.status()}")
         return function in Path(f"/proc/{self.pid}/stack").read_text()
+
+    def threads_in(self, function: str) -> int:
+        stacks = Path(f"/proc/{self.pid}/task").glob("*/stack")
+        return sum(function in stack.read_text() for stack in stacks)
 
     def waiting(self, function: str = "zia_gate") -> "Child":
         wait_until(lambda: self.is_in(function))

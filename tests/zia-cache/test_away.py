@@ -7,12 +7,11 @@ import os
 import select
 import signal
 import time
-from pathlib import Path
 
 import pytest
 
 from pattern import PAGE, File, checked, libc
-from rig import Child, Presence, sectors_read, set_frozen
+from rig import Child, Presence, sectors_read, set_frozen, suspend
 from support.mock_token import MockToken
 from support.ncr_ioctl import N
 from support.shell import wait_until
@@ -84,12 +83,9 @@ def test_calls_wait_and_then_finish_with_the_right_data(mount, owner):
 
 def test_waiting_calls_let_the_machine_suspend_and_can_be_killed(mount, owner):
     made = calls(mount)
-    power = Path("/sys/power")
-    Path("/sys/module/suspend/parameters/pm_test_delay").write_text("0")
-    (power / "pm_test").write_text("freezer")
     with owner.away():
         children = start_waiting(made)
-        (power / "state").write_text("freeze")  # EBUSY if a task cannot be frozen.
+        suspend()
         ends = {name: child.waiting().kill() for name, child in reversed(children.items())}
     assert ends == dict.fromkeys(made, -signal.SIGKILL)
 

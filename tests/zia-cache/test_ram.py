@@ -137,6 +137,16 @@ def test_pages_that_left_the_cache_earlier_are_not_in_free_memory(machine):
         assert machine.pages(seeds) == {}
 
 
+def test_a_direct_splice_leaves_nothing_in_free_memory(machine):
+    mount, seeds = machine.mount(), {"spliced": new_seed()}
+    mount.file("spliced").write(seeds["spliced"])
+    assert machine.guest.splice_directly(mount, "spliced") == PAGES * pattern.PAGE
+    assert machine.pages(seeds) == {"spliced": PAGES}
+    machine.guest.close_pipe()
+    with machine.presence.away():
+        assert machine.pages(seeds) == {}
+
+
 @pytest.mark.full
 def test_compaction_leaves_no_copy(machine):
     mount, seeds = machine.mount(), {"clean": new_seed(), "dirty": new_seed()}
@@ -200,6 +210,17 @@ def test_a_local_key_volume_ages_but_its_key_stays(machine):
     check(mount, seeds)
     mount.unmount()
     assert machine.pieces(secrets | {"set key": set_key}) == []
+
+
+def test_a_suspend_wipes_a_volume_that_has_no_token(machine):
+    mount = machine.guest.scratch_mount()
+    mount.set_ttl(NEVER)
+    seeds = fill(mount)
+    assert machine.pages(seeds) == dict.fromkeys(seeds, PAGES)
+    machine.guest.suspend()
+    assert machine.pages(seeds) == {}
+    check(mount, seeds)
+    mount.unmount()
 
 
 def test_a_scratch_directory_keeps_only_ciphertext_in_tmpfs(machine):

@@ -28,6 +28,8 @@ from namespace import (
 from support.ncr_ioctl import as_user, refused
 from support.trees import everything, relink
 
+DETACH = 2
+
 
 def test_a_volume_mounts_and_tells_its_state_with_no_token(make_mount):
     vol = make_mount(KekSet(new_kek()))
@@ -95,7 +97,7 @@ def test_a_read_only_lower_tree_can_be_read(any_vol):
     call("mount", any_vol.lower, any_vol.lower, "", BIND, "")
     call("mount", "", any_vol.lower, "", BIND | REMOUNT | READ_ONLY, "")
     any_vol.mount()
-    call("umount", any_vol.lower)
+    call("umount2", any_vol.lower, DETACH)
     assert everything(any_vol.path, inodes=True) == before
     with refused(errno.EROFS):
         (any_vol / "new").mkdir()

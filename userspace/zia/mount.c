@@ -13,6 +13,8 @@
 #include "common/report.h"
 #include "localkey.h"
 #include "mount.h"
+#include "mountpoint.h"
+#include "pin.h"
 
 #define MAX_VALUE	255	/* that fsconfig() takes */
 #define MAX_LOG_LINE	512
@@ -46,15 +48,15 @@ static const struct {
 static const struct {
 	int error;
 	enum status status;
-	const char *text;
+	const char *text;	/* or else the kernel's */
 } refusals[] = {
 	{ EMEDIUMTYPE, STATUS_BAD_INPUT, "it is not a volume; make one with 'zia init'" },
 	{ EUCLEAN, STATUS_NOT_AUTHENTIC, "its keyfile or KEK set is damaged; run 'zia fsck'" },
 	{ EPROTONOSUPPORT, STATUS_BAD_INPUT, "it needs a newer zia.ko" },
 	{ ENOKEY, STATUS_NOT_READY,
 	  "it needs its local key; give --key NAME, or key=NAME in fstab" },
-	{ EKEYREJECTED, STATUS_REFUSED, "its KEK set is not the one that set= names" },
-	{ EBUSY, STATUS_CONFLICT, "it is in use; 'zia status' lists the mounts" },
+	{ EKEYREJECTED, STATUS_REFUSED, NULL },
+	{ EBUSY, STATUS_CONFLICT, NULL },
 };
 
 /* What the kernel logged for the call that has just failed, or else errno's text. */
@@ -133,9 +135,14 @@ static char *take_option(char **rest)
 	return *start ? start : NULL;
 }
 
+static bool has_option(const char *list, const char *name)
+{
+	return strstr(xformat(",%s,", list), xformat(",%s,", name));
+}
+
 static bool is_remount(const char *list)
 {
-	return strstr(xformat(",%s,", list), ",remount,");
+	return has_option(list, "remount");
 }
 
 unsigned int context_set_list(int context, const char *list)
@@ -169,7 +176,8 @@ static noreturn void die_refused(int context, const char *verb, const char *path
 
 	for_each_row(row, refusals)
 		if (row->error == errno)
-			die(row->status, "cannot %s '%s': %s", verb, path, row->text);
+			die(row->status, "cannot %s '%s': %s", verb, path,
+			    row->text ?: context_error(context));
 	die(status, "cannot %s '%s': %s", verb, path, context_error(context));
 }
 
@@ -217,15 +225,27 @@ static void remount(const char *path, const char *list)
 
 static void mount_volume(const char *lower, const char *path, const char *list)
 {
-	char *source = xalloc(PATH_MAX);
-	int context = context_open("zia"), mountpoint = mountpoint_open(path);
+	char *source = xalloc(PATH_MAX), *target = xalloc(PATH_MAX);
+	int error = realpath(lower, source) ? 0 : errno, context, mountpoint, pin;
 
-	if (!realpath(lower, source))
+	if (!realpath(path, target))
+		die_errno("cannot mount on '%s'", path);
+	/* First, since this matters most when the mount fails. A volume may cover its own tree. */
+	if (!geteuid() && strcmp(source, target) != 0 &&
+	    (has_option(list, "nofail") || mountpoint_is_in_fstab(target)))
+		mountpoint_seal(target);
+	context = context_open("zia");
+	mountpoint = mountpoint_open(path);
+	errno = error;
+	if (errno)
 		die_errno("cannot mount '%s'", lower);
 	if (strlen(source) > MAX_VALUE)
 		die(STATUS_BAD_INPUT, "the whole path of '%s' is longer than %d bytes; "
 		    "bind it to a shorter one", lower, MAX_VALUE);
 	context_set(context, "source", source);
+	pin = pin_open(source, target);
+	if (pin >= 0)
+		context_set(context, "pin", xformat("%d", pin));
 	if (option(OPT_KEY))
 		context_set_key(context, localkey_load(option(OPT_KEY)));
 	mount_attach(context_mount(context, lower, context_set_list(context, list)), mountpoint,

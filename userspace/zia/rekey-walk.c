@@ -166,7 +166,7 @@ static void count_directory(struct pass *pass, const struct place *at)
 	progress_add(1, 0);
 }
 
-/* A symlink is replaced and not changed, so its other links do not matter. */
+/* A symlink that is half converted is two inodes, whose counts of links say nothing. */
 static void count_object(struct pass *pass, const struct place *in, const char *name,
 			 const struct stat *st)
 {
@@ -174,7 +174,7 @@ static void count_object(struct pass *pass, const struct place *in, const char *
 	const char *path;
 
 	count_directory(pass, in);
-	if (st->st_nlink <= 1 || S_ISLNK(st->st_mode))
+	if (st->st_nlink <= 1 || (S_ISLNK(st->st_mode) && pass->job->resumes))
 		return;
 	path = xformat("%s/%s", in->path, name);
 	new = allocated(malloc(sizeof(*new) + strlen(path) + 1));

@@ -10,6 +10,7 @@
 struct rekey {
 	struct zia_set_info old;
 	struct zia_rekey_begin next;
+	bool resumes;
 
 	uint64_t objects;	/* that the survey found still to do */
 	uint64_t left_alone;	/* directories that have a set of their own */

@@ -106,6 +106,7 @@ static void choose_set(struct rekey *job, int top, const struct zia_directory_in
 			die(STATUS_CONFLICT, "'%s' is in the middle of a rekey to other KEKs; "
 			    "finish that first, by giving neither --kek nor --key", path);
 		aim(&job->next, pending, 0);
+		job->resumes = true;
 		return;
 	}
 	if (!chosen)

@@ -46,6 +46,7 @@ struct ncr_set_ops {
 /* The directory-purpose key behind @handle in the /dev/ncr file @fd, if the caller may use it. */
 struct ncr_key *ncr_local_kek_get(int fd, u32 handle);
 void ncr_local_kek_put(struct ncr_key *kek);
+bool ncr_local_kek_equal(const struct ncr_key *a, const struct ncr_key *b);
 
 /*
  * Needs no token. @kek is not kept. It may be NULL, and so may @ops.

@@ -10,12 +10,17 @@
  *   key=FD:HANDLE      a local key, as a handle in an open /dev/ncr; may be repeated
  *   plaintext_ttl=N    seconds that an idle page stays plaintext; remount changes it
  *   set=HEX            refuse the volume unless its root has the set with this id
+ *   pin=FD             the same, by a file that Documentation/zia-format.md describes;
+ *                      the module fills it if it is empty or set= is given, and
+ *                      keeps it up to date when the root is rekeyed
  * Errors of mount, which fsopen(2)'s log explains:
  *   EMEDIUMTYPE        the directory is not a volume
  *   EUCLEAN            the root's keyfile or set is damaged
  *   EPROTONOSUPPORT    the volume needs a newer module
  *   ENOKEY             the volume needs a key= that was not given
- *   EKEYREJECTED       the root's set is not the one that set= names
+ *   EKEYREJECTED       the root's set is not the one that set= or pin= names
+ *   EBUSY              the tree is being repaired, overlaps a mounted one, or is
+ *                      mounted with options that conflict
  */
 #ifndef _UAPI_LINUX_ZIA_H
 #define _UAPI_LINUX_ZIA_H
@@ -24,7 +29,7 @@
 #include <linux/types.h>
 
 /* Grows by one with each release that adds to this file. */
-#define ZIA_ABI_VERSION		1
+#define ZIA_ABI_VERSION		2
 #define ZIA_FORMAT_VERSION	1
 #define ZIA_SUPER_MAGIC		0x5a494131
 
