@@ -64,12 +64,29 @@ def cheap_encryptions() -> Iterator[bytes]:
         yield der(0x30, scheme, der(4, bytes(16)))
 
 
+def pbmac1() -> bytes:
+    """An empty PKCS#12 file, whose MAC is wrong."""
+    pkcs, hmac = "2a864886f70d01", typed("2a864886f70d0209")
+    cost = der(0x30, der(4, bytes(8)), der(2, b"\1"), der(2, b"\x20"), hmac)
+    scheme = typed(pkcs + "050e", der(0x30, typed(pkcs + "050c", cost), hmac))
+    mac = der(0x30, der(0x30, scheme, der(4, bytes(8))), der(4))
+    return der(0x30, der(2, b"\3"), typed(pkcs + "0701", der(0xA0, der(4, der(0x30)))), mac)
+
+
+def pss_public_key() -> bytes:
+    pkcs1, digest, one = "2a864886f70d0101", typed("608648016503040201"), der(2, b"\1")
+    limits = der(0xA0, digest), der(0xA1, typed(pkcs1 + "08", digest)), der(0xA2, one)
+    numbers = der(0x30, der(2, KEY), der(2, b"\3"))
+    return der(0x30, typed(pkcs1 + "0a", der(0x30, *limits)), der(3, b"\0", numbers))
+
+
 def keyfile() -> Iterator[bytes]:
     folders = ("asymmetric/*Serialization/*", "asymmetric/PKCS8/*", "asymmetric/OpenSSH/*")
     for name, data in vectors(*folders, "asymmetric/*25519/*.pem", "pkcs12/*", "pkcs7/*"):
         password = next(word for names, word in PASSWORDS.items() if re.search(names, name))
         yield password.encode() + b"\0" + data
     yield from (b"x\0" + data for data in cheap_encryptions())
+    yield from (b"x\0" + data for data in (pbmac1(), pss_public_key()))
     for cipher in b"aes256-ctr", b"aes128-gcm@openssh.com", b"chacha20-poly1305@openssh.com":
         cost = struct.pack(">I16xI", 16, 1)
         head = b"".join(struct.pack(">I", len(f)) + f for f in (cipher, b"bcrypt", cost))
@@ -81,7 +98,7 @@ def keyfile() -> Iterator[bytes]:
 def certificate() -> Iterator[bytes]:
     files = [data for _, data in vectors("x509/*.*", "x509/ed25519/*", "x509/custom/ca/*")]
     yield from files
-    chain = ("GoodCACert", "ValidCertificatePathTest1EE", "TrustAnchorRootCertificate")
+    chain = ("GoodCACert", "ValidNameChainingCapitalizationTest5EE", "TrustAnchorRootCertificate")
     yield b"".join((VECTORS / f"x509/PKITS_data/certs/{name}.crt").read_bytes() for name in chain)
     yield from (b"\4" + P256_GENERATOR, b"\3" + P256_GENERATOR[:32], der(0x13, b"edwards25519"))
     yield der(0x30, der(2, KEY), der(2, KEY))
@@ -196,6 +213,9 @@ def store() -> Iterator[bytes]:
     body = b"".join(struct.pack("<II", tag, len(data)) + data for tag, data in fields.items())
     for kind in range(1, 5):
         yield struct.pack("<8sIIQQ", b"NCRSTORE", 1, kind, SERIAL, 1) + body
+    fields = {4: struct.pack(">BIIB", 1, 2, 1, 1), 6: b"sealed key", 7: b"ciphertext"}
+    body = b"".join(struct.pack("<II", tag, len(data)) + data for tag, data in fields.items())
+    yield struct.pack("<8sIIQQ", b"NCRSTORE", 2, 4, SERIAL, 1) + body
 
 
 def dictionary(*patterns: str) -> str:
