@@ -199,8 +199,8 @@ static bool may_reroute(int level, int name, bool in_message)
 /* Of the 6.12 series, 6.12.94 and later ask for a capability. Others are not counted on. */
 static bool kernel_allows_ipv4_route(const struct sock *sk)
 {
-	return LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 94) ||
-	       LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0) ||
+	return LINUX_VERSION_MAJOR != 6 || LINUX_VERSION_PATCHLEVEL != 12 ||
+	       LINUX_VERSION_SUBLEVEL < 94 ||
 	       ns_capable_noaudit(sock_net(sk)->user_ns, CAP_NET_RAW);
 }
 

@@ -82,13 +82,13 @@ def test_a_workers_cgroup_pays_for_its_connections_until_they_close(world):
         return int(re.findall(r"^sock (\d+)", (group / "memory.stat").read_text(), re.M)[0])
 
     def work(queue):
+        """The statistics lag behind, so it waits for them."""
         with na.accept_by_user(queue) as conn:
-            conn.recv(1, socket.MSG_PEEK)
-            early = charged()
+            soon(lambda: charged() >= 10_000)
             conn.setblocking(False)
             sent = conn.send(bytes(1 << 22))
-            late = charged()
-        return early, sent, late
+            soon(lambda: charged() >= 10_000 + sent / 2)
+        return sent
 
     def start():
         (group / "cgroup.procs").write_text("0")
@@ -107,8 +107,7 @@ def test_a_workers_cgroup_pays_for_its_connections_until_they_close(world):
     reservation, _ = world.reserve(listener)
     worker = world.child(start, reservation, uid=0)
     os.close(reservation)
-    early, sent, late = worker.result()
-    assert early >= 10_000 and sent > 20_000 and late - early > sent / 2
+    assert worker.result() > 20_000
     conn.close()
     soon(lambda: charged() == 0)
     group.rmdir()

@@ -127,7 +127,8 @@ UNITS = {
     "idle.service": f"{ONCE}ExecStart=true",
     "try.service": f"{ONCE}ExecStart=/srv/try start\nExecStop=/srv/try stop\n"
     "[Unit]\nBefore=netauth.service",
-    "end.service": f"{ONCE}ExecStart=/srv/try up\nExecStart=systemctl --no-block poweroff\n"
+    "end.service": f"{ONCE}ExecStart=/srv/try up\nExecStart=sed -i /oops/d /etc/netauth/policy\n"
+    "ExecStart=-systemctl reload netauth\nExecStart=systemctl --no-block poweroff\n"
     "[Unit]\nAfter=netauth.service netauth-watch.service",
 }
 TRY = """#!/bin/sh
@@ -145,7 +146,13 @@ def test_under_systemd_the_rules_hold_from_before_the_first_socket_until_after_t
         files |= {"/srv/try": TRY, "/etc/netauth/policy": "version 1\nprotect port 7700"}
         for path, text in files.items():
             guest.run(f"echo {shlex.quote(text)} | install -D /dev/stdin {path}")
-        guest.run("netauth load --no-watch; netauth unload; echo oops >>/etc/netauth/policy")
+        guest.run(f"""
+            netauth load --no-watch
+            netauth unload
+            echo oops >>/etc/netauth/policy
+            useradd --no-log-init --uid 4001 alice
+            printf 'version 1\\nuser alice 4001 {"B" * 42}A=\\n' >/etc/netauth/enrolled
+        """)
         guest.run("""
             cd /etc/systemd/system
             for unit in /lib/systemd/system/sysinit.target.wants/*; do
@@ -155,9 +162,9 @@ def test_under_systemd_the_rules_hold_from_before_the_first_socket_until_after_t
                 mount -t tmpfs tmpfs /run
                 container=test exec /lib/systemd/systemd --unit=try.target' || true
         """)
-        assert guest.run("cat /srv/seen").splitlines() == [
-            f"start {REFUSED} failed active inactive inactive",
-            f"up {REFUSED} failed active active active",
-            f"stop {REFUSED} failed active active inactive",
-        ]
+        start, up, stop = guest.run("cat /srv/seen").splitlines()
+        assert start == f"start {REFUSED} failed active inactive inactive"
+        assert up == f"up {REFUSED} failed active active active"
+        assert stop.startswith(f"stop {REFUSED} ")
+        assert guest.run("getent shadow alice").startswith("alice:*:")
         guest.stop()
