@@ -150,8 +150,10 @@ class LowerTrees(Target):
         (volume / LONG).write_bytes(b"l" * 9000)
         os.setxattr(volume / LONG, NOTE, b"note")
         (volume / "half way/link").symlink_to("file")
+        os.link(volume / "half way/link", volume / "half way/twin", follow_symlinks=False)
         self.second.take(volume / "other set")
         self.second.begin(volume / "half way")
+        namespace.ioctl(volume / "half way", namespace.ENTRY, b"link")
         (volume / "half way/new").mkdir()
         volume.unmount()
         self.model = volume.lower.rename(home / "model")
@@ -193,11 +195,21 @@ class LowerTrees(Target):
         rng.choice(changes)()
 
     def check_offline(self, rng: Random) -> None:
-        repair = ["--repair"] * rng.randrange(2)
-        words = ["zia", "fsck", str(self.volume.lower), "--backups", str(self.backups), *repair]
+        lower, target = self.volume.lower, self.volume.lower.with_name("target")
+        keys = ["--backups", str(self.backups)]
+        command, *rest = rng.choice(
+            [
+                ["fsck", *keys],
+                ["fsck", "--repair", *keys],
+                ["recover", str(target), *keys],
+                ["backup", str(target)],
+            ]
+        )
+        words = ["zia", command, str(lower), *rest]
         done = subprocess.run(words, capture_output=True, timeout=PATIENCE)
-        assert done.returncode >= 0, f"zia fsck has died of signal {-done.returncode}"
-        self.outcomes[f"fsck {done.returncode}"] += 1
+        assert done.returncode >= 0, f"zia {command} has died of signal {-done.returncode}"
+        self.outcomes[f"{command} {done.returncode}"] += 1
+        shutil.rmtree(target, ignore_errors=True)
 
     def step(self, rng: Random) -> bool:
         volume = self.volume
