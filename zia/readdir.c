@@ -132,14 +132,7 @@ static int list(struct file *file, struct dir_context *context)
 
 static int zia_iterate(struct file *file, struct dir_context *context)
 {
-	int err = zia_access_wait_listing(file);
-
-	if (err) {
-		/* Another thread may have moved it during a wait. */
-		context->pos = file->f_pos;
-		return err;
-	}
-	return zia_restart_if_away(list(file, context));
+	return zia_access_wait_listing(file) ?: zia_restart_if_away(list(file, context));
 }
 
 static loff_t zia_dir_llseek(struct file *file, loff_t offset, int whence)

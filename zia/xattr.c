@@ -103,19 +103,16 @@ static struct zia_set *set_for(struct dentry *dentry, struct inode *inode,
 	return set;
 }
 
-static int get_secret(const struct xattr_handler *handler, struct dentry *dentry,
-		      struct inode *inode, const char *suffix, void *value, size_t room)
+static int try_get_secret(struct dentry *dentry, struct inode *inode, const char *name,
+			  void *value, size_t room)
 {
-	const struct zia_purpose purpose = { LABEL, xattr_full_name(handler, suffix) };
+	const struct zia_purpose purpose = { LABEL, name };
 	struct zia_envelope *envelope;
 	struct zia_set *set;
 	ssize_t len;
 	int err;
 
-	if (!is_secret(purpose.name))
-		return -EOPNOTSUPP;
-	len = zia_access_wait(inode) ?:
-	      fetch(zia_inode(inode)->lower, purpose.name, (void **)&envelope);
+	len = zia_access_wait(inode) ?: fetch(zia_inode(inode)->lower, name, (void **)&envelope);
 	if (len < 0)
 		return len;
 	len -= sizeof(*envelope);
@@ -128,7 +125,41 @@ static int get_secret(const struct xattr_handler *handler, struct dentry *dentry
 		err = zia_gate(set) ?: zia_envelope_open(envelope, set, &purpose, value, len);
 	}
 	kvfree(envelope);
-	return zia_restart_if_away(err) ?: len;
+	return err ?: len;
+}
+
+/* The token may leave again after the wait, and an io_uring worker cannot restart its call. */
+static int get_secret(const struct xattr_handler *handler, struct dentry *dentry,
+		      struct inode *inode, const char *suffix, void *value, size_t room)
+{
+	const char *name = xattr_full_name(handler, suffix);
+	int len;
+
+	if (!is_secret(name))
+		return -EOPNOTSUPP;
+	do {
+		len = try_get_secret(dentry, inode, name, value, room);
+	} while (len == -EAGAIN && !fatal_signal_pending(current));
+	return len;
+}
+
+static int try_set_secret(struct inode *inode, const char *name, const void *value, size_t len,
+			  int flags)
+{
+	const struct path lower = zia_lower_path(inode);
+	int err;
+
+	err = zia_access_wait_locked(inode) ?: zia_dir_ready(inode) ?:
+	      mnt_get_write_access(lower.mnt);
+	if (err)
+		return err;
+	if (value)
+		err = seal_and_set(lower.dentry, zia_newest_key(inode), name, value, len, flags);
+	else
+		err = zia_tree_setxattr(lower.dentry, name, NULL, 0, 0);
+	mnt_put_write_access(lower.mnt);
+	zia_inode_refresh(inode);
+	return err;
 }
 
 static int set_secret(const struct xattr_handler *handler, struct mnt_idmap *idmap,
@@ -136,22 +167,14 @@ static int set_secret(const struct xattr_handler *handler, struct mnt_idmap *idm
 		      const void *value, size_t len, int flags)
 {
 	const char *name = xattr_full_name(handler, suffix);
-	const struct path lower = zia_lower_path(inode);
 	int err;
 
 	if (!is_secret(name))
 		return -EOPNOTSUPP;
-	err = zia_access_wait_locked(inode) ?: zia_dir_ready(inode) ?:
-	      mnt_get_write_access(lower.mnt);
-	if (err)
-		return zia_restart_if_away(err);
-	if (value)
-		err = seal_and_set(lower.dentry, zia_newest_key(inode), name, value, len, flags);
-	else
-		err = zia_tree_setxattr(lower.dentry, name, NULL, 0, 0);
-	mnt_put_write_access(lower.mnt);
-	zia_inode_refresh(inode);
-	return zia_restart_if_away(err);
+	do {
+		err = try_set_secret(inode, name, value, len, flags);
+	} while (err == -EAGAIN && !fatal_signal_pending(current));
+	return err;
 }
 
 static int get_clear(const struct xattr_handler *handler, struct dentry *dentry,
