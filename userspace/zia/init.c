@@ -16,6 +16,7 @@
 #include "common/report.h"
 #include "init.h"
 #include "lower/entries.h"
+#include "pin.h"
 
 static const char *new_root;	/* the directory, if this run has made it */
 
@@ -119,6 +120,7 @@ static void cmd_init(void)
 	expect_empty(root, path);
 	expect_fit(root, path);
 	volume_create(root, path, &set);
+	pin_forget(path);
 	if (!option(OPT_JSON))
 		return;
 	json_open(NULL, '{');
