@@ -73,7 +73,7 @@ int ncr_object_seal(struct ncr_object *object, struct ncr *ncr)
 	ret = put_ciphertext(object, ncr, key) ?:
 	      object_set_sealed(object, NCR_FIELD_DATA_KEY, ncr, key);
 	ncr_key_close(ncr, key);
-	ncr_params_unset(object->fields, ret ? FIELD_CIPHERTEXT : NCR_FIELD_VALUE);
+	ncr_params_unset(object->fields, ret ? FIELD_CIPHERTEXT : (enum ncr_attr)NCR_FIELD_VALUE);
 	return ret ?: 1;
 }
 

@@ -28,7 +28,8 @@ def kek(ncr):
 
 
 def test_an_rsa_key_signs_and_decrypts(ncr):
-    key, public = ncr.unseal(ncr.seal(ncr.load(rsa_parts(), SIGNS | CRYPTS))), rsa_key().public_key()
+    key = ncr.unseal(ncr.seal(ncr.load(rsa_parts(), SIGNS | CRYPTS)))
+    public = rsa_key().public_key()
     signature = ncr.sign(key, TEXT, algorithm=N.ALG_RSA_PKCS1, hash=N.HASH_SHA256)
     public.verify(signature, TEXT, padding.PKCS1v15(), hashes.SHA256())
     mail = public.encrypt(TEXT, padding.PKCS1v15())

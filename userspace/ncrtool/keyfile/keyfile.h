@@ -19,7 +19,7 @@ struct keyfile {
 	size_t public_count;
 	struct bytes certs[KEYFILE_MAX_CERTS];	/* DER, in the file's order, each once */
 	size_t cert_count;
-	bool has_more;				/* a PKCS#12 bag that may hold a secret was skipped */
+	bool has_more;				/* a PKCS#12 bag of secrets was skipped */
 	char error[256];			/* follows the file's name in a sentence */
 	struct pool pool;
 };
