@@ -69,6 +69,7 @@ def test_make_installs_each_build_dependency():
     needed = re.search(r"Build-Depends:\n((?: .*\n)+)", control)[1]
     names = set(re.findall(r"^ ([^ ,]+)", needed, re.MULTILINE)) - {"debhelper-compat"}
     rows = map(str.split, (ROOT / ".ci/packages.list").read_text().splitlines())
-    listed = {name for row in rows if row[:1] in (["token"], ["build"], ["deb"]) for name in row[2:]}
+    groups = ["token"], ["build"], ["deb"]
+    listed = {name for row in rows if row[:1] in groups for name in row[2:]}
     assert "clang" in names
     assert names <= listed

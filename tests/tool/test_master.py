@@ -264,7 +264,7 @@ def test_force_forgets_a_store_that_is_gone():
 def test_a_rotation_passes_over_a_locked_home(alice):
     home, lower = f"/home/{alice}", "/run/ncr-lower"
     with contextlib.ExitStack() as undo:
-        shell(f"modprobe zia; install -d -o {alice} {lower}")
+        shell(f"sed -i /^ncr-lodger:/d /etc/passwd; modprobe zia; install -d -o {alice} {lower}")
         undo.callback(shutil.rmtree, lower)
         site = undo.enter_context(zia_token.site())
         token = site.add_token(alice)

@@ -132,8 +132,8 @@ static struct masters *read_to_change(const char *path)
 
 	if (masters && !masterlock_is_source(path))
 		die(STATUS_CONFLICT, "the master keys were not loaded from '%s', so the next boot "
-		    "would lose a change to it; use the file that 'ncrtool init' reads, which beside "
-		    "a credential is " MASTER_FILE, path);
+		    "would lose a change to it; use the file that 'ncrtool init' reads, which "
+		    "beside a credential is " MASTER_FILE, path);
 	return masters;
 }
 
@@ -238,9 +238,9 @@ static void check_none_is_displaced(const struct masters *backup, const char *pa
 		while (i < backup->count && strcmp(master_id(backup->keys[i]), id) != 0)
 			i++;
 		if (i == backup->count)
-			die(STATUS_CONFLICT, "the kernel's master key %s is not in that backup, and "
-			    "'%s' is missing; put that file back, or decrypt the credential to it",
-			    id, path);
+			die(STATUS_CONFLICT, "the kernel's master key %s is not in that backup, "
+			    "and '%s' is missing; put that file back, or decrypt the credential "
+			    "to it", id, path);
 	}
 }
 
@@ -263,8 +263,8 @@ static void cmd_restore_master(void)
 	if (masters) {
 		before = masters->count;
 		if (!masters_merge(masters, backup))
-			die(STATUS_REFUSED, "that would make more than %d master keys; drop the old "
-			    "ones with 'ncrtool rotate-master --retire'", NCR_MAX_MASTER_KEYS);
+			die(STATUS_REFUSED, "that would make more than %d master keys; drop the "
+			    "old ones with 'ncrtool rotate-master --retire'", NCR_MAX_MASTER_KEYS);
 		masterfile_replace(path, masters);
 	} else {
 		check_none_is_displaced(backup, path);

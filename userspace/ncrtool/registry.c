@@ -150,8 +150,8 @@ static void check_listed_stores(struct check *check, bool forget)
 
 static void check_services_stores(void *state)
 {
-	FTS *tree = allocated(fts_open((char *[]){ SERVICES, NULL },
-				       FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL));
+	const int how = FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT;
+	FTS *tree = allocated(fts_open((char *[]){ SERVICES, NULL }, how, NULL));
 	const FTSENT *file;
 
 	while ((file = fts_read(tree))) {
@@ -161,7 +161,8 @@ static void check_services_stores(void *state)
 			watchdog_progress();
 		if (store && !fnmatch(OBJECT_FILE, file->fts_name, FNM_EXTMATCH) &&
 		    !store->fts_number++)
-			check_store(state, xformat("%.*s", (int)store->fts_pathlen, file->fts_path));
+			check_store(state,
+				    xformat("%.*s", (int)store->fts_pathlen, file->fts_path));
 	}
 	fts_close(tree);
 }

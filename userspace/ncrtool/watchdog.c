@@ -53,7 +53,7 @@ const char *watchdog_run(void (*work)(void *state), void *state, size_t size)
 	munmap(shared, size);
 
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-		return xformat("gave no answer for %d s; its volume may be locked, or its server down",
-			       PATIENCE_SECONDS);
+		return xformat("gave no answer for %d s; its volume may be locked, or its server "
+			       "down", PATIENCE_SECONDS);
 	return status ? "was left unfinished" : NULL;
 }

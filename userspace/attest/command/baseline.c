@@ -57,7 +57,8 @@ uint64_t measure_stream(struct criteria *criteria, struct input input, uint64_t 
 	criteria_add_measured(criteria, digest, bytes_of_string(path));
 	/* The kernel measures whichever form it is given, and that depends on kmod's version. */
 	if (module && unpacked_finish(module, digest))
-		criteria_add(criteria, RULE_FILE, digest, bytes_of(path, strlen(path) - strlen(".xz")));
+		criteria_add(criteria, RULE_FILE, digest,
+			     bytes_of(path, strlen(path) - strlen(".xz")));
 	progress_add(1, done);
 	return done;
 }

@@ -38,7 +38,8 @@ void unpacked_feed(struct unpacked *unpacked, struct bytes piece)
 		stream->next_out = unpacked->buffer;
 		stream->avail_out = sizeof(unpacked->buffer);
 		unpacked->state = lzma_code(stream, LZMA_RUN);
-		sha256_update(&unpacked->hash, stream->next_out - unpacked->buffer, unpacked->buffer);
+		sha256_update(&unpacked->hash, stream->next_out - unpacked->buffer,
+			      unpacked->buffer);
 	}
 }
 
