@@ -187,6 +187,26 @@ def test_rotation_reaches_every_store_and_retiring_ends_old_copies(alice):
     assert loadable(STORE, "named") == 2
 
 
+def test_private_data_is_sealed_and_outlasts_its_master_key():
+    private = bytes.fromhex("01 00000002 00000001 01")
+    for store in (STORE, "named"):
+        libncr.Store(store).add(
+            libncr.Object.new("DATA", LABEL=b"private", VALUE=b"hidden", PKCS11=private),
+            libncr.Object.new("DATA", LABEL=b"public", VALUE=b"shown"),
+        )
+    tool("init")
+    files = b"".join(path.read_bytes() for path in STORE.rglob("*.data"))
+    assert b"shown" in files and b"hidden" not in files
+    assert "resealed 2 keys" in says("rotate-master named")
+    tool("rotate-master")
+    assert b"named has keys under an old" in attempt("rotate-master --retire").stderr
+    tool("rotate-master --retire named")
+    with contextlib.closing(libncr.Ncr()) as ncr:
+        for store in (STORE, "named"):
+            (item,) = libncr.Store(store).find(b"private")
+            assert libncr.get_bytes("object_read_data", item, ncr) == b"hidden"
+
+
 def is_kept_for(cause):
     done = attempt("rotate-master --retire")
     assert (done.returncode, len(master_ids())) == (REFUSED, 2), done.stderr
@@ -277,7 +297,7 @@ def test_a_rotation_passes_over_a_locked_home(alice):
             done = attempt("rotate-master named")
         assert done.returncode == SYSTEM
         assert alice in done.stderr.decode() and b"resealed 1 keys" in done.stderr
-        assert "dropped 1 old" in says("rotate-master --retire")
+        assert "dropped 1 old" in says("rotate-master --retire", site.folder / "store")
         tool("sign a", user=alice)
 
 

@@ -13,6 +13,7 @@
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
+#include "data.h"
 #include "master.h"
 #include "masterfile.h"
 #include "masterlock.h"
@@ -121,6 +122,7 @@ static void cmd_init(void)
 	load(masters, path);
 	masterlock_set_sources(path, credential ? MASTER_FILE : NULL);
 	registry_prepare();
+	seal_stored_data();
 	if (masters->rotating)
 		note("a rotation was interrupted; finish it with 'ncrtool rotate-master'");
 }

@@ -39,15 +39,20 @@ static const struct seen {
 	ino_t ino;
 } *visited;
 
+static enum ncr_field sealed_field(const struct ncr_object *object)
+{
+	return ncr_object_kind(object) == NCR_KIND_DATA ? NCR_FIELD_DATA_KEY : NCR_FIELD_VALUE;
+}
+
 struct bytes sealed_part(const struct ncr_object *object)
 {
-	return ncr_object_kind(object) == NCR_KIND_KEY ? object_field(object, NCR_FIELD_VALUE) :
-							 bytes_of(NULL, 0);
+	return object_field(object, sealed_field(object));
 }
 
 int sealed_search(struct ncr_store *store, ncr_store_visit visit, void *arg)
 {
-	return ncr_store_find(store, NCR_KIND_KEY, NULL, 0, NULL, 0, visit, arg);
+	return ncr_store_find(store, NCR_KIND_KEY, NULL, 0, NULL, 0, visit, arg) ?:
+	       ncr_store_find(store, NCR_KIND_DATA, NULL, 0, NULL, 0, visit, arg);
 }
 
 static bool was_visited(const struct stat *st)
@@ -191,18 +196,27 @@ const char *sealed_find_any(void)
 	return *walk.stopped_in ? xformat("%s", walk.stopped_in) : NULL;
 }
 
-static int reseal_once(struct ncr_store *store, struct ncr_object *object)
+static int reseal_part(struct ncr_object *object)
 {
-	struct bytes sealed = object_field(object, NCR_FIELD_VALUE);
+	struct bytes sealed = sealed_part(object);
 	uint8_t *resealed;
 	ssize_t len = ncr_key_reseal(kernel(), sealed.data, sealed.len, &resealed);
 	int err;
 
 	if (len < 0)
 		return (int)len;
-	err = ncr_object_set(object, NCR_FIELD_VALUE, resealed, len);
+	err = ncr_object_set(object, sealed_field(object), resealed, len);
 	ncr_free(resealed);
-	return err ?: ncr_store_update(store, object);
+	return err ?: 1;
+}
+
+/* Positive if it did. Data that is in the clear is sealed for the first time, if it is private. */
+static int reseal_once(struct ncr_store *store, struct ncr_object *object)
+{
+	bool is_clear = ncr_object_kind(object) == NCR_KIND_DATA && !sealed_part(object).len;
+	int result = is_clear ? ncr_object_seal(object, kernel()) : reseal_part(object);
+
+	return result > 0 ? ncr_store_update(store, object) ?: 1 : result;
 }
 
 /* Consumes @object. */
@@ -231,8 +245,8 @@ static int visit_to_reseal(void *arg, struct ncr_object *object, const char *pat
 	int err = object ? reseal(walk->store, object) : error;
 
 	watchdog_progress();
-	if (!err) {
-		walk->tally.done++;
+	if (err >= 0) {
+		walk->tally.done += err;
 	} else if (err != -ENOENT) {
 		if (object)
 			note("cannot reseal %s: %s", path, ncr_error());
