@@ -156,12 +156,12 @@ static void cmd_create(void)
 	uint8_t *secret = option(OPT_BACKUP) ? xalloc(LOCAL_KEY_SIZE) : NULL;
 	struct ncr_object *object;
 
-	if (!option(OPT_BACKUP) == !option(OPT_NO_BACKUP))
-		die(STATUS_USAGE, "the key can be backed up only now, and 'zia recover' needs that "
-		    "file; give either --backup FILE or --no-backup");
 	if (secret)
 		random_fill(secret, LOCAL_KEY_SIZE);
 	object = prepare(operand(0), make_key(secret));
+	if (!option(OPT_BACKUP) == !option(OPT_NO_BACKUP))
+		die(STATUS_USAGE, "the key can be backed up only now, and 'zia recover' needs that "
+		    "file; give either --backup FILE or --no-backup");
 	if (secret)
 		write_backup(option(OPT_BACKUP), secret);
 	store(object);
