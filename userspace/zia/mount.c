@@ -12,6 +12,7 @@
 #include "common/platform.h"
 #include "common/report.h"
 #include "localkey.h"
+#include "lower/layout.h"
 #include "mount.h"
 #include "mountpoint.h"
 #include "pin.h"
@@ -69,7 +70,7 @@ static const char *context_error(int context)
 	while ((len = read(context, line, sizeof(line))) > 2)
 		if (line[0] == 'e')
 			text = xformat("%.*s", (int)len - 2 - (line[len - 1] == '\n'), line + 2);
-	return text;
+	return after_prefix(text, "zia: ") ?: text;
 }
 
 int context_open(const char *type)

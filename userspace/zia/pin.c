@@ -54,6 +54,8 @@ int pin_open(const char *lower, const char *mountpoint)
 
 	if (is_read_only(path)) {
 		pin = open(path, O_RDONLY | O_CLOEXEC);
+		if (pin < 0 && errno != ENOENT)
+			die_errno("cannot open '%s', the pin of '%s'", path, lower);
 		if (pin < 0)
 			note("'%s' is not pinned, since '%s' is read-only", lower, host_folder());
 		return pin;
