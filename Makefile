@@ -39,7 +39,7 @@ SYSTEMD_UNIT_DIR ?= $(PREFIX)/lib/systemd/system
 SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
 UDEV_RULES_DIR ?= $(PREFIX)/lib/udev/rules.d
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 PYTHON := /usr/bin/python3
 CACHE := $(shell .ci/cached)
 

@@ -11,7 +11,7 @@ from support.manual import sections
 from vm.runner.faults import first_fault
 
 NOT_READY = 7
-SYSTEM_UNITS = "ncr zia-link zia-attest netauth netauth-watch netauth-serve@who"
+SYSTEM_UNITS = "ncr zia-link zia-attest netauth netauth-early netauth-watch netauth-serve@who"
 USER_UNITS = "zia-token zia-presence zia-logind"
 OURS = "ncr-dkms ncr-tools ncr-pkcs11 libncr1 libncr-dev zia netauth libnetauth1 libnetauth-dev"
 KEY_FOLDERS = "/var/lib/ncr /var/lib/zia /etc/zia /etc/netauth /srv/.data /home/alice"
