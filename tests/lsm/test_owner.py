@@ -12,9 +12,9 @@ from contextlib import closing
 import pytest
 
 import netauth_ioctl as na
-from netauth_uring import RECV, Ring
 from netauth_world import ALICE, BOB, PORT, SERVER, SERVICE, checked, events, outcome, syscall
 from support.ncr_ioctl import address, as_user, libc, refused
+from support.uring import RECV, Ring
 
 
 def splice(source, target):

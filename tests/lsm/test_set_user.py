@@ -12,7 +12,6 @@ import pytest
 
 import netauth_ioctl as na
 from netauth_ioctl import Right, deny
-from netauth_uring import NOP, Ring
 from netauth_world import (
     ALICE,
     BOB,
@@ -26,6 +25,7 @@ from netauth_world import (
     syscall,
 )
 from support.ncr_ioctl import as_user, libc, refused
+from support.uring import NOP, Ring
 
 KEYCTL, SESSION_KEYRING = 250, -3
 

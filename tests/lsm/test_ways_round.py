@@ -14,10 +14,9 @@ import pytest
 
 import netauth_ioctl as na
 from netauth_ioctl import Policy, Right, allow, deny
-from netauth_uring import CONNECT, Ring
 from netauth_world import ALICE, BOB, PORT, SERVER, SERVICE, checked, events, outcome
 from support.ncr_ioctl import address, as_user, libc, refused
-from support.paths import ON_DEBUG_KERNEL
+from support.uring import CONNECT, Ring
 
 GUARDED = 40000  # Among the ports that the kernel chooses from.
 HERE = ("127.0.0.1", GUARDED)
@@ -227,11 +226,10 @@ def test_a_confined_user_sets_no_routing_header(host):
     assert outcomes(option(socket.IPV6_RTHDR, routing_header(4)), AF_INET6) == [EACCES, 0]
     udp = AF_INET6, SOCK_DGRAM
     held = struct.pack("Nii", 40, 41, socket.IPV6_RTHDR) + routing_header(2)
-    mobile = [EACCES, EINVAL if ON_DEBUG_KERNEL else 0]  # That kernel has no Mobile IPv6.
-    assert outcomes(option(PKTOPTIONS, held), *udp) == mobile
+    assert outcomes(option(PKTOPTIONS, held), *udp) == [EACCES, 0]
     assert outcomes(option(FLOWLABEL_MGR, b""), *udp) == [EACCES, EINVAL]
     for name in socket.IPV6_RTHDR, OLD_RTHDR:
-        assert outcomes(message(name, routing_header(2)), *udp) == mobile
+        assert outcomes(message(name, routing_header(2)), *udp) == [EACCES, 0]
     for harmless in option, message:
         assert outcomes(harmless(socket.IPV6_TCLASS, bytes(4)), *udp) == [0, 0]
 
