@@ -12,18 +12,13 @@
 
 #include "backing.h"
 #include "name.h"
+#include "options.h"
 
 /* In ext4's superblock on the disk. The flag is set while a journal is in use. */
 #define EXT4_INCOMPAT_AT	(1024 + 0x60)
 #define EXT4_INCOMPAT_RECOVER	0x4
 #define EXT4_COMPAT_AT		(1024 + 0x5c)
 #define EXT4_COMPAT_JOURNAL	0x4
-
-static int unfit(struct fs_context *fc, const char *cause)
-{
-	errorfc(fc, "%s", cause);
-	return -EOPNOTSUPP;
-}
 
 static struct dentry *find(const struct path *dir, const char *name)
 {
@@ -89,11 +84,14 @@ static bool lacks_tmpfile(const struct path *lower)
 static int check_for_writing(struct fs_context *fc, const struct path *lower)
 {
 	if (folds_case(lower))
-		return unfit(fc, "the lower directory ignores the case of names; mount with -o ro, or move it with 'zia backup'");
+		return zia_refuse(fc, -EOPNOTSUPP,
+				  "the lower directory ignores the case of names; mount with -o ro, or move it with 'zia backup'");
 	if (lacks_journal(lower->dentry->d_sb))
-		return unfit(fc, "the lower file system has no journal; add one with 'tune2fs -j', or mount with -o ro");
+		return zia_refuse(fc, -EOPNOTSUPP,
+				  "the lower file system has no journal; add one with 'tune2fs -j', or mount with -o ro");
 	if (!d_inode(lower->dentry)->i_op->link || lacks_tmpfile(lower))
-		return unfit(fc, "the lower file system has no hard links or no O_TMPFILE; mount with -o ro, or move it with 'zia backup'");
+		return zia_refuse(fc, -EOPNOTSUPP,
+				  "the lower file system has no hard links or no O_TMPFILE; mount with -o ro, or move it with 'zia backup'");
 	return 0;
 }
 
@@ -115,6 +113,7 @@ int zia_check_backing(struct fs_context *fc, const struct path *lower)
 	if (read_only)
 		return 0;
 	if (!d_inode(lower->dentry)->i_op->symlink)
-		return unfit(fc, "the lower file system has no symlinks; use ext4, XFS, Btrfs or tmpfs");
+		return zia_refuse(fc, -EOPNOTSUPP,
+				  "the lower file system has no symlinks; use ext4, XFS, Btrfs or tmpfs");
 	return check_for_writing(fc, lower);
 }

@@ -46,7 +46,7 @@ struct zia_set_cache {
 };
 
 struct zia_inode_cache {
-	struct mutex header_lock;	/* for reading or writing the header, and for the next two */
+	struct mutex header_lock;	/* for the header on disk, and for the next two */
 	unsigned int opens;
 	struct folio *marker;		/* see range.h */
 	bool is_image;			/* a kernel thread uses it: see image.h; no lock */

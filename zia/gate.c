@@ -31,7 +31,8 @@ static int zia_gate_sleep(struct zia_set *set)
 	int err;
 
 	while ((err = zia_gate_check(set)) == -EAGAIN) {
-		if (zia_wait_for_resume() || ncr_set_wait(set->ncr, current_fsuid()) == -ERESTARTSYS)
+		if (zia_wait_for_resume() ||
+		    ncr_set_wait(set->ncr, current_fsuid()) == -ERESTARTSYS)
 			return -ERESTARTNOINTR;
 	}
 	return err;

@@ -95,7 +95,10 @@ int zia_image_wait(struct zia_set *set)
 		}
 		schedule_timeout_idle(POLL);
 		now = find_stuck_task();
-		polls = now.pid && now.pid == last.pid && now.switches == last.switches ? polls + 1 : 0;
+		if (now.pid && now.pid == last.pid && now.switches == last.switches)
+			polls++;
+		else
+			polls = 0;
 		last = now;
 	}
 	return err;

@@ -110,7 +110,7 @@ class Agent:
         """The pipe stays open, with its pages, until close_pipe()."""
         self.pipe = os.pipe()
         fd = os.open(mount.path / name, os.O_RDONLY | os.O_DIRECT)
-        done = os.splice(fd, self.pipe[1], 1 << 20)
+        done = os.sendfile(self.pipe[1], fd, 0, 1 << 20)
         os.close(fd)
         return done
 
