@@ -82,11 +82,15 @@ static unsigned int use_groups(u32 flags)
 }
 
 /* Rules for whoever chooses a key's operations. A key that has been stored opens without them. */
-static int check_choice(struct ncr_request *req, const struct ncr_key_type *type, u32 flags)
+static int check_choice(struct ncr_request *req, const struct ncr_key_type *type,
+			const struct ncr_policy *policy)
 {
+	u32 flags = policy->flags & type->operations;
 	bool is_pair = ncr_key_type_is_pair(type);
 
-	flags &= type->operations;
+	/* A key of any other purpose has one use, and a clearer refusal awaits it. */
+	if (policy->purpose != NCR_PURPOSE_GENERAL)
+		return 0;
 	if (READ_ONCE(ncr_settings.separate_uses) &&
 	    use_groups(is_pair ? flags & ~PUBLIC_FLAGS : flags) > 1)
 		return ncr_fail(req, -EPERM,
@@ -104,7 +108,7 @@ int ncr_policy_new(struct ncr_request *req, const struct ncr_key_type *type,
 
 	ncr_policy_init(policy);
 	err = ncr_policy_read(req, policy, &req->attrs, current_user_ns()) ?:
-	      check_choice(req, type, policy->flags);
+	      check_choice(req, type, policy);
 	if (err)
 		return err;
 
@@ -145,7 +149,7 @@ int ncr_policy_narrow(struct ncr_request *req, const struct ncr_key_type *type,
 	if (policy->purpose != old.purpose || policy->gate != old.gate)
 		return ncr_fail(req, -EPERM, "a key's purpose and gate never change");
 	if ((policy->flags ^ old.flags) & NCR_KEY_OPERATIONS) {
-		err = check_choice(req, type, policy->flags);
+		err = check_choice(req, type, policy);
 		if (err)
 			return err;
 	}
