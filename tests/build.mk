@@ -6,7 +6,7 @@
 #   HOST_SUITES    pytest runs on the host; its tests may start guests of their own
 #   ICOUNT_SUITES  the tests marked `icount` run in one boot on the instruction clock
 #
-# In a suite that has several places, the marks `host` and `guest` keep a test to one of them.
+# In a suite that has several places, every test needs the mark `host`, `guest` or `icount`.
 
 SUITE_RUNS := $(GUEST_SUITES:%=%:guest) $(HOST_SUITES:%=%:host) $(ICOUNT_SUITES:%=%:icount)
 SUITE_TARGETS := $(sort $(addprefix test-,$(GUEST_SUITES) $(HOST_SUITES) $(ICOUNT_SUITES)))

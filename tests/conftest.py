@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Selects the tests that belong to this run. Being here also makes `support` importable."""
 
+import functools
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,8 +20,16 @@ def pytest_collectstart(collector: pytest.Collector) -> None:
         sys.modules.pop(collector.path.stem, None)
 
 
+@functools.cache
+def has_several_places(suite: Path) -> bool:
+    return (suite / "build.mk").read_text().count("_SUITES +=") > 1
+
+
 def belongs(item: pytest.Item) -> bool:
     marks = {mark.name for mark in item.iter_markers()}
+    # A test that is meant for the guest would change the host's kernel and disks.
+    if has_several_places(item.path.parent) and not marks & {"host", "guest", "icount"}:
+        raise pytest.UsageError(f"{item.nodeid} needs the mark host, guest or icount")
     return (
         ("icount" in marks) == ON_INSTRUCTION_CLOCK
         and ("host" if IN_GUEST else "guest") not in marks

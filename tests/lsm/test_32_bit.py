@@ -60,7 +60,7 @@ def test_zia_reports_and_rekeys():
         os.close(fd)
         assert (made.path / "file").read_text() == "kept"
     calls = dict.fromkeys(["lock", "begin", "directory", "entry", "finish", "status"], 0)
-    values = {"version": 1, "next-size": len(descriptor), "locked": 1, "sets": 2, "listed": 48}
+    values = {"version": 2, "next-size": len(descriptor), "locked": 1, "sets": 2, "listed": 48}
     assert found == calls | values
 
 

@@ -46,6 +46,8 @@ class Kind:
     parameters: dict = field(default_factory=dict)
 
     def policy(self, flags=0):
+        if self.operation == "ENCRYPT":
+            flags |= C["KEY_DECRYPT"]
         return {"TYPE": C[f"TYPE_{self.type}"], "FLAGS": C[f"KEY_{self.operation}"] | flags}
 
     def load(self, holder, values, flags=0):

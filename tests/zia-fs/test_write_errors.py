@@ -15,6 +15,8 @@ import pytest
 from support import zia
 from support.ncr_ioctl import libc
 
+pytestmark = pytest.mark.guest
+
 BLOCK, SECTORS, FIBMAP = 4096, 65536, 1
 WAIT_BEFORE, WRITE, WAIT_AFTER = 1, 2, 4
 

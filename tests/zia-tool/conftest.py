@@ -39,6 +39,7 @@ def folder(monkeypatch):
     yield path
     monkeypatch.undo()
     zia.run("umount", "--lazy", path)
+    zia.run("rm", "-rf", "/etc/zia/pins")  # The next test has other volumes at the same paths.
 
 
 @pytest.fixture
