@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""A lower tree is damaged, mounted and used, with zia's ioctls and mount options mutated too."""
+"""A lower tree is damaged, mounted and used, with zia's ioctls, options and pin mutated too."""
 
 import os
 import shutil
@@ -157,6 +157,7 @@ class LowerTrees(Target):
         (volume / "half way/new").mkdir()
         volume.unmount()
         self.model = volume.lower.rename(home / "model")
+        self.pin = stack.enter_context((home / "pin").open("w+b", buffering=0))
 
     def use(self, rng: Random, path: str, other: str) -> None:
         """Links are not followed, and devices and FIFOs are not opened."""
@@ -221,7 +222,10 @@ class LowerTrees(Target):
         if rng.random() < 0.05:
             self.check_offline(rng)
 
-        options = f"plaintext_ttl={rng.randrange(2)},set={volume.set.id.hex()}".encode()
+        pin = f"{volume.set.id.hex()}\n".encode() * 2
+        Path(self.pin.name).write_bytes(mutate.blob(rng, pin) if rng.random() < 0.2 else pin)
+        check = rng.choice((f"set={volume.set.id.hex()}", f"pin={self.pin.fileno()}"))
+        options = f"plaintext_ttl={rng.randrange(2)},{check}".encode()
         options = mutate.blob(rng, options) if rng.random() < 0.1 else options
         if self.attempt(volume.mount, os.fsdecode(options)) < 0:
             return False
