@@ -59,8 +59,9 @@ def test_the_guide_works_between_two_guests():
                 ip link set eth0 address 02:00:00:00:00:0{number} up
                 ip address add 192.0.2.{number}/24 dev eth0
             """)
-        laptop.run(server.run(steps.pop(1)))
-        server.run(laptop.run(steps.pop(2)))
+        for step, here, there in (1, server, laptop), (2, laptop, server):
+            printed = here.run(steps.pop(step)).splitlines()
+            there.run("\n".join(line for line in printed if line.startswith("netauth enroll ")))
         server.run(steps.pop(3) + steps.pop(4))
         server.run("echo 'Subject: two kernels' >~/Maildir/new/1", user="alice")
         laptop.run(steps.pop(5))
