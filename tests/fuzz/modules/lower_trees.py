@@ -223,7 +223,8 @@ class LowerTrees(Target):
             self.check_offline(rng)
 
         pin = f"{volume.set.id.hex()}\n".encode() * 2
-        Path(self.pin.name).write_bytes(mutate.blob(rng, pin) if rng.random() < 0.2 else pin)
+        self.pin.truncate(0)
+        os.pwrite(self.pin.fileno(), mutate.blob(rng, pin) if rng.random() < 0.2 else pin, 0)
         check = rng.choice((f"set={volume.set.id.hex()}", f"pin={self.pin.fileno()}"))
         options = f"plaintext_ttl={rng.randrange(2)},{check}".encode()
         options = mutate.blob(rng, options) if rng.random() < 0.1 else options
