@@ -9,7 +9,7 @@ CLANG ?= clang
 NETAUTH_HOOKS := $(B)/lsm/bpf/hooks.bpf.o
 TARGETS += $(NETAUTH_HOOKS)
 
-$(NETAUTH_HOOKS): lsm/bpf/hooks.bpf.c lsm/kfuncs.h lsm/build.mk
+$(NETAUTH_HOOKS): lsm/bpf/hooks.bpf.c lsm/hooks/kfuncs.h lsm/build.mk
 	$(call say,BPF)
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) -target bpf -mcpu=v3 -O2 -g -fdebug-prefix-map='$(CURDIR)'=. \

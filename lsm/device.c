@@ -5,12 +5,12 @@
 #include <linux/module.h>
 #include <linux/nsproxy.h>
 
-#include "attach.h"
-#include "audit.h"
-#include "client.h"
-#include "credentials.h"
-#include "listener.h"
-#include "query.h"
+#include "client/client.h"
+#include "core/audit.h"
+#include "core/query.h"
+#include "hooks/attach.h"
+#include "server/credentials.h"
+#include "server/listener.h"
 
 /* One open of the device. */
 struct control {

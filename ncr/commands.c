@@ -3,17 +3,17 @@
 
 #include <linux/nospec.h>
 
-#include "audit.h"
+#include "calls/audit.h"
+#include "calls/derive.h"
+#include "calls/key_calls.h"
+#include "calls/master.h"
+#include "calls/session.h"
+#include "calls/status.h"
+#include "calls/storage.h"
+#include "calls/wrap.h"
 #include "commands.h"
-#include "derive.h"
 #include "directory/set.h"
-#include "key_calls.h"
-#include "master.h"
-#include "session.h"
-#include "status.h"
-#include "storage.h"
 #include "token/calls.h"
-#include "wrap.h"
 
 struct command {
 	const char *name;		/* in the audit log */

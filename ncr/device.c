@@ -8,16 +8,16 @@
 #include <linux/module.h>
 #include <linux/random.h>
 
-#include "access.h"
 #include "backend/backend.h"
+#include "base/hash.h"
+#include "calls/file.h"
+#include "calls/master.h"
 #include "commands.h"
 #include "device.h"
 #include "directory/set.h"
-#include "file.h"
-#include "gate.h"
-#include "hash.h"
-#include "key.h"
-#include "master.h"
+#include "gate/gate.h"
+#include "key/access.h"
+#include "key/key.h"
 #include "token/token.h"
 
 static int ncr_open(struct inode *inode, struct file *filp)

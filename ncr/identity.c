@@ -11,8 +11,8 @@
 
 #include "backend/backend.h"
 #include "device.h"
-#include "gate.h"
-#include "key.h"
+#include "gate/gate.h"
+#include "key/key.h"
 #include "token/token.h"
 
 static_assert(NCR_IDENTITY_SIZE == NCR_ED25519_KEY_SIZE);

@@ -11,7 +11,7 @@
 #include <linux/zia.h>
 
 #include "backing.h"
-#include "name.h"
+#include "names/name.h"
 #include "options.h"
 
 /* In ext4's superblock on the disk. The flag is set while a journal is in use. */

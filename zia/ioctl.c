@@ -8,13 +8,13 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "access.h"
-#include "gate.h"
-#include "keyfile.h"
-#include "operations.h"
+#include "cache/gate.h"
+#include "core/keyfile.h"
+#include "lower/tree.h"
+#include "names/access.h"
+#include "names/operations.h"
 #include "pin.h"
-#include "rekey.h"
-#include "tree.h"
+#include "rekey/rekey.h"
 
 static_assert(ZIA_SET_ID_SIZE == NCR_SET_ID_SIZE && ZIA_SET_MAX_SIZE == NCR_SET_MAX_SIZE);
 

@@ -8,14 +8,14 @@
 #include <linux/namei.h>
 
 #include "backing.h"
-#include "dentry.h"
-#include "hidden.h"
-#include "keyfile.h"
-#include "operations.h"
+#include "cache/power.h"
+#include "contents/redo.h"
+#include "core/dentry.h"
+#include "core/keyfile.h"
+#include "core/residue.h"
+#include "lower/hidden.h"
+#include "names/operations.h"
 #include "options.h"
-#include "power.h"
-#include "redo.h"
-#include "residue.h"
 #include "share.h"
 
 #define STORE	".zia"

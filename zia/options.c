@@ -4,7 +4,7 @@
 #include <linux/hex.h>
 #include <linux/slab.h>
 
-#include "cache.h"
+#include "cache/cache.h"
 #include "options.h"
 
 enum { OPTION_KEY, OPTION_TTL, OPTION_SET, OPTION_PIN };

@@ -3,7 +3,7 @@
 #include <linux/file.h>
 #include <linux/hex.h>
 
-#include "inode.h"
+#include "base/inode.h"
 #include "options.h"
 #include "pin.h"
 

@@ -3,7 +3,7 @@
 #include <linux/mount.h>
 #include <linux/slab.h>
 
-#include "inode.h"
+#include "base/inode.h"
 #include "options.h"
 #include "pin.h"
 #include "share.h"

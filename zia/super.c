@@ -5,9 +5,9 @@
 #include <linux/slab.h>
 #include <linux/statfs.h>
 
-#include "inode.h"
-#include "redo.h"
-#include "tree.h"
+#include "base/inode.h"
+#include "contents/redo.h"
+#include "lower/tree.h"
 
 static struct kmem_cache *inode_cache;
 

@@ -24,7 +24,7 @@ struct sockaddr {};
 struct socket {};
 struct task_struct {};
 
-#include "../kfuncs.h"
+#include "../hooks/kfuncs.h"
 
 /* The verifier wants to see that the result is zero or an error. */
 #define STUB(kind, hook, ...)						\

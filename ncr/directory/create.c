@@ -5,8 +5,8 @@
 #include <linux/cred.h>
 #include <linux/uaccess.h>
 
+#include "base/request.h"
 #include "local.h"
-#include "request.h"
 #include "set.h"
 
 /* The asker may be killed, so it and the request each have a reference. */

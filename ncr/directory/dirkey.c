@@ -4,11 +4,11 @@
 #include <crypto/skcipher.h>
 #include <linux/slab.h>
 
+#include "base/tfm.h"
+#include "base/wipe.h"
 #include "cache.h"
 #include "fetch.h"
 #include "local.h"
-#include "tfm.h"
-#include "wipe.h"
 
 /* With this many fresh keys left, more are asked for. */
 #define POOL_LOW 32

@@ -5,12 +5,12 @@
 #include <linux/random.h>
 #include <linux/sched/mm.h>
 
+#include "base/wipe.h"
 #include "cache.h"
+#include "calls/wrap.h"
 #include "device.h"
-#include "key.h"
+#include "key/key.h"
 #include "local.h"
-#include "wipe.h"
-#include "wrap.h"
 
 struct secrets {
 	u8 derived[NCR_KDF_SIZE];

@@ -7,8 +7,8 @@
 #include <linux/refcount.h>
 #include <linux/workqueue.h>
 
+#include "base/tfm.h"
 #include "descriptor.h"
-#include "tfm.h"
 
 struct ncr_request;
 

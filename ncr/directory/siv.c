@@ -7,8 +7,8 @@
 #include <crypto/utils.h>
 #include <linux/unaligned.h>
 
+#include "base/tfm.h"
 #include "siv.h"
-#include "tfm.h"
 
 #define BLOCK AES_BLOCK_SIZE
 

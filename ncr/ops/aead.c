@@ -7,9 +7,9 @@
 
 #include "aead.h"
 #include "algorithm.h"
+#include "base/pages.h"
+#include "base/settings.h"
 #include "ops.h"
-#include "pages.h"
-#include "settings.h"
 
 #define MIN_TAG_LEN	12
 #define MAC_BLOCK_SIZE	16

@@ -7,9 +7,9 @@
 #include <linux/slab.h>
 #include <linux/unaligned.h>
 
-#include "constant_time.h"
-#include "key.h"
-#include "wrap.h"
+#include "base/constant_time.h"
+#include "calls/wrap.h"
+#include "key/key.h"
 
 #define HALF		(AES_BLOCK_SIZE / 2)
 #define ROUNDS		6

@@ -4,11 +4,11 @@
 #include <crypto/curve25519.h>
 
 #include "backend/backend.h"
-#include "derive.h"
-#include "key.h"
-#include "request.h"
-#include "types/dh_groups.h"
-#include "types/ec.h"
+#include "base/request.h"
+#include "calls/derive.h"
+#include "key/key.h"
+#include "key/types/dh_groups.h"
+#include "key/types/ec.h"
 
 static ssize_t outcome(struct ncr_request *req, const struct ncr_key *key, int err)
 {

@@ -6,7 +6,7 @@
 #include <linux/unaligned.h>
 
 #include "aead.h"
-#include "key.h"
+#include "key/key.h"
 #include "ops.h"
 
 /* The kernel's IV is a block counter and then the nonce, and it does not advance by itself. */

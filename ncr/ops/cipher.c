@@ -5,14 +5,14 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "access.h"
 #include "algorithm.h"
+#include "base/constant_time.h"
+#include "base/pages.h"
+#include "base/wipe.h"
 #include "cipher.h"
-#include "constant_time.h"
-#include "key.h"
+#include "key/access.h"
+#include "key/key.h"
 #include "ops.h"
-#include "pages.h"
-#include "wipe.h"
 
 /* Gives the cipher a request on the key's transform for this algorithm. */
 int ncr_cipher_attach(struct ncr_cipher *cipher, struct ncr_session *session)

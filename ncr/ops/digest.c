@@ -5,10 +5,10 @@
 #include <linux/slab.h>
 
 #include "algorithm.h"
-#include "hash.h"
-#include "key.h"
+#include "base/hash.h"
+#include "calls/session.h"
+#include "key/key.h"
 #include "ops.h"
-#include "session.h"
 
 #define MIN_TAG_LEN 8
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* DSA and its descendants, ECDSA and Ed25519. They need no padding. */
 
-#include "key.h"
+#include "key/key.h"
+#include "key/types/dsa.h"
 #include "ops.h"
 #include "signature.h"
-#include "types/dsa.h"
 
 static const u8 *secret(const struct ncr_signature *sig)
 {

@@ -7,7 +7,7 @@
 #include <linux/unaligned.h>
 
 #include "aead.h"
-#include "key.h"
+#include "key/key.h"
 #include "ops.h"
 
 /* GCM counts in the IV's last 32 bits alone, where CTR would carry into the rest. */

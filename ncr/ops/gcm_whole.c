@@ -7,9 +7,9 @@
 #include <linux/uaccess.h>
 
 #include "aead.h"
-#include "key.h"
-#include "pages.h"
-#include "wipe.h"
+#include "base/pages.h"
+#include "base/wipe.h"
+#include "key/key.h"
 
 /* Bounds what is pinned at once, and the time between two looks for a fatal signal. */
 #define MAX_TEXT	SZ_1M

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* HKDF, as in RFC 5869, and the rules that keep its results as safe as its input. */
 
-#include "derive.h"
-#include "hash.h"
-#include "key.h"
+#include "base/hash.h"
+#include "calls/derive.h"
+#include "key/key.h"
 
 static ssize_t extract(struct ncr_request *req, const struct ncr_key *parent, size_t wanted,
 		       u8 *out)

@@ -2,7 +2,7 @@
 #ifndef _NCR_OPS_MGF1_H
 #define _NCR_OPS_MGF1_H
 
-#include "hash.h"
+#include "base/hash.h"
 
 int ncr_mgf1_xor(const struct ncr_hash_type *hash, struct ncr_bytes seed, u8 *data, size_t len);
 

@@ -6,10 +6,10 @@
 #include <linux/scatterlist.h>
 #include <linux/slab.h>
 
-#include "access.h"
 #include "algorithm.h"
 #include "cipher.h"
-#include "key.h"
+#include "key/access.h"
+#include "key/key.h"
 #include "ops.h"
 
 static int block_start(struct ncr_cipher *cipher, struct ncr_session *session,

@@ -5,11 +5,11 @@
 
 #include "algorithm.h"
 #include "backend/backend.h"
-#include "gate.h"
-#include "key.h"
+#include "calls/session.h"
+#include "gate/gate.h"
+#include "key/key.h"
 #include "ops.h"
 #include "rsa_crypt.h"
-#include "session.h"
 
 int ncr_rsa_crypt_setup(struct ncr_rsa_crypt *crypt, struct ncr_request *req,
 			const struct ncr_rsa_padding *padding, struct ncr_key *key)

@@ -2,7 +2,7 @@
 #ifndef _NCR_OPS_RSA_CRYPT_H
 #define _NCR_OPS_RSA_CRYPT_H
 
-#include "hash.h"
+#include "base/hash.h"
 
 #define NCR_PKCS1_OVERHEAD 11
 

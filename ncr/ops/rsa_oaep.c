@@ -6,7 +6,7 @@
 
 #include <linux/random.h>
 
-#include "constant_time.h"
+#include "base/constant_time.h"
 #include "mgf1.h"
 #include "ops.h"
 #include "rsa_crypt.h"

@@ -11,8 +11,8 @@
 #include <linux/slab.h>
 #include <linux/unaligned.h>
 
-#include "constant_time.h"
-#include "key.h"
+#include "base/constant_time.h"
+#include "key/key.h"
 #include "ops.h"
 #include "rsa_crypt.h"
 

@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 
 #include "backend/backend.h"
-#include "key.h"
+#include "key/key.h"
 #include "mgf1.h"
 #include "ops.h"
 #include "rsa_crypt.h"

@@ -7,11 +7,11 @@
 #include <crypto/aes.h>
 #include <linux/random.h>
 
-#include "key.h"
+#include "base/wipe.h"
+#include "calls/wrap.h"
+#include "key/key.h"
 #include "ops.h"
 #include "rsa_crypt.h"
-#include "wipe.h"
-#include "wrap.h"
 
 DEFINE_FREE(key, struct ncr_key *, ncr_key_put(_T))
 

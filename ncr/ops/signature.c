@@ -3,12 +3,12 @@
 
 #include <linux/slab.h>
 
-#include "access.h"
 #include "algorithm.h"
-#include "gate.h"
+#include "base/settings.h"
+#include "calls/session.h"
+#include "gate/gate.h"
+#include "key/access.h"
 #include "ops.h"
-#include "session.h"
-#include "settings.h"
 #include "signature.h"
 
 static int choose_hash(struct ncr_signature *sig, struct ncr_request *req)

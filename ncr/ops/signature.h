@@ -2,7 +2,7 @@
 #ifndef _NCR_OPS_SIGNATURE_H
 #define _NCR_OPS_SIGNATURE_H
 
-#include "hash.h"
+#include "base/hash.h"
 
 struct ncr_key;
 struct ncr_signer;

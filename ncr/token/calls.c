@@ -4,18 +4,18 @@
 #include <linux/cred.h>
 #include <linux/uaccess.h>
 
-#include "access.h"
 #include "ask.h"
+#include "base/request.h"
+#include "base/wipe.h"
 #include "calls.h"
 #include "cert.h"
 #include "exchange.h"
-#include "key.h"
+#include "key/access.h"
+#include "key/key.h"
 #include "registry.h"
 #include "relay.h"
-#include "request.h"
 #include "state.h"
 #include "watch.h"
-#include "wipe.h"
 
 /* Whose tokens the caller may see. Looking is no use of a privilege, so it is not audited. */
 static kuid_t visible_uid(void)

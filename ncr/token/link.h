@@ -16,9 +16,9 @@
 #include <linux/seqlock.h>
 #include <linux/workqueue.h>
 
+#include "base/settings.h"
 #include "channel.h"
 #include "noise.h"
-#include "settings.h"
 #include "token.h"
 
 /* The protocol's times, in milliseconds: see ncr_link_span(). */

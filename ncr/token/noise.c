@@ -10,7 +10,7 @@
 #include <crypto/sha2.h>
 
 #include "channel.h"
-#include "key.h"
+#include "key/key.h"
 #include "noise.h"
 
 static_assert(sizeof(NCR_WIRE_NOISE_NAME) - 1 == SHA256_DIGEST_SIZE);

@@ -9,7 +9,7 @@
 #include "backend/backend.h"
 #include "exchange.h"
 #include "handshake.h"
-#include "key.h"
+#include "key/key.h"
 #include "poll.h"
 #include "relay.h"
 #include "state.h"

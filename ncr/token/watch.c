@@ -10,7 +10,7 @@
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
-#include "account.h"
+#include "base/account.h"
 #include "watch.h"
 
 #define BACKLOG 64

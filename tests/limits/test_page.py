@@ -11,17 +11,17 @@ GIVEN = {"DAY": 1, "SZ_64M": 64 << 20, "SZ_256M": 256 << 20}
 
 # The start of a row, the file, and an expression in its constants.
 SOURCES = """
-Open key handles | ncr/settings.c | max_keys
-Open sessions per | ncr/settings.c | max_sessions
-A message for Ed25519 | ncr/settings.c | max_input
-Room for such | ncr/settings.c | max_buffered
-Token watches | ncr/account.c | max_watches
+Open key handles | ncr/base/settings.c | max_keys
+Open sessions per | ncr/base/settings.c | max_sessions
+A message for Ed25519 | ncr/base/settings.c | max_input
+Room for such | ncr/base/settings.c | max_buffered
+Token watches | ncr/base/account.c | max_watches
 Input to one call | ncr/include/uapi/linux/ncr.h | NCR_MAX_BUFFER
 A request, | ncr/include/uapi/linux/ncr.h | NCR_MAX_CALL
 A key's component | ncr/include/uapi/linux/ncr.h | NCR_MAX_VALUE
 OAEP's label | ncr/include/uapi/linux/ncr.h | NCR_MAX_CONTEXT
 Master keys | ncr/include/uapi/linux/ncr.h | NCR_MAX_MASTER_KEYS
-Audit records | ncr/audit.c | BURST
+Audit records | ncr/calls/audit.c | BURST
 A name, or label | lib/include/ncr/store.h | NCR_MAX_LABEL
 An id | lib/include/ncr/store.h | NCR_MAX_ID
 A certificate or data | lib/include/ncr/store.h | NCR_MAX_FIELD
@@ -37,9 +37,9 @@ Days that a self-signed | userspace/ncrtool/cert.c | MAX_DAYS
 The lower tree's path | userspace/zia/mount.c | MAX_VALUE
 KEKs in a set | ncr/include/ncr/directory.h | NCR_SET_MAX_KEKS
 Local keys | zia/include/uapi/linux/zia.h | ZIA_MAX_LOCAL_KEYS
-Sets that a mount has met, | zia/set.c | MAX_SETS / 2
-Sets that a mount has met$ | zia/set.c | MAX_SETS
-Seconds of | zia/cache.h | ZIA_MAX_TTL
+Sets that a mount has met, | zia/core/sets.c | MAX_SETS / 2
+Sets that a mount has met$ | zia/core/sets.c | MAX_SETS
+Seconds of | zia/cache/cache.h | ZIA_MAX_TTL
 Directory keys of one | ncr/directory/cache.c | MAX_ENTRIES
 Directory keys of all | ncr/directory/cache.c | MAX_TOTAL
 Depth of | userspace/zia/lower/entries.h | MAX_DEPTH
@@ -75,14 +75,14 @@ Enrolled users | userspace/netauth/enrolled.h | ENROLLED_MAX_USERS
 Enrolled hosts | lsm/include/uapi/linux/netauth.h | NETAUTH_MAX_HOSTS
 Workers' file trees | lsm/include/uapi/linux/netauth.h | NETAUTH_MAX_ANNEX
 The name of a service | userspace/netauth/name.h | MAX_NAME
-Unfinished handshakes of | lsm/limits.h | NETAUTH_HOST_HANDSHAKES
-Unfinished handshakes per | lsm/limits.h | NETAUTH_LISTENER_HANDSHAKES
-Connections that wait | lsm/limits.h | NETAUTH_LOGIN_WAITING
-Workers in a row | lsm/limits.h | NETAUTH_OFFERS
-Sessions of one user | lsm/limits.h | NETAUTH_LOGIN_SESSIONS
-Tickets | lsm/limits.h | NETAUTH_USER_TICKETS
+Unfinished handshakes of | lsm/policy/limits.h | NETAUTH_HOST_HANDSHAKES
+Unfinished handshakes per | lsm/policy/limits.h | NETAUTH_LISTENER_HANDSHAKES
+Connections that wait | lsm/policy/limits.h | NETAUTH_LOGIN_WAITING
+Workers in a row | lsm/policy/limits.h | NETAUTH_OFFERS
+Sessions of one user | lsm/policy/limits.h | NETAUTH_LOGIN_SESSIONS
+Tickets | lsm/policy/limits.h | NETAUTH_USER_TICKETS
 Connections at once | userspace/netauth/process.h | DEFAULT_LIMIT
-`refuse` | lsm/limits.h | NETAUTH_AUDIT_BURST
+`refuse` | lsm/policy/limits.h | NETAUTH_AUDIT_BURST
 A line for | userspace/netauth/verify.c | MAX_LINE
 """
 # These follow from the lower file system's. tests/zia-names/test_names.py finds them by trial.

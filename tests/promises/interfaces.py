@@ -28,7 +28,7 @@ IN_SOURCE = [
     ("mount option", "zia/options.c", r'fsparam_\w+\("(\w+)"'),
     ("mount option", "userspace/zia/mount.c", r'\{ "(\w+)", (?:0|MOUNT_ATTR)'),
     ("mount option", "userspace/zia/mount.c", r'strcmp\(name, "(r[ow])"'),
-    ("module parameter", "ncr/settings.c", r"MODULE_PARM_DESC\((?!token_second_ms)(\w+)"),
+    ("module parameter", "ncr/base/settings.c", r"MODULE_PARM_DESC\((?!token_second_ms)(\w+)"),
     ("key type", "userspace/ncrtool/type.c", r'\t(?:PAIR|SECRET)\("([\w:]+)"'),
     ("variable", "userspace/common/stores.c", r'getenv\("(NCR_\w+)'),
     ("variable", "userspace/zia-common/places.c", r'variable\("(ZIA_\w+)'),

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who is authenticated to this host's services, and for how long. */
+
+#include "core/access.h"
+#include "core/audit.h"
+#include "policy/limits.h"
+#include "queue.h"
+#include "session.h"
+#include "socket/conn.h"
+
+static struct netauth_login *login_at(const struct rb_node *node)
+{
+	return rb_entry_safe(node, struct netauth_login, node);
+}
+
+static u64 login_id(kuid_t uid, u16 port)
+{
+	return (u64)__kuid_val(uid) << 16 | port;
+}
+
+static int compare_id(const void *key, const struct rb_node *node)
+{
+	u64 id = *(const u64 *)key, other = login_id(login_at(node)->uid, login_at(node)->port);
+
+	return (id > other) - (id < other);
+}
+
+static bool is_before(struct rb_node *a, const struct rb_node *b)
+{
+	u64 id = login_id(login_at(a)->uid, login_at(a)->port);
+
+	return compare_id(&id, b) < 0;
+}
+
+static const struct netauth_account *account_of(struct netauth_space *space, const u8 *key)
+{
+	const struct netauth_ruleset *policy = netauth_space_policy(space);
+
+	lockdep_assert_held(&space->lock);
+	return policy ? netauth_policy_account(policy, key) : NULL;
+}
+
+/* Why the policy keeps this key from this service, or NULL if it does not. */
+const char *netauth_session_refusal(struct netauth_space *space, const struct netauth_route *route,
+				    const u8 *key)
+{
+	const struct netauth_ruleset *policy = netauth_space_policy(space);
+	const struct netauth_account *account = account_of(space, key);
+	struct netauth_request request = {
+		.right = NETAUTH_RIGHT_LOGIN,
+		.place = { route->place[NETAUTH_CLIENT].address, netauth_route_service(route) },
+	};
+
+	if (!policy || !netauth_policy_service(policy, request.place.port))
+		return "no-service";
+	if (!netauth_route_holds(route, policy, NETAUTH_SERVER))
+		return "unknown-host";
+	if (!account)
+		return "unknown-user";
+	if (account->expires <= ktime_get_real_seconds())
+		return "expired";
+	request.subject.uid = account->cred->uid;
+	request.subject.gid = account->cred->gid;
+	request.subject.groups = account->cred->group_info;
+	return netauth_enforce(space, &request) ? "denied" : NULL;
+}
+
+static struct netauth_login *login_find(struct netauth_space *space, kuid_t uid, u16 port)
+{
+	u64 id = login_id(uid, port);
+
+	return login_at(rb_find(&id, &space->logins, compare_id));
+}
+
+static struct netauth_login *login_new(struct netauth_space *space, kuid_t uid, u16 port)
+{
+	struct netauth_login *login = kzalloc(sizeof(*login), GFP_KERNEL);
+
+	if (!login)
+		return NULL;
+	refcount_set(&login->ref, 1);
+	login->uid = uid;
+	login->port = port;
+	INIT_LIST_HEAD(&login->sessions);
+	INIT_LIST_HEAD(&login->queues);
+	rb_add(&login->node, &space->logins, is_before);
+	return login;
+}
+
+static void login_end(struct netauth_space *space, struct netauth_login *login)
+{
+	struct netauth_queue *queue;
+
+	WRITE_ONCE(login->ended, true);
+	rb_erase(&login->node, &space->logins);
+	space->workers_to_kill |= login->has_workers;
+	list_for_each_entry(queue, &login->queues, in_login)
+		wake_up_interruptible_all(&queue->wait);
+	netauth_login_put(login);
+}
+
+/* The present policy's credentials for a login that has not ended. */
+const struct cred *netauth_login_cred(struct netauth_space *space,
+				      const struct netauth_login *login)
+{
+	const struct netauth_session *session;
+
+	session = list_first_entry(&login->sessions, struct netauth_session, link);
+	return account_of(space, session->key)->cred;
+}
+
+static bool same_addresses(const struct netauth_route *a, const struct netauth_route *b)
+{
+	return ipv6_addr_equal(&a->place[0].address, &b->place[0].address) &&
+	       ipv6_addr_equal(&a->place[1].address, &b->place[1].address);
+}
+
+struct netauth_session *netauth_session_find(struct netauth_space *space,
+					     const struct netauth_route *route, const u8 *key)
+{
+	const struct netauth_account *account = account_of(space, key);
+	struct netauth_session *session;
+	struct netauth_login *login;
+
+	if (!account)
+		return NULL;
+	login = login_find(space, account->cred->uid, netauth_route_service(route));
+	if (!login)
+		return NULL;
+	list_for_each_entry(session, &login->sessions, link)
+		if (!memcmp(session->key, key, NETAUTH_KEY_SIZE) &&
+		    same_addresses(&session->route, route))
+			return session;
+	return NULL;
+}
+
+/* For a key that the policy admits. The next sweep ends it unless extended. NULL if no room. */
+struct netauth_session *netauth_session_new(struct netauth_space *space,
+					    const struct netauth_route *route, const u8 *key)
+{
+	struct netauth_session *session __free(kfree) = kzalloc(sizeof(*session), GFP_KERNEL);
+	kuid_t uid = account_of(space, key)->cred->uid;
+	u16 port = netauth_route_service(route);
+	struct netauth_login *login;
+
+	if (!session)
+		return NULL;
+	login = login_find(space, uid, port) ?: login_new(space, uid, port);
+	if (!login || list_count_nodes(&login->sessions) >= NETAUTH_LOGIN_SESSIONS)
+		return NULL;
+	session->login = login;
+	memcpy(session->key, key, sizeof(session->key));
+	session->route = *route;
+	INIT_LIST_HEAD(&session->conns);
+	list_add(&session->link, &login->sessions);
+	session->lapse_at = jiffies;
+	netauth_count(space, NETAUTH_COUNT_SESSIONS, 1);
+	return no_free_ptr(session);
+}
+
+/* A session does not outlast its account. */
+static void schedule_lapse(struct netauth_space *space, struct netauth_session *session)
+{
+	time64_t left = account_of(space, session->key)->expires - ktime_get_real_seconds();
+	unsigned long expiry = jiffies + clamp_t(time64_t, left, 0, S32_MAX) * HZ;
+
+	if (time_before(expiry, session->lapse_at))
+		session->lapse_at = expiry;
+	netauth_space_sweep_by(space, session->lapse_at);
+}
+
+void netauth_session_extend(struct netauth_space *space, struct netauth_session *session)
+{
+	const struct netauth_policy *head = &netauth_space_policy(space)->head;
+
+	session->lapse_at = jiffies + msecs_to_jiffies(head->reauth_ms + head->grace_ms);
+	schedule_lapse(space, session);
+}
+
+static void session_end(struct netauth_space *space, struct netauth_session *session,
+			const char *reason)
+{
+	const struct netauth_login *login = session->login;
+	struct netauth_conn *conn, *next;
+
+	if (!list_empty(&session->conns) || login->has_workers)
+		netauth_audit_cut(login->uid, &session->route.place[NETAUTH_CLIENT].address,
+				  login->port, reason);
+	list_for_each_entry_safe(conn, next, &session->conns, member) {
+		netauth_conn_cut(conn);
+		if (conn->queue)
+			netauth_queue_discard(conn);
+	}
+	list_del(&session->link);
+	ncr_pact_free(session->pact);
+	kfree(session);
+	netauth_count(space, NETAUTH_COUNT_SESSIONS, -1);
+}
+
+/* Ends each session for which @judge gives a reason, and the logins that this empties. */
+static void walk(struct netauth_space *space,
+		 const char *(*judge)(struct netauth_space *space, struct netauth_session *session))
+{
+	struct netauth_login *login, *next_login;
+	struct netauth_session *session, *next;
+
+	lockdep_assert_held(&space->lock);
+	for (login = login_at(rb_first(&space->logins)); login; login = next_login) {
+		next_login = login_at(rb_next(&login->node));
+		list_for_each_entry_safe(session, next, &login->sessions, link) {
+			const char *reason = judge(space, session);
+
+			if (reason)
+				session_end(space, session, reason);
+		}
+		if (list_empty(&login->sessions))
+			login_end(space, login);
+		cond_resched();
+	}
+}
+
+static const char *judge_by_time(struct netauth_space *space, struct netauth_session *session)
+{
+	if (time_after_eq(jiffies, session->lapse_at))
+		return "lapsed";
+	netauth_space_sweep_by(space, session->lapse_at);
+	return NULL;
+}
+
+void netauth_sessions_sweep(struct netauth_space *space)
+{
+	walk(space, judge_by_time);
+}
+
+static const char *judge_by_policy(struct netauth_space *space, struct netauth_session *session)
+{
+	const char *reason = netauth_session_refusal(space, &session->route, session->key);
+
+	if (reason)
+		return reason;
+	if (!uid_eq(account_of(space, session->key)->cred->uid, session->login->uid))
+		return "unknown-user";
+	schedule_lapse(space, session);
+	return NULL;
+}
+
+/* Follows each change of policy, so that every session's key always has its account. */
+void netauth_sessions_review(struct netauth_space *space)
+{
+	walk(space, judge_by_policy);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NETAUTH_SESSION_H
+#define _NETAUTH_SESSION_H
+
+#include "core/space.h"
+#include "socket/exchange.h"
+
+struct netauth_conn;
+
+/*
+ * One user's presence at one service, from the first session until the last
+ * ends. Queues and workers' labels hold references, and may outlast it.
+ */
+struct netauth_login {
+	refcount_t ref;
+	kuid_t uid;
+	u16 port;
+	struct rcu_head rcu;
+
+	/* Under the namespace's lock. @ended is also read without. */
+	bool ended;
+	bool has_workers;
+	struct rb_node node;
+	struct list_head sessions;
+	struct list_head queues;
+	unsigned int waiting;		/* connections in those */
+};
+
+/* What one key has proved, between two addresses. Under the namespace's lock. */
+struct netauth_session {
+	struct netauth_login *login;
+	struct list_head link;
+	u8 key[NETAUTH_KEY_SIZE];
+	struct netauth_route route;
+	struct list_head conns;
+	unsigned long lapse_at;
+	struct ncr_pact *pact;		/* the fast path's secret, or NULL */
+	u8 share[NCR_PACT_SHARE_SIZE];	/* the client's, which names it */
+};
+
+/* These take the namespace's lock as held. A reason is a word for the audit log. */
+const char *netauth_session_refusal(struct netauth_space *space, const struct netauth_route *route,
+				    const u8 *key);
+struct netauth_session *netauth_session_find(struct netauth_space *space,
+					     const struct netauth_route *route, const u8 *key);
+struct netauth_session *netauth_session_new(struct netauth_space *space,
+					    const struct netauth_route *route, const u8 *key);
+void netauth_session_extend(struct netauth_space *space, struct netauth_session *session);
+void netauth_sessions_sweep(struct netauth_space *space);
+void netauth_sessions_review(struct netauth_space *space);
+const struct cred *netauth_login_cred(struct netauth_space *space,
+				      const struct netauth_login *login);
+
+static inline struct netauth_login *netauth_login_get(struct netauth_login *login)
+{
+	refcount_inc(&login->ref);
+	return login;
+}
+
+/* From any context. */
+static inline void netauth_login_put(struct netauth_login *login)
+{
+	if (refcount_dec_and_test(&login->ref))
+		kfree_rcu(login, rcu);
+}
+
+#endif /* _NETAUTH_SESSION_H */

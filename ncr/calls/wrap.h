@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NCR_WRAP_H
+#define _NCR_WRAP_H
+
+#include "base/attrs.h"
+
+struct crypto_skcipher;
+struct ncr_key;
+struct ncr_request;
+
+/* A payload is padded to a multiple of this, which RFC 3394 needs. */
+#define NCR_WRAP_ALIGN 8
+
+/* What a payload starts with, so that it is never taken for a bare secret. */
+struct ncr_payload {
+	u8 magic[8];
+	__le16 version;
+	__le16 kind;
+	__le32 len;			/* of the body, without padding */
+	u8 body[];
+};
+
+enum ncr_payload_kind {
+	NCR_PAYLOAD_KEY = 1,		/* the body is a key's attributes */
+	NCR_PAYLOAD_TRANSPORT = 2,	/* it is the AES key of the rest of this message */
+};
+
+void ncr_payload_init(struct ncr_payload *payload, enum ncr_payload_kind kind, size_t len);
+int ncr_payload_open(struct ncr_request *req, enum ncr_payload_kind kind, struct ncr_bytes *text);
+
+/* An authenticated way to encrypt a payload. */
+struct ncr_wrapper {
+	/* Anyone can wrap for this kind of key, so what a payload claims proves nothing. */
+	bool public;
+	/* Appends to @out, which has room. */
+	int (*wrap)(struct ncr_request *req, struct ncr_key *kek, struct ncr_bytes payload,
+		    struct ncr_stream *out);
+	/* Works in @data, which is from kmalloc(), and points @payload into it. May be -EBADMSG. */
+	int (*unwrap)(struct ncr_request *req, struct ncr_key *kek, u8 *data, size_t len,
+		      struct ncr_bytes *payload);
+};
+
+extern const struct ncr_wrapper ncr_kw_wrapper, ncr_kwp_wrapper, ncr_oaep_wrapper;
+
+/* RFC 3394 in place, with AES in ECB mode. The plaintext starts NCR_WRAP_ALIGN bytes in. */
+int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len);
+int ncr_kw_decrypt(struct crypto_skcipher *tfm, u8 *data, size_t len);
+
+long ncr_call_wrap(struct ncr_request *req);
+long ncr_call_unwrap(struct ncr_request *req);
+
+#endif /* _NCR_WRAP_H */

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/backing-dev.h>
+
+#include "base/inode.h"
+#include "lower/lower.h"
+#include "range.h"
+
+static bool is_settled(struct address_space *lower)
+{
+	return !mapping_tagged(lower, PAGECACHE_TAG_DIRTY) &&
+	       !mapping_tagged(lower, PAGECACHE_TAG_WRITEBACK) &&
+	       !filemap_check_wb_err(lower, filemap_sample_wb_err(lower));
+}
+
+int zia_marker_add(struct file *file)
+{
+	struct inode *inode = file_inode(file);
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	struct address_space *lower = zia_lower_inode(inode)->i_mapping;
+	struct address_space *mapping = inode->i_mapping;
+	struct folio *marker;
+	int err;
+
+	lockdep_assert_held(&cache->header_lock);
+	if (cache->marker || !mapping_can_writeback(lower) ||
+	    (!(file->f_mode & FMODE_WRITE) && is_settled(lower)))
+		return 0;
+	/* Not movable: our reference keeps it from reclaim, and so from migration. */
+	marker = filemap_alloc_folio(GFP_KERNEL, 0);
+	if (!marker)
+		return -ENOMEM;
+	err = filemap_add_folio(mapping, marker, zia_marker_index(inode), GFP_KERNEL);
+	if (err) {
+		folio_put(marker);
+		return err;
+	}
+	marker->private = ZIA_MARKER;
+	scoped_guard(spinlock, &inode->i_lock)
+		cache->lower_errors = filemap_sample_wb_err(lower);
+	xa_lock_irq(&mapping->i_pages);
+	__xa_set_mark(&mapping->i_pages, marker->index, PAGECACHE_TAG_DIRTY);
+	xa_unlock_irq(&mapping->i_pages);
+	folio_unlock(marker);
+	cache->marker = marker;
+	return 0;
+}
+
+void zia_marker_remove(struct inode *inode)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	struct folio *marker = cache->marker;
+
+	lockdep_assert_held(&cache->header_lock);
+	if (!marker)
+		return;
+	cache->marker = NULL;
+	folio_lock(marker);
+	generic_error_remove_folio(inode->i_mapping, marker);
+	folio_unlock(marker);
+	folio_put(marker);
+}
+
+unsigned long zia_cached_pages(struct inode *inode)
+{
+	struct address_space *mapping = inode->i_mapping;
+	unsigned long pages;
+
+	xa_lock_irq(&mapping->i_pages);
+	pages = mapping->nrpages - !!xa_load(&mapping->i_pages, zia_marker_index(inode));
+	xa_unlock_irq(&mapping->i_pages);
+	return pages;
+}
+
+void zia_range_sync(struct inode *inode, loff_t start, loff_t last)
+{
+	struct address_space *lower = zia_lower_inode(inode)->i_mapping;
+	loff_t max = inode->i_sb->s_maxbytes;
+	int lost;
+
+	/* The last unit and its filler reach past @last. */
+	filemap_write_and_wait_range(lower, ZIA_HEADER_SIZE + min(start, max),
+				     ZIA_HEADER_SIZE + min(last, max) + ZIA_UNIT_SIZE);
+	filemap_write_and_wait_range(lower, 0, ZIA_HEADER_SIZE - 1);
+	scoped_guard(spinlock, &inode->i_lock)
+		lost = errseq_check_and_advance(&lower->wb_err,
+						&zia_inode(inode)->cache.lower_errors);
+	mapping_set_error(inode->i_mapping, lost);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What an open regular file does. Its private_data is its lower file. */
+#ifndef _ZIA_FILE_H
+#define _ZIA_FILE_H
+
+#include <linux/fs.h>
+
+#include "base/inode.h"
+#include "cache/power.h"
+
+/* Whether a call must leave no plaintext behind. */
+static inline bool zia_is_undelayed(const struct super_block *sb)
+{
+	const struct zia_mount_cache *cache = &zia_mount(sb)->cache;
+
+	return !READ_ONCE(cache->ttl) || READ_ONCE(cache->screen_locked) || zia_is_suspending();
+}
+
+static inline bool zia_is_uncached(const struct kiocb *iocb)
+{
+	return iocb->ki_flags & IOCB_DIRECT || zia_is_undelayed(file_inode(iocb->ki_filp)->i_sb);
+}
+
+/*
+ * These two never wait for the token. They return how much they did, and leave
+ * in @err why they stopped early, if they did. -EAGAIN: pass the gate and go on.
+ */
+size_t zia_read(struct kiocb *iocb, struct iov_iter *to, int *err);
+size_t zia_write(struct kiocb *iocb, struct iov_iter *from, int *err);
+
+/* As generic_write_sync(). O_DIRECT waits for the disk too, and gets the errors @since. */
+ssize_t zia_write_sync(struct kiocb *iocb, ssize_t count, errseq_t since);
+
+/* Under i_rwsem, with a header. Writes to @lower as zia_write() does, but checks no limit. */
+size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
+			struct iov_iter *from, bool uncached, int *err);
+
+int zia_mmap(struct file *file, struct vm_area_struct *vma);
+long zia_fallocate(struct file *file, int mode, loff_t pos, loff_t len);
+/* Whether a read is the one by which the kernel splices from a file that has O_DIRECT. */
+bool zia_is_direct_splice(const struct kiocb *iocb, const struct iov_iter *to);
+/* Has that read's pages wiped once their pipe is done with them. */
+void zia_splice_adopt(const struct iov_iter *to);
+ssize_t zia_splice_read(struct file *file, loff_t *pos, struct pipe_inode_info *pipe, size_t len,
+			unsigned int flags);
+ssize_t zia_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t *pos, size_t len,
+			 unsigned int flags);
+
+#endif /* _ZIA_FILE_H */

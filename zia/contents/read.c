@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Not filemap_read(), which holds a batch of pages while it waits for the disk
+ * or for a fault in the caller's buffer, and does not say which pages it used.
+ */
+
+#include <linux/sched/signal.h>
+#include <linux/swap.h>
+#include <linux/uio.h>
+
+#include "cache/cipher.h"
+#include "cache/folio.h"
+#include "cache/gate.h"
+#include "file.h"
+
+#define FIRST_WINDOW	4UL
+
+/* Decrypts what the caller has asked for, and for a sequential reader ever more beyond it. */
+static void read_ahead(struct file *file, pgoff_t index, unsigned long wanted)
+{
+	pgoff_t end = DIV_ROUND_UP(i_size_read(file_inode(file)), PAGE_SIZE);
+	struct file_ra_state *state = &file->f_ra;
+	DEFINE_READAHEAD(control, file, state, file->f_mapping, index);
+
+	if (!(file->f_mode & FMODE_RANDOM) && (!index || index == state->start + state->size))
+		wanted = max3(wanted, FIRST_WINDOW, 2UL * state->size);
+	wanted = min3(wanted, (unsigned long)state->ra_pages, end - min(index, end));
+	state->start = index;
+	state->size = wanted;
+	if (wanted > 1)
+		page_cache_ra_unbounded(&control, wanted, 0);
+}
+
+static struct folio *fetch(struct kiocb *iocb, size_t count)
+{
+	struct file *file = iocb->ki_filp;
+	struct inode *inode = file_inode(file);
+	pgoff_t index = iocb->ki_pos / PAGE_SIZE;
+	struct folio *folio;
+	int err;
+
+	if (iocb->ki_flags & (IOCB_NOWAIT | IOCB_NOIO))
+		return ERR_PTR(-EAGAIN);
+	err = zia_cipher_load(inode);
+	if (err)
+		return ERR_PTR(err);
+	if (!zia_is_uncached(iocb))
+		read_ahead(file, index, DIV_ROUND_UP(iocb->ki_pos % PAGE_SIZE + count, PAGE_SIZE));
+
+	filemap_invalidate_lock_shared(inode->i_mapping);
+	folio = zia_folio_get(inode, file->private_data, index);
+	if (!IS_ERR(folio))
+		folio_unlock(folio);
+	filemap_invalidate_unlock_shared(inode->i_mapping);
+	return folio;
+}
+
+static struct folio *find(struct kiocb *iocb, size_t count)
+{
+	struct folio *folio = filemap_get_folio(iocb->ki_filp->f_mapping, iocb->ki_pos / PAGE_SIZE);
+
+	if (!IS_ERR(folio)) {
+		if (likely(folio_test_uptodate(folio)))
+			return folio;
+		folio_put(folio);
+	}
+	return fetch(iocb, count);
+}
+
+/* Returns how much it copied. It may be nothing, if the buffer had to be faulted in. */
+static ssize_t read_block(struct kiocb *iocb, struct iov_iter *to)
+{
+	struct folio *folio = find(iocb, iov_iter_count(to));
+	size_t offset = iocb->ki_pos % PAGE_SIZE, len, copied;
+	loff_t left;
+
+	if (IS_ERR(folio))
+		return PTR_ERR(folio);
+	/* Only now, so that what a truncation has zeroed is not taken for data. */
+	left = i_size_read(file_inode(iocb->ki_filp)) - iocb->ki_pos;
+	len = clamp_t(loff_t, left, 0, min(PAGE_SIZE - offset, iov_iter_count(to)));
+
+	pagefault_disable();
+	copied = copy_folio_to_iter(folio, offset, len, to);
+	pagefault_enable();
+
+	if (unlikely(zia_is_uncached(iocb))) {
+		zia_folio_put_and_drop(folio);
+	} else {
+		zia_folio_touch(folio);
+		if (!offset)
+			folio_mark_accessed(folio);
+		folio_put(folio);
+	}
+	if (unlikely(!copied && len) && fault_in_iov_iter_writeable(to, len) == len)
+		return -EFAULT;
+	return copied;
+}
+
+size_t zia_read(struct kiocb *iocb, struct iov_iter *to, int *err)
+{
+	struct inode *inode = file_inode(iocb->ki_filp);
+	struct zia_set *set = zia_inode_set(inode);
+	size_t done = 0;
+
+	while (!(*err = zia_gate_check(set)) && iov_iter_count(to) &&
+	       iocb->ki_pos < i_size_read(inode)) {
+		ssize_t copied = read_block(iocb, to);
+
+		if (copied < 0) {
+			*err = copied;
+			break;
+		}
+		iocb->ki_pos += copied;
+		done += copied;
+		if (!iov_iter_count(to))
+			break;
+		if (fatal_signal_pending(current)) {
+			*err = -EINTR;
+			break;
+		}
+		cond_resched();
+	}
+	file_accessed(iocb->ki_filp);
+	return done;
+}

@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sets that a mount has met, and their descriptors in the volume's store. */
+
+#include <linux/file.h>
+#include <linux/rculist.h>
+#include <linux/slab.h>
+
+#include "base/mount.h"
+#include "base/set.h"
+#include "dentry.h"
+#include "lower/hidden.h"
+
+#define MAX_SETS	1024
+#define NEW_DESCRIPTOR	"new"
+
+static const char *const copies[] = { "", ".copy" };
+
+struct file_name {
+	char text[sizeof("set.123456.copy")];
+};
+
+static struct file_name name_of(const u8 *tag, const char *copy)
+{
+	struct file_name name;
+
+	snprintf(name.text, sizeof(name.text), "set.%3phN%s", tag, copy);
+	return name;
+}
+
+void zia_set_secure(struct zia_set *set, bool closed)
+{
+	zia_cache_secure(set, closed);
+	/* The keys go first: dropping a name may evict a lower inode, and so wait for the disk. */
+	if (closed)
+		ncr_set_age(set->ncr, true);
+	zia_dentries_forget(set->sb);
+}
+
+static void secure(void *holder, bool closed)
+{
+	zia_set_secure(holder, closed);
+}
+
+static const struct ncr_set_ops set_ops = { .secure = secure };
+
+static void set_free(struct zia_set *set)
+{
+	ncr_set_close(set->ncr);
+	kfree(set);
+}
+
+/* Tries @kek, which may be NULL, and then each of the mount's. */
+static struct zia_set *set_new(struct super_block *sb, const void *descriptor, size_t size,
+			       struct ncr_key *kek)
+{
+	struct zia_mount *mount = zia_mount(sb);
+	struct zia_set *set;
+	struct ncr_set *ncr;
+
+	if (mount->set_count >= MAX_SETS)
+		return ERR_PTR(-ENOSPC);
+	set = kzalloc(struct_size(set, descriptor, size), GFP_KERNEL_ACCOUNT);
+	if (!set)
+		return ERR_PTR(-ENOMEM);
+	set->sb = sb;
+	set->size = size;
+	memcpy(set->descriptor, descriptor, size);
+	zia_cache_init_set(set);
+
+	ncr = ncr_set_open(descriptor, size, kek, &set_ops, set);
+	for (int i = 0; ncr == ERR_PTR(-ENOKEY) && i < ZIA_MAX_LOCAL_KEYS && mount->keks[i]; i++)
+		ncr = ncr_set_open(descriptor, size, mount->keks[i], &set_ops, set);
+	if (IS_ERR(ncr)) {
+		kfree(set);
+		return ERR_CAST(ncr);
+	}
+	set->ncr = ncr;
+	memcpy(set->tag, ncr_set_id(ncr), sizeof(set->tag));
+	return set;
+}
+
+static void publish(struct zia_mount *mount, struct zia_set *set)
+{
+	lockdep_assert_held(&mount->sets_lock);
+	list_add_tail_rcu(&set->node, &mount->sets);
+	mount->set_count++;
+}
+
+static struct zia_set *known(struct zia_mount *mount, const u8 *tag)
+{
+	struct zia_set *set;
+
+	guard(rcu)();
+	list_for_each_entry_rcu(set, &mount->sets, node) {
+		if (!memcmp(set->tag, tag, sizeof(set->tag)))
+			return set;
+	}
+	return NULL;
+}
+
+static ssize_t read_copy(struct super_block *sb, const u8 *tag, const char *copy,
+			 u8 descriptor[NCR_SET_MAX_SIZE + 1])
+{
+	struct file_name name = name_of(tag, copy);
+	struct dentry *lower = zia_hidden_lookup(sb, zia_mount(sb)->store, name.text);
+	ssize_t size;
+
+	if (IS_ERR(lower))
+		return PTR_ERR(lower);
+	size = zia_tree_read_start(sb, lower, descriptor, NCR_SET_MAX_SIZE + 1);
+	dput(lower);
+	return size;
+}
+
+static struct zia_set *load_copy(struct super_block *sb, const u8 *tag, const char *copy)
+{
+	u8 descriptor[NCR_SET_MAX_SIZE + 1];
+	ssize_t size = read_copy(sb, tag, copy, descriptor);
+	struct zia_set *set;
+
+	if (size < 0)
+		return ERR_PTR(size == -ENOENT ? -EIO : size);
+	set = set_new(sb, descriptor, size, NULL);
+	if (IS_ERR(set))
+		return set == ERR_PTR(-EBADMSG) ? ERR_PTR(-EIO) : set;
+	if (!memcmp(set->tag, tag, sizeof(set->tag)))
+		return set;
+	set_free(set);
+	return ERR_PTR(-EIO);
+}
+
+/* -EIO: no good descriptor. -EPROTONOSUPPORT: too new. -ENOKEY: its local key was not given. */
+struct zia_set *zia_set_find(struct super_block *sb, const u8 tag[ZIA_TAG_SIZE])
+{
+	struct zia_mount *mount = zia_mount(sb);
+	struct zia_set *set = known(mount, tag);
+	int err = -EIO;
+
+	if (set)
+		return set;
+	guard(mutex)(&mount->sets_lock);
+	set = known(mount, tag);
+	if (set)
+		return set;
+	for (int i = 0; i < ARRAY_SIZE(copies); i++) {
+		set = load_copy(sb, tag, copies[i]);
+		if (!IS_ERR(set)) {
+			publish(mount, set);
+			return set;
+		}
+		if (err == -EIO)
+			err = PTR_ERR(set);
+	}
+	return ERR_PTR(err);
+}
+
+static int write_copy(const struct zia_set *set, const char *copy)
+{
+	struct iattr readable = { .ia_valid = ATTR_MODE, .ia_mode = S_IFREG | 0644 };
+	struct file_name name = name_of(set->tag, copy);
+	struct super_block *sb = set->sb;
+	struct file *file;
+	loff_t pos = 0;
+	ssize_t done;
+	int err;
+
+	CLASS(zia_mounter, saved)(sb);
+	file = zia_hidden_create(sb, NEW_DESCRIPTOR, 0600);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	done = zia_tree_setattr(file->f_path.dentry, readable) ?:
+	       kernel_write(file, set->descriptor, set->size, &pos);
+	if (done == set->size)
+		err = vfs_fsync(file, 0) ?:
+		      zia_tree_move(zia_mount(sb)->store, file->f_path.dentry, name.text, 0);
+	else
+		err = done < 0 ? done : -ENOSPC;
+	__fput_sync(file);
+	if (err)
+		zia_hidden_remove(sb, zia_mount(sb)->store, NEW_DESCRIPTOR);
+	return err;
+}
+
+/* Whatever is in the store under the tag may be some directory's only way in: never replace it. */
+static int store(const struct zia_set *set)
+{
+	u8 found[NCR_SET_MAX_SIZE + 1];
+	bool missing[ARRAY_SIZE(copies)];
+	int err = 0;
+
+	for (int i = 0; i < ARRAY_SIZE(copies); i++) {
+		ssize_t size = read_copy(set->sb, set->tag, copies[i], found);
+
+		missing[i] = size == -ENOENT;
+		if (missing[i])
+			continue;
+		if (size < 0)
+			return size;
+		if (size != set->size || memcmp(found, set->descriptor, size))
+			return -EEXIST;
+	}
+	for (int i = 0; !err && i < ARRAY_SIZE(copies); i++)
+		err = missing[i] ? write_copy(set, copies[i]) : 0;
+	return err ?: zia_tree_sync(set->sb, zia_mount(set->sb)->store);
+}
+
+/* Adds a set to the volume, durably, if the caller can use it. -EEXIST: its tag is taken. */
+struct zia_set *zia_set_install(struct super_block *sb, const void *descriptor, size_t size,
+				struct ncr_key *kek)
+{
+	struct zia_mount *mount = zia_mount(sb);
+	struct zia_set *set;
+	int err;
+
+	guard(mutex)(&mount->sets_lock);
+	list_for_each_entry(set, &mount->sets, node) {
+		if (set->size == size && !memcmp(set->descriptor, descriptor, size))
+			return set;
+	}
+	/* Leave room for the sets that other users' directories already have. */
+	if (mount->set_count >= MAX_SETS / 2 && !capable(CAP_SYS_ADMIN))
+		return ERR_PTR(-EDQUOT);
+	set = set_new(sb, descriptor, size, kek);
+	if (IS_ERR(set))
+		return set;
+	if (known(mount, set->tag))
+		err = -EEXIST;
+	else if (ncr_set_access(set->ncr, current_fsuid()) == -EACCES)
+		err = -EACCES;
+	else
+		err = store(set);
+	if (err) {
+		set_free(set);
+		return ERR_PTR(err);
+	}
+	publish(mount, set);
+	return set;
+}
+
+/* Once the last inode is gone. A set that is still being secured may look at the others. */
+void zia_sets_close(struct super_block *sb)
+{
+	struct zia_mount *mount = zia_mount(sb);
+	struct zia_set *set, *next;
+
+	list_for_each_entry(set, &mount->sets, node)
+		ncr_set_close(set->ncr);
+	list_for_each_entry_safe(set, next, &mount->sets, node)
+		kfree(set);
+}

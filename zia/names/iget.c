@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One upper inode stands for one lower inode, and pins it, so reused numbers confuse nothing. */
+
+#include <linux/fs_stack.h>
+#include <linux/posix_acl.h>
+
+#include "base/inode.h"
+#include "lower/hidden.h"
+#include "operations.h"
+
+#define MIRRORED_FLAGS	(S_SYNC | S_DIRSYNC | S_NOATIME | S_APPEND | S_IMMUTABLE)
+
+#define COMMON_OPERATIONS			\
+	.permission	= zia_permission,	\
+	.getattr	= zia_getattr,		\
+	.setattr	= zia_setattr,		\
+	.update_time	= zia_update_time,	\
+	.listxattr	= zia_listxattr,	\
+	.get_acl	= zia_get_acl,		\
+	.set_acl	= zia_set_acl
+
+static const struct inode_operations dir_operations = {
+	COMMON_OPERATIONS,
+	.lookup		= zia_lookup,
+	.create		= zia_create,
+	.mkdir		= zia_mkdir,
+	.mknod		= zia_mknod,
+	.symlink	= zia_symlink,
+	.link		= zia_link,
+	.tmpfile	= zia_tmpfile,
+	.unlink		= zia_unlink,
+	.rmdir		= zia_rmdir,
+	.rename		= zia_rename,
+};
+
+static const struct inode_operations symlink_operations = {
+	COMMON_OPERATIONS,
+	.get_link	= zia_get_link,
+};
+
+static const struct inode_operations other_operations = {
+	COMMON_OPERATIONS,
+};
+
+static void copy_attributes(struct inode *inode, const struct inode *lower)
+{
+	inode->i_mode = lower->i_mode;
+	inode->i_uid = lower->i_uid;
+	inode->i_gid = lower->i_gid;
+	fsstack_copy_attr_times(inode, lower);
+	if (inode->i_nlink != lower->i_nlink)
+		set_nlink(inode, lower->i_nlink);
+	if ((inode->i_flags ^ lower->i_flags) & MIRRORED_FLAGS)
+		inode_set_flags(inode, lower->i_flags & MIRRORED_FLAGS, MIRRORED_FLAGS);
+	if (is_sxid(inode->i_mode) && IS_NOSEC(inode))
+		inode_set_flags(inode, 0, S_NOSEC);
+}
+
+/* The lower inode is the truth for all but a regular file's size. */
+void zia_inode_refresh(struct inode *inode)
+{
+	spin_lock(&inode->i_lock);
+	copy_attributes(inode, zia_lower_inode(inode));
+	spin_unlock(&inode->i_lock);
+}
+
+/* @next may be NULL. */
+void zia_inode_set_keys(struct inode *inode, const struct zia_key *key, const struct zia_key *next)
+{
+	struct zia_inode *zi = zia_inode(inode);
+
+	lockdep_assert_held_write(&inode->i_rwsem);
+	spin_lock(&inode->i_lock);
+	zi->key.dirkey = key->dirkey;
+	WRITE_ONCE(zi->key.set, key->set);
+	if (next)
+		zi->next.dirkey = next->dirkey;
+	WRITE_ONCE(zi->next.set, next ? next->set : NULL);
+	spin_unlock(&inode->i_lock);
+}
+
+/* Makes or replaces a hidden entry of a locked directory. */
+int zia_dir_write_hidden(struct inode *dir, const char *name, const void *data, size_t len)
+{
+	struct zia_inode *zi = zia_inode(dir);
+	int err = zia_hidden_write(dir->i_sb, zi->lower, name, data, len);
+
+	/* Pairs with sync_hidden(). */
+	smp_store_release(&zi->hidden_written, zi->hidden_written + 1);
+	return err;
+}
+
+static void set_up(struct inode *inode, const struct zia_inode_keys *keys)
+{
+	struct zia_inode *zi = zia_inode(inode);
+	struct inode *lower = d_inode(zi->lower);
+
+	zi->key = keys->key;
+	zi->next = keys->next;
+	if (keys->next.set)
+		zi->flags = BIT(ZIA_UNVERIFIED) | BIT(ZIA_REKEYED);
+	if (keys->damaged)
+		zi->flags = BIT(ZIA_DAMAGED);
+	inode->i_ino = lower->i_ino;
+	inode->i_generation = lower->i_generation;
+	inode->i_acl = ACL_DONT_CACHE;
+	inode->i_default_acl = ACL_DONT_CACHE;
+	copy_attributes(inode, lower);
+
+	inode->i_op = &other_operations;
+	switch (inode->i_mode & S_IFMT) {
+	case S_IFREG:
+		zia_contents_init(inode);
+		break;
+	case S_IFDIR:
+		inode->i_op = &dir_operations;
+		inode->i_fop = &zia_dir_operations;
+		break;
+	case S_IFLNK:
+		inode->i_op = &symlink_operations;
+		break;
+	default:
+		init_special_inode(inode, inode->i_mode, lower->i_rdev);
+	}
+}
+
+static int stands_for(struct inode *inode, void *lower)
+{
+	return inode->i_private == d_inode(lower);
+}
+
+static int attach(struct inode *inode, void *lower)
+{
+	inode->i_private = d_inode(lower);
+	zia_inode(inode)->lower = dget(lower);
+	return 0;
+}
+
+/* An inode that is in the cache keeps the keys that it has. */
+static struct inode *complete_inode(struct inode *inode, const struct zia_inode_keys *keys)
+{
+	if (!inode)
+		return ERR_PTR(-ENOMEM);
+	if (inode->i_state & I_NEW) {
+		set_up(inode, keys);
+		unlock_new_inode(inode);
+	} else {
+		zia_inode_refresh(inode);
+	}
+	return inode;
+}
+
+struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
+			    const struct zia_inode_keys *keys)
+{
+	unsigned long hash = (unsigned long)d_inode(lower);
+
+	return complete_inode(iget5_locked(sb, hash, stands_for, attach, lower), keys);
+}
+
+/* The same, with no allocation. Takes over @spare, which is from new_inode(). */
+struct inode *zia_inode_get_with(struct inode *spare, struct dentry *lower,
+				 const struct zia_inode_keys *keys)
+{
+	unsigned long hash = (unsigned long)d_inode(lower);
+	struct inode *inode = inode_insert5(spare, hash, stands_for, attach, lower);
+
+	if (inode != spare)
+		iput(spare);
+	return complete_inode(inode, keys);
+}
