@@ -73,6 +73,11 @@ $(call say,CC)
 $(Q)$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 endef
 
+define ARCHIVE
+$(call say,AR)
+$(Q)rm -f $@ && $(AR) rcs $@ $^
+endef
+
 define LINK
 $(call say,LD)
 @mkdir -p $(@D)
@@ -124,11 +129,11 @@ FLAGS_arm := -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
 FLAGS += $(FLAGS_$(PROCESSOR))
 
 FOLDERS := ncr ncr/backend zia lsm lib lib/netauth pkcs11-provider userspace/common userspace
-FOLDERS += userspace/zia-common userspace/attest userspace/zia-token userspace/zia-link userspace/zia
+FOLDERS += $(addprefix userspace/zia/,shared attest volume agent token link logind tool)
 FOLDERS += userspace/netauth userspace/completion Documentation/man tests/* tests/bench/*
 ifneq ($(GOALS),)
 ifeq ($(HOST_GOALS),)
-FOLDERS := $(addprefix userspace/,common zia-common attest zia-token)
+FOLDERS := $(addprefix userspace/,common zia/shared zia/attest zia/token)
 endif
 endif
 FOLDER_FILES := $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* zia init makes the same checks, in userspace/zia/backing.c. */
+/* zia init makes the same checks, in userspace/zia/tool/backing.c. */
 
 #include <linux/buffer_head.h>
 #include <linux/file.h>

@@ -6,7 +6,7 @@ HOST_SUITES += attest
 ATTEST_TEST_LIBRARY := $(B)/tests/attest/attest.so
 TEST_TARGETS += $(ATTEST_TEST_LIBRARY)
 
-$(ATTEST_TEST_LIBRARY): private LIBS += -shared $(ATTEST_LIBS) $(COMMON_LIBS)
-$(ATTEST_TEST_LIBRARY): $(call objects,$(filter-out %/carrier.c,$(ATTEST_SOURCES))) \
-		$(ZIA_COMMON) $(COMMON)
+$(ATTEST_TEST_LIBRARY): private LIBS += -shared $(TPM_LIBS) $(ZIA_ATTEST_LIBS) $(COMMON_LIBS)
+$(ATTEST_TEST_LIBRARY): $(call objects,$(filter-out %/carrier.c,$(ZIA_ATTEST_SOURCES))) \
+		$(ZIA_SHARED) $(COMMON)
 	$(LINK)

@@ -12,13 +12,13 @@ FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/po
 	userspace/ncrtool/chain.c userspace/ncrtool/x509.c \
 	$(patsubst %,userspace/netauth/%.c,answers enrolled prefix verify words) \
 	$(patsubst %,userspace/common/%.c,escape json text) \
-	$(patsubst %,userspace/zia-common/%.c,cert codec kekset roster update) \
-	$(patsubst %,userspace/zia-token/%.c,services slot) \
-	$(patsubst %,userspace/attest/%.c,criteria criteria-parse criteria-print enrolment \
+	$(patsubst %,userspace/zia/shared/%.c,cert codec kekset roster update) \
+	$(patsubst %,userspace/zia/token/%.c,services slot) \
+	$(patsubst %,userspace/zia/attest/%.c,criteria criteria-parse criteria-print enrolment \
 		evidence ima message proposal quote replay verifier)
 FUZZER_OBJECTS := $(patsubst %.c,$(B)/sanitized/%.o,$(FUZZER_SOURCES) $(FUZZED_SOURCES))
 FUZZER_PLAIN := $(patsubst %,$(B)/lib/%.o,error secret netauth/annex netauth/device \
-	netauth/failure) $(ATTEST_VERIFIER) $(ZIA_COMMON) $(COMMON) $(LIBNCR)
+	netauth/failure) $(ZIA_ATTEST) $(ZIA_SHARED) $(COMMON) $(LIBNCR)
 FUZZER_CC := clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZER_FLAGS := -Ilib/include -Ilib/netauth/include -Ilsm/include/uapi -iquote . -iquote userspace \
 	-iquote lib $(call pkg-cflags,$(LIBNCR_PACKAGES) gnutls nettle libsodium tss2-mu)
@@ -59,7 +59,7 @@ $(FUZZER) $(FUZZER)-planted: $(FUZZER_PLAIN)
 	$(Q)$(FUZZER_CC) -no-pie -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 		$(LIBNCR) -Wl,-rpath,$(abspath $(dir $(LIBNCR))) \
 		$(FUZZER_WRAPS:%=-Wl,--wrap=%) $(FUZZER_UNUSED:%=-Wl,--defsym=%=0) \
-		$(call pkg-libs,gnutls) $(KEYFILE_LIBS) $(LIBNCR_LIBS) $(ATTEST_VERIFIER_LIBS)
+		$(call pkg-libs,gnutls) $(KEYFILE_LIBS) $(LIBNCR_LIBS) $(ZIA_ATTEST_LIBS)
 
 test test-full test-debug test-fuzz: $(FUZZER) $(FUZZER)-planted
 

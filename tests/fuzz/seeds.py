@@ -235,8 +235,8 @@ SEEDS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {
     "answers": (answers, []),
     "saved-policy": (saved_policy, ["userspace/netauth/policy/*.c"]),
     "log": (log, ["userspace/netauth/verify.c"]),
-    "criteria": (criteria, ["userspace/attest/criteria-parse.c"]),
-    "attest": (attest, ["userspace/attest/criteria-parse.c", "userspace/attest/ima.c"]),
+    "criteria": (criteria, ["userspace/zia/attest/criteria-parse.c"]),
+    "attest": (attest, ["userspace/zia/attest/criteria-parse.c", "userspace/zia/attest/ima.c"]),
     "domain": (domain, []),
     "token": (token, []),
 }

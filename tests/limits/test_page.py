@@ -34,7 +34,7 @@ Open sessions, | pkcs11-provider/table.h | (1 << TABLE_INDEX_BITS) - 1
 Parts of | userspace/ncrtool/subject.h | MAX_SUBJECT_PARTS
 Alternative names | userspace/ncrtool/subject.h | MAX_ALT_NAMES
 Days that a self-signed | userspace/ncrtool/cert.c | MAX_DAYS
-The lower tree's path | userspace/zia/mount.c | MAX_VALUE
+The lower tree's path | userspace/zia/tool/mount.c | MAX_VALUE
 KEKs in a set | ncr/include/ncr/directory.h | NCR_SET_MAX_KEKS
 Local keys | zia/include/uapi/linux/zia.h | ZIA_MAX_LOCAL_KEYS
 Sets that a mount has met, | zia/core/sets.c | MAX_SETS / 2
@@ -42,31 +42,31 @@ Sets that a mount has met$ | zia/core/sets.c | MAX_SETS
 Seconds of | zia/cache/cache.h | ZIA_MAX_TTL
 Directory keys of one | ncr/directory/cache.c | MAX_ENTRIES
 Directory keys of all | ncr/directory/cache.c | MAX_TOTAL
-Depth of | userspace/zia/lower/entries.h | MAX_DEPTH
+Depth of | userspace/zia/volume/entries.h | MAX_DEPTH
 KEKs on a token | ncr/include/uapi/linux/ncr_token.h | NCR_WIRE_MAX_KEKS
-Hosts bound | userspace/zia-token/state.h | MAX_BINDINGS
-Sessions of a token$ | userspace/zia-token/session.c | MAX_SESSIONS
-Sessions of a token with | userspace/zia-token/session.c | MAX_PER_HOST
-Handshake steps | userspace/zia-token/network.c | BUCKETS * 1000 / WORK_COST_MS
+Hosts bound | userspace/zia/token/state.h | MAX_BINDINGS
+Sessions of a token$ | userspace/zia/token/session.c | MAX_SESSIONS
+Sessions of a token with | userspace/zia/token/session.c | MAX_PER_HOST
+Handshake steps | userspace/zia/token/network.c | BUCKETS * 1000 / WORK_COST_MS
 A message to | ncr/include/uapi/linux/ncr_token.h | NCR_WIRE_MAX_MESSAGE
 Requests that wait | ncr/token/ask.c | MAX_BACKLOG
-Tokens on a host | userspace/zia-link/links.c | MAX_LINKS
-Devices that | userspace/zia-common/roster.h | ROSTER_MAX_DEVICES
-KEKs of a domain | userspace/zia-common/roster.h | ROSTER_MAX_KEKS
-Epochs of | userspace/zia-common/escrow.h | ESCROW_MAX_KEYS
-Memberships | userspace/zia-common/roster.h | ROSTER_MAX_MEMBERS
-The name of a device | userspace/zia-common/cert.h | NAME_SIZE - 1
-Days that an unlock | userspace/zia-token/pin.c | LONGEST_UNLOCK
-Days that a binding | userspace/zia-token/manage.c | LONGEST_BINDING
-Days that a device's | userspace/zia/domain/devices.c | MAX_DAYS
-Memory for one guess | userspace/zia-common/sealed-file.h | SEALED_MAX_MIB << 20
-An escrow | userspace/zia-common/escrow.c | MAX_FILE_SIZE
-The files `settings` | userspace/zia-common/config.c | MAX_FILE_SIZE
-Files in a host's | userspace/attest/replay.h | REPLAY_MAX_FILES
-The paths of | userspace/attest/replay.h | REPLAY_MAX_PATHS
-Criteria | userspace/attest/criteria.h | CRITERIA_MAX_SIZE
-`require` | userspace/attest/criteria.h | CRITERIA_MAX_REQUIRED
-Seconds in a period | userspace/attest/criteria.h | PERIOD_MAX
+Tokens on a host | userspace/zia/link/links.c | MAX_LINKS
+Devices that | userspace/zia/shared/roster.h | ROSTER_MAX_DEVICES
+KEKs of a domain | userspace/zia/shared/roster.h | ROSTER_MAX_KEKS
+Epochs of | userspace/zia/shared/escrow.h | ESCROW_MAX_KEYS
+Memberships | userspace/zia/shared/roster.h | ROSTER_MAX_MEMBERS
+The name of a device | userspace/zia/shared/cert.h | NAME_SIZE - 1
+Days that an unlock | userspace/zia/token/pin.c | LONGEST_UNLOCK
+Days that a binding | userspace/zia/token/manage.c | LONGEST_BINDING
+Days that a device's | userspace/zia/tool/domain/devices.c | MAX_DAYS
+Memory for one guess | userspace/zia/shared/sealed-file.h | SEALED_MAX_MIB << 20
+An escrow | userspace/zia/shared/escrow.c | MAX_FILE_SIZE
+The files `settings` | userspace/zia/shared/config.c | MAX_FILE_SIZE
+Files in a host's | userspace/zia/attest/replay.h | REPLAY_MAX_FILES
+The paths of | userspace/zia/attest/replay.h | REPLAY_MAX_PATHS
+Criteria | userspace/zia/attest/criteria.h | CRITERIA_MAX_SIZE
+`require` | userspace/zia/attest/criteria.h | CRITERIA_MAX_REQUIRED
+Seconds in a period | userspace/zia/attest/criteria.h | PERIOD_MAX
 The files `policy` | userspace/netauth/words.h | WORDS_MAX_MIB << 20
 Rules | userspace/netauth/policy/policy.h | POLICY_MAX_RULES
 Services | lsm/include/uapi/linux/netauth.h | NETAUTH_MAX_SERVICES

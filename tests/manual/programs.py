@@ -7,12 +7,11 @@ import re
 from support.paths import BUILD, ROOT
 
 USERSPACE = ROOT / "userspace"
-# Each program's folders. It is built in the first.
 FOLDERS = {
-    "ncrtool": ["ncrtool"],
-    "netauth": ["netauth"],
-    "zia": ["zia", "attest/command"],
-    "zia-token": ["zia-token"],
+    "ncrtool": "ncrtool",
+    "netauth": "netauth",
+    "zia": "zia/tool",
+    "zia-token": "zia/token",
 }
 ENVIRONMENT = {
     **os.environ,
@@ -22,7 +21,7 @@ ENVIRONMENT = {
 
 
 def _find(pattern: str, program: str) -> set[str]:
-    files = [file for folder in FOLDERS[program] for file in (USERSPACE / folder).rglob("*.c")]
+    files = (USERSPACE / FOLDERS[program]).rglob("*.c")
     return {name for file in files for name in re.findall(pattern, file.read_text(), re.MULTILINE)}
 
 

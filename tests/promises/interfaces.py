@@ -26,13 +26,13 @@ PROGRAMS = ("ncrtool", "zia", "zia-token", "zia-link", "netauth")
 # What no program prints: its kind, the files that define it, and how to find it there.
 IN_SOURCE = [
     ("mount option", "zia/options.c", r'fsparam_\w+\("(\w+)"'),
-    ("mount option", "userspace/zia/mount.c", r'\{ "(\w+)", (?:0|MOUNT_ATTR)'),
-    ("mount option", "userspace/zia/mount.c", r'strcmp\(name, "(r[ow])"'),
+    ("mount option", "userspace/zia/tool/mount.c", r'\{ "(\w+)", (?:0|MOUNT_ATTR)'),
+    ("mount option", "userspace/zia/tool/mount.c", r'strcmp\(name, "(r[ow])"'),
     ("module parameter", "ncr/base/settings.c", r"MODULE_PARM_DESC\((?!token_second_ms)(\w+)"),
     ("key type", "userspace/ncrtool/type.c", r'\t(?:PAIR|SECRET)\("([\w:]+)"'),
     ("variable", "userspace/common/stores.c", r'getenv\("(NCR_\w+)'),
-    ("variable", "userspace/zia-common/places.c", r'variable\("(ZIA_\w+)'),
-    ("hook variable", "userspace/zia/presence.c", r'setenv\("(ZIA_\w+)'),
+    ("variable", "userspace/zia/shared/places.c", r'variable\("(ZIA_\w+)'),
+    ("hook variable", "userspace/zia/tool/presence.c", r'setenv\("(ZIA_\w+)'),
 ]
 
 

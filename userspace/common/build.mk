@@ -14,5 +14,4 @@ $(B)/userspace/%: private FLAGS += -iquote userspace
 $(B)/userspace/common/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' \
 	$(call pkg-cflags,libsodium)
 $(COMMON): $(call objects,$(COMMON_SOURCES))
-	$(call say,AR)
-	$(Q)rm -f $@ && $(AR) rcs $@ $^
+	$(ARCHIVE)

@@ -2,8 +2,8 @@
 /* What a token takes from a host: quotes, IMA logs and criteria. */
 #include <stdlib.h>
 
-#include "attest/host.h"
 #include "target.h"
+#include "zia/attest/host.h"
 
 /* seeds.py knows these, and that the handshake's hash is zeros. */
 static const char approved[] = CRITERIA_HEADING "\n"

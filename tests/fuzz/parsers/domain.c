@@ -2,7 +2,7 @@
 /* What carries a domain's certificates and KEKs: updates, rosters, requests and descriptors. */
 #include "common/memory.h"
 #include "target.h"
-#include "zia-common/update.h"
+#include "zia/shared/update.h"
 
 static bool read_update(struct bytes data)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A host's frames, as the token has them once they are decrypted. This file is its vault. */
 #include "target.h"
-#include "zia-token/secure-memory.h"
-#include "zia-token/services.h"
+#include "zia/token/secure-memory.h"
+#include "zia/token/services.h"
 
 #define TRUSTED 2
 

@@ -10,10 +10,10 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "../mounts.h"
 #include "common/command.h"
 #include "common/memory.h"
 #include "common/report.h"
+#include "zia/volume/mounts.h"
 
 #define LOGIND		"org.freedesktop.login1"
 #define SESSION		LOGIND ".Session"

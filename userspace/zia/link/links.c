@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <ncr/token.h>
+
+#include "common/account.h"
+#include "common/kernel.h"
+#include "common/memory.h"
+#include "common/report.h"
+#include "links.h"
+#include "relay.h"
+#include "zia/shared/host-key.h"
+#include "zia/shared/host.h"
+
+#define MAX_LINKS 256
+
+struct links {
+	struct ncr_cert cert;		/* the host's */
+	size_t count;
+	struct link {
+		struct enrolment enrolment;
+		struct relay *relay;	/* NULL if it has none */
+	} list[MAX_LINKS];
+};
+
+static struct links running;
+
+static struct link *find(struct links *links, uid_t uid, const uint8_t *key)
+{
+	for (struct link *link = links->list; link < links->list + links->count; link++)
+		if (link->enrolment.uid == uid &&
+		    !memcmp(link->enrolment.key, key, PUBLIC_KEY_SIZE))
+			return link;
+	return NULL;
+}
+
+static const char *add(struct links *links, const struct config *line, const struct update *host)
+{
+	struct enrolment enrolment;
+	const char *fault = enrolment_parse(&enrolment, line);
+
+	if (fault)
+		return fault;
+	if (update_revokes(host, enrolment.key))
+		return "the domain has revoked that token";
+	if (find(links, enrolment.uid, enrolment.key))
+		return "an earlier line has that user and token";
+	if (links->count == MAX_LINKS)
+		return "there are too many tokens";
+	links->list[links->count++].enrolment = enrolment;
+	return NULL;
+}
+
+static void read_wanted(struct links *wanted, struct update *host)
+{
+	const char *path = host_path(HOST_TOKENS), *fault;
+	int err = host_update_read(host);
+	struct config file;
+
+	if (err == -ENOENT) {
+		note("this host is in no domain yet; waiting for 'zia pair'");
+		return;
+	}
+	if (err) {
+		note("cannot use '%s': %s", host_path(HOST_UPDATE), update_error(err));
+		return;
+	}
+	wanted->cert = host->cert;
+	if (update_revokes(host, host->cert.key)) {
+		note("the domain has revoked this host");
+		return;
+	}
+	err = config_open(&file, path);
+	if (err && err != -ENOENT)
+		note("cannot read '%s': %s", path, strerror(-err));
+	while (config_next(&file))
+		if (file.word_count && (fault = add(wanted, &file, host)))
+			note("'%s', line %u is left out: %s", path, file.number, fault);
+}
+
+/* Moves to @wanted the relays that can go on as they are, and stops the others. */
+static void hand_over(struct links *wanted)
+{
+	bool same_host = !memcmp(&wanted->cert, &running.cert, sizeof(running.cert));
+
+	for (struct link *old = running.list; old < running.list + running.count; old++) {
+		struct link *new = find(wanted, old->enrolment.uid, old->enrolment.key);
+
+		if (!old->relay)
+			continue;
+		if (new && same_host && !relay_has_ended(old->relay) &&
+		    !memcmp(&new->enrolment.address, &old->enrolment.address,
+			    sizeof(struct address)))
+			new->relay = old->relay;
+		else
+			relay_stop(old->relay);
+	}
+}
+
+/* Enrolments outlast their relays, so some may be from an earlier run. */
+static void remove_unwanted(struct links *wanted)
+{
+	struct ncr_token_status *tokens;
+	ssize_t count = must(ncr_token_list(kernel(), &tokens), "cannot list the tokens");
+
+	for (const struct ncr_token_status *token = tokens; token < tokens + count; token++) {
+		bool ours = !memcmp(token->host_key, wanted->cert.key, PUBLIC_KEY_SIZE);
+
+		if (ours ? find(wanted, token->now.uid, token->key) != NULL :
+		    memcmp(token->host_key, running.cert.key, PUBLIC_KEY_SIZE) != 0)
+			continue;
+		if (ncr_token_remove(kernel(), token->now.token))
+			note("cannot remove a token of %s: %s", user_name(token->now.uid),
+			     ncr_error());
+	}
+	ncr_free(tokens);
+}
+
+static void attach(struct link *link, const struct update *host, int host_key)
+{
+	struct ncr_enrolment request = {
+		.uid = link->enrolment.uid, .host_key = host_key, .host_cert = host->cert,
+	};
+	int fd;
+
+	memcpy(request.domain_key, host->authority, PUBLIC_KEY_SIZE);
+	memcpy(request.token_key, link->enrolment.key, PUBLIC_KEY_SIZE);
+	fd = ncr_token_attach(kernel(), &request);
+	if (fd < 0)
+		note("cannot enrol a token of %s: %s", user_name(request.uid), ncr_error());
+	else
+		link->relay = relay_start(fd, &link->enrolment.address);
+}
+
+static void attach_all(const struct update *host)
+{
+	int key = host_key_load();
+
+	if (key < 0) {
+		note("cannot load the key '%s': %s", HOST_KEY_LABEL, key == -ENOENT ?
+		     "it is gone; start again from 'zia domain request'" : ncr_error());
+		return;
+	}
+	for (struct link *link = running.list; link < running.list + running.count; link++)
+		if (!link->relay)
+			attach(link, host, key);
+	ncr_key_close(kernel(), key);
+}
+
+void links_reload(void)
+{
+	const void *mark = memory_mark();
+	struct links *wanted = xalloc(sizeof(*wanted));
+	struct update *host = xalloc(sizeof(*host));
+
+	read_wanted(wanted, host);
+	hand_over(wanted);
+	remove_unwanted(wanted);
+	running = *wanted;
+	if (running.count)
+		attach_all(host);
+	memory_release(mark);
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Starts the relays, and reloads when the host's files change. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/inotify.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "common/command.h"
+#include "common/file.h"
+#include "common/kernel.h"
+#include "common/output.h"
+#include "common/report.h"
+#include "links.h"
+#include "zia/shared/daemon.h"
+#include "zia/shared/host.h"
+#include "zia/shared/places.h"
+
+#define BACKGROUND_LOG	"/run/zia-link.log"
+/* An editor saves in several steps, and the file may be missing in between. */
+#define SETTLE_MS	100
+
+enum option { OPT_BACKGROUND, OPT_HELP, OPT_VERSION, OPT_COUNT };
+
+static const struct option_row options[OPT_COUNT] = {
+	[OPT_BACKGROUND] = { "background", NULL, "return once it relays; log to " BACKGROUND_LOG,
+			     false },
+	[OPT_HELP] = { "help", NULL, "show this help", false },
+	[OPT_VERSION] = { "version", NULL, "show the version", false },
+};
+
+static void print_help(void)
+{
+	printf("Usage: zia-link [OPTION...]\n\n"
+	       "For root. Carries encrypted datagrams between the kernel and the tokens.\n\n"
+	       "Each line of /etc/zia/tokens is a user, a token's key and the token's address.\n"
+	       "'zia pair' writes them, and changes apply at once. $ZIA_HOST moves the folder.\n"
+	       "\nOptions:\n");
+	options_print_help(OPT(BACKGROUND) | OPT(HELP) | OPT(VERSION));
+}
+
+static int watch_files(void)
+{
+	int fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+
+	if (fd < 0 || inotify_add_watch(fd, host_folder(),
+					IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE) < 0)
+		die_errno("cannot watch '%s'", host_folder());
+	return fd;
+}
+
+/* Returns false if it is time to stop. */
+static bool await_change(int signals, int files)
+{
+	struct pollfd fds[] = { { signals, POLLIN, 0 }, { files, POLLIN, 0 } };
+	struct signalfd_siginfo caught;
+	char events[4096];
+
+	while (poll(fds, ARRAY_SIZE(fds), -1) < 0)
+		if (errno != EINTR)
+			die_errno("cannot wait for changes");
+	if (fds[0].revents)
+		return read(signals, &caught, sizeof(caught)) > 0 && caught.ssi_signo == SIGHUP;
+	while (read(files, events, sizeof(events)) > 0 && poll(&fds[1], 1, SETTLE_MS) > 0)
+		;
+	return true;
+}
+
+static void run(void)
+{
+	int signals, files;
+
+	if (geteuid())
+		die(STATUS_REFUSED, "only root may say which token stands for which user");
+	if (option(OPT_BACKGROUND))
+		daemon_detach();
+	kernel();
+	folder_make(host_folder(), 0755);
+	if (!daemon_claim(host_path(HOST_LINK_LOCK)))
+		die(STATUS_CONFLICT, "it is running already for '%s'", host_folder());
+	signals = daemon_signals();
+	files = watch_files();
+
+	links_reload();
+	daemon_ready(BACKGROUND_LOG);
+	while (await_change(signals, files))
+		links_reload();
+}
+
+int main(int argc, char **argv)
+{
+	program_start("zia-link");
+	options_parse(options, OPT_COUNT, argc, argv);
+	if (option(OPT_VERSION))
+		printf("zia-link %s\n", VERSION);
+	else if (option(OPT_HELP))
+		print_help();
+	else if (operand(0))
+		die(STATUS_USAGE, "it takes no operands; see 'zia-link --help'");
+	else
+		run();
+	output_finish();
+	return STATUS_OK;
+}

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+ZIA_TOOL := $(B)/userspace/zia/zia
+ZIA_TOOL_SOURCES := $(wildcard userspace/zia/tool/*.c userspace/zia/tool/*/*.c)
+
+C_SOURCES += $(ZIA_TOOL_SOURCES)
+TARGETS += $(ZIA_TOOL)
+INSTALLS += install-zia
+
+$(B)/userspace/zia/tool/%: private FLAGS += $(ZIA_VOLUME_FLAGS) $(ZIA_ATTEST_FLAGS)
+$(ZIA_TOOL): private LIBS += $(TPM_LIBS) -llzma $(ZIA_ATTEST_LIBS) $(COMMON_LIBS)
+$(ZIA_TOOL): $(call objects,$(ZIA_TOOL_SOURCES)) $(ZIA_VOLUME) $(ZIA_ATTEST) $(ZIA_SHARED) \
+		$(COMMON) $(LIBNCR)
+	$(LINK)
+
+install-zia:
+	$(Q)install -D -m 755 $(ZIA_TOOL) '$(DESTDIR)$(BINDIR)/zia'
+	$(Q)install -d '$(DESTDIR)$(SBINDIR)'
+	$(Q)ln -sfr '$(DESTDIR)$(BINDIR)/zia' '$(DESTDIR)$(SBINDIR)/mount.zia'
+	$(Q)$(call install-filled,userspace/zia/tool/zia-presence.service,$(SYSTEMD_USER_UNIT_DIR))
