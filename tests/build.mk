@@ -17,7 +17,7 @@ DEBUG_RUNS = $(filter $(SUITES:=:%) $(SUITES),debug:host debug:guest $(SUITE_RUN
 
 HELP += 'test: run the tests' \
 	'test-full: run them together with the slow ones' \
-	'test-debug: run them on a kernel with KASAN, lockdep and kmemleak (SUITES="lsm debug")' \
+	'test-debug: run them on a kernel with KASAN, lockdep and kmemleak (SUITES="keys debug")' \
 	'test-SUITE: run one suite (PYTEST_ARGS="-k name", FULL=1)'
 
 .PHONY: test test-full test-debug test-programs $(SUITE_TARGETS)

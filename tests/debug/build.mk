@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# This suite runs only in `make test-debug`. Its 32-bit client is run by the lsm suite.
+# This suite runs only in `make test-debug`. Its 32-bit client is run by the netauth-module suite.
 
 TEST_MODULES += tests/debug/planted/planted.ko
 

@@ -6,11 +6,11 @@ import os
 
 import pytest
 
-import netauth_ioctl as na
 from failing import SharedTurn, turns
-from netauth_ioctl import Right, allow
-from netauth_world import ALICE, PORT, SERVER, SERVICE, become, events
+from support import netauth_ioctl as na
 from support.ncr_ioctl import as_user
+from support.netauth_ioctl import Right, allow
+from support.netauth_world import ALICE, PORT, SERVER, SERVICE, become, events
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("aimed")]
 

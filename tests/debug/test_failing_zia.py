@@ -8,9 +8,9 @@ import shutil
 import pytest
 
 from failing import SharedTurn, no_memory, turns
-from namespace import LONG, KekSet, opened, tags_in
 from support.ncr_ioctl import Device, refused
 from support.trees import everything
+from support.zia_mount import LONG, KekSet, opened, tags_in
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("aimed")]
 

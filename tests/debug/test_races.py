@@ -13,11 +13,11 @@ from itertools import count
 
 import pytest
 
-import netauth_ioctl as na
-from namespace import LONG, KekSet, call, opened
-from netauth_world import ALICE, BOB, PORT, SERVER, become, outcome
+from support import netauth_ioctl as na
 from support.ncr_ioctl import CLONE, CRYPTS, ECDSA, HMAC, SIGNS, Device, N
+from support.netauth_world import ALICE, BOB, PORT, SERVER, become, outcome
 from support.shell import wait_until
+from support.zia_mount import LONG, KekSet, call, opened
 
 pytestmark = pytest.mark.guest
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# The guest's fuzzers have their short run in the lsm suite, whose guest has all three modules.
+# The guest's fuzzers have their short run in the netauth-module suite.
 
 HOST_SUITES += fuzz
 

@@ -9,7 +9,7 @@ from fuzz.tally import Tally
 from suites import PYTEST, compile_for_guest
 from support.paths import ROOT, VM_RUN
 
-TEST = "tests/lsm/test_fuzz.py::test_bad_input_does_no_harm"
+TEST = "tests/netauth-module/test_fuzz.py::test_bad_input_does_no_harm"
 # For booting, for the targets' setting up, and for the search for leaks at the end.
 SLACK = 3600
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What a release stored opens with no module. tests/tool/test_stored.py has the rest."""
+"""What a release stored opens with no module. tests/ncrtool/test_stored.py has the rest."""
 
 import json
 

@@ -30,7 +30,7 @@ def act(ram):
         assert done == "done"
         return map(bytes.fromhex, answer)
 
-    actor = ["env", f"PYTHONPATH={ROOT}/tests", sys.executable, ROOT / "tests/lsm/netauth_actor.py"]
+    actor = ["env", f"PYTHONPATH={ROOT}/tests", sys.executable, "-m", "support.netauth_actor"]
     with subprocess.Popen(
         [VM_RUN, "--timeout=900", "--ram-file", ram, *actor],
         stdin=subprocess.PIPE,

@@ -1,52 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 import os
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from namespace import ALICE, BOB, KekSet, Mount, Token, acting_as, new_kek
 from support.mock_token import remove_all
-from support.ncr_ioctl import Device, setting
-from support.zia import FILE_SYSTEMS, lower_file_system
-
-
-@pytest.fixture(scope="session")
-def ncr():
-    with Device() as device:
-        yield device
-
-
-@pytest.fixture(scope="session")
-def disks():
-    """Gives a file system of the kind asked for, and makes each once."""
-    made = {}
-    with ExitStack() as stack:
-
-        def disk(kind):
-            if kind not in made:
-                made[kind] = stack.enter_context(lower_file_system(kind))
-            return made[kind]
-
-        yield disk
-
-
-@pytest.fixture
-def make_mount(ncr, disks):
-    mounts = []
-
-    def make(kekset=None, kind="ext4"):
-        home = Path(tempfile.mkdtemp(dir=disks(kind)))
-        home.chmod(0o755)
-        mounts.append(Mount.create(home, kekset or KekSet.of_local_key(ncr)))
-        mounts[-1].mount()
-        return mounts[-1]
-
-    yield make
-    for mount in mounts:
-        mount.unmount()
+from support.ncr_ioctl import setting
+from support.zia import FILE_SYSTEMS
+from support.zia_fixtures import disks, make_mount, ncr
+from support.zia_mount import ALICE, BOB, KekSet, Token, acting_as, new_kek
 
 
 @pytest.fixture

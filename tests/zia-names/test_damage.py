@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
-from namespace import ALICE, KEYFILE, LONG, acting_as, b64, unb64
 from support.ncr_ioctl import refused
 from support.trees import relink
+from support.zia_mount import ALICE, KEYFILE, LONG, acting_as, b64, unb64
 
 
 def flipped(data, at):

@@ -6,9 +6,9 @@ import errno
 
 import pytest
 
-from namespace import ALICE, KekSet, Mount
 from support.ncr_ioctl import as_user, libc, refused
 from support.zia import file_size_limit, lower_file_system, run
+from support.zia_mount import ALICE, KekSet, Mount
 
 KEEP_SIZE = 1
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from namespace import (
+from support.ncr_ioctl import as_user, refused
+from support.trees import everything, relink
+from support.zia_mount import (
     ALICE,
     BIND,
     CAROL,
@@ -25,8 +27,6 @@ from namespace import (
     populate,
     set_ids,
 )
-from support.ncr_ioctl import as_user, refused
-from support.trees import everything, relink
 
 DETACH = 2
 

@@ -10,11 +10,23 @@ import struct
 
 import pytest
 
-from namespace import ALICE, BOB, KEYFILE, LONG, acting_as, b64, call, libc, opened, populate, unb64
 from support import keksets
 from support.ncr_ioctl import refused
 from support.trees import everything
 from support.zia import EXCHANGE, NOREPLACE, WHITEOUT, rename
+from support.zia_mount import (
+    ALICE,
+    BOB,
+    KEYFILE,
+    LONG,
+    acting_as,
+    b64,
+    call,
+    libc,
+    opened,
+    populate,
+    unb64,
+)
 
 
 def test_names_of_every_length_come_back_and_leave_nothing(any_vol):

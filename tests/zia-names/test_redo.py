@@ -12,7 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from namespace import (
+from support.ncr_ioctl import as_user, refused
+from support.shell import wait_until
+from support.trees import everything
+from support.zia import local_key, lower_file_system
+from support.zia_mount import (
     ALICE,
     BIND,
     BOB,
@@ -29,10 +33,6 @@ from namespace import (
     tags_in,
     zia,
 )
-from support.ncr_ioctl import as_user, refused
-from support.shell import wait_until
-from support.trees import everything
-from support.zia import local_key, lower_file_system
 
 CAPS, NET_RAW = "security.capability", struct.pack("<5I", 0x02000000, 1 << 13, 0, 0, 0)
 DATA = os.urandom(40_001)

@@ -13,7 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from namespace import (
+from support.ncr_ioctl import as_user, refused
+from support.shell import wait_until
+from support.trees import everything
+from support.zia import cut_power, file_size_limit, local_key, lower_file_system, run, volume_in
+from support.zia_mount import (
     ALICE,
     BEGIN,
     BOB,
@@ -31,10 +35,6 @@ from namespace import (
     tags_in,
     zia,
 )
-from support.ncr_ioctl import as_user, refused
-from support.shell import wait_until
-from support.trees import everything
-from support.zia import cut_power, file_size_limit, local_key, lower_file_system, run, volume_in
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from namespace import ALICE, BOB, CAROL, KEYFILE, LONG, KekSet, acting_as, set_ids
 from support.ncr_ioctl import refused
 from support.shell import PATIENCE, wait_until
 from support.trees import relink
 from support.zia import EXCHANGE, rename
+from support.zia_mount import ALICE, BOB, CAROL, KEYFILE, LONG, KekSet, acting_as, set_ids
 
 
 def calls_on(folder, file, link):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from namespace import BIND, READ_ONLY, KekSet, Mount, call
 from support.ncr_ioctl import refused
 from support.zia import lower_file_system
+from support.zia_mount import BIND, READ_ONLY, KekSet, Mount, call
 
 SYNCHRONOUS = 16
 

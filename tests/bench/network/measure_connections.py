@@ -5,9 +5,10 @@ import pwd
 import subprocess
 from pathlib import Path
 
+from netauth.sites import SERVER, uid
+
 import scene
 from clock import least
-from netauth.sites import SERVER, uid
 from scene import PLAIN_PORT, ROUNDS, USER, VISIT, client, server
 from support.figures import Comparison, Version, emit
 from support.shell import is_listening, wait_until

@@ -11,10 +11,11 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import rules
-import scene
 from lsm import netauth_ioctl as na
 from netauth.sites import LISTENER, SERVER, uid
+
+import rules
+import scene
 from scene import PLAIN_PORT, PORT, VISIT, client, server
 from support.figures import Comparison, Growth, emit
 from support.kernel_memory import large_bytes, slab_bytes

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from types import SimpleNamespace
 
-from clock import least, prepare
 from lsm.netauth_ioctl import Control
 from netauth.sites import LISTENER, SERVER, STATE, Site, Word, up
+
+from clock import least, prepare
 from support.paths import BUILD
 
 VISIT = BUILD / "tests/bench/network/visit"

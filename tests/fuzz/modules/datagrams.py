@@ -13,10 +13,10 @@ from random import Random
 
 from fuzz.modules import mutate
 from fuzz.modules.target import Target, errors_named_in
-from netauth_world import World
 from support import token_wire as wire
 from support.mock_token import MockToken, remove_all
 from support.ncr_ioctl import SIGNS, Device, N, setting
+from support.netauth_world import World
 from support.shell import PATIENCE
 
 # After so many datagrams, a call is taken to be stuck on a lie, and its session is ended.

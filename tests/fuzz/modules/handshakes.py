@@ -7,12 +7,12 @@ import struct
 from contextlib import ExitStack, suppress
 from random import Random
 
-import netauth_ioctl as na
-import netauth_wire as wire
 from fuzz.modules import mutate
 from fuzz.modules.target import Target, errors_named_in
-from netauth_world import ALICE, BOB, CAROL, PORT, SERVER, SERVER6, World
+from support import netauth_ioctl as na
+from support import netauth_wire as wire
 from support.ncr_ioctl import as_user
+from support.netauth_world import ALICE, BOB, CAROL, PORT, SERVER, SERVER6, World
 from support.shell import PATIENCE
 
 WELCOME = wire.header(wire.WELCOME)

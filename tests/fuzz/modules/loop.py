@@ -16,7 +16,7 @@ from fuzz.modules.netauth_calls import NetauthCalls
 from fuzz.modules.sealed_keys import SealedKeys
 from fuzz.modules.target import Target
 from fuzz.tally import Tally
-from netauth_world import World
+from support.netauth_world import World
 
 TARGETS: dict[str, type[Target]] = {
     "ncr-calls": Calls,

@@ -11,16 +11,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from random import Random
 
-import namespace
 from fuzz.modules import mutate
 from fuzz.modules.target import Target
-from namespace import KEYFILE, LONG, KekSet, Mount, b64, unb64
-from netauth_world import World
-from support import keksets
+from support import keksets, zia_mount
 from support.ncr_ioctl import Device, N
+from support.netauth_world import World
 from support.shell import PATIENCE
 from support.trees import relink
 from support.zia import EXCHANGE, local_key, lower_file_system, rename
+from support.zia_mount import KEYFILE, LONG, KekSet, Mount, b64, unb64
 
 NOTE = "user.note"
 ODD_NAMES = [b"", b".", b"..", b"a/b", b"/", b"a\0b", b"\0a", b"x" * 160, b"x" * 255, b"x" * 256]
@@ -153,7 +152,7 @@ class LowerTrees(Target):
         os.link(volume / "half way/link", volume / "half way/twin", follow_symlinks=False)
         self.second.take(volume / "other set")
         self.second.begin(volume / "half way")
-        namespace.ioctl(volume / "half way", namespace.ENTRY, b"link")
+        zia_mount.ioctl(volume / "half way", zia_mount.ENTRY, b"link")
         (volume / "half way/new").mkdir()
         volume.unmount()
         self.model = volume.lower.rename(home / "model")
@@ -165,7 +164,7 @@ class LowerTrees(Target):
         if stat.S_ISLNK(mode):
             assert os.readlink(path)
         elif stat.S_ISREG(mode):
-            with namespace.opened(Path(path), os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW) as fd:
+            with zia_mount.opened(Path(path), os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW) as fd:
                 os.pread(fd, 16384, 0)
                 if rng.random() < 0.5:
                     os.pwrite(fd, b"new", rng.randrange(12000))
@@ -187,10 +186,10 @@ class LowerTrees(Target):
             lambda: os.mkdir(folder / "made"),
             lambda: os.symlink("target", folder / LONG[:200]),
             lambda: os.setxattr(path, NOTE, b"new", follow_symlinks=False),
-            lambda: namespace.ioctl(folder, namespace.DIRECTORY),
-            lambda: namespace.ioctl(folder, namespace.BEGIN, begin),
-            lambda: namespace.ioctl(folder, namespace.ENTRY, entry),
-            lambda: namespace.ioctl(folder, namespace.FINISH),
+            lambda: zia_mount.ioctl(folder, zia_mount.DIRECTORY),
+            lambda: zia_mount.ioctl(folder, zia_mount.BEGIN, begin),
+            lambda: zia_mount.ioctl(folder, zia_mount.ENTRY, entry),
+            lambda: zia_mount.ioctl(folder, zia_mount.FINISH),
             lambda: self.second.take(folder),
         ]
         rng.choice(changes)()
@@ -237,5 +236,5 @@ class LowerTrees(Target):
                     vandal.strike()
                 self.attempt(self.use, rng, path, rng.choice(paths))
         finally:
-            namespace.call("umount", volume.path)
+            zia_mount.call("umount", volume.path)
         return True

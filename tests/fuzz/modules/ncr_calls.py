@@ -10,7 +10,6 @@ from typing import Any
 from fuzz.modules import arena, mutate
 from fuzz.modules.attributes import SECRET, change, kinds_of_key
 from fuzz.modules.target import Target, errors_named_in
-from netauth_world import World
 from support.mock_token import MockToken, new_ref, remove_all
 from support.ncr_ioctl import (
     CLONE,
@@ -25,6 +24,7 @@ from support.ncr_ioctl import (
     encode,
     setting,
 )
+from support.netauth_world import World
 
 USER = 1001
 LAST = "the handle that was made last"

@@ -10,10 +10,10 @@ from contextlib import ExitStack, closing
 from random import Random
 from typing import Any
 
-import netauth_ioctl as na
 from fuzz.modules import arena, mutate
 from fuzz.modules.target import Target, errors_named_in
-from netauth_world import ALICE, PORT, Host, World
+from support import netauth_ioctl as na
+from support.netauth_world import ALICE, PORT, Host, World
 
 NETWORKS = ["10.1.0.0/16", "10.1.2.3", "10.2.0.0/15", "0.0.0.0/0", "fd00::/8", "fd77::1", "::/1"]
 PROGRAMS = ["/usr/bin/true", "/usr/bin/false", "/no/file", "/usr", "true", "/" + "x" * 5000]

@@ -13,9 +13,9 @@ from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_encrypt as encrypt
 from fuzz.modules import mutate
 from fuzz.modules.attributes import SECRET, change, kinds_of_key
 from fuzz.modules.target import Target, errors_named_in
-from netauth_world import World
 from support import keksets, sealing
 from support.ncr_ioctl import Attrs, Device, N, encode, setting
+from support.netauth_world import World
 
 MASTER_FILE = Path("/var/lib/ncr/master.key")
 STAY_BEHIND = dict.fromkeys(("gate", "owner", "group", "origin"))

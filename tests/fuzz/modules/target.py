@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from random import Random
 
-from netauth_world import World
+from support.netauth_world import World
 from support.paths import ROOT
 
 

@@ -1,3 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-or-later
-
-GUEST_SUITES += kernel

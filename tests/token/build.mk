@@ -1,4 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-or-later
-
-GUEST_SUITES += token
-HOST_SUITES += token

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+GUEST_SUITES += zia-token
+HOST_SUITES += zia-token
