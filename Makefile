@@ -41,7 +41,7 @@ UDEV_RULES_DIR ?= $(PREFIX)/lib/udev/rules.d
 
 VERSION := 0.2.0
 PYTHON := /usr/bin/python3
-CACHE := $(shell .ci/cached)
+CACHE := $(shell debian/depends/cached)
 
 # CFLAGS, CPPFLAGS and LDFLAGS are the user's. FLAGS and LIBS are the project's.
 CFLAGS ?= -O2 -g
@@ -112,7 +112,7 @@ GOALS := $(filter-out clean help,$(or $(MAKECMDGOALS),all))
 HOST_GOALS := $(filter-out $(B)/userspace/zia-token/zia-token install-zia-token,$(GOALS))
 TEST_GOALS := $(filter-out all modules install deb,$(HOST_GOALS))
 ifneq ($(GOALS),)
-$(shell .ci/install-packages token $(if $(HOST_GOALS),build) $(if $(TEST_GOALS),test) >&2)
+$(shell debian/depends/install-packages token $(if $(HOST_GOALS),build) $(if $(TEST_GOALS),test) >&2)
 ifneq ($(.SHELLSTATUS),0)
 $(error the packages that the build needs are missing)
 endif
@@ -138,7 +138,7 @@ endif
 endif
 FOLDER_FILES := $(foreach folder,$(FOLDERS),$(sort $(wildcard $(folder)/build.mk)))
 include $(FOLDER_FILES)
-include .ci/kbuild.mk .ci/debian.mk tests/build.mk .ci/lint.mk
+include ncr/kbuild.mk debian/build.mk tests/build.mk tests/lint/lint.mk
 -include $(patsubst %.c,$(B)/%.d,$(C_SOURCES))
 
 .PHONY: all install clean help FORCE $(INSTALLS)
@@ -152,9 +152,9 @@ $(B)/%.o: %.c Makefile
 $(foreach file,$(FOLDER_FILES), \
 	$(eval $(call objects,$(filter $(dir $(file))%,$(C_SOURCES))): $(file)))
 
-# Depend on packages-GROUP to get a group of .ci/packages.list.
+# Depend on packages-GROUP to get a group of debian/depends/packages.list.
 packages-%: FORCE
-	@.ci/install-packages $*
+	@debian/depends/install-packages $*
 
 $(filter-out install-zia-token,$(INSTALLS)): all
 install: $(INSTALLS)

@@ -10,7 +10,7 @@ KBUILD_ARGS += WOLFSSL='$(abspath $(WOLFSSL))'
 
 # A link to the tree in use, with a stamp that is renewed when that becomes another.
 $(WOLFSSL).changed: FORCE
-	@$(if $(WOLFSSL_SRC),,.ci/cached wolfssl ncr/backend/wolf/fetch >/dev/null)
+	@$(if $(WOLFSSL_SRC),,debian/depends/cached wolfssl ncr/backend/wolf/fetch >/dev/null)
 	@mkdir -p $(@D)
 	@[ -e $@ ] && [ "$$(readlink $(WOLFSSL).origin)" = '$(WOLFSSL_ORIGIN)' ] || \
 		{ ln -sfn '$(WOLFSSL_ORIGIN)' $(WOLFSSL).origin && touch $@; }

@@ -10,7 +10,8 @@ from support.paths import ROOT
 
 pytestmark = pytest.mark.full
 
-MACHINERY = ["Makefile", "tests/build.mk", "tests/vm/guest/setup", "ncr/build.mk"]
+MACHINERY = ["Makefile", "tests/build.mk", "tests/vm/guest/setup", "debian/build.mk"]
+MACHINERY += ["ncr/build.mk", "ncr/kbuild.mk"]
 CONFIGURATION = [".clang-tidy", ".mypy.ini", ".ruff.toml"]
 SOURCES = {
     "ncr/Kbuild": "obj-m := ncr.o\nncr-y := main.o\n",
@@ -55,7 +56,8 @@ def make(project, target):
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = tmp_path_factory.mktemp("project")
-    shutil.copytree(ROOT / ".ci", project / ".ci")
+    for folder in "debian/depends", "tests/lint":
+        shutil.copytree(ROOT / folder, project / folder)
     copies = {name: (ROOT / name).read_text() for name in MACHINERY + CONFIGURATION}
     for name, text in (copies | SOURCES).items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)

@@ -41,8 +41,8 @@ def install_program(program, place, tree):
 
 @pytest.mark.full
 def test_the_modules_link_and_load(tmp_path):
-    kernel = image.cached("cloud-kernel", b"", ROOT / ".ci/fetch-kernel", "cloud-amd64")
-    tools = image.guest_kernel(image.cached("kernel", b"", ROOT / ".ci/fetch-kernel"))
+    kernel = image.cached("cloud-kernel", b"", ROOT / "debian/depends/fetch-kernel", "cloud-amd64")
+    tools = image.guest_kernel(image.cached("kernel", b"", ROOT / "debian/depends/fetch-kernel"))
     release, tree = (kernel / "release").read_text().strip(), tmp_path / "root"
     modules = tree / "lib/modules" / release
     assert "CONFIG_CRYPTO_LIB_ARC4=" not in (kernel / "headers/.config").read_text()

@@ -68,7 +68,7 @@ def test_make_installs_each_build_dependency():
     control = (DEBIAN / "control").read_text()
     needed = re.search(r"Build-Depends:\n((?: .*\n)+)", control)[1]
     names = set(re.findall(r"^ ([^ ,]+)", needed, re.MULTILINE)) - {"debhelper-compat"}
-    rows = map(str.split, (ROOT / ".ci/packages.list").read_text().splitlines())
+    rows = map(str.split, (ROOT / "debian/depends/packages.list").read_text().splitlines())
     groups = ["token"], ["build"], ["deb"]
     listed = {name for row in rows if row[:1] in groups for name in row[2:]}
     assert "clang" in names

@@ -49,13 +49,13 @@ def cached(name: str, recipe: bytes, *command: str | Path) -> Path:
     """The cache entry that `command` fills. It is made anew whenever `recipe` changes."""
     if recipe:
         name += "-" + hashlib.sha256(recipe).hexdigest()[:12]
-    printed = call(ROOT / ".ci/cached", name, *command, stdout=subprocess.PIPE)
+    printed = call(ROOT / "debian/depends/cached", name, *command, stdout=subprocess.PIPE)
     return Path(os.fsdecode(printed.removesuffix(b"\n")))
 
 
 def unpacked_kernel(options: Options) -> Path:
     if not options.debug:
-        return cached("kernel", b"", ROOT / ".ci/fetch-kernel")
+        return cached("kernel", b"", ROOT / "debian/depends/fetch-kernel")
     lines = (DEBUG / "kernel.config").read_bytes().splitlines()
     recipe = b"\n".join(sorted(line for line in lines if line.startswith(b"CONFIG")))
     return cached("debug-kernel", recipe, DEBUG / "build-kernel")
@@ -69,7 +69,7 @@ def guest_kernel(kernel: Path) -> Path:
 
 def guest_packages() -> Path:
     script = VM / "prepare-packages"
-    lines = (ROOT / ".ci/packages.list").read_bytes().splitlines()
+    lines = (ROOT / "debian/depends/packages.list").read_bytes().splitlines()
     recipe = [line for line in lines if line.split()[1:2] == [b"guest"]]
     recipe += [script.read_bytes(), (VM / "guest/configure").read_bytes()]
     return cached("guest-packages", b"\n".join(recipe), script) / "root"

@@ -6,7 +6,7 @@ HELP += 'deb: build the Debian packages into $(B)/deb, and check them with linti
 .PHONY: deb debian-12 debian-13
 
 deb: packages-deb
-	$(Q)MAKEFLAGS= .ci/build-debs $(B)/deb
+	$(Q)MAKEFLAGS= debian/build-debs $(B)/deb
 
 debian-12 debian-13: debian-%: packages-install
-	$(Q)MAKEFLAGS= .ci/in-debian $* make $(GOAL)
+	$(Q)MAKEFLAGS= debian/depends/in-debian $* make $(GOAL)

@@ -33,7 +33,7 @@ lint-kbuild: modules | packages-lint
 	@mkdir -p $(LINT)/kbuild && find $(LINT)/kbuild -type l -delete
 	@cd $(KBUILD) && find . \( -type l -o -name Kbuild -o -name '*.[chS]' \) \
 		-exec cp -a --parents -t '$(abspath $(LINT))/kbuild' {} +
-	+$(Q)$(call kbuild,$(LINT)/kbuild,W=1 KCFLAGS=-Werror C=1 CHECK='$(CURDIR)/.ci/sparse' \
+	+$(Q)$(call kbuild,$(LINT)/kbuild,W=1 KCFLAGS=-Werror C=1 CHECK='$(CURDIR)/tests/lint/sparse' \
 		$(if $(findstring k,$(firstword -$(MAKEFLAGS))),-k) \
 		$(patsubst %.ko,%.o,$(MODULES) $(TEST_MODULES)))
 
@@ -44,7 +44,7 @@ $(LINT)/zia/restart.c.checkpatch: CHECKPATCH_FLAGS += --ignore ENOSYS
 $(LINT)/%.checkpatch: % | packages-lint
 	$(call say,CHECKP,$<)
 	@mkdir -p $(LINT)/include
-	$(Q)tools=$$(.ci/cached checkpatch .ci/fetch-checkpatch) && cd $(LINT) && \
+	$(Q)tools=$$(debian/depends/cached checkpatch tests/lint/fetch-checkpatch) && cd $(LINT) && \
 		"$$tools/checkpatch.pl" $(CHECKPATCH_FLAGS) --file $(abspath $<) \
 		$(if $(findstring /uapi/,$<),--ignore BIT_MACRO)
 	@mkdir -p $(@D) && touch $@
@@ -64,9 +64,9 @@ lint-shell: | packages-lint
 
 lint-ruff: | packages-lint
 	$(call say,RUFF,$(words $(PYTHON_FILES)) files)
-	$(Q)venv=$$(.ci/cached ruff-$(RUFF_VERSION) .ci/fetch-ruff $(RUFF_VERSION)) && \
+	$(Q)venv=$$(debian/depends/cached ruff-$(RUFF_VERSION) tests/lint/fetch-ruff $(RUFF_VERSION)) && \
 		"$$venv/bin/ruff" check --quiet --cache-dir $(LINT)/ruff $(PYTHON_FILES)
 
 lint-mypy: | packages-lint
 	$(call say,MYPY,$(words $(TYPED_FILES)) files)
-	$(Q)$(PYTHON) -B .ci/typecheck.py $(LINT)/mypy $(TYPED_FILES)
+	$(Q)$(PYTHON) -B tests/lint/typecheck.py $(LINT)/mypy $(TYPED_FILES)

@@ -18,7 +18,7 @@ kbuild = MAKEFLAGS='$(filter -j% --jobserver% --no-print-directory,$(MAKEFLAGS))
 $(KBUILD)/configuration: FORCE
 	$(if $(word 2,$(subst :, ,$(CURDIR)$(KDIR))), \
 		$(error Kbuild allows no space or colon in a path; move $(CURDIR) or $(KDIR)))
-	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || .ci/cached kernel .ci/fetch-kernel >/dev/null
+	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || debian/depends/cached kernel debian/depends/fetch-kernel >/dev/null
 	@[ -f '$(KDIR)/Module.symvers' ] || { echo 'KDIR: no kernel headers in $(KDIR);' \
 		"install linux-headers-$$(uname -r)" >&2; false; }
 	@mkdir -p $(@D)
@@ -46,7 +46,7 @@ ifeq ($(DESTDIR),)
 endif
 
 DKMS_DIR = $(DESTDIR)$(PREFIX)/src/ncr-$(VERSION)
-DKMS_FILES = $(filter-out %/build.mk lsm/bpf/%,$(filter $(addsuffix %,$(dir $(MODULES))), \
+DKMS_FILES = $(filter-out %build.mk lsm/bpf/%,$(filter $(addsuffix %,$(dir $(MODULES))), \
 	$(filter %.c %.h %.S %.mk %/Kbuild %/Kbuild.inc,$(MODULE_FILES))))
 
 # All that the modules are built from, wolfCrypt included, so that DKMS needs no network.
@@ -56,7 +56,7 @@ install-dkms: $(KBUILD_INPUTS)
 	$(Q)cp -r $(WOLFSSL) '$(DKMS_DIR)/wolfssl'
 	$(Q)find '$(DKMS_DIR)/wolfssl' -type f -not -name '*.[chS]' -delete
 	$(Q)echo 'obj-m := $(dir $(MODULES))' >'$(DKMS_DIR)/Kbuild'
-	$(Q)$(call install-filled,.ci/dkms.conf.in,$(PREFIX)/src/ncr-$(VERSION))
+	$(Q)$(call install-filled,debian/dkms.conf.in,$(PREFIX)/src/ncr-$(VERSION))
 	$(Q)chmod -R u=rwX,go=rX '$(DKMS_DIR)'
 
 ifdef DKMS
