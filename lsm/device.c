@@ -9,6 +9,7 @@
 #include "core/audit.h"
 #include "core/query.h"
 #include "hooks/attach.h"
+#include "namespace.h"
 #include "server/credentials.h"
 #include "server/listener.h"
 

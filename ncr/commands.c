@@ -3,16 +3,13 @@
 
 #include <linux/nospec.h>
 
+#include "base/request.h"
 #include "calls/audit.h"
-#include "calls/derive.h"
-#include "calls/key_calls.h"
+#include "calls/calls.h"
 #include "calls/master.h"
-#include "calls/session.h"
-#include "calls/status.h"
-#include "calls/storage.h"
-#include "calls/wrap.h"
 #include "commands.h"
 #include "directory/set.h"
+#include "key/handle.h"
 #include "token/calls.h"
 
 struct command {
@@ -129,6 +126,7 @@ long ncr_command_run(struct ncr_file *file, unsigned int number,
 
 	result = ncr_request_read(&req, call) ?: check_request(&req, command) ?: command->run(&req);
 	ncr_audit(&req, command->name, command->audit, result);
+	ncr_request_put_keys(&req);
 	ncr_request_finish(&req, result);
 	return result;
 }

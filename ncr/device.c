@@ -17,6 +17,7 @@
 #include "directory/set.h"
 #include "gate/gate.h"
 #include "key/access.h"
+#include "key/handle.h"
 #include "key/key.h"
 #include "token/token.h"
 
@@ -88,6 +89,12 @@ struct ncr_key *ncr_key_from_fd(int fd, u32 handle, enum ncr_purpose purpose)
 	}
 	return key;
 }
+
+struct ncr_key *ncr_local_kek_get(int fd, u32 handle)
+{
+	return ncr_key_from_fd(fd, handle, NCR_PURPOSE_DIRECTORY);
+}
+EXPORT_SYMBOL_GPL(ncr_local_kek_get);
 
 static struct miscdevice ncr_device = {
 	.minor = MISC_DYNAMIC_MINOR,

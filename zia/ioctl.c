@@ -8,8 +8,11 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "cache/cache.h"
 #include "cache/gate.h"
 #include "core/keyfile.h"
+#include "core/sets.h"
+#include "ioctl.h"
 #include "lower/tree.h"
 #include "names/access.h"
 #include "names/operations.h"
@@ -233,7 +236,7 @@ static int run(const struct command *command, struct file *file, void __user *us
 	return result;
 }
 
-long zia_ioctl(struct file *file, unsigned int number, unsigned long argument)
+static long zia_ioctl(struct file *file, unsigned int number, unsigned long argument)
 {
 	for (int i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (commands[i].number == number)
@@ -241,3 +244,14 @@ long zia_ioctl(struct file *file, unsigned int number, unsigned long argument)
 	}
 	return -ENOTTY;
 }
+
+const struct file_operations zia_dir_operations = {
+	.owner		= THIS_MODULE,
+	.read		= generic_read_dir,
+	.iterate_shared	= zia_iterate,
+	.llseek		= zia_dir_llseek,
+	.fsync		= zia_dir_fsync,
+	.release	= zia_dir_release,
+	.unlocked_ioctl	= zia_ioctl,
+	.compat_ioctl	= compat_ptr_ioctl,
+};

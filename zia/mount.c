@@ -8,15 +8,20 @@
 #include <linux/namei.h>
 
 #include "backing.h"
+#include "cache/cache.h"
 #include "cache/power.h"
 #include "contents/redo.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
 #include "core/residue.h"
+#include "core/sets.h"
+#include "ioctl.h"
 #include "lower/hidden.h"
+#include "names/iget.h"
 #include "names/operations.h"
 #include "options.h"
 #include "share.h"
+#include "super.h"
 
 #define STORE	".zia"
 
@@ -95,6 +100,7 @@ static struct zia_mount *mount_new(struct dentry *root)
 		return NULL;
 	mount->root = dget(root);
 	mount->cred = get_current_cred();
+	mount->dir_operations = &zia_dir_operations;
 	INIT_LIST_HEAD(&mount->sources);
 	mutex_init(&mount->sources_lock);
 	INIT_LIST_HEAD(&mount->sets);
@@ -257,6 +263,11 @@ static struct file_system_type fs_type = {
 	.kill_sb		= zia_kill_sb,
 };
 
+static void secure_volumes(void)
+{
+	iterate_supers_type(&fs_type, zia_sets_secure_local, NULL);
+}
+
 static int __init zia_init(void)
 {
 	int err;
@@ -264,7 +275,7 @@ static int __init zia_init(void)
 	err = zia_super_module_init();
 	if (err)
 		return err;
-	err = zia_power_init(&fs_type);
+	err = zia_power_init(secure_volumes);
 	if (err)
 		goto exit_super;
 	err = register_filesystem(&fs_type);

@@ -6,8 +6,10 @@
 #include <linux/statfs.h>
 
 #include "base/inode.h"
+#include "cache/cache.h"
 #include "contents/redo.h"
 #include "lower/tree.h"
+#include "super.h"
 
 static struct kmem_cache *inode_cache;
 

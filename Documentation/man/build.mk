@@ -12,7 +12,7 @@ INSTALLS += install-man
 $(MAN)/ncrtool.1: $(NCRTOOL)
 $(MAN)/netauth.1: $(NETAUTH)
 $(MAN)/zia.1: $(ZIA_TOOL)
-$(MAN)/zia-attest.8: $(ATTEST_AGENT)
+$(MAN)/zia-attest.8: $(ZIA_AGENT)
 $(MAN)/zia-link.8: $(ZIA_LINK)
 $(MAN)/zia-token.1: $(ZIA_TOKEN)
 

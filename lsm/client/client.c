@@ -5,6 +5,7 @@
 
 #include "client.h"
 #include "core/access.h"
+#include "socket/conn.h"
 #include "ticket.h"
 
 static struct netauth_client *client_of(struct netauth_conn *conn)

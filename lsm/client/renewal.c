@@ -6,6 +6,7 @@
 
 #include "client.h"
 #include "renewal.h"
+#include "socket/conn.h"
 
 /* It holds the module and the namespace. Its ticket may end first, so it keeps only the id. */
 struct renewal {

@@ -8,7 +8,7 @@
 #include <linux/sched/signal.h>
 
 #include "label.h"
-#include "server/session.h"
+#include "login.h"
 
 /* Only the task itself changes its label. Others read it under RCU. */
 struct label {

@@ -43,18 +43,7 @@ extern unsigned int netauth_space_id;
 /* Work that a program or a token can hold up has its own queue, so that servers go on. */
 extern struct workqueue_struct *netauth_wq, *netauth_user_wq;
 
-int netauth_spaces_init(void);
-void netauth_spaces_exit(void);
-int netauth_space_set_policy(struct netauth_space *space, struct netauth_ruleset *policy);
 void netauth_space_sweep_by(struct netauth_space *space, unsigned long when);
-void netauth_unlock(struct netauth_space *space);
-
-static inline void netauth_lock(struct netauth_space *space)
-{
-	mutex_lock(&space->lock);
-}
-
-DEFINE_GUARD(netauth, struct netauth_space *, netauth_lock(_T), netauth_unlock(_T))
 
 static inline struct netauth_space *netauth_space_of(const struct net *net)
 {

@@ -7,6 +7,7 @@
 #include "listener.h"
 #include "queue.h"
 #include "server.h"
+#include "socket/conn.h"
 #include "socket/exchange.h"
 #include "source.h"
 #include "worker.h"

@@ -9,6 +9,7 @@
 #include "queue.h"
 #include "server.h"
 #include "session.h"
+#include "socket/conn.h"
 #include "source.h"
 
 /* It owns its connection and a reference to its listener, and frees itself. */

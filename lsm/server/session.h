@@ -2,29 +2,11 @@
 #ifndef _NETAUTH_SESSION_H
 #define _NETAUTH_SESSION_H
 
+#include "core/login.h"
 #include "core/space.h"
 #include "socket/exchange.h"
 
 struct netauth_conn;
-
-/*
- * One user's presence at one service, from the first session until the last
- * ends. Queues and workers' labels hold references, and may outlast it.
- */
-struct netauth_login {
-	refcount_t ref;
-	kuid_t uid;
-	u16 port;
-	struct rcu_head rcu;
-
-	/* Under the namespace's lock. @ended is also read without. */
-	bool ended;
-	bool has_workers;
-	struct rb_node node;
-	struct list_head sessions;
-	struct list_head queues;
-	unsigned int waiting;		/* connections in those */
-};
 
 /* What one key has proved, between two addresses. Under the namespace's lock. */
 struct netauth_session {
@@ -50,18 +32,5 @@ void netauth_sessions_sweep(struct netauth_space *space);
 void netauth_sessions_review(struct netauth_space *space);
 const struct cred *netauth_login_cred(struct netauth_space *space,
 				      const struct netauth_login *login);
-
-static inline struct netauth_login *netauth_login_get(struct netauth_login *login)
-{
-	refcount_inc(&login->ref);
-	return login;
-}
-
-/* From any context. */
-static inline void netauth_login_put(struct netauth_login *login)
-{
-	if (refcount_dec_and_test(&login->ref))
-		kfree_rcu(login, rcu);
-}
 
 #endif /* _NETAUTH_SESSION_H */

@@ -12,6 +12,7 @@
 #include "memcg.h"
 #include "queue.h"
 #include "session.h"
+#include "socket/conn.h"
 #include "worker.h"
 
 struct reservation {

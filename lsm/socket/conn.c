@@ -4,6 +4,7 @@
 #include <net/tcp.h>
 
 #include "conn.h"
+#include "core/label.h"
 
 static struct netauth_conn *conn_of(const struct socket *sock)
 {
@@ -173,4 +174,20 @@ void netauth_conn_reset(struct netauth_conn *conn)
 {
 	tcp_abort(conn->endpoint.sock->sk, ECONNABORTED);
 	sock_release(conn->endpoint.sock);
+}
+
+/* Closing a socket takes the lock, and may let go of the namespace, so that comes last. */
+void netauth_unlock(struct netauth_space *space)
+{
+	struct netauth_conn *conn, *next;
+	LIST_HEAD(discarded);
+
+	if (space->workers_to_kill)
+		netauth_label_kill_workers();
+	space->workers_to_kill = false;
+	list_splice_init(&space->discarded, &discarded);
+	mutex_unlock(&space->lock);
+
+	list_for_each_entry_safe(conn, next, &discarded, waiting)
+		netauth_conn_reset(conn);
 }

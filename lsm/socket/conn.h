@@ -43,4 +43,14 @@ void netauth_conn_init(struct netauth_conn *conn, struct socket *sock,
 void netauth_conn_cut(struct netauth_conn *conn);
 void netauth_conn_reset(struct netauth_conn *conn);
 
+/* The namespace's lock. Dropping it resets the discarded connections, and kills ended workers. */
+void netauth_unlock(struct netauth_space *space);
+
+static inline void netauth_lock(struct netauth_space *space)
+{
+	mutex_lock(&space->lock);
+}
+
+DEFINE_GUARD(netauth, struct netauth_space *, netauth_lock(_T), netauth_unlock(_T))
+
 #endif /* _NETAUTH_CONN_H */

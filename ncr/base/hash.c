@@ -6,8 +6,8 @@
 #include <linux/slab.h>
 
 #include "hash.h"
-#include "key/access.h"
 #include "pages.h"
+#include "settings.h"
 #include "tfm.h"
 
 #define OID(...) .oid = { __VA_ARGS__ }, .oid_len = sizeof((u8[]){ __VA_ARGS__ })
@@ -49,7 +49,7 @@ const struct ncr_hash_type *ncr_hash_choose(struct ncr_request *req, u32 id)
 	if (!ncr_hash_is_known(id))
 		return ERR_PTR(ncr_fail(req, -ENOPKG, "hash %u is unknown", id));
 	hash = ncr_hash_get(id);
-	err = hash->legacy ? ncr_access_legacy(req, hash->name) : 0;
+	err = hash->legacy ? ncr_settings_check_legacy(req, hash->name) : 0;
 	return err ? ERR_PTR(err) : hash;
 }
 

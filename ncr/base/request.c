@@ -5,9 +5,6 @@
 #include <linux/uaccess.h>
 
 #include "backend/backend.h"
-#include "calls/file.h"
-#include "key/access.h"
-#include "key/key.h"
 #include "request.h"
 
 void ncr_request_explain(struct ncr_request *req, const char *format, ...)
@@ -73,65 +70,11 @@ void ncr_request_finish(struct ncr_request *req, long result)
 	if (result < 0 && reason && copy_to_user(reason, req->reason, strlen(req->reason) + 1))
 		pr_debug("cannot report: %s\n", req->reason);
 
-	while (req->key_count)
-		ncr_key_put(req->keys[--req->key_count]);
 	kfree_sensitive(req->stream);
 
 	/* The kernel's ChaCha20, X25519 and others leave their keys in dead stack frames. */
 	if (req->wipe_stack)
 		ncr_wipe_stack(0);
-}
-
-/* Takes over a reference to @key. No call involves more keys than there is room for. */
-void ncr_request_hold(struct ncr_request *req, struct ncr_key *key)
-{
-	if (WARN_ON_ONCE(req->key_count == ARRAY_SIZE(req->keys)))
-		return;
-	req->keys[req->key_count++] = key;
-	req->wipe_stack |= key->class == NCR_CLASS_SECRET;
-}
-
-/* The key whose handle is in @attr, if the caller may put it to @use. */
-struct ncr_key *ncr_request_key(struct ncr_request *req, enum ncr_attr attr, u32 use)
-{
-	u32 handle = ncr_attr_u32(&req->attrs, attr, 0);
-	struct ncr_key *key = ncr_file_get_key(req->file, handle);
-	int err;
-
-	if (!key)
-		return ERR_PTR(ncr_fail(req, -ESTALE, "key handle %u is not open", handle));
-	ncr_request_hold(req, key);
-	err = ncr_access_key(req, key, use);
-	return err ? ERR_PTR(err) : key;
-}
-
-/* The key whose handle is in @attr, if the kernel may put it to @purpose for the caller. */
-struct ncr_key *ncr_request_key_for(struct ncr_request *req, enum ncr_attr attr,
-				    enum ncr_purpose purpose)
-{
-	struct ncr_key *key = ncr_request_key(req, attr, NCR_USE_HOLD);
-	int err;
-
-	if (IS_ERR(key))
-		return key;
-	err = ncr_access_purpose(key, purpose);
-	if (err)
-		return ERR_PTR(ncr_fail(req, err, "the key %s", err == -EPERM ?
-					"has another purpose" : "belongs to another user"));
-	return key;
-}
-
-/* A key with no value yet. It goes when the call ends, unless it has got a handle. */
-struct ncr_key *ncr_request_new_key(struct ncr_request *req, const struct ncr_key_type *type,
-				    const struct ncr_policy *policy, enum ncr_origin origin)
-{
-	struct ncr_key *key = ncr_key_new(type, policy, origin);
-
-	if (!key)
-		return ERR_PTR(-ENOMEM);
-	ncr_request_hold(req, key);
-	req->wipe_stack = true;
-	return key;
 }
 
 /* A copy of an input that is a sealed or wrapped key, and so no secret. */

@@ -6,8 +6,6 @@
 
 struct ncr_file;
 struct ncr_key;
-struct ncr_key_type;
-struct ncr_policy;
 
 /* A range of the caller's memory, or what is left of it. */
 struct ncr_span {
@@ -37,12 +35,6 @@ struct ncr_request {
 
 int ncr_request_read(struct ncr_request *req, const struct ncr_call __user *call);
 void ncr_request_finish(struct ncr_request *req, long result);
-void ncr_request_hold(struct ncr_request *req, struct ncr_key *key);
-struct ncr_key *ncr_request_key(struct ncr_request *req, enum ncr_attr attr, u32 use);
-struct ncr_key *ncr_request_key_for(struct ncr_request *req, enum ncr_attr attr,
-				    enum ncr_purpose purpose);
-struct ncr_key *ncr_request_new_key(struct ncr_request *req, const struct ncr_key_type *type,
-				    const struct ncr_policy *policy, enum ncr_origin origin);
 int ncr_request_span(struct ncr_request *req, enum ncr_attr attr, struct ncr_span *span);
 void *ncr_request_input(struct ncr_request *req);
 int ncr_request_room(struct ncr_request *req, size_t len);

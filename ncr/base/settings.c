@@ -7,6 +7,7 @@
 #include <linux/sizes.h>
 #include <linux/time64.h>
 
+#include "request.h"
 #include "settings.h"
 
 struct ncr_settings ncr_settings __read_mostly = {
@@ -60,3 +61,11 @@ MODULE_PARM_DESC(separate_uses, "Refuse new keys that do two of signing, decrypt
 
 module_param_named(one_way_ciphers, ncr_settings.one_way_ciphers, bool, 0644);
 MODULE_PARM_DESC(one_way_ciphers, "Allow one-way secret keys in modes that work both ways");
+
+int ncr_settings_check_legacy(struct ncr_request *req, const char *name)
+{
+	if (!READ_ONCE(ncr_settings.legacy))
+		return ncr_fail(req, -ENOPROTOOPT, "%s is a legacy algorithm, and those are off",
+				name);
+	return 0;
+}

@@ -18,4 +18,9 @@ struct ncr_settings {
 
 extern struct ncr_settings ncr_settings;
 
+struct ncr_request;
+
+/* Refuses the legacy algorithm @name, unless those are on. */
+int ncr_settings_check_legacy(struct ncr_request *req, const char *name);
+
 #endif /* _NCR_SETTINGS_H */

@@ -3,12 +3,13 @@
 
 #include "base/request.h"
 #include "base/wipe.h"
-#include "derive.h"
+#include "calls.h"
 #include "file.h"
 #include "gate/gate.h"
+#include "key/handle.h"
 #include "key/key.h"
-#include "key_calls.h"
 #include "ops/algorithm.h"
+#include "ops/deriver.h"
 
 /* The length asked for, or zero for whatever the algorithm gives. */
 static ssize_t wanted_len(struct ncr_request *req, const struct ncr_key_type *type)

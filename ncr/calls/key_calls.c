@@ -5,11 +5,12 @@
 
 #include "base/request.h"
 #include "base/wipe.h"
+#include "calls.h"
 #include "file.h"
 #include "gate/gate.h"
 #include "key/access.h"
+#include "key/handle.h"
 #include "key/key.h"
-#include "key_calls.h"
 
 /* A key with no value yet, of the type and policy that the request asks for. */
 struct ncr_key *ncr_key_begin(struct ncr_request *req, enum ncr_origin origin)

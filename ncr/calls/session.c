@@ -5,11 +5,13 @@
 #include <linux/nospec.h>
 #include <linux/slab.h>
 
+#include "calls.h"
 #include "file.h"
 #include "key/access.h"
+#include "key/handle.h"
 #include "key/key.h"
 #include "ops/algorithm.h"
-#include "session.h"
+#include "ops/method.h"
 
 /* The flag that each operation needs of its key, and the attributes that it adds. */
 static const struct {

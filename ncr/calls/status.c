@@ -7,9 +7,9 @@
 #include "base/account.h"
 #include "base/request.h"
 #include "base/settings.h"
+#include "calls.h"
 #include "file.h"
 #include "master.h"
-#include "status.h"
 
 long ncr_call_status(struct ncr_request *req)
 {

@@ -11,12 +11,13 @@
 
 #include "base/request.h"
 #include "base/wipe.h"
+#include "calls.h"
 #include "file.h"
 #include "gate/gate.h"
 #include "key/access.h"
+#include "key/handle.h"
 #include "key/key.h"
 #include "master.h"
-#include "storage.h"
 
 #define SEAL_MAGIC	"NCRS"
 #define SEAL_VERSION	1

@@ -5,15 +5,13 @@
 
 #include "base/request.h"
 #include "base/wipe.h"
+#include "calls.h"
 #include "file.h"
 #include "key/access.h"
+#include "key/handle.h"
 #include "key/key.h"
-#include "key_calls.h"
 #include "ops/algorithm.h"
-#include "wrap.h"
-
-#define PAYLOAD_MAGIC	"NCR-WRAP"
-#define PAYLOAD_VERSION	1
+#include "ops/wrapper.h"
 
 /* Owners and groups mean nothing on another host, and stay behind. */
 #define WRAPPED_ATTRS	(ATTR(TYPE) | ATTR(FLAGS) | ATTR(PURPOSE))
@@ -21,36 +19,6 @@
 
 /* No RSA key that we support is much stronger, and AES-256 keys need a way to travel too. */
 #define RSA_WRAPS_ANYTHING_BITS 3072
-
-void ncr_payload_init(struct ncr_payload *payload, enum ncr_payload_kind kind, size_t len)
-{
-	memcpy(payload->magic, PAYLOAD_MAGIC, sizeof(payload->magic));
-	payload->version = cpu_to_le16(PAYLOAD_VERSION);
-	payload->kind = cpu_to_le16(kind);
-	payload->len = cpu_to_le32(len);
-}
-
-/* Returns 0 if @text is a bare secret. Otherwise narrows it to the payload's body and returns 1. */
-int ncr_payload_open(struct ncr_request *req, enum ncr_payload_kind kind, struct ncr_bytes *text)
-{
-	struct ncr_payload payload;
-
-	if (text->len < sizeof(payload))
-		return 0;
-	memcpy(&payload, text->data, sizeof(payload));
-	if (memcmp(payload.magic, PAYLOAD_MAGIC, sizeof(payload.magic)))
-		return 0;
-
-	if (le16_to_cpu(payload.version) != PAYLOAD_VERSION)
-		return ncr_fail(req, -EPROTONOSUPPORT,
-				"the key is wrapped in format %u, which needs a newer module",
-				le16_to_cpu(payload.version));
-	if (le16_to_cpu(payload.kind) != kind ||
-	    le32_to_cpu(payload.len) > text->len - sizeof(payload))
-		return -EBADMSG;
-	*text = (struct ncr_bytes){ text->data + sizeof(payload), le32_to_cpu(payload.len) };
-	return 1;
-}
 
 /* Finds the algorithm and the wrapping key, for @use. */
 static const struct ncr_wrapper *begin(struct ncr_request *req, u32 use, struct ncr_key **kek)

@@ -6,6 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "base/request.h"
+#include "key/handle.h"
 #include "local.h"
 #include "set.h"
 

@@ -5,10 +5,9 @@
 #include <linux/random.h>
 #include <linux/sched/mm.h>
 
+#include "base/keywrap.h"
 #include "base/wipe.h"
 #include "cache.h"
-#include "calls/wrap.h"
-#include "device.h"
 #include "key/key.h"
 #include "local.h"
 
@@ -16,12 +15,6 @@ struct secrets {
 	u8 derived[NCR_KDF_SIZE];
 	u8 set_key[NCR_KDF_KEY_SIZE];
 };
-
-struct ncr_key *ncr_local_kek_get(int fd, u32 handle)
-{
-	return ncr_key_from_fd(fd, handle, NCR_PURPOSE_DIRECTORY);
-}
-EXPORT_SYMBOL_GPL(ncr_local_kek_get);
 
 void ncr_local_kek_put(struct ncr_key *kek)
 {

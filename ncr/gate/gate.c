@@ -14,7 +14,8 @@
 #include "gated_secret.h"
 #include "key/key.h"
 
-struct ncr_gate_state {
+struct token_gate {
+	struct ncr_gate_state common;
 	refcount_t ref;			/* one for its key, and one while it is being wiped */
 	kuid_t owner;
 	struct list_head node;		/* under exposed_lock */
@@ -27,13 +28,18 @@ struct ncr_gate_state {
 	struct mutex lock;		/* held to make @whole and to wipe it */
 	struct ncr_key *whole;
 
-	size_t len;
 	u8 secret[] __aligned(__alignof__(struct ncr_descriptor));
 };
 
 /* The gates that may have a whole key. A key's last reference may go in a softirq. */
 static LIST_HEAD(exposed);
 static DEFINE_SPINLOCK(exposed_lock);
+
+/* NULL if the key has no gate. */
+static struct token_gate *gate_of(const struct ncr_key *key)
+{
+	return key->gate ? container_of(key->gate, struct token_gate, common) : NULL;
+}
 
 /* Here EACCES already means another user's key, and EAGAIN would invite a busy loop. */
 static int gate_error(int err)
@@ -53,7 +59,7 @@ int ncr_gate_explain(struct ncr_request *req, int err)
 	}
 }
 
-static int check(const struct ncr_gate_state *gate)
+static int check(const struct token_gate *gate)
 {
 	const struct ncr_descriptor *set = (const void *)gate->secret;
 
@@ -62,18 +68,13 @@ static int check(const struct ncr_gate_state *gate)
 
 int ncr_gate_check(const struct ncr_key *key)
 {
-	return key->gate ? check(key->gate) : 0;
-}
-
-struct ncr_bytes ncr_gate_secret(const struct ncr_gate_state *gate)
-{
-	return (struct ncr_bytes){ gate->secret, gate->len };
+	return key->gate ? check(gate_of(key)) : 0;
 }
 
 /* The gate is listed before the check, so a departure either fails that or finds the gate. */
 static noinline int open_gate(const struct ncr_key *key)
 {
-	struct ncr_gate_state *gate = key->gate;
+	struct token_gate *gate = gate_of(key);
 	struct ncr_key *whole;
 	int err;
 
@@ -85,14 +86,14 @@ static noinline int open_gate(const struct ncr_key *key)
 	if (err || gate->whole)
 		return err;
 
-	whole = ncr_gated_secret_open(key, ncr_gate_secret(gate));
+	whole = ncr_gated_secret_open(key, gate->common.secret);
 	if (IS_ERR(whole))
 		return gate_error(PTR_ERR(whole));
 	smp_store_release(&gate->whole, whole);	/* Pairs with step_in(). */
 	return 0;
 }
 
-static void step_out(struct ncr_gate_state *gate)
+static void step_out(struct token_gate *gate)
 {
 	smp_mb();	/* Every use of the whole key comes before the count falls. */
 	this_cpu_dec(*gate->inside);
@@ -102,7 +103,7 @@ static void step_out(struct ncr_gate_state *gate)
 }
 
 /* A failure counts up and down on one processor, so that no sum sees the fall alone. */
-static const struct ncr_key *step_in(struct ncr_gate_state *gate)
+static const struct ncr_key *step_in(struct token_gate *gate)
 {
 	const struct ncr_key *whole;
 
@@ -118,7 +119,7 @@ static const struct ncr_key *step_in(struct ncr_gate_state *gate)
 
 const struct ncr_key *ncr_gate_enter(const struct ncr_key *key)
 {
-	struct ncr_gate_state *gate = key->gate;
+	struct token_gate *gate = gate_of(key);
 	const struct ncr_key *whole = gate ? step_in(gate) : key;
 	int err;
 
@@ -139,10 +140,10 @@ void ncr_gate_leave(const struct ncr_key *key)
 	if (!key->gate)
 		return;
 	ncr_wipe_stack(0);
-	step_out(key->gate);
+	step_out(gate_of(key));
 }
 
-static bool is_empty(const struct ncr_gate_state *gate)
+static bool is_empty(const struct token_gate *gate)
 {
 	unsigned int cpu, sum = 0;
 
@@ -152,7 +153,7 @@ static bool is_empty(const struct ncr_gate_state *gate)
 }
 
 /* Takes the whole key away from the gate, and returns it once nobody is inside. */
-static struct ncr_key *withdraw(struct ncr_gate_state *gate)
+static struct ncr_key *withdraw(struct token_gate *gate)
 {
 	struct ncr_key *whole = gate->whole;
 
@@ -164,16 +165,18 @@ static struct ncr_key *withdraw(struct ncr_gate_state *gate)
 	return whole;
 }
 
-static void wipe(struct ncr_gate_state *gate, struct ncr_key *whole)
+static void wipe(struct token_gate *gate, struct ncr_key *whole)
 {
 	scoped_guard(spinlock_bh, &exposed_lock)
 		list_del_init(&gate->node);
 	ncr_key_put(whole);
 }
 
-void ncr_gate_put(struct ncr_gate_state *gate)
+static void gate_put(struct ncr_gate_state *common)
 {
-	if (!gate || !refcount_dec_and_test(&gate->ref))
+	struct token_gate *gate = container_of(common, struct token_gate, common);
+
+	if (!refcount_dec_and_test(&gate->ref))
 		return;
 	wipe(gate, gate->whole);
 	free_percpu(gate->inside);
@@ -184,7 +187,7 @@ static int wipe_abandoned(struct notifier_block *block, unsigned long action, vo
 {
 	/* A second departure must not be called secured while the first has its gates in hand. */
 	static DEFINE_MUTEX(one_at_a_time);
-	struct ncr_gate_state *gate, *next;
+	struct token_gate *gate, *next;
 	LIST_HEAD(abandoned);
 
 	guard(mutex)(&one_at_a_time);
@@ -197,7 +200,7 @@ static int wipe_abandoned(struct notifier_block *block, unsigned long action, vo
 	list_for_each_entry_safe(gate, next, &abandoned, node) {
 		scoped_guard(mutex, &gate->lock)
 			wipe(gate, withdraw(gate));
-		ncr_gate_put(gate);
+		gate_put(&gate->common);
 	}
 	return NOTIFY_OK;
 }
@@ -205,9 +208,20 @@ static int wipe_abandoned(struct notifier_block *block, unsigned long action, vo
 /* Ahead of the file systems, which may be slow. */
 static struct notifier_block on_loss = { .notifier_call = wipe_abandoned, .priority = 1 };
 
+static int check_for_request(struct ncr_request *req, const struct ncr_key *key)
+{
+	return ncr_gate_explain(req, ncr_gate_check(key));
+}
+
+static const struct ncr_gate_ops gate_ops = {
+	.check = check_for_request,
+	.attach = ncr_gate_attach,
+	.put = gate_put,
+};
+
 int ncr_gate_attach(struct ncr_request *req, struct ncr_key *key, struct ncr_bytes secret)
 {
-	struct ncr_gate_state *gate;
+	struct token_gate *gate;
 	int err = ncr_gated_secret_check(secret);
 
 	if (err)
@@ -224,9 +238,10 @@ int ncr_gate_attach(struct ncr_request *req, struct ncr_key *key, struct ncr_byt
 	gate->owner = key->policy.owner;
 	INIT_LIST_HEAD(&gate->node);
 	mutex_init(&gate->lock);
-	gate->len = secret.len;
+	gate->common.ops = &gate_ops;
+	gate->common.secret = (struct ncr_bytes){ gate->secret, secret.len };
 	memcpy(gate->secret, secret.data, secret.len);
-	key->gate = gate;
+	key->gate = &gate->common;
 	return 0;
 }
 

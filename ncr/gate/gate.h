@@ -9,7 +9,6 @@
 
 #include "base/attrs.h"
 
-struct ncr_gate_state;
 struct ncr_key;
 
 /*
@@ -32,10 +31,7 @@ void ncr_gate_leave(const struct ncr_key *key);
 int ncr_gate_close(struct ncr_request *req, struct ncr_key *key);
 int ncr_gate_attach(struct ncr_request *req, struct ncr_key *key, struct ncr_bytes secret);
 
-/* NCR_ATTR_GATED_SECRET. */
-struct ncr_bytes ncr_gate_secret(const struct ncr_gate_state *gate);
 int ncr_gate_explain(struct ncr_request *req, int err);
-void ncr_gate_put(struct ncr_gate_state *gate);
 
 void ncr_gate_init(void);
 

@@ -7,7 +7,6 @@
 #include "access.h"
 #include "base/request.h"
 #include "base/settings.h"
-#include "gate/gate.h"
 #include "key.h"
 
 #define GENERAL		BIT(NCR_PURPOSE_GENERAL)
@@ -70,7 +69,7 @@ int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
 		if (row->flag != use)
 			continue;
 		if ((policy->flags & use) && (row->purposes & BIT(policy->purpose)))
-			return use & PRIVATE_USES ? ncr_gate_explain(req, ncr_gate_check(key)) : 0;
+			return key->gate && use & PRIVATE_USES ? key->gate->ops->check(req, key) : 0;
 		return ncr_fail(req, -EPERM, "the key %s", row->refusal);
 	}
 	WARN_ON_ONCE(1);
@@ -89,14 +88,6 @@ int ncr_access_admin(struct ncr_request *req, const char *action)
 {
 	if (!ncr_access_is_admin())
 		return ncr_fail(req, -EPERM, "only the administrator may %s", action);
-	return 0;
-}
-
-int ncr_access_legacy(struct ncr_request *req, const char *name)
-{
-	if (!READ_ONCE(ncr_settings.legacy))
-		return ncr_fail(req, -ENOPROTOOPT, "%s is a legacy algorithm, and those are off",
-				name);
 	return 0;
 }
 
@@ -119,5 +110,5 @@ int ncr_access_one_way(struct ncr_request *req, u32 use)
 /* Whether keys of this type may be made and used. One that exists can always be stored. */
 int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type)
 {
-	return type->legacy ? ncr_access_legacy(req, type->name) : 0;
+	return type->legacy ? ncr_settings_check_legacy(req, type->name) : 0;
 }

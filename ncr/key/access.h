@@ -17,7 +17,6 @@ int ncr_access_purpose(const struct ncr_key *key, enum ncr_purpose purpose);
 bool ncr_access_is_admin(void);
 bool ncr_access_admin_may_use(const struct ncr_policy *policy);
 int ncr_access_admin(struct ncr_request *req, const char *action);
-int ncr_access_legacy(struct ncr_request *req, const char *name);
 int ncr_access_one_way(struct ncr_request *req, u32 use);
 int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type);
 

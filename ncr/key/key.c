@@ -6,7 +6,6 @@
 
 #include "backend/backend.h"
 #include "base/request.h"
-#include "gate/gate.h"
 #include "key.h"
 
 struct ncr_key *ncr_key_new(const struct ncr_key_type *type, const struct ncr_policy *policy,
@@ -30,7 +29,8 @@ void ncr_key_put(struct ncr_key *key)
 
 	if (IS_ERR_OR_NULL(key) || !refcount_dec_and_test(&key->ref))
 		return;
-	ncr_gate_put(key->gate);
+	if (key->gate)
+		key->gate->ops->put(key->gate);
 	ncr_tfm_cache_clear(&key->tfms);
 	if (key->rsa)
 		ncr_rsa_free(key->rsa);
@@ -245,7 +245,7 @@ int ncr_key_copy(struct ncr_request *req, struct ncr_key *key, const struct ncr_
 	key->class = original->class;
 	err = set_bits(req, key, original->bits);
 	if (!err && original->gate)
-		err = ncr_gate_attach(req, key, ncr_gate_secret(original->gate));
+		err = original->gate->ops->attach(req, key, original->gate->secret);
 	for (attr = NCR_FIRST_PART; attr <= NCR_LAST_PART && !err; attr++) {
 		if (ncr_key_part(original, attr))
 			err = copy_part(key, attr, ncr_key_bytes(original, attr));
@@ -292,7 +292,7 @@ void ncr_key_write(const struct ncr_key *key, struct ncr_stream *stream, u64 att
 	if ((attrs & ATTR(RSA_PSS)) && key->policy.pss_only)
 		ncr_stream_put(stream, NCR_ATTR_RSA_PSS, &key->policy.pss, sizeof(key->policy.pss));
 	if ((attrs & ATTR(GATED_SECRET)) && key->gate) {
-		struct ncr_bytes secret = ncr_gate_secret(key->gate);
+		struct ncr_bytes secret = key->gate->secret;
 
 		ncr_stream_put(stream, NCR_ATTR_GATED_SECRET, secret.data, secret.len);
 	}

@@ -20,6 +20,20 @@ struct ncr_part {
 	size_t len;
 };
 
+/* What a key knows of its gate. gate/ is built on keys and tokens, and so fills this in. */
+struct ncr_gate_state {
+	const struct ncr_gate_ops *ops;
+	struct ncr_bytes secret;	/* NCR_ATTR_GATED_SECRET */
+};
+
+struct ncr_gate_ops {
+	/* Fails the request unless the key could be used now. Never sleeps. */
+	int (*check)(struct ncr_request *req, const struct ncr_key *key);
+	/* Gives a new key a gate with the same secret. */
+	int (*attach)(struct ncr_request *req, struct ncr_key *key, struct ncr_bytes secret);
+	void (*put)(struct ncr_gate_state *gate);
+};
+
 /*
  * A key and all that is known of it. Once it has a handle only @ref and the
  * caches change. The last reference wipes it at once; RCU keeps just the shell.

@@ -5,7 +5,7 @@
 
 #include "backend/backend.h"
 #include "base/request.h"
-#include "calls/derive.h"
+#include "deriver.h"
 #include "key/key.h"
 #include "key/types/dh_groups.h"
 #include "key/types/ec.h"

@@ -5,11 +5,11 @@
 
 #include "algorithm.h"
 #include "base/request.h"
-#include "calls/derive.h"
-#include "calls/wrap.h"
+#include "deriver.h"
 #include "key/access.h"
 #include "key/key.h"
 #include "ops.h"
+#include "wrapper.h"
 
 #define TYPE(name)	BIT(NCR_TYPE_##name)
 #define EC_TYPES	GENMASK(NCR_TYPE_EC_P521, NCR_TYPE_EC_P256)

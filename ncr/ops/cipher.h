@@ -4,7 +4,7 @@
 
 #include <crypto/skcipher.h>
 
-#include "calls/session.h"
+#include "method.h"
 
 #define NCR_MAX_IV_SIZE		16
 #define NCR_MAX_BLOCK_SIZE	64

@@ -6,8 +6,9 @@
 
 #include "algorithm.h"
 #include "base/hash.h"
-#include "calls/session.h"
+#include "key/handle.h"
 #include "key/key.h"
+#include "method.h"
 #include "ops.h"
 
 #define MIN_TAG_LEN 8

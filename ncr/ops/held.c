@@ -6,8 +6,8 @@
 
 #include "base/account.h"
 #include "base/pages.h"
-#include "calls/file.h"
 #include "held.h"
+#include "key/handle.h"
 
 /* The limit on sessions bounds buffers up to this size, so they cost no shared counter. */
 #define FREE_ROOM SZ_4K

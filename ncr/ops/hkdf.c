@@ -2,7 +2,7 @@
 /* HKDF, as in RFC 5869, and the rules that keep its results as safe as its input. */
 
 #include "base/hash.h"
-#include "calls/derive.h"
+#include "deriver.h"
 #include "key/key.h"
 
 static ssize_t extract(struct ncr_request *req, const struct ncr_key *parent, size_t wanted,

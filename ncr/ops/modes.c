@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 
 #include "algorithm.h"
+#include "base/settings.h"
 #include "cipher.h"
 #include "key/access.h"
 #include "key/key.h"
@@ -110,7 +111,7 @@ static int null_start(struct ncr_cipher *cipher, struct ncr_session *session,
 		      struct ncr_request *req)
 {
 	cipher->block_size = 1;
-	return ncr_access_legacy(req, session->alg->name);
+	return ncr_settings_check_legacy(req, session->alg->name);
 }
 
 /* The data comes here as it would to AES, so that only the arithmetic is left out. */

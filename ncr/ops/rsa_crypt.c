@@ -5,9 +5,9 @@
 
 #include "algorithm.h"
 #include "backend/backend.h"
-#include "calls/session.h"
 #include "gate/gate.h"
 #include "key/key.h"
+#include "method.h"
 #include "ops.h"
 #include "rsa_crypt.h"
 

@@ -8,10 +8,10 @@
 #include <linux/random.h>
 
 #include "base/wipe.h"
-#include "calls/wrap.h"
 #include "key/key.h"
 #include "ops.h"
 #include "rsa_crypt.h"
+#include "wrapper.h"
 
 DEFINE_FREE(key, struct ncr_key *, ncr_key_put(_T))
 

@@ -5,9 +5,9 @@
 
 #include "algorithm.h"
 #include "base/settings.h"
-#include "calls/session.h"
 #include "gate/gate.h"
 #include "key/access.h"
+#include "method.h"
 #include "ops.h"
 #include "signature.h"
 
@@ -18,7 +18,7 @@ static int choose_hash(struct ncr_signature *sig, struct ncr_request *req)
 
 	if (IS_ERR(hash))
 		return PTR_ERR(hash);
-	if (hash->collides && ncr_access_legacy(req, "signing with SHA-1"))
+	if (hash->collides && ncr_settings_check_legacy(req, "signing with SHA-1"))
 		return -ENOPROTOOPT;
 	sig->hash = hash;
 	if (ncr_attr_u32(&req->attrs, NCR_ATTR_PREHASHED, 0))

@@ -11,6 +11,7 @@
 #include "cert.h"
 #include "exchange.h"
 #include "key/access.h"
+#include "key/handle.h"
 #include "key/key.h"
 #include "registry.h"
 #include "relay.h"

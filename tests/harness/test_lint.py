@@ -28,6 +28,8 @@ module_init(start);
 MODULE_DESCRIPTION("Clean");
 MODULE_LICENSE("GPL");
 """,
+    "ncr/base/request.h": "/* SPDX-License-Identifier: GPL-2.0-only */\n",
+    "ncr/key/key.h": "/* SPDX-License-Identifier: GPL-2.0-only */\n",
     "lib/build.mk": "C_SOURCES += lib/main.c\n",
     "lib/main.c": "#include <stdlib.h>\n\nint main(void)\n{\n\treturn 0;\n}\n",
     "lib/script": "#!/bin/sh\ntrue\n",
@@ -42,6 +44,7 @@ FAULTS = {
     "gcc": ("c", "lib/main.c", "return 0;", "int a;\nreturn 0;", "unused-variable"),
     "clang-tidy": ("c", "lib/main.c", "return 0;", 'return atoi("0");', "cert-err34-c"),
     "unlisted": ("c", "lib/build.mk", "lib/main.c", "", "no build.mk adds"),
+    "layers": ("layers", "ncr/base/request.h", "*/", '*/\n#include "key/key.h"', "not in a layer"),
     "shellcheck": ("shell", "lib/script", "true", "ls $1", "SC2086"),
     "ruff": ("python", "lib/tool.py", "def", "import os\n\n\ndef", "F401"),
     "mypy": ("python", "lib/tool.py", "return 0", 'return "0"', "return-value"),

@@ -9,6 +9,6 @@ LIB_TEST_PROGRAMS := $(LIB_TEST_SOURCES:%.c=$(B)/%)
 C_SOURCES += $(LIB_TEST_SOURCES) Documentation/examples/sign.c
 TEST_TARGETS += $(LIB_TEST_PROGRAMS)
 
-$(B)/tests/lib/% $(B)/Documentation/examples/sign.%: private FLAGS += -Ilib/include
+$(B)/tests/libncr/% $(B)/Documentation/examples/sign.%: private FLAGS += -Ilib/include
 $(LIB_TEST_PROGRAMS): %: %.o $(LIBNCR)
 	$(LINK)

@@ -18,11 +18,11 @@ PYTHON_FILES = $(call find-sources,-name '*.py') $(call scripts,python)
 TYPED_FILES = $(foreach file,$(PYTHON_FILES), \
 	$(if $(filter test_%.py conftest.py,$(notdir $(file))),,$(file)))
 
-HELP += 'lint: run every linter; lint-kernel, lint-c, lint-shell and lint-python are its parts'
+HELP += 'lint: run every linter; its parts are lint-kernel, -c, -shell, -python and -layers'
 
-.PHONY: lint lint-kernel lint-kbuild lint-c lint-shell lint-python lint-ruff lint-mypy
+.PHONY: lint lint-kernel lint-kbuild lint-c lint-shell lint-python lint-ruff lint-mypy lint-layers
 
-lint: lint-shell lint-python lint-kernel lint-c
+lint: lint-shell lint-python lint-kernel lint-c lint-layers
 lint-kernel: lint-kbuild $(KERNEL_FILES:%=$(LINT)/%.checkpatch)
 lint-python: lint-ruff lint-mypy
 
@@ -57,6 +57,10 @@ $(B)/%.tidy: %.c $(B)/%.o .clang-tidy | packages-lint
 	$(call say,TIDY,$<)
 	$(Q)clang-tidy --quiet $< -- $(FLAGS) $(CPPFLAGS) -U_FORTIFY_SOURCE \
 		-Wno-unknown-warning-option >$@ 2>&1 || { cat $@; false; }
+
+lint-layers: modules $(call objects,$(filter userspace/%,$(C_SOURCES)))
+	$(call say,LAYERS,ncr zia lsm userspace)
+	$(Q)$(PYTHON) -B tests/lint/layers.py $(B)
 
 lint-shell: | packages-lint
 	$(call say,SHELL,$(words $(SHELL_FILES)) files)

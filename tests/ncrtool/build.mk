@@ -4,13 +4,13 @@ GUEST_SUITES += ncrtool
 HOST_SUITES += ncrtool
 
 # ncrtool's key-file parser on its own, with the sanitizers. It needs no kernel.
-KEYFILE_DUMP := $(B)/tests/tool/keyfile-dump
+KEYFILE_DUMP := $(B)/tests/ncrtool/keyfile-dump
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 C_SOURCES += tests/ncrtool/keyfile-dump.c
 TEST_TARGETS += $(KEYFILE_DUMP)
 
-$(B)/tests/tool/%: private FLAGS += -Ilib/include -iquote userspace/ncrtool -iquote userspace
+$(B)/tests/ncrtool/%: private FLAGS += -Ilib/include -iquote userspace/ncrtool -iquote userspace
 $(KEYFILE_DUMP): tests/ncrtool/keyfile-dump.c $(wildcard userspace/ncrtool/keyfile/*) \
 		$(wildcard userspace/common/bytes.* userspace/common/text.*) $(LIBNCR)
 	$(call say,CC)

@@ -9,15 +9,15 @@ NETAUTH_PROGRAMS := $(patsubst %.c,$(B)/%,$(COUNTER_SOURCES) tests/netauth-tool/
 C_SOURCES += $(COUNTER_SOURCES) tests/netauth-tool/polling.c
 TEST_TARGETS += $(NETAUTH_PROGRAMS)
 
-$(B)/tests/netauth/% $(B)/Documentation/examples/counter-%: private FLAGS += -Ilib/netauth/include
+$(B)/tests/netauth-tool/% $(B)/Documentation/examples/counter-%: private FLAGS += -Ilib/netauth/include
 $(NETAUTH_PROGRAMS): %: %.o $(LIBNETAUTH) $(LIBNCR)
 	$(LINK)
 
-NSS_MOCK := $(B)/tests/netauth/libnss_mock.so.2
+NSS_MOCK := $(B)/tests/netauth-tool/libnss_mock.so.2
 
 C_SOURCES += tests/netauth-tool/directory.c
 TEST_TARGETS += $(NSS_MOCK)
 
 $(NSS_MOCK): private LIBS += -shared
-$(NSS_MOCK): $(B)/tests/netauth/directory.o
+$(NSS_MOCK): $(B)/tests/netauth-tool/directory.o
 	$(LINK)

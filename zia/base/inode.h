@@ -4,8 +4,8 @@
 
 #include <linux/fs.h>
 #include <linux/path.h>
+#include <linux/xarray.h>
 
-#include "cache/cache.h"
 #include "mount.h"
 #include "set.h"
 
@@ -14,6 +14,47 @@ enum {
 	ZIA_DAMAGED,		/* it has no usable keyfile, and stands under its parent's set */
 	ZIA_UNVERIFIED,		/* its keyfile names a next key, which is not yet authenticated */
 	ZIA_REKEYED,		/* negative dentries in it may stand for names under an old key */
+};
+
+struct zia_inode_cache {
+	struct mutex header_lock;	/* for the header on disk, and for the next two */
+	unsigned int opens;
+	struct folio *marker;		/* see range.h */
+	bool is_image;			/* a kernel thread uses it: see image.h; no lock */
+	errseq_t lower_errors;		/* the last that a range's sync passed on; under i_lock */
+	/* Holds the blocks, until a rekey can copy them back. Changed under @header_lock. */
+	struct file *redo;
+
+	/* For making @cipher. While the file is open, the next three change under both locks. */
+	struct mutex load_lock;
+	bool has_header;
+	struct ncr_dirkey dirkey;
+	u8 nonce[NCR_FILE_NONCE_SIZE];
+
+	/* Shared for making plaintext and for using @cipher; exclusive for the next three. */
+	struct rw_semaphore cipher_lock;
+	struct crypto_skcipher *cipher;	/* kept while the file has plaintext */
+	bool closing;			/* no more plaintext may be made */
+	unsigned int losses;		/* how often @cipher has become unusable */
+	unsigned long cipher_used;	/* in jiffies; no lock */
+
+	struct mutex lower_lock;	/* for changing the lower file's data, length or times */
+	bool overlong;			/* under @lower_lock: it still ends in old filler */
+	struct xarray staged;		/* entries are added under their folio's lock */
+	/*
+	 * Where the data ends: i_size, or further while a write is on its way to the
+	 * lower file. Changed under i_rwsem.
+	 */
+	loff_t end;
+	pgoff_t punch_start, punch_end;	/* under invalidate_lock: these blocks are becoming holes */
+	const void *refused;		/* a task whose store has just found no room; no lock */
+	atomic64_t touched;		/* a mapping's last write, if the lower mtime lacks it */
+	unsigned long overdue;		/* pages that the last sweep could not take; no lock */
+
+	struct list_head active;	/* this and the rest are under the mount's lock */
+	unsigned int visitors;		/* of the set's active list; they keep the file on it */
+	struct list_head unsettled;
+	struct list_head cold;		/* runs of blocks that the lower cache should read again */
 };
 
 struct zia_inode {
@@ -78,13 +119,5 @@ struct zia_inode_keys {
 	struct zia_key next;
 	bool damaged;
 };
-
-struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
-			    const struct zia_inode_keys *keys);
-struct inode *zia_inode_get_with(struct inode *spare, struct dentry *lower,
-				 const struct zia_inode_keys *keys);
-void zia_inode_set_keys(struct inode *inode, const struct zia_key *key, const struct zia_key *next);
-int zia_dir_write_hidden(struct inode *dir, const char *name, const void *data, size_t len);
-void zia_inode_refresh(struct inode *inode);
 
 #endif /* _ZIA_INODE_H */

@@ -7,11 +7,20 @@
 #include <linux/fs.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
+#include <linux/workqueue.h>
 #include <linux/zia.h>
 
-#include "cache/cache.h"
-
 struct ncr_key;
+
+struct zia_mount_cache {
+	unsigned int ttl;		/* plaintext_ttl, in seconds; read without a lock */
+	bool screen_locked;		/* likewise */
+
+	spinlock_t lock;		/* for the next two, and for the sets' lists */
+	bool stopped;			/* the unmount has begun, so no reference may be taken */
+	struct list_head unsettled;	/* files that wait for @settle, each with a reference */
+	struct work_struct settle;
+};
 
 /* One way in which the volume has been mounted. It lasts as long as the superblock. */
 struct zia_source {
@@ -47,6 +56,7 @@ struct zia_mount {
 	errseq_t lower_errors;		/* the last that a sync has passed on; under @cache.lock */
 	atomic_t redo_files;		/* at least as many as @store holds */
 
+	const struct file_operations *dir_operations;	/* they include the ioctls */
 	struct zia_mount_cache cache;
 };
 
@@ -58,10 +68,5 @@ static inline struct zia_mount *zia_mount(const struct super_block *sb)
 /* CLASS(zia_mounter, saved)(sb) takes the mounter's credentials until the scope ends. */
 DEFINE_CLASS(zia_mounter, const struct cred *, revert_creds(_T),
 	     override_creds(zia_mount(sb)->cred), const struct super_block *sb)
-
-int zia_super_module_init(void);
-void zia_super_module_exit(void);
-
-extern const struct super_operations zia_super_operations;
 
 #endif /* _ZIA_MOUNT_H */

@@ -2,14 +2,22 @@
 #ifndef _ZIA_SET_H
 #define _ZIA_SET_H
 
-#include <linux/list.h>
+#include <linux/rculist.h>
+#include <linux/workqueue.h>
 #include <ncr/directory.h>
-
-#include "cache/cache.h"
 
 #define ZIA_TAG_SIZE	3
 
 struct super_block;
+
+struct zia_set_cache {
+	struct list_head active;	/* files that may have a cipher or plaintext */
+	atomic_t used;			/* someone has passed the gate since @age last ran */
+	struct delayed_work age;
+	unsigned long keys_aged;	/* in jiffies; belongs to @age */
+	bool flushing_images;		/* securing lets kernel threads past the gate; no lock */
+	unsigned long fail_images_until;	/* in jiffies; no lock */
+};
 
 /* A KEK set as one mount knows it. It lasts until the unmount, and only @cache changes. */
 struct zia_set {
@@ -28,11 +36,7 @@ struct zia_key {
 	struct ncr_dirkey dirkey;
 };
 
-struct zia_set *zia_set_find(struct super_block *sb, const u8 tag[ZIA_TAG_SIZE]);
-struct zia_set *zia_set_install(struct super_block *sb, const void *descriptor, size_t size,
-				struct ncr_key *kek);
-/* As ncr_set_ops.secure. */
-void zia_set_secure(struct zia_set *set, bool closed);
-void zia_sets_close(struct super_block *sb);
+/* The list only grows until the unmount, so a walk may sleep. */
+#define zia_for_each_set(set, sb) list_for_each_entry_lockless(set, &zia_mount(sb)->sets, node)
 
 #endif /* _ZIA_SET_H */

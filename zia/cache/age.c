@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "age.h"
+#include "base/inode.h"
+#include "cache.h"
 #include "cipher.h"
-#include "contents/file.h"
 #include "sweep.h"
 #include "wipe.h"
 

@@ -2,6 +2,7 @@
 /* The beginning and the end of what the module, a mount and an inode cache. */
 
 #include "base/inode.h"
+#include "cache.h"
 #include "cipher.h"
 #include "folio.h"
 #include "image.h"

@@ -8,7 +8,6 @@
 
 #include "base/inode.h"
 #include "cipher.h"
-#include "contents/redo.h"
 #include "folio.h"
 #include "lower/lower.h"
 #include "range.h"

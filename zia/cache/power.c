@@ -3,15 +3,12 @@
 #include <linux/suspend.h>
 #include <trace/events/power.h>
 
-#include "base/mount.h"
-#include "base/set.h"
 #include "power.h"
-#include "sweep.h"
 
 bool zia_suspending __read_mostly;
 static bool syncing_to_suspend;
 static DECLARE_WAIT_QUEUE_HEAD(resumed);
-static struct file_system_type *fs_type;
+static void (*secure_volumes)(void);
 
 bool zia_suspend_has_begun(void)
 {
@@ -30,23 +27,13 @@ static void on_suspend_step(void *unused, const char *step, int value, bool star
 		WRITE_ONCE(syncing_to_suspend, start);
 }
 
-static void secure_local_sets(struct super_block *sb, void *unused)
-{
-	struct zia_set *set;
-
-	zia_for_each_set(set, sb) {
-		if (ncr_set_is_local(set->ncr))
-			zia_set_secure(set, true);
-	}
-}
-
 static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
 	switch (event) {
 	case PM_SUSPEND_PREPARE:
 	case PM_HIBERNATION_PREPARE:
 		WRITE_ONCE(zia_suspending, true);
-		iterate_supers_type(fs_type, secure_local_sets, NULL);
+		secure_volumes();
 		return NOTIFY_OK;
 	case PM_POST_SUSPEND:
 	case PM_POST_HIBERNATION:
@@ -61,11 +48,11 @@ static int on_power_event(struct notifier_block *block, unsigned long event, voi
 /* After ncr.ko's, so that images on a token's volume are flushed before their requests fail. */
 static struct notifier_block power_notifier = { .notifier_call = on_power_event, .priority = -1 };
 
-int zia_power_init(struct file_system_type *type)
+int zia_power_init(void (*secure)(void))
 {
 	int err;
 
-	fs_type = type;
+	secure_volumes = secure;
 	err = register_pm_notifier(&power_notifier);
 	if (err)
 		return err;

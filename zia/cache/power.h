@@ -6,8 +6,6 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-struct file_system_type;
-
 extern bool zia_suspending;
 
 /* From the securing of local sets until the resume. Meanwhile no plaintext may stay. */
@@ -21,7 +19,8 @@ bool zia_suspend_has_begun(void);
 /* Any signal, or the freezer, gives -ERESTARTSYS. */
 int zia_wait_for_resume(void);
 
-int zia_power_init(struct file_system_type *type);
+/* @secure is called before each suspend, once the gate has closed. */
+int zia_power_init(void (*secure)(void));
 void zia_power_exit(void);
 
 #endif /* _ZIA_POWER_H */

@@ -6,6 +6,7 @@
 
 #include "age.h"
 #include "base/inode.h"
+#include "cache.h"
 #include "cipher.h"
 #include "folio.h"
 #include "image.h"

@@ -4,12 +4,8 @@
 #define _ZIA_SWEEP_H
 
 #include <linux/fs.h>
-#include <linux/rculist.h>
 
 struct zia_set;
-
-/* The list only grows until the unmount, so a walk may sleep. */
-#define zia_for_each_set(set, sb) list_for_each_entry_lockless(set, &zia_mount(sb)->sets, node)
 
 typedef unsigned long zia_visit_fn(struct inode *inode, void *context);
 

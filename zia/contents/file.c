@@ -12,7 +12,6 @@
 #include "file.h"
 #include "header.h"
 #include "lower/lower.h"
-#include "redo.h"
 
 /* A mutex keeps flags in the low bits of its owner. */
 #define MUTEX_OWNER_FLAGS	7UL

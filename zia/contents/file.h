@@ -6,15 +6,7 @@
 #include <linux/fs.h>
 
 #include "base/inode.h"
-#include "cache/power.h"
-
-/* Whether a call must leave no plaintext behind. */
-static inline bool zia_is_undelayed(const struct super_block *sb)
-{
-	const struct zia_mount_cache *cache = &zia_mount(sb)->cache;
-
-	return !READ_ONCE(cache->ttl) || READ_ONCE(cache->screen_locked) || zia_is_suspending();
-}
+#include "cache/age.h"
 
 static inline bool zia_is_uncached(const struct kiocb *iocb)
 {
@@ -45,5 +37,10 @@ ssize_t zia_splice_read(struct file *file, loff_t *pos, struct pipe_inode_info *
 			unsigned int flags);
 ssize_t zia_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t *pos, size_t len,
 			 unsigned int flags);
+
+/* Gives a new regular inode its file operations and i_size, which is the truth from then on. */
+void zia_contents_init(struct inode *inode);
+/* Under i_rwsem, once the caller is checked. Sets the times too. -EAGAIN: the key is away. */
+int zia_contents_truncate(struct inode *inode, const struct iattr *attr);
 
 #endif /* _ZIA_FILE_H */

@@ -11,6 +11,7 @@
 #include <linux/xattr.h>
 
 #include "base/inode.h"
+#include "core/update.h"
 #include "lower/tree.h"
 #include "privileges.h"
 

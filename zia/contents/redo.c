@@ -12,6 +12,7 @@
 #include <linux/sched/signal.h>
 
 #include "base/inode.h"
+#include "core/update.h"
 #include "lower/hidden.h"
 #include "lower/listing.h"
 #include "lower/lower.h"
@@ -134,14 +135,6 @@ void zia_redo_release(struct inode *inode)
 		return;
 	allow_write_access(redo);
 	__fput_sync(redo);
-}
-
-/* The file that holds the inode's blocks in place of its lower file, for fput(); or NULL. */
-struct file *zia_redo_get(struct inode *inode)
-{
-	struct file **redo = &zia_inode(inode)->cache.redo;
-
-	return likely(!READ_ONCE(*redo)) ? NULL : get_file_active(redo);
 }
 
 /* The mounter's credentials must not carry one user's data into another's file. */

@@ -11,6 +11,7 @@
 #include "cache/wipe.h"
 #include "header.h"
 #include "lower/lower.h"
+#include "redo.h"
 
 struct job {
 	struct inode *inode;

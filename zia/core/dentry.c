@@ -6,6 +6,7 @@
 #include "dentry.h"
 #include "lower/hidden.h"
 #include "residue.h"
+#include "update.h"
 
 /* Takes over the reference to @lower. */
 void zia_dentry_set_lower(struct dentry *dentry, struct dentry *lower)

@@ -5,6 +5,7 @@
 
 #include "keyfile.h"
 #include "lower/hidden.h"
+#include "sets.h"
 
 static int resolve(struct super_block *sb, const struct zia_keyref *ref, struct zia_set *likely,
 		   struct zia_key *key)

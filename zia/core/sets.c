@@ -6,9 +6,10 @@
 #include <linux/slab.h>
 
 #include "base/mount.h"
-#include "base/set.h"
+#include "cache/cache.h"
 #include "dentry.h"
 #include "lower/hidden.h"
+#include "sets.h"
 
 #define MAX_SETS	1024
 #define NEW_DESCRIPTOR	"new"
@@ -27,8 +28,10 @@ static struct file_name name_of(const u8 *tag, const char *copy)
 	return name;
 }
 
-void zia_set_secure(struct zia_set *set, bool closed)
+static void secure_set(void *holder, bool closed)
 {
+	struct zia_set *set = holder;
+
 	zia_cache_secure(set, closed);
 	/* The keys go first: dropping a name may evict a lower inode, and so wait for the disk. */
 	if (closed)
@@ -36,12 +39,17 @@ void zia_set_secure(struct zia_set *set, bool closed)
 	zia_dentries_forget(set->sb);
 }
 
-static void secure(void *holder, bool closed)
+void zia_sets_secure_local(struct super_block *sb, void *unused)
 {
-	zia_set_secure(holder, closed);
+	struct zia_set *set;
+
+	zia_for_each_set(set, sb) {
+		if (ncr_set_is_local(set->ncr))
+			secure_set(set, true);
+	}
 }
 
-static const struct ncr_set_ops set_ops = { .secure = secure };
+static const struct ncr_set_ops set_ops = { .secure = secure_set };
 
 static void set_free(struct zia_set *set)
 {

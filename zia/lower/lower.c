@@ -312,3 +312,10 @@ void zia_contents_getattr(struct inode *inode, struct kstat *stat)
 	if (timespec64_compare(&stat->ctime, &stat->mtime) < 0)
 		stat->ctime = stat->mtime;
 }
+
+struct file *zia_redo_get(struct inode *inode)
+{
+	struct file **redo = &zia_inode(inode)->cache.redo;
+
+	return likely(!READ_ONCE(*redo)) ? NULL : get_file_active(redo);
+}

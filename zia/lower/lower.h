@@ -42,4 +42,15 @@ void zia_lower_modified(struct inode *inode);
 /* Under lower_lock. Sets the mtime to that of a mapping's last write, or else to @mtime. */
 void zia_lower_settle_times(struct inode *inode, struct timespec64 mtime);
 
+/* The size of the contents of a lower file that is @length bytes long. */
+loff_t zia_contents_size(loff_t length);
+/* Corrects what the lower file has said of itself: the size, and times that it still lacks. */
+void zia_contents_getattr(struct inode *inode, struct kstat *stat);
+/* Held around any other change of a regular lower file's times, which writeback preserves. */
+void zia_contents_lock_times(struct inode *inode);
+void zia_contents_unlock_times(struct inode *inode);
+
+/* The file that holds the inode's blocks in place of its lower file, for fput(); or NULL. */
+struct file *zia_redo_get(struct inode *inode);
+
 #endif /* _ZIA_LOWER_H */

@@ -12,6 +12,7 @@
 #include "access.h"
 #include "base/inode.h"
 #include "cache/gate.h"
+#include "core/update.h"
 #include "operations.h"
 
 /* The set that keeps the caller out, with the reason in @err. A refusal outranks an absence. */

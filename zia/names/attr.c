@@ -9,7 +9,10 @@
 
 #include "access.h"
 #include "base/inode.h"
+#include "contents/file.h"
 #include "contents/redo.h"
+#include "core/update.h"
+#include "lower/lower.h"
 #include "lower/tree.h"
 #include "operations.h"
 #include "symlink.h"

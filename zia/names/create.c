@@ -8,6 +8,7 @@
 #include "core/dentry.h"
 #include "core/keyfile.h"
 #include "entry.h"
+#include "iget.h"
 #include "lower/hidden.h"
 #include "operations.h"
 #include "symlink.h"

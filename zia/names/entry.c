@@ -6,6 +6,7 @@
 #include "access.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
+#include "core/update.h"
 #include "entry.h"
 #include "name.h"
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A directory's word that a subdirectory of a given name is meant to have another set. */
 
+#include "core/update.h"
 #include "grant.h"
 #include "lower/hidden.h"
 

@@ -5,6 +5,7 @@
 #include "core/dentry.h"
 #include "core/keyfile.h"
 #include "grant.h"
+#include "iget.h"
 #include "lookup.h"
 #include "name.h"
 #include "operations.h"

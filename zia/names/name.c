@@ -3,6 +3,7 @@
 
 #include <linux/namei.h>
 
+#include "core/update.h"
 #include "name.h"
 
 static const struct ncr_siv_context context = { .label = "zia name" };

@@ -28,14 +28,14 @@ int zia_symlink(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentr
 int zia_link(struct dentry *old, struct inode *dir, struct dentry *dentry);
 int zia_tmpfile(struct mnt_idmap *idmap, struct inode *dir, struct file *file, umode_t mode);
 
-/* ioctl.c */
-long zia_ioctl(struct file *file, unsigned int command, unsigned long argument);
-
 /* lookup.c */
 struct dentry *zia_lookup(struct inode *dir, struct dentry *dentry, unsigned int flags);
 
 /* readdir.c */
-extern const struct file_operations zia_dir_operations;
+int zia_iterate(struct file *file, struct dir_context *context);
+loff_t zia_dir_llseek(struct file *file, loff_t offset, int whence);
+int zia_dir_fsync(struct file *file, loff_t start, loff_t end, int datasync);
+int zia_dir_release(struct inode *dir, struct file *file);
 
 /* remove.c */
 int zia_unlink(struct inode *dir, struct dentry *dentry);

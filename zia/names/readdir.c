@@ -130,12 +130,12 @@ static int list(struct file *file, struct dir_context *context)
 	return min(err, 0);
 }
 
-static int zia_iterate(struct file *file, struct dir_context *context)
+int zia_iterate(struct file *file, struct dir_context *context)
 {
 	return zia_access_wait_listing(file) ?: zia_restart_if_away(list(file, context));
 }
 
-static loff_t zia_dir_llseek(struct file *file, loff_t offset, int whence)
+loff_t zia_dir_llseek(struct file *file, loff_t offset, int whence)
 {
 	struct zia_listing *listing;
 
@@ -154,7 +154,7 @@ static loff_t zia_dir_llseek(struct file *file, loff_t offset, int whence)
 	return offset;
 }
 
-static int zia_dir_fsync(struct file *file, loff_t start, loff_t end, int datasync)
+int zia_dir_fsync(struct file *file, loff_t start, loff_t end, int datasync)
 {
 	struct inode *dir = file_inode(file);
 
@@ -162,21 +162,10 @@ static int zia_dir_fsync(struct file *file, loff_t start, loff_t end, int datasy
 	       zia_dentry_sync(file->f_path.dentry);
 }
 
-static int zia_dir_release(struct inode *dir, struct file *file)
+int zia_dir_release(struct inode *dir, struct file *file)
 {
 	if (file->private_data)
 		zia_listing_close(file->private_data);
 	kfree(file->private_data);
 	return 0;
 }
-
-const struct file_operations zia_dir_operations = {
-	.owner		= THIS_MODULE,
-	.read		= generic_read_dir,
-	.iterate_shared	= zia_iterate,
-	.llseek		= zia_dir_llseek,
-	.fsync		= zia_dir_fsync,
-	.release	= zia_dir_release,
-	.unlocked_ioctl	= zia_ioctl,
-	.compat_ioctl	= compat_ptr_ioctl,
-};

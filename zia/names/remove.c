@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "core/dentry.h"
+#include "core/update.h"
 #include "entry.h"
 #include "grant.h"
 #include "name.h"

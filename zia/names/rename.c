@@ -5,6 +5,7 @@
 #include "core/dentry.h"
 #include "core/keyfile.h"
 #include "core/residue.h"
+#include "core/update.h"
 #include "entry.h"
 #include "grant.h"
 #include "name.h"

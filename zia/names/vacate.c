@@ -8,6 +8,7 @@
 #include <linux/random.h>
 
 #include "access.h"
+#include "core/update.h"
 #include "lower/listing.h"
 #include "name.h"
 #include "vacate.h"

@@ -14,6 +14,7 @@
 #include "cache/gate.h"
 #include "contents/redo.h"
 #include "core/keyfile.h"
+#include "core/update.h"
 #include "lower/envelope.h"
 #include "lower/tree.h"
 #include "operations.h"

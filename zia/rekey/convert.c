@@ -6,6 +6,7 @@
 
 #include "contents/redo.h"
 #include "convert.h"
+#include "core/update.h"
 #include "lower/hidden.h"
 #include "lower/listing.h"
 #include "names/symlink.h"

@@ -3,6 +3,7 @@
 
 #include "convert.h"
 #include "core/keyfile.h"
+#include "core/update.h"
 #include "lower/listing.h"
 #include "names/access.h"
 #include "names/grant.h"

@@ -179,7 +179,7 @@ static void cmd_backup(void)
 		die_errno("cannot read '%s'", operand(0));
 	top = target_open(root, operand(1), &filler, backing_fault_for_copy);
 	root->copy = top.dir;
-	findings_start();
+	findings_start(option(OPT_JSON));
 	progress_start("copied", 0);
 	copy_root(root);
 	target_set_metadata(&top);

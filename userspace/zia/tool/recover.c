@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "common/memory.h"
 #include "common/progress.h"
+#include "offline-keys.h"
 #include "target.h"
 #include "zia/volume/contents.h"
 #include "zia/volume/findings.h"
@@ -141,12 +142,12 @@ static void cmd_recover(void)
 	bool is_store_closed = !find_store(node);
 
 	umask(077);
-	sets_take_keys(true);
+	offline_keys_take(true);
 	if (store >= 0)
 		sets_load_store(store);
 	walk_examine_top(node, operand(0));
 	top = target_open(node, operand(1), &filler, NULL);
-	findings_start();
+	findings_start(option(OPT_JSON));
 	if (is_store_closed)
 		found(FINDING_SKIPPED, node, NULL,
 		      "its store cannot be read, so a file in mid-rekey may be garbled");
@@ -165,7 +166,7 @@ const struct command recover_commands[] = {
 		"lost its name is saved as zia-lost.*. Only root keeps owners and devices.\n",
 		"  zia recover /home/.alice /mnt/rescue --escrow /media/safe/escrow\n"
 		"  zia recover /srv/.data /mnt/rescue --backups /media/safe/data.key\n",
-		.options = SETS_OPTIONS | OPT(JSON),
+		.options = OFFLINE_KEY_OPTIONS | OPT(JSON),
 	},
 	{ }
 };

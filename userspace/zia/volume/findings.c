@@ -10,7 +10,6 @@
 #include "common/progress.h"
 #include "common/report.h"
 #include "findings.h"
-#include "zia/tool/options.h"
 
 static const char *const names[FINDING_KINDS] = {
 	[FINDING_NOTE] = "note",
@@ -33,10 +32,12 @@ static const struct {
 };
 
 static uint64_t counts[FINDING_KINDS];
+static bool is_json;
 
-void findings_start(void)
+void findings_start(bool json)
 {
-	if (!option(OPT_JSON))
+	is_json = json;
+	if (!is_json)
 		return;
 	json_open(NULL, '{');
 	json_number("version", 1);
@@ -47,7 +48,7 @@ void found_at(enum finding kind, const char *path, const char *lower, const char
 {
 	counts[kind]++;
 	progress_clear();
-	if (option(OPT_JSON)) {
+	if (is_json) {
 		json_open(NULL, '{');
 		json_string("kind", names[kind]);
 		json_string("path", path);
@@ -94,7 +95,7 @@ static void print_summary(const char *verb, uint64_t objects)
 void findings_finish(const char *verb, uint64_t objects)
 {
 	progress_clear();
-	if (option(OPT_JSON)) {
+	if (is_json) {
 		json_close(']');
 		json_number("objects", objects);
 		json_close('}');

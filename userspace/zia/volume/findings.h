@@ -17,7 +17,7 @@ enum finding {
 	FINDING_KINDS
 };
 
-void findings_start(void);
+void findings_start(bool json);
 /* About @node, or about its entry @entry unless that is NULL. */
 __printf(4, 5) void found(enum finding kind, const struct node *node, const char *entry,
 			  const char *fmt, ...);

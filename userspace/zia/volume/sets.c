@@ -3,13 +3,10 @@
 #include <unistd.h>
 
 #include "common/memory.h"
-#include "common/report.h"
 #include "common/text.h"
 #include "entries.h"
 #include "sets.h"
 #include "zia/shared/escrow.h"
-#include "zia/tool/localkey.h"
-#include "zia/tool/options.h"
 
 #define MAX_DESCRIPTOR KEKSET_SIZE(KEKSET_MAX_KEKS)
 
@@ -26,28 +23,12 @@ static void wipe(void)
 	pool_wipe(&pool);
 }
 
-static void take_backups(const char *list)
-{
-	/* A comma in the path of a single file is no separator. */
-	const char *separators = access(list, F_OK) ? "," : "";
-	char *rest = xformat("%s", list), *path;
-
-	local_keks = xalloc((strlen(list) / 2 + 1) * sizeof(*local_keks));
-	while ((path = strtok_r(rest, separators, &rest)))
-		kek_from_local_key(&local_keks[local_count++], localkey_read_backup(path));
-	if (!local_count)
-		die(STATUS_USAGE, "--backups is empty; name a file from 'zia key create'");
-}
-
-void sets_take_keys(bool needed)
+void sets_use_keys(struct escrow *unlocked, struct kek *keks, size_t count)
 {
 	atexit(wipe);
-	if (option(OPT_BACKUPS))
-		take_backups(option(OPT_BACKUPS));
-	if (option(OPT_ESCROW) || option(OPT_PASSWORD_FILE) || (needed && !local_count)) {
-		escrow = escrow_read(option(OPT_ESCROW));
-		escrow_unlock(escrow, option(OPT_PASSWORD_FILE));
-	}
+	escrow = unlocked;
+	local_keks = keks;
+	local_count = count;
 }
 
 bool sets_have_keys(void)

@@ -6,7 +6,7 @@
 #include "layout.h"
 #include "zia/shared/kekset.h"
 
-#define SETS_OPTIONS (OPT(ESCROW) | OPT(PASSWORD_FILE) | OPT(BACKUPS))
+struct escrow;
 
 struct set {
 	struct set *next;
@@ -16,8 +16,8 @@ struct set {
 	uint8_t key[KEY_SIZE];	/* if it is open */
 };
 
-/* Takes the KEKs from --backups and --escrow. With neither and @needed, from this host's escrow. */
-void sets_take_keys(bool needed);
+/* Opens sets with the KEKs of an escrow, which may be NULL, and with @count local ones. */
+void sets_use_keys(struct escrow *unlocked, struct kek *keks, size_t count);
 bool sets_have_keys(void);
 
 /* Reads the store of the tree at @root, if it has one. */

@@ -22,7 +22,7 @@ typedef void attribute_fn(void *arg, const char *name, struct bytes value);
 void walk_allow_depth(void);
 /* A directory, or one file. Dies if @path cannot be opened. */
 struct node *walk_open(const char *path);
-/* Comes after sets_take_keys(). Dies if it is nothing of a volume, or of one that is too new. */
+/* Comes after sets_use_keys(). Dies if it is nothing of a volume, or of one that is too new. */
 void walk_examine_top(struct node *top, const char *path);
 void walk(struct node *node, const struct visitor *visitor);
 

@@ -13,6 +13,7 @@
 #include "common/report.h"
 #include "fsck.h"
 #include "zia/tool/commands.h"
+#include "zia/tool/offline-keys.h"
 #include "zia/volume/mounts.h"
 #include "zia/volume/walk.h"
 
@@ -100,11 +101,11 @@ static noreturn void fsck_lower(const char *path)
 	if (volume && option(OPT_REPAIR))
 		die(STATUS_CONFLICT, "'%s' is mounted on '%s'; unmount it to repair it", path,
 		    volume->path);
-	sets_take_keys(false);
+	offline_keys_take(false);
 	walk_examine_top(root, path);
 	if (option(OPT_REPAIR))
 		lock_for_repair(root, path);
-	findings_start();
+	findings_start(option(OPT_JSON));
 	progress_start("checked", 0);
 	objects = check_lower(root, volume);
 	if (option(OPT_REPAIR) && syncfs(root->fd))
@@ -134,7 +135,7 @@ static noreturn void fsck_mounted(const char *path)
 	uint64_t objects, stored;
 	struct node *root;
 
-	options_check("fsck of a mounted volume", SETS_OPTIONS | OPT(REPAIR), 0);
+	options_check("fsck of a mounted volume", OFFLINE_KEY_OPTIONS | OPT(REPAIR), 0);
 	if (dir < 0 || ioctl(dir, ZIA_IOC_DIRECTORY, &info))
 		die_errno("cannot open '%s'", path);
 	if (info.set.access != ZIA_ACCESS_GRANTED)
@@ -143,7 +144,7 @@ static noreturn void fsck_mounted(const char *path)
 	root = lower_of(dir);
 	if (root)
 		walk_examine_top(root, path);
-	findings_start();
+	findings_start(option(OPT_JSON));
 	progress_start("checked", 0);
 	objects = check_mounted(dir);
 	if (!root) {
@@ -182,7 +183,7 @@ const struct command fsck_commands[] = {
 		"  zia fsck /home/alice\n"
 		"  zia fsck /home/.alice --repair\n"
 		"  zia fsck /srv/.data --repair --backups /media/safe/data.key\n",
-		.options = SETS_OPTIONS | OPT(REPAIR) | OPT(JSON),
+		.options = OFFLINE_KEY_OPTIONS | OPT(REPAIR) | OPT(JSON),
 	},
 	{ }
 };

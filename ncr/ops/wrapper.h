@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _NCR_WRAP_H
-#define _NCR_WRAP_H
+#ifndef _NCR_WRAPPER_H
+#define _NCR_WRAPPER_H
 
 #include "base/attrs.h"
+#include "base/keywrap.h"
 
-struct crypto_skcipher;
 struct ncr_key;
 struct ncr_request;
-
-/* A payload is padded to a multiple of this, which RFC 3394 needs. */
-#define NCR_WRAP_ALIGN 8
 
 /* What a payload starts with, so that it is never taken for a bare secret. */
 struct ncr_payload {
@@ -42,11 +39,4 @@ struct ncr_wrapper {
 
 extern const struct ncr_wrapper ncr_kw_wrapper, ncr_kwp_wrapper, ncr_oaep_wrapper;
 
-/* RFC 3394 in place, with AES in ECB mode. The plaintext starts NCR_WRAP_ALIGN bytes in. */
-int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len);
-int ncr_kw_decrypt(struct crypto_skcipher *tfm, u8 *data, size_t len);
-
-long ncr_call_wrap(struct ncr_request *req);
-long ncr_call_unwrap(struct ncr_request *req);
-
-#endif /* _NCR_WRAP_H */
+#endif /* _NCR_WRAPPER_H */

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _NCR_SESSION_H
-#define _NCR_SESSION_H
+#ifndef _NCR_METHOD_H
+#define _NCR_METHOD_H
 
 #include <linux/mutex.h>
 #include <linux/refcount.h>
 #include <linux/uidgid.h>
 
 #include "base/request.h"
-#include "ops/held.h"
+#include "held.h"
 
 struct ncr_session;
 
@@ -42,17 +42,9 @@ struct ncr_session {
 	u8 state[] __aligned(sizeof(u64));
 };
 
-void ncr_session_put(struct ncr_session *session);
-
-long ncr_session_init(struct ncr_request *req);
-long ncr_session_update(struct ncr_request *req);
-long ncr_session_final(struct ncr_request *req);
-long ncr_session_once(struct ncr_request *req);
-long ncr_session_abort(struct ncr_request *req);
-
 static inline void *ncr_session_state(struct ncr_session *session)
 {
 	return session->state;
 }
 
-#endif /* _NCR_SESSION_H */
+#endif /* _NCR_METHOD_H */

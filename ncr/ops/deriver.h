@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _NCR_DERIVE_H
-#define _NCR_DERIVE_H
+#ifndef _NCR_DERIVER_H
+#define _NCR_DERIVER_H
 
 #include <linux/types.h>
 
@@ -23,6 +23,4 @@ struct ncr_deriver {
 extern const struct ncr_deriver ncr_dh_deriver, ncr_ecdh_deriver, ncr_x25519_deriver,
 	ncr_hkdf_deriver, ncr_hkdf_extract_deriver, ncr_hkdf_expand_deriver;
 
-long ncr_call_derive(struct ncr_request *req);
-
-#endif /* _NCR_DERIVE_H */
+#endif /* _NCR_DERIVER_H */
