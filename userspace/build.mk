@@ -12,7 +12,7 @@ INSTALLS += install-ncrtool
 $(B)/userspace/ncrtool/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' \
 	$(call pkg-cflags,gnutls nettle libsodium libtomcrypt gmp)
 $(NCRTOOL): private LIBS += $(call pkg-libs,gnutls) $(KEYFILE_LIBS)
-$(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES)) $(COMMON) $(LIBNCR)
+$(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES) lib/der/ber.c) $(COMMON) $(LIBNCR)
 	$(LINK)
 
 install-ncrtool:

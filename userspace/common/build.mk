@@ -6,12 +6,12 @@
 
 COMMON := $(B)/userspace/common/common.a
 COMMON_SOURCES := $(wildcard userspace/common/*.c)
-COMMON_LIBS := $(call pkg-libs,libsodium) -lunistring -lzxcvbn
+COMMON_LIBS := $(call pkg-libs,nettle libsodium) -lunistring -lzxcvbn
 
 C_SOURCES += $(COMMON_SOURCES)
 
 $(B)/userspace/%: private FLAGS += -iquote userspace
 $(B)/userspace/common/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' \
-	$(call pkg-cflags,libsodium)
+	$(call pkg-cflags,nettle libsodium)
 $(COMMON): $(call objects,$(COMMON_SOURCES))
 	$(ARCHIVE)

@@ -11,16 +11,17 @@
 #include "common/escape.h"
 #include "common/file.h"
 #include "common/input.h"
+#include "common/keytext.h"
 #include "common/memory.h"
 #include "common/report.h"
-#include "common/text.h"
 #include "masterfile.h"
 
 #define MAGIC		"ncr-master-keys"
-#define FORMAT_VERSION	"1"
-#define BLANKS		" \t\r\n"
-#define CHECK_SIZE	8
 #define ID_LABEL	"NCR master id 1"
+
+_Static_assert(NCR_MASTER_KEY_SIZE == KEYTEXT_KEY_SIZE, "a line holds one key");
+
+static const struct keytext_format format = { MAGIC, MAGIC, "rotating", NCR_MAX_MASTER_KEYS };
 
 const char *master_id(const uint8_t key[NCR_MASTER_KEY_SIZE])
 {
@@ -54,53 +55,22 @@ bool masters_merge(struct masters *masters, const struct masters *more)
 	return true;
 }
 
-/* Against a slip of the hand or the disk. Whoever can change the file can change this too. */
-static const char *checksum(const struct masters *masters)
-{
-	uint8_t digest[crypto_hash_sha256_BYTES];
-	crypto_hash_sha256_state hash;
-
-	crypto_hash_sha256_init(&hash);
-	crypto_hash_sha256_update(&hash, (const uint8_t *)MAGIC, strlen(MAGIC));
-	for (size_t i = 0; i < masters->count; i++)
-		crypto_hash_sha256_update(&hash, masters->keys[i], NCR_MASTER_KEY_SIZE);
-	crypto_hash_sha256_final(&hash, digest);
-	return as_hex(bytes_of(digest, CHECK_SIZE));
-}
-
-static const char *take_word(char **text)
-{
-	return strtok_r(*text, BLANKS, text) ?: "";
-}
-
-static bool add_key(struct masters *masters, const char *hex)
-{
-	size_t len;
-
-	return masters->count < NCR_MAX_MASTER_KEYS && strlen(hex) == 2UL * NCR_MASTER_KEY_SIZE &&
-	       text_from_hex(hex, masters->keys[masters->count++], &len) &&
-	       len == NCR_MASTER_KEY_SIZE;
-}
-
 static struct masters *parse(char *text, const char *path)
 {
+	static const char *const faults[] = {
+		[KEYTEXT_FOREIGN] = "not a master key file; restore it from its backup",
+		[KEYTEXT_TOO_NEW] = "in a newer format; use a newer ncrtool",
+		[KEYTEXT_DAMAGED] = "damaged; restore it from its backup",
+	};
 	struct masters *masters = xalloc(sizeof(*masters));
-	const char *word;
+	struct keytext parsed;
+	enum keytext_fault fault = keytext_parse(&parsed, &format, text);
 
-	if (strcmp(take_word(&text), MAGIC) != 0)
-		die(STATUS_BAD_INPUT, "'%s' is not a master key file; restore it from its backup",
-		    path);
-	if (strcmp(take_word(&text), FORMAT_VERSION) != 0)
-		die(STATUS_BAD_INPUT, "'%s' is in a newer format; use a newer ncrtool", path);
-	do
-		word = take_word(&text);
-	while (!strcmp(word, "key") && add_key(masters, take_word(&text)));
-	masters->rotating = !strcmp(word, "rotating");
-	if (masters->rotating)
-		word = take_word(&text);
-	if (!masters->count || strcmp(word, "check") != 0 ||
-	    strcasecmp(take_word(&text), checksum(masters)) != 0 || *take_word(&text))
-		die(STATUS_BAD_INPUT, "'%s' is damaged; restore it from its backup", path);
+	if (fault)
+		die(STATUS_BAD_INPUT, "'%s' is %s", path, faults[fault]);
+	memcpy(masters->keys, parsed.keys, sizeof(masters->keys));
+	masters->count = parsed.count;
+	masters->rotating = parsed.has_flag;
 	return masters;
 }
 
@@ -122,14 +92,8 @@ struct masters *masterfile_read(const char *path, bool trusted)
 
 static struct bytes encode(const struct masters *masters)
 {
-	const char *text = MAGIC " " FORMAT_VERSION "\n";
-
-	for (size_t i = 0; i < masters->count; i++)
-		text = xformat("%skey %s\n", text,
-			       as_hex(bytes_of(masters->keys[i], NCR_MASTER_KEY_SIZE)));
-	if (masters->rotating)
-		text = xformat("%srotating\n", text);
-	return bytes_of_string(xformat("%scheck %s\n", text, checksum(masters)));
+	return keytext_print(&format, bytes_of(masters->keys, masters->count * KEYTEXT_KEY_SIZE),
+			     masters->rotating);
 }
 
 void masterfile_create(const char *path, const struct masters *masters)

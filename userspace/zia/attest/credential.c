@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Follows "Credential Protection", in part 1 of the TPM 2.0 library specification. */
+#include "common/digest.h"
 #include "credential.h"
 
 #include <nettle/aes.h>
 #include <nettle/cfb.h>
 #include <nettle/ecc-curve.h>
 #include <nettle/ecdsa.h>
-#include <nettle/hmac.h>
 #include <sodium.h>
 
-#include "digest.h"
+#include "common/digest.h"
 
 static const uint8_t first_block[] = { 0, 0, 0, 1 };
 
@@ -45,18 +45,6 @@ static void agree(uint8_t seed[DIGEST_SIZE], struct point *ephemeral,
 	ecc_point_clear(&point);
 }
 
-static void mac(uint8_t *out, size_t len, const uint8_t key[DIGEST_SIZE],
-		const struct bytes *pieces, size_t count)
-{
-	struct hmac_sha256_ctx hmac;
-
-	hmac_sha256_set_key(&hmac, DIGEST_SIZE, key);
-	for (size_t i = 0; i < count; i++)
-		hmac_sha256_update(&hmac, pieces[i].len, pieces[i].data);
-	hmac_sha256_digest(&hmac, len, out);
-	sodium_memzero(&hmac, sizeof(hmac));
-}
-
 /* KDFa, for one block at most. */
 static void derive(uint8_t *out, size_t len, const uint8_t seed[DIGEST_SIZE], const char *label,
 		   struct bytes context)
@@ -67,7 +55,7 @@ static void derive(uint8_t *out, size_t len, const uint8_t seed[DIGEST_SIZE], co
 		context, bytes_of(bits, sizeof(bits)),
 	};
 
-	mac(out, len, seed, pieces, ARRAY_SIZE(pieces));
+	hmac_pieces(out, len, seed, pieces, ARRAY_SIZE(pieces));
 }
 
 static void protect(struct credential *credential, const uint8_t secret[CREDENTIAL_SECRET_SIZE],
@@ -87,7 +75,7 @@ static void protect(struct credential *credential, const uint8_t secret[CREDENTI
 	cfb_encrypt(&work.aes, (nettle_cipher_func *)aes128_encrypt, AES_BLOCK_SIZE, work.iv,
 		    sizeof(work.plain), credential->encrypted, work.plain);
 	derive(work.key, DIGEST_SIZE, seed, "INTEGRITY", LITERAL(""));
-	mac(credential->mac, DIGEST_SIZE, work.key, covered, ARRAY_SIZE(covered));
+	hmac_pieces(credential->hmac_pieces, DIGEST_SIZE, work.key, covered, ARRAY_SIZE(covered));
 	sodium_memzero(&work, sizeof(work));
 }
 

@@ -5,8 +5,8 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "common/digest.h"
 #include "criteria.h"
-#include "digest.h"
 
 #define BLANKS " \t\r"
 

@@ -4,8 +4,8 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "common/digest.h"
 #include "criteria.h"
-#include "digest.h"
 
 static void print_hex(FILE *out, const uint8_t *data, size_t len)
 {

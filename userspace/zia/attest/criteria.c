@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Criteria as a set of rules. */
+#include "common/digest.h"
 #include "criteria.h"
 
 #include <stdlib.h>
 
-#include "digest.h"
+#include "common/digest.h"
 
 static const uint8_t no_digest[DIGEST_SIZE];
 

@@ -2,7 +2,7 @@
 /* Challenges, quotes and logs, and what they add up to. */
 #include <sodium.h>
 
-#include "digest.h"
+#include "common/digest.h"
 #include "host.h"
 
 static bool is_fresh(const struct host *host, uint64_t since, uint64_t now)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "common/digest.h"
 #include "ima.h"
 
 #include <sodium.h>
 
-#include "digest.h"
+#include "common/digest.h"
 
 #define TEMPLATE_DIGEST_SIZE 20
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "common/digest.h"
 #include "keys.h"
 
 #include <nettle/ecc-curve.h>
 #include <stdio.h>
 #include <tss2/tss2_mu.h>
 
-#include "digest.h"
+#include "common/digest.h"
 
 #define BORN_IN_TPM (TPMA_OBJECT_FIXEDTPM | TPMA_OBJECT_FIXEDPARENT | \
 		     TPMA_OBJECT_SENSITIVEDATAORIGIN | TPMA_OBJECT_RESTRICTED)

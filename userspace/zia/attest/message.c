@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "common/digest.h"
 #include "message.h"
 
-#include "digest.h"
+#include "common/digest.h"
 
 #define APPROVE "run 'zia attest diff' on the token, then 'zia attest approve' if you trust it"
 

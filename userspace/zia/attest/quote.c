@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "common/digest.h"
 #include "quote.h"
 
 #include <nettle/ecdsa.h>
 #include <sodium.h>
 #include <tss2/tss2_mu.h>
 
-#include "digest.h"
+#include "common/digest.h"
 
 static bool is_signed(struct bytes attested, const struct point *signature, const struct point *key)
 {

@@ -7,6 +7,7 @@
 #include "cert.h"
 #include "codec.h"
 #include "common/clock.h"
+#include "common/digest.h"
 #include "common/escape.h"
 #include "common/memory.h"
 #include "common/report.h"
@@ -40,12 +41,12 @@ static const char *request_prefix(enum ncr_cert_role role)
 static struct bytes request_bytes(const struct cert_request *request)
 {
 	struct writer out = WRITER(xalloc(REQUEST_MAX), REQUEST_MAX);
-	uint8_t digest[crypto_hash_sha256_BYTES];
+	uint8_t digest[SHA256_DIGEST_SIZE];
 
 	put_bytes(&out, request->key, PUBLIC_KEY_SIZE);
 	if (request->role == NCR_ROLE_TOKEN)
 		put_bytes(&out, request->box_key, PUBLIC_KEY_SIZE);
-	crypto_hash_sha256(digest, out.data, out.len);
+	DIGEST(digest, written(&out));
 	put_bytes(&out, digest, CHECKSUM_SIZE);
 	return written(&out);
 }
@@ -88,10 +89,10 @@ struct cert_request cert_request_parse(const char *text)
 
 const char *fingerprint(const uint8_t key[PUBLIC_KEY_SIZE])
 {
-	uint8_t digest[crypto_hash_sha256_BYTES];
+	uint8_t digest[SHA256_DIGEST_SIZE];
 	const char *hex;
 
-	crypto_hash_sha256(digest, key, PUBLIC_KEY_SIZE);
+	DIGEST(digest, bytes_of(key, PUBLIC_KEY_SIZE));
 	hex = as_hex(bytes_of(digest, sizeof(digest)));
 	return xformat("%.8s-%.8s-%.8s-%.8s", hex, hex + 8, hex + 16, hex + 24);
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sodium.h>
 
+#include "common/digest.h"
 #include "kekset.h"
 
 #define MAGIC		"NCRK"
@@ -70,9 +71,9 @@ int kekset_parse(struct kekset *set, struct bytes data)
 
 void kekset_id(const struct kekset *set, uint8_t id[KEKSET_ID_SIZE])
 {
-	uint8_t digest[crypto_hash_sha256_BYTES];
+	uint8_t digest[SHA256_DIGEST_SIZE];
 
-	crypto_hash_sha256(digest, set->descriptor.data, set->descriptor.len);
+	DIGEST(digest, set->descriptor);
 	memcpy(id, digest, KEKSET_ID_SIZE);
 }
 

@@ -2,6 +2,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
+#include "common/digest.h"
 #include "pairing.h"
 
 _Static_assert(sizeof(struct wire_offer) == sizeof(struct wire_identity), "no amplification");
@@ -30,14 +31,8 @@ bool wire_header_parse(struct ncr_wire_header *header, struct bytes datagram)
 static void hash(uint8_t digest[NCR_WIRE_HASH_SIZE], const char *label,
 		 const struct wire_reveal *reveal, const struct wire_identity *identity)
 {
-	crypto_hash_sha256_state state;
-
-	crypto_hash_sha256_init(&state);
-	crypto_hash_sha256_update(&state, (const uint8_t *)label, strlen(label));
-	crypto_hash_sha256_update(&state, (const uint8_t *)reveal, sizeof(*reveal));
-	if (identity)
-		crypto_hash_sha256_update(&state, (const uint8_t *)identity, sizeof(*identity));
-	crypto_hash_sha256_final(&state, digest);
+	DIGEST(digest, bytes_of_string(label), bytes_of(reveal, sizeof(*reveal)),
+	       bytes_of(identity, identity ? sizeof(*identity) : 0));
 }
 
 void pairing_commit(uint8_t commitment[NCR_WIRE_HASH_SIZE], const struct wire_reveal *reveal)

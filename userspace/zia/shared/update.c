@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sodium.h>
 
+#include "common/digest.h"
 #include "common/input.h"
 #include "common/memory.h"
 #include "common/report.h"
@@ -9,7 +10,7 @@
 
 #define MAGIC		"ZIAU"
 #define FORMAT_VERSION	1
-#define HASH_SIZE	crypto_hash_sha256_BYTES
+#define HASH_SIZE	SHA256_DIGEST_SIZE
 #define FIXED_ROOM	512	/* for the fields of either part that do not repeat */
 
 static const struct {
@@ -123,7 +124,7 @@ bool update_has_receipt(const struct update *update, const uint8_t receipt[RECEI
 {
 	uint8_t hash[HASH_SIZE];
 
-	crypto_hash_sha256(hash, receipt, RECEIPT_SIZE);
+	DIGEST(hash, bytes_of(receipt, RECEIPT_SIZE));
 	return !sodium_memcmp(hash, update->receipt_hash, sizeof(hash));
 }
 
@@ -154,7 +155,7 @@ struct bytes update_make(const struct update *update, struct update_secrets *sec
 	put_u32(&out, FORMAT_VERSION);
 	put_bytes(&out, update->authority, PUBLIC_KEY_SIZE);
 	put_u64(&out, update->serial);
-	crypto_hash_sha256(put_space(&out, HASH_SIZE), secrets->receipt, RECEIPT_SIZE);
+	DIGEST(put_space(&out, HASH_SIZE), bytes_of(secrets->receipt, RECEIPT_SIZE));
 	put_bytes(&out, content.data, content.len);
 	if (sealed && crypto_box_seal(put_space(&out, sealed), (const uint8_t *)secrets,
 				      sealed - crypto_box_SEALBYTES, box_key))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <sodium.h>
 
+#include "common/digest.h"
 #include "noise.h"
 
 #define NONCE_SIZE	crypto_aead_chacha20poly1305_ietf_NPUBBYTES
@@ -39,12 +40,7 @@ bool noise_open(uint8_t *out, const uint8_t key[KEY_SIZE], uint64_t nonce, struc
 
 static void mix_hash(struct noise *noise, struct bytes data)
 {
-	crypto_hash_sha256_state state;
-
-	crypto_hash_sha256_init(&state);
-	crypto_hash_sha256_update(&state, noise->hash, sizeof(noise->hash));
-	crypto_hash_sha256_update(&state, data.data, data.len);
-	crypto_hash_sha256_final(&state, noise->hash);
+	DIGEST(noise->hash, bytes_of(noise->hash, sizeof(noise->hash)), data);
 }
 
 /* Noise's HKDF with two outputs. @first may be @chaining_key. */
@@ -52,11 +48,11 @@ static void hkdf(const uint8_t *chaining_key, struct bytes input, uint8_t *first
 {
 	uint8_t key[KEY_SIZE], block[KEY_SIZE + 1];
 
-	crypto_auth_hmacsha256(key, input.data, input.len, chaining_key);
+	HMAC(key, chaining_key, input);
 	block[KEY_SIZE] = 1;
-	crypto_auth_hmacsha256(block, &block[KEY_SIZE], 1, key);
+	HMAC(block, key, bytes_of(&block[KEY_SIZE], 1));
 	block[KEY_SIZE] = 2;
-	crypto_auth_hmacsha256(second, block, sizeof(block), key);
+	HMAC(second, key, bytes_of(block, sizeof(block)));
 	memcpy(first, block, KEY_SIZE);
 	sodium_memzero(key, sizeof(key));
 	sodium_memzero(block, sizeof(block));

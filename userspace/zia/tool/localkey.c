@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -9,17 +8,18 @@
 #include "common/file.h"
 #include "common/input.h"
 #include "common/kernel.h"
+#include "common/keytext.h"
 #include "common/memory.h"
 #include "common/report.h"
 #include "common/stores.h"
-#include "common/text.h"
 #include "keyset.h"
 #include "localkey.h"
 
-#define BACKUP_MAGIC	"zia-local-key"
-#define BACKUP_VERSION	"1"
-#define CHECK_SIZE	8
 #define KEK_ID_OFFSET	8	/* in a descriptor */
+
+_Static_assert(LOCAL_KEY_SIZE == KEYTEXT_KEY_SIZE, "a line holds one key");
+
+static const struct keytext_format backup_format = { "zia-local-key", "", NULL, 1 };
 
 static int take_first(void *found, struct ncr_object *object, const char *path, int error)
 {
@@ -86,46 +86,26 @@ int localkey_generate(void)
 	return make_key(NULL);
 }
 
-/* Against a slip of the hand or the disk. */
-static const char *checksum(const uint8_t *secret)
-{
-	uint8_t digest[crypto_hash_sha256_BYTES];
-
-	crypto_hash_sha256(digest, secret, LOCAL_KEY_SIZE);
-	return as_hex(bytes_of(digest, CHECK_SIZE));
-}
-
-static const char *take_word(char **text)
-{
-	return strtok_r(*text, " \t\r\n", text) ?: "";
-}
-
 const uint8_t *localkey_read_backup(const char *path)
 {
+	static const char *const faults[] = {
+		[KEYTEXT_FOREIGN] = "not a file from 'zia key create --backup'",
+		[KEYTEXT_TOO_NEW] = "in a newer format; use a newer zia",
+		[KEYTEXT_DAMAGED] = "damaged; use another copy of it",
+	};
 	char *text = xtext(input_slurp(path, "a key's backup"));
-	uint8_t *secret = xalloc(LOCAL_KEY_SIZE);
-	const char *hex;
-	size_t len;
+	struct keytext parsed;
+	enum keytext_fault fault = keytext_parse(&parsed, &backup_format, text);
 
-	if (strcmp(take_word(&text), BACKUP_MAGIC) != 0)
-		die(STATUS_BAD_INPUT, "%s is not a file from 'zia key create --backup'",
-		    input_name(path));
-	if (strcmp(take_word(&text), BACKUP_VERSION) != 0)
-		die(STATUS_BAD_INPUT, "%s is in a newer format; use a newer zia", input_name(path));
-	hex = strcmp(take_word(&text), "key") ? "" : take_word(&text);
-	if (strlen(hex) != 2UL * LOCAL_KEY_SIZE || !text_from_hex(hex, secret, &len) ||
-	    strcmp(take_word(&text), "check") != 0 ||
-	    strcasecmp(take_word(&text), checksum(secret)) != 0 || *take_word(&text))
-		die(STATUS_BAD_INPUT, "%s is damaged; use another copy of it", input_name(path));
-	return secret;
+	if (fault)
+		die(STATUS_BAD_INPUT, "%s is %s", input_name(path), faults[fault]);
+	return parsed.keys;
 }
 
 static void write_backup(const char *path, const uint8_t *secret)
 {
-	const char *text = xformat(BACKUP_MAGIC " " BACKUP_VERSION "\nkey %s\ncheck %s\n",
-				   as_hex(bytes_of(secret, LOCAL_KEY_SIZE)), checksum(secret));
-
-	file_create(path, bytes_of_string(text), 0600);
+	file_create(path, keytext_print(&backup_format, bytes_of(secret, LOCAL_KEY_SIZE), false),
+		    0600);
 }
 
 /* All that can go wrong before anything is written. */

@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/digest.h"
 #include "common/escape.h"
 #include "common/file.h"
 #include "common/memory.h"
@@ -15,9 +15,9 @@
 
 static const char *file_for(const char *path, const char *suffix)
 {
-	uint8_t digest[crypto_hash_sha256_BYTES];
+	uint8_t digest[SHA256_DIGEST_SIZE];
 
-	crypto_hash_sha256(digest, (const uint8_t *)path, strlen(path));
+	DIGEST(digest, bytes_of_string(path));
 	return xformat("%s/pins/%s%s", host_folder(), as_hex(bytes_of(digest, sizeof(digest))),
 		       suffix);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <sodium.h>
 
+#include "common/digest.h"
 #include "common/escape.h"
 #include "common/memory.h"
 #include "layout.h"
@@ -41,8 +42,8 @@ const char *descriptor_name(const uint8_t tag[TAG_SIZE], bool copy)
 
 const uint8_t *descriptor_id(struct bytes descriptor)
 {
-	uint8_t *digest = xalloc(crypto_hash_sha256_BYTES);
+	uint8_t *digest = xalloc(SHA256_DIGEST_SIZE);
 
-	crypto_hash_sha256(digest, descriptor.data, descriptor.len);
+	DIGEST(digest, descriptor);
 	return digest;
 }
