@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,35 +13,34 @@
 #include "options.h"
 #include "process.h"
 
-#define PAUSE_US 100000
+#define PAUSE_US	100000
+#define SYSTEM_PATH	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
 
-int child_wait(pid_t child, int flags)
+/* Whatever the caller's $PATH is, the program is the system's. */
+static pid_t spawn_from_system(const char **argv, int out)
 {
-	int status;
+	char *environment[] = { "PATH=" SYSTEM_PATH, NULL }, **own = environ;
+	pid_t child;
 
-	while (waitpid(child, &status, flags) < 0)
-		if (errno != EINTR)
-			die_errno("cannot wait for a child");
-	return status;
+	environ = environment;
+	child = spawn(argv, (struct spawn_options){ .output = out });
+	environ = own;
+	return child;
 }
 
 char *program_output(const char **argv)
 {
 	int out = memfd_create("output", MFD_CLOEXEC), status;
-	pid_t child = out < 0 ? -1 : fork();
+	pid_t child = out < 0 ? -1 : spawn_from_system(argv, out);
 	char *text;
 	off_t len;
 
-	if (!child) {
-		if (dup2(out, STDOUT_FILENO) >= 0 && !clearenv() &&
-		    !setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin", 1))
-			execvp(argv[0], (char **)argv);
+	if (child < 0) {
 		note("cannot run %s: %s; netauth needs wireguard-tools, iproute2 and passwd",
 		     argv[0], strerror(errno));
-		_exit(127);
+		close(out);
+		return NULL;
 	}
-	if (child < 0)
-		die_errno("cannot start %s", argv[0]);
 	status = child_wait(child, 0);
 	len = lseek(out, 0, SEEK_END);
 	text = xalloc(len);
@@ -115,26 +112,10 @@ void brood_poll(struct brood *brood, struct pollfd *fds, size_t count)
 
 void background_if_asked(void)
 {
-	struct stat st;
-	pid_t child;
-	int null;
-
 	if (!option(OPT_BACKGROUND))
 		return;
-	null = open("/dev/null", O_RDWR | O_CLOEXEC);
-	child = null < 0 ? -1 : fork();
-	if (child < 0)
-		die_errno("cannot go into the background");
-	if (child) {
-		printf("%d\n", child);
-		output_finish();
-		_exit(STATUS_OK);
-	}
-	setsid();
-	dup2(null, STDIN_FILENO);
-	dup2(null, STDOUT_FILENO);
-	/* Whoever reads a pipe would wait for its end. */
-	if (fstat(STDERR_FILENO, &st) || !S_ISREG(st.st_mode))
-		dup2(null, STDERR_FILENO);
-	close(null);
+	daemon_detach();
+	printf("%d\n", getpid());
+	output_finish();
+	daemon_ready(NULL);
 }

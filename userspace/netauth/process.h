@@ -7,10 +7,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#define DEFAULT_LIMIT 1024
+#include "common/process.h"
 
-/* Returns the status as waitpid() gives it. */
-int child_wait(pid_t child, int flags);
+#define DEFAULT_LIMIT 1024
 
 /* Runs a program of the system's. NULL if it fails; its complaints go to standard error. */
 char *program_output(const char **argv);

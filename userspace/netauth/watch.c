@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/param.h>
@@ -49,25 +48,11 @@ bool watch_is_running(void)
 
 void watch_start(void)
 {
-	char *argv[] = { "netauth", "watch", NULL }, *environment[] = { NULL };
-	posix_spawn_file_actions_t files;
-	posix_spawnattr_t attr;
-	char self[PATH_MAX];
-	pid_t child;
+	const char *argv[] = { "netauth", "watch", NULL };
+	char self[PATH_MAX], *environment[] = { NULL };
+	struct spawn_options how = { .path = self, .environment = environment, .detached = true };
 
-	if (watch_is_running())
-		return;
-	if (realpath("/proc/self/exe", self))
-		errno = posix_spawnattr_init(&attr) ?:
-			posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETSID) ?:
-			posix_spawn_file_actions_init(&files) ?:
-			posix_spawn_file_actions_addopen(&files, 0, "/dev/null", O_RDWR, 0) ?:
-			posix_spawn_file_actions_adddup2(&files, 0, STDOUT_FILENO) ?:
-			posix_spawn_file_actions_adddup2(&files, 0, STDERR_FILENO) ?:
-			posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1) ?:
-			posix_spawn_file_actions_addchdir_np(&files, "/") ?:
-			posix_spawn(&child, self, &files, &attr, argv, environment);
-	if (errno)
+	if (!watch_is_running() && (!realpath("/proc/self/exe", self) || spawn(argv, how) < 0))
 		die_errno("the policy is in force, but 'netauth watch' did not start");
 }
 

@@ -3,7 +3,6 @@
 #include <linux/sockios.h>
 #include <netauth.h>
 #include <pwd.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
@@ -80,18 +79,15 @@ static void linger(int connection)
 static noreturn void serve(const struct job *job, struct environment environment, int connection)
 {
 	const struct linger reset = { .l_onoff = 1 };
-	posix_spawn_file_actions_t files;
+	struct spawn_options how = { .input = connection, .output = connection, .path = job->path };
 	pid_t command;
-	int error;
 
 	describe_peer(&environment, connection);
 	list_add(environment, NULL);
-	error = posix_spawn_file_actions_init(&files) ?:
-		posix_spawn_file_actions_adddup2(&files, connection, STDIN_FILENO) ?:
-		posix_spawn_file_actions_adddup2(&files, connection, STDOUT_FILENO) ?:
-		posix_spawn(&command, job->path, &files, NULL, job->argv, environment.at);
-	if (error) {
-		note("cannot run %s as uid %u: %s", job->path, geteuid(), strerror(error));
+	how.environment = environment.at;
+	command = spawn((const char *const *)job->argv, how);
+	if (command < 0) {
+		note("cannot run %s as uid %u: %s", job->path, geteuid(), strerror(errno));
 		setsockopt(connection, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
 		_exit(STATUS_SYSTEM);
 	}

@@ -12,6 +12,7 @@
 #include "common/file.h"
 #include "common/kernel.h"
 #include "common/output.h"
+#include "common/process.h"
 #include "common/report.h"
 #include "links.h"
 #include "zia/shared/daemon.h"
@@ -74,8 +75,10 @@ static void run(void)
 
 	if (geteuid())
 		die(STATUS_REFUSED, "only root may say which token stands for which user");
-	if (option(OPT_BACKGROUND))
+	if (option(OPT_BACKGROUND)) {
+		closefrom(STDERR_FILENO + 1);
 		daemon_detach();
+	}
 	kernel();
 	folder_make(host_folder(), 0755);
 	if (!daemon_claim(host_path(HOST_LINK_LOCK)))

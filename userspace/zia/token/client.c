@@ -10,6 +10,7 @@
 #include "client.h"
 #include "commands.h"
 #include "common/memory.h"
+#include "common/process.h"
 #include "common/report.h"
 #include "zia/shared/daemon.h"
 #include "zia/shared/places.h"

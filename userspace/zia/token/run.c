@@ -8,6 +8,7 @@
 #include "commands.h"
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/process.h"
 #include "common/report.h"
 #include "control.h"
 #include "delivery.h"
@@ -95,8 +96,10 @@ void cmd_run(void)
 
 	state_inspect(folder);
 	settings = settings_read(folder);
-	if (option(OPT_BACKGROUND))
+	if (option(OPT_BACKGROUND)) {
+		closefrom(STDERR_FILENO + 1);
 		daemon_detach();
+	}
 	umask(0077);
 	if (chdir(folder))
 		die_errno("cannot enter '%s'", folder);

@@ -13,6 +13,7 @@
 #include "common/escape.h"
 #include "common/kernel.h"
 #include "common/memory.h"
+#include "common/process.h"
 #include "common/report.h"
 #include "pair-list.h"
 #include "zia/shared/ask.h"

@@ -2,10 +2,8 @@
 /* Locking by hand, and following the tokens as they come and go. */
 #include <errno.h>
 #include <ncr/token.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -14,6 +12,7 @@
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/output.h"
+#include "common/process.h"
 #include "common/report.h"
 
 enum kind {
@@ -100,8 +99,7 @@ static enum kind track(const struct ncr_token_event *event)
 
 static void run_hook(enum kind kind, const struct ncr_token_event *event)
 {
-	char *words[] = { "sh", "-c", xformat("%s", option(OPT_EXEC)), NULL };
-	int status;
+	const char *words[] = { "/bin/sh", "-c", option(OPT_EXEC), NULL };
 	pid_t pid;
 
 	if (setenv("ZIA_EVENT", kind_names[kind], 1) ||
@@ -109,8 +107,8 @@ static void run_hook(enum kind kind, const struct ncr_token_event *event)
 	    setenv("ZIA_TOKEN_NUMBER", xformat("%u", event->token), 1) ||
 	    setenv("ZIA_USER", user_name(event->uid), 1))
 		allocated(NULL);
-	if (posix_spawn(&pid, "/bin/sh", NULL, NULL, words, environ) ||
-	    waitpid(pid, &status, 0) < 0 || status)
+	pid = spawn(words, (struct spawn_options){});
+	if (pid < 0 || child_wait(pid, 0))
 		note("the command failed at this %s: %s", kind_names[kind], option(OPT_EXEC));
 }
 

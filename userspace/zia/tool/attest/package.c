@@ -3,14 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/wait.h>
 #include <tar.h>
 #include <unistd.h>
 
 #include "common/memory.h"
+#include "common/process.h"
 #include "common/report.h"
 #include "measure.h"
 
@@ -87,16 +86,13 @@ static bool measure_member(struct criteria *criteria, struct input tar, const ch
 
 static pid_t start_dpkg_deb(const char *part, const char *path, int *output)
 {
-	char *const argv[] = { "dpkg-deb", (char *)part, (char *)path, NULL };
-	posix_spawn_file_actions_t actions;
+	const char *argv[] = { "dpkg-deb", part, path, NULL };
 	int ends[2];
 	pid_t pid;
 
-	if (pipe2(ends, O_CLOEXEC) || posix_spawn_file_actions_init(&actions) ||
-	    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) ||
-	    (errno = posix_spawnp(&pid, *argv, &actions, NULL, argv, environ)))
+	if (pipe2(ends, O_CLOEXEC) ||
+	    (pid = spawn(argv, (struct spawn_options){ .output = ends[1] })) < 0)
 		die_errno("cannot run dpkg-deb");
-	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
 	*output = ends[0];
 	return pid;
@@ -108,7 +104,6 @@ static void measure_part(struct criteria *criteria, const char *path, const char
 	struct input tar = { .name = path };
 	pid_t pid = start_dpkg_deb(part, path, &tar.fd);
 	char long_name[PATH_MAX] = "";
-	int status;
 
 	for (bool more = true; more;) {
 		const void *mark = memory_mark();
@@ -119,7 +114,7 @@ static void measure_part(struct criteria *criteria, const char *path, const char
 	while (input_read(tar, waste, sizeof(waste)).len)
 		;
 	close(tar.fd);
-	if (waitpid(pid, &status, 0) < 0 || status)
+	if (child_wait(pid, 0))
 		damaged(tar);
 }
 

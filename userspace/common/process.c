@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "process.h"
+#include "report.h"
+
+static int ready_fd = -1;
+
+static int plan_detachment(posix_spawn_file_actions_t *files, posix_spawnattr_t *attr)
+{
+	return posix_spawnattr_setflags(attr, POSIX_SPAWN_SETSID) ?:
+	       posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null", O_RDWR, 0) ?:
+	       posix_spawn_file_actions_adddup2(files, STDIN_FILENO, STDOUT_FILENO) ?:
+	       posix_spawn_file_actions_adddup2(files, STDIN_FILENO, STDERR_FILENO) ?:
+	       posix_spawn_file_actions_addclosefrom_np(files, STDERR_FILENO + 1) ?:
+	       posix_spawn_file_actions_addchdir_np(files, "/");
+}
+
+static int plan_stream(posix_spawn_file_actions_t *files, int fd, int stream)
+{
+	return fd ? posix_spawn_file_actions_adddup2(files, fd, stream) : 0;
+}
+
+pid_t spawn(const char *const *argv, struct spawn_options options)
+{
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attr;
+	pid_t child = -1;
+	int error;
+
+	/* Neither allocates. */
+	posix_spawn_file_actions_init(&files);
+	posix_spawnattr_init(&attr);
+	error = plan_stream(&files, options.input, STDIN_FILENO) ?:
+		plan_stream(&files, options.output, STDOUT_FILENO) ?:
+		(options.detached ? plan_detachment(&files, &attr) : 0) ?:
+		posix_spawnp(&child, options.path ?: argv[0], &files, &attr, (char *const *)argv,
+			     options.environment ?: environ);
+	posix_spawn_file_actions_destroy(&files);
+	posix_spawnattr_destroy(&attr);
+	errno = error;
+	return error ? -1 : child;
+}
+
+int child_wait(pid_t child, int flags)
+{
+	int status;
+
+	while (waitpid(child, &status, flags) < 0)
+		if (errno != EINTR)
+			die_errno("cannot wait for a child");
+	return status;
+}
+
+bool run_program(const char *const *argv)
+{
+	pid_t child;
+
+	fflush(stdout);
+	child = spawn(argv, (struct spawn_options){});
+	if (child < 0)
+		die_errno("cannot run %s", argv[0]);
+	return !child_wait(child, 0);
+}
+
+/* The parent leaves by _exit(), since all that it would tidy up is now the child's. */
+void daemon_detach(void)
+{
+	int ends[2], status;
+	pid_t child;
+	char ready;
+
+	fflush(stdout);
+	if (pipe2(ends, O_CLOEXEC) || (child = fork()) < 0)
+		die_errno("cannot start in the background");
+	if (!child) {
+		close(ends[0]);
+		ready_fd = ends[1];
+		setsid();
+		return;
+	}
+	close(ends[1]);
+	if (read(ends[0], &ready, sizeof(ready)) == 1)
+		_exit(STATUS_OK);
+	status = child_wait(child, 0);
+	_exit(WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SYSTEM);
+}
+
+static void redirect(int stream, const char *path, int flags)
+{
+	int fd = open(path, flags | O_NOCTTY | O_NOFOLLOW, 0600);
+
+	if (fd < 0 || dup2(fd, stream) < 0)
+		die_errno("cannot open '%s'", path);
+	close(fd);
+}
+
+void daemon_ready(const char *log)
+{
+	struct stat st;
+
+	if (ready_fd < 0)
+		return;
+	redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
+	redirect(STDOUT_FILENO, "/dev/null", O_WRONLY);
+	if (log)
+		redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND);
+	else if (fstat(STDERR_FILENO, &st) || !S_ISREG(st.st_mode))
+		redirect(STDERR_FILENO, "/dev/null", O_WRONLY);
+	if (write(ready_fd, "", 1) != 1)
+		note("the process that started this one has gone");
+	close(ready_fd);
+	ready_fd = -1;
+}

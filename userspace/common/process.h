@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Running other programs, and going into the background. */
+#ifndef COMMON_PROCESS_H
+#define COMMON_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Zero leaves each of these as the caller has it. */
+struct spawn_options {
+	int input, output;		/* descriptors for its standard streams */
+	char *const *environment;
+	const char *path;		/* what to run, in place of the first argument */
+	bool detached;			/* in a session of its own, in /, with no file of ours */
+};
+
+/* The program is found through the caller's $PATH. Returns its pid, or -1 with errno set. */
+pid_t spawn(const char *const *argv, struct spawn_options options);
+/* Returns the status as waitpid() gives it. This and the rest die when they fail. */
+int child_wait(pid_t child, int flags);
+/* Returns whether the program succeeded. */
+bool run_program(const char *const *argv);
+
+/* Only the child returns. The parent exits at daemon_ready(), or as the child does before it. */
+void daemon_detach(void);
+/*
+ * After daemon_detach(), lets go of the caller's streams. Messages are appended to @log. If that
+ * is NULL, they go on only to a regular file, since whoever reads a pipe would wait for its end.
+ */
+void daemon_ready(const char *log);
+
+#endif /* COMMON_PROCESS_H */
