@@ -299,6 +299,7 @@ SAVED_AS = {
     "utf-16-le": lambda t: t.encode("utf-16-le"),
     "utf-16-be": lambda t: t.encode("utf-16-be"),
     "utf-32": lambda t: t.encode("utf-32"),
+    "utf-32-be": lambda t: ("\ufeff\n" + t).encode("utf-32-be"),
     "appended utf-16": lambda t: b"text\n" * 999 + t.encode("utf-16"),
     "yaml": lambda t: ("key: |\n" + textwrap.indent(t, "    ") + "next: 1\n").encode(),
     "tabs": lambda t: textwrap.indent(t, "\t").encode(),

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <termios.h>
+#include <uniconv.h>
 #include <unistd.h>
 #include <unistr.h>
 
@@ -34,21 +35,13 @@ static void add_guess(const char **guesses, const void *text, size_t len)
 	*guesses = guess;
 }
 
-static const char *latin1_to_utf8(const char *text, size_t len)
-{
-	uint8_t *utf8 = xalloc(2 * len), *out = utf8;
-
-	for (size_t i = 0; i < len; i++)
-		out += u8_uctomb(out, (uint8_t)text[i], 2);
-	return (char *)utf8;
-}
-
 const char **password_from_file(const char *path)
 {
 	const char **guesses = xalloc((MAX_GUESSES + 1) * sizeof(*guesses));
 	struct bytes raw = input_slurp(path, "a password file");
 	const char *text = xtext(raw), *start = text + strspn(text, " \t\r\n");
-	size_t len = strcspn(text, "\r\n"), trimmed = strcspn(start, "\r\n");
+	size_t len = strcspn(text, "\r\n"), trimmed = strcspn(start, "\r\n"), size = 3 * len;
+	uint8_t *utf8 = xalloc(size);
 
 	if (len > MAX_PASSWORD)
 		die(STATUS_BAD_INPUT,
@@ -63,10 +56,10 @@ const char **password_from_file(const char *path)
 	/* Given this same file, OpenSSL took the byte-order mark and the CR for part of it. */
 	add_guess(guesses, raw.data, strcspn((const char *)raw.data, "\n"));
 
-	if (u8_check((const uint8_t *)text, len)) {
-		text = latin1_to_utf8(text, len);
-		add_guess(guesses, text, strlen(text));
-	}
+	/* What is not UTF-8 is what Windows saves as "ANSI". */
+	if (u8_check((const uint8_t *)text, len) &&
+	    u8_conv_from_encoding("CP1252", iconveh_error, text, len, NULL, utf8, &size))
+		add_guess(guesses, utf8, size);
 	return guesses;
 }
 

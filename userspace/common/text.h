@@ -5,7 +5,10 @@
 
 #include "bytes.h"
 
-/* Makes a string of UTF-8, UTF-16 or UTF-32, without byte-order marks. NULL if out of memory. */
+/*
+ * Makes a string of UTF-8, or of UTF-16 that starts with its mark. Marks and zero bytes are left
+ * out. NULL if out of memory.
+ */
 char *text_decode(struct pool *pool, struct bytes raw);
 
 /*

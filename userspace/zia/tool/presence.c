@@ -99,7 +99,7 @@ static enum kind track(const struct ncr_token_event *event)
 
 static void run_hook(enum kind kind, const struct ncr_token_event *event)
 {
-	const char *words[] = { "/bin/sh", "-c", option(OPT_EXEC), NULL };
+	const char *words[] = { "sh", "-c", option(OPT_EXEC), NULL };
 	pid_t pid;
 
 	if (setenv("ZIA_EVENT", kind_names[kind], 1) ||
@@ -107,7 +107,7 @@ static void run_hook(enum kind kind, const struct ncr_token_event *event)
 	    setenv("ZIA_TOKEN_NUMBER", xformat("%u", event->token), 1) ||
 	    setenv("ZIA_USER", user_name(event->uid), 1))
 		allocated(NULL);
-	pid = spawn(words, (struct spawn_options){});
+	pid = spawn(words, (struct spawn_options){ .path = "/bin/sh" });
 	if (pid < 0 || child_wait(pid, 0))
 		note("the command failed at this %s: %s", kind_names[kind], option(OPT_EXEC));
 }
