@@ -9,7 +9,7 @@ C_SOURCES += $(NCRTOOL_SOURCES)
 TARGETS += $(NCRTOOL)
 INSTALLS += install-ncrtool
 
-$(B)/userspace/ncrtool/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' \
+$(B)/userspace/ncrtool/%: private FLAGS += -iquote . -Ilib/include -DVERSION='"$(VERSION)"' \
 	$(call pkg-cflags,gnutls nettle libsodium libtomcrypt gmp)
 $(NCRTOOL): private LIBS += $(call pkg-libs,gnutls) $(KEYFILE_LIBS)
 $(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES) lib/der/ber.c) $(COMMON) $(LIBNCR)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * DER elements. libtomcrypt codes lengths, object identifiers and small
+ * DER elements. libtomcrypt writes lengths, object identifiers and small
  * integers. Its SEQUENCE and INTEGER routines are not used: they leave copies
  * of a key on the heap, and need the global ltc_mp, which is the program's.
  */
@@ -9,23 +9,7 @@
 
 #include <ncr/ncr.h>
 
-enum asn1_tag {
-	ASN1_INTEGER = 0x02,
-	ASN1_BIT_STRING = 0x03,
-	ASN1_OCTET_STRING = 0x04,
-	ASN1_NULL = 0x05,
-	ASN1_OID = 0x06,
-	ASN1_PRINTABLE_STRING = 0x13,
-	ASN1_SEQUENCE = 0x30,
-	ASN1_IMPLICIT_1 = 0x81,
-	ASN1_CONTEXT_0 = 0xa0,
-	ASN1_CONTEXT_1 = 0xa1,
-	ASN1_CONTEXT_2 = 0xa2,
-	ASN1_CONTEXT_3 = 0xa3,
-};
-
-#define OID_MAX_ARCS	16
-#define OID_TEXT_SIZE	(OID_MAX_ARCS * 21)
+#include "ber.h"
 
 /* What is left to read. It points into the caller's buffer. */
 struct asn1 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Reading DER in place: nothing is copied, and nothing recurses. */
-#include <stdio.h>
-#include <tomcrypt.h>
+#include <string.h>
 
 #include "asn1.h"
 #include "secret.h"
@@ -14,27 +13,13 @@ static void skip(struct asn1 *in, size_t len)
 
 bool asn1_read(struct asn1 *in, enum asn1_tag tag, struct asn1 *content)
 {
-	size_t head = 2, len;
-	unsigned long shortest;
+	struct ber_head head;
 
-	if (in->len < head || in->data[0] != tag)
+	if (!ber_read_head(&head, in->data, in->len) || head.tag != tag || !head.is_der)
 		return false;
-	len = in->data[1];
-	if (len & 0x80) {
-		head += len & 0x7f;
-		if (head > in->len || head > 2 + sizeof(uint32_t))
-			return false;
-		len = 0;
-		for (size_t i = 2; i < head; i++)
-			len = len << 8 | in->data[i];
-	}
-	/* 0x80 is BER's indefinite length, and DER allows only the shortest form. */
-	if (in->data[1] == 0x80 || len > in->len - head ||
-	    der_length_octet_string(len, &shortest) != CRYPT_OK || shortest != head + len)
-		return false;
-	skip(in, head + len);
+	skip(in, head.size + head.len);
 	if (content)
-		*content = (struct asn1){ in->data - len, len };
+		*content = (struct asn1){ in->data - head.len, head.len };
 	return true;
 }
 
@@ -72,11 +57,13 @@ bool asn1_read_number(struct asn1 *in, struct asn1 *number)
 
 bool asn1_read_small(struct asn1 *in, unsigned long *value)
 {
-	const uint8_t *start = in->data;
 	struct asn1 number;
 
-	return asn1_read_number(in, &number) && number.len < sizeof(uint32_t) &&
-	       der_decode_short_integer(start, in->data - start, value) == CRYPT_OK;
+	if (!asn1_read_number(in, &number) || number.len >= sizeof(uint32_t))
+		return false;
+	for (*value = 0; number.len; skip(&number, 1))
+		*value = *value << 8 | number.data[0];
+	return true;
 }
 
 bool asn1_read_bits(struct asn1 *in, enum asn1_tag tag, struct asn1 *bytes)
@@ -89,18 +76,9 @@ bool asn1_read_bits(struct asn1 *in, enum asn1_tag tag, struct asn1 *bytes)
 
 bool asn1_read_oid(struct asn1 *in, char dotted[OID_TEXT_SIZE])
 {
-	unsigned long arcs[OID_MAX_ARCS], count = OID_MAX_ARCS, len;
-	const uint8_t *start = in->data;
-	size_t used = 0;
+	struct asn1 oid;
 
-	if (!asn1_read(in, ASN1_OID, NULL) ||
-	    der_decode_object_identifier(start, in->data - start, arcs, &count) != CRYPT_OK ||
-	    der_length_object_identifier(arcs, count, &len) != CRYPT_OK ||
-	    len != (size_t)(in->data - start))
-		return false;
-	for (size_t i = 0; i < count; i++)
-		used += snprintf(dotted + used, OID_TEXT_SIZE - used, i ? ".%lu" : "%lu", arcs[i]);
-	return true;
+	return asn1_read(in, ASN1_OID, &oid) && ber_print_oid(dotted, oid.data, oid.len);
 }
 
 bool asn1_read_attrs(struct asn1 *in, struct ncr_params *key, const enum ncr_attr *attrs)

@@ -44,15 +44,15 @@ $(B)/sanitized/%.o: %.c tests/fuzz/build.mk
 -include $(FUZZER_OBJECTS:.o=.d)
 
 # The control: the same fuzzer, but a DER item may be longer than what holds it.
-$(B)/tests/fuzz/planted.c: userspace/ncrtool/keyfile/asn1.c tests/fuzz/build.mk
+$(B)/tests/fuzz/planted.c: lib/der/ber.c tests/fuzz/build.mk
 	@mkdir -p $(@D)
-	$(Q)sed 's/return \*len <= in->len;/return true;/' $< >$@
-$(B)/tests/fuzz/planted.o: private FUZZER_FLAGS += -iquote userspace/ncrtool/keyfile
+	$(Q)sed 's/return head->len <= len - head->size;/return true;/' $< >$@
+$(B)/tests/fuzz/planted.o: private FUZZER_FLAGS += -iquote lib/der
 $(B)/tests/fuzz/planted.o: $(B)/tests/fuzz/planted.c $(FUZZER_OBJECTS)
 	$(COMPILE_SANITIZED)
 
 $(FUZZER): $(FUZZER_OBJECTS)
-$(FUZZER)-planted: $(B)/tests/fuzz/planted.o $(filter-out %/keyfile/asn1.o,$(FUZZER_OBJECTS))
+$(FUZZER)-planted: $(B)/tests/fuzz/planted.o $(filter-out %/der/ber.o,$(FUZZER_OBJECTS))
 $(FUZZER) $(FUZZER)-planted: $(FUZZER_PLAIN)
 	$(call say,LD)
 	@mkdir -p $(@D)

@@ -10,9 +10,10 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 C_SOURCES += tests/ncrtool/keyfile-dump.c
 TEST_TARGETS += $(KEYFILE_DUMP)
 
-$(B)/tests/ncrtool/%: private FLAGS += -Ilib/include -iquote userspace/ncrtool -iquote userspace
+$(B)/tests/ncrtool/%: private FLAGS += -Ilib/include -iquote . -iquote userspace \
+	-iquote userspace/ncrtool
 $(KEYFILE_DUMP): tests/ncrtool/keyfile-dump.c $(wildcard userspace/ncrtool/keyfile/*) \
-		$(wildcard userspace/common/bytes.* userspace/common/text.*) $(LIBNCR)
+		$(wildcard userspace/common/bytes.* userspace/common/text.* lib/der/ber.*) $(LIBNCR)
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(FLAGS) -O1 -g $(SANITIZERS) -o $@ $(filter %.c,$^) $(LIBNCR) $(KEYFILE_LIBS) \

@@ -1,52 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "asn1.h"
 
-#define LONG_TAG	0x1f
-#define LONG_LENGTH	0x80
-#define INDEFINITE	SIZE_MAX
-
-static bool take_head(struct bytes *in, uint8_t *tag, size_t *len)
+static bool take_head(struct bytes *in, struct ber_head *head)
 {
-	size_t digits;
-
-	if (in->len < 2)
+	if (!ber_read_head(head, in->data, in->len))
 		return false;
-	*tag = in->data[0];
-	*len = bytes_take(in, 2).data[1];
-	if ((*tag & LONG_TAG) == LONG_TAG)
-		return false;
-	if (*len == LONG_LENGTH) {
-		*len = INDEFINITE;
-		return *tag & ASN1_CONSTRUCTED;
-	}
-	if (*len > LONG_LENGTH) {
-		digits = *len - LONG_LENGTH;
-		if (digits > sizeof(uint32_t) || digits > in->len)
-			return false;
-		for (*len = 0; digits; digits--)
-			*len = *len << 8 | *bytes_take(in, 1).data;
-	}
-	return *len <= in->len;
+	bytes_take(in, head->size);
+	return true;
 }
 
 /* Skips past the two zero bytes that end an item of indefinite length. */
 static bool skip_to_end(struct bytes *in)
 {
 	for (size_t depth = 1; depth;) {
-		uint8_t tag;
-		size_t len;
+		struct ber_head head;
 
-		if (!take_head(in, &tag, &len) || (!tag && len))
+		if (!take_head(in, &head) || (!head.tag && head.len))
 			return false;
-		if (len == INDEFINITE)
+		if (head.is_indefinite)
 			depth++;
-		else if (!tag)
+		else if (!head.tag)
 			depth--;
 		else
-			bytes_take(in, len);
+			bytes_take(in, head.len);
 	}
 	return true;
 }
@@ -54,17 +30,18 @@ static bool skip_to_end(struct bytes *in)
 bool asn1_next(struct bytes *in, struct asn1_item *item)
 {
 	struct bytes rest = *in;
-	size_t len;
+	struct ber_head head;
 
-	if (!take_head(&rest, &item->tag, &len))
+	if (!take_head(&rest, &head))
 		return false;
-	if (len == INDEFINITE) {
+	item->tag = head.tag;
+	if (head.is_indefinite) {
 		item->body = rest;
 		if (!skip_to_end(&rest))
 			return false;
 		item->body.len -= rest.len + 2;
 	} else {
-		item->body = bytes_take(&rest, len);
+		item->body = bytes_take(&rest, head.len);
 	}
 	item->whole = bytes_take(in, in->len - rest.len);
 	return true;
@@ -96,26 +73,10 @@ bool asn1_take_number(struct bytes *in, uint64_t *number)
 
 bool asn1_split_typed(struct bytes body, struct asn1_typed *typed)
 {
-	size_t len = 0, room = sizeof(typed->oid);
 	struct bytes oid;
-	uint64_t arc = 0;
 
-	if (!asn1_take(&body, ASN1_OID, &oid) || !oid.len || oid.data[oid.len - 1] & 0x80)
+	if (!asn1_take(&body, ASN1_OID, &oid) || !ber_print_oid(typed->oid, oid.data, oid.len))
 		return false;
-	for (size_t i = 0; i < oid.len && len < room; i++) {
-		arc = arc << 7 | (oid.data[i] & 0x7f);
-		if (oid.data[i] & 0x80)
-			continue;
-		/* The first number holds two arcs. */
-		if (!len) {
-			uint64_t top = arc < 80 ? arc / 40 : 2;
-
-			len = snprintf(typed->oid, room, "%" PRIu64, top);
-			arc -= 40 * top;
-		}
-		len += snprintf(typed->oid + len, room - len, ".%" PRIu64, arc);
-		arc = 0;
-	}
 	typed->rest = body;
 	return true;
 }
@@ -140,14 +101,15 @@ bool asn1_take_string(struct bytes *in, uint8_t tag, struct pool *pool, struct b
 	*string = bytes_of(out, 0);
 	/* Pieces may have pieces, whose heads and ends carry no data. */
 	while (out && pieces.len) {
-		size_t len;
+		struct ber_head head;
 
-		if (!take_head(&pieces, &tag, &len))
+		if (!take_head(&pieces, &head))
 			return false;
-		if (tag == ASN1_OCTET_STRING) {
-			memcpy(out + string->len, bytes_take(&pieces, len).data, len);
-			string->len += len;
-		} else if (tag ? tag != (ASN1_OCTET_STRING | ASN1_CONSTRUCTED) : len) {
+		if (head.tag == ASN1_OCTET_STRING) {
+			memcpy(out + string->len, bytes_take(&pieces, head.len).data, head.len);
+			string->len += head.len;
+		} else if (head.tag ? head.tag != (ASN1_OCTET_STRING | ASN1_CONSTRUCTED) :
+				      head.len) {
 			return false;
 		}
 	}

@@ -7,16 +7,7 @@
 #define NCRTOOL_KEYFILE_ASN1_H
 
 #include "common/bytes.h"
-
-#define ASN1_INTEGER		0x02
-#define ASN1_BIT_STRING		0x03
-#define ASN1_OCTET_STRING	0x04
-#define ASN1_OID		0x06
-#define ASN1_CONSTRUCTED	0x20
-#define ASN1_SEQUENCE		0x30
-#define ASN1_SET		0x31
-#define ASN1_IMPLICIT_0		0x80
-#define ASN1_EXPLICIT_0		0xa0
+#include "lib/der/ber.h"
 
 struct asn1_item {
 	uint8_t tag;
@@ -26,7 +17,7 @@ struct asn1_item {
 
 /* A SEQUENCE that starts with an OID: an algorithm, a ContentInfo or a bag. */
 struct asn1_typed {
-	char oid[64];		/* dotted */
+	char oid[OID_TEXT_SIZE];	/* dotted */
 	struct bytes rest;
 };
 

@@ -102,7 +102,7 @@ static const struct {
 	{ { ASN1_SEQUENCE, ASN1_OCTET_STRING | ASN1_CONSTRUCTED }, read_encrypted },
 	{ { ASN1_SEQUENCE, ASN1_BIT_STRING }, read_public },
 	{ { ASN1_SEQUENCE, ASN1_SEQUENCE, ASN1_BIT_STRING }, read_signed },
-	{ { ASN1_OID, ASN1_EXPLICIT_0 }, read_container },
+	{ { ASN1_OID, ASN1_CONTEXT_0 }, read_container },
 };
 
 int der_read(struct parser *parser, struct bytes der, const char *what)

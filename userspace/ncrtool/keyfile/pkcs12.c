@@ -19,7 +19,7 @@
 /* A ContentInfo, a bag and a CertBag all have a type and then, tagged [0], a value. */
 static bool take_value(struct bytes *in, struct asn1_typed *typed, struct bytes *value)
 {
-	return asn1_take_typed(in, typed) && asn1_take(&typed->rest, ASN1_EXPLICIT_0, value);
+	return asn1_take_typed(in, typed) && asn1_take(&typed->rest, ASN1_CONTEXT_0, value);
 }
 
 static bool take_octets(struct parser *parser, struct bytes *in, struct bytes *octets)
@@ -157,14 +157,14 @@ int pkcs7_read(struct parser *parser, struct bytes body)
 	int err = 0;
 
 	if (!asn1_split_typed(body, &content) || strcmp(content.oid, OID_SIGNED) != 0 ||
-	    !asn1_take(&content.rest, ASN1_EXPLICIT_0, &value) ||
+	    !asn1_take(&content.rest, ASN1_CONTEXT_0, &value) ||
 	    !asn1_take(&value, ASN1_SEQUENCE, &signed_data) ||
 	    !asn1_take(&signed_data, ASN1_INTEGER, &skipped) ||
 	    !asn1_take(&signed_data, ASN1_SET, &skipped) ||
 	    !asn1_take(&signed_data, ASN1_SEQUENCE, &skipped))
 		return parser_damaged(parser, "PKCS#7 bundle of certificates");
 	parser->bystander = "a PKCS#7 message";
-	asn1_take(&signed_data, ASN1_EXPLICIT_0, &certs);
+	asn1_take(&signed_data, ASN1_CONTEXT_0, &certs);
 	while (!err && certs.len)
 		err = asn1_next(&certs, &cert) ? der_read(parser, cert.whole, "certificate") :
 						 parser_damaged(parser, "certificate");
