@@ -23,8 +23,6 @@
 #include "share.h"
 #include "super.h"
 
-#define STORE	".zia"
-
 static int lock_store(struct super_block *sb, struct fs_context *fc)
 {
 	struct zia_mount *mount = zia_mount(sb);
@@ -49,7 +47,7 @@ static int attach_lower(struct super_block *sb, struct fs_context *fc, const str
 	mount->lower = lower;
 	mount->lower_errors = errseq_sample(&lower->mnt_sb->s_wb_err);
 
-	store = zia_hidden_lookup(sb, lower->mnt_root, STORE);
+	store = zia_hidden_lookup(sb, lower->mnt_root, ZIA_STORE);
 	if (!IS_ERR(store))
 		mount->store = store;
 	else if (store != ERR_PTR(-ENOENT))

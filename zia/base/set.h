@@ -5,8 +5,7 @@
 #include <linux/rculist.h>
 #include <linux/workqueue.h>
 #include <ncr/directory.h>
-
-#define ZIA_TAG_SIZE	3
+#include <zia/format.h>
 
 struct super_block;
 

@@ -16,7 +16,7 @@ struct descriptor_copy {
 	u8 bytes[];
 } __packed;
 
-static const struct zia_purpose purpose = { .label = "zia file" };
+static const struct zia_purpose purpose = { .label = ZIA_LABEL_FILE };
 
 static void remember(struct zia_inode_cache *cache, const struct ncr_dirkey *key, const u8 *nonce)
 {

@@ -19,11 +19,9 @@
 #include "privileges.h"
 #include "redo.h"
 
-#define REDO_PREFIX	"redo."
-
 static int count_one(const struct zia_listed *entry, void *count)
 {
-	if (str_has_prefix(entry->name, REDO_PREFIX))
+	if (str_has_prefix(entry->name, ZIA_REDO_PREFIX))
 		atomic_inc(count);
 	return 0;
 }
@@ -89,7 +87,7 @@ static int discard(struct super_block *sb, const struct zia_envelope *header)
 	struct zia_hidden_name name;
 	int err;
 
-	zia_hidden_name(&name, REDO_PREFIX, header->nonce);
+	zia_hidden_name(&name, ZIA_REDO_PREFIX, header->nonce);
 	err = zia_hidden_remove(sb, mount->store, name.text);
 	if (!err)
 		atomic_dec(&mount->redo_files);
@@ -160,7 +158,7 @@ static int attach(struct inode *inode, const struct zia_envelope *header)
 	struct file *redo;
 	int err;
 
-	zia_hidden_name(&name, REDO_PREFIX, header->nonce);
+	zia_hidden_name(&name, ZIA_REDO_PREFIX, header->nonce);
 	lower = zia_hidden_lookup(sb, zia_mount(sb)->store, name.text);
 	if (IS_ERR(lower))
 		return lower == ERR_PTR(-ENOENT) ? 0 : PTR_ERR(lower);
@@ -263,7 +261,7 @@ static int publish(struct super_block *sb, struct file *redo, const struct zia_e
 	struct dentry *lower;
 	int err;
 
-	zia_hidden_name(&name, REDO_PREFIX, header->nonce);
+	zia_hidden_name(&name, ZIA_REDO_PREFIX, header->nonce);
 	lower = zia_tree_link(mount->store, name.text, redo->f_path.dentry);
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);

@@ -48,7 +48,7 @@ int zia_keyfile_read(struct super_block *sb, struct dentry *lower, struct zia_se
 static int compose(struct zia_keyfile *file, const struct zia_key *key, const struct zia_key *next)
 {
 	const struct ncr_siv_context context = {
-		"zia rekey", file, offsetof(struct zia_keyfile, mac)
+		ZIA_LABEL_REKEY, file, offsetof(struct zia_keyfile, mac)
 	};
 
 	zia_keyref_init(&file->key, key);

@@ -12,19 +12,18 @@
 #include "sets.h"
 
 #define MAX_SETS	1024
-#define NEW_DESCRIPTOR	"new"
 
-static const char *const copies[] = { "", ".copy" };
+static const char *const copies[] = { "", ZIA_COPY_SUFFIX };
 
 struct file_name {
-	char text[sizeof("set.123456.copy")];
+	char text[sizeof(ZIA_SET_PREFIX ZIA_COPY_SUFFIX) + 2 * ZIA_TAG_SIZE];
 };
 
 static struct file_name name_of(const u8 *tag, const char *copy)
 {
 	struct file_name name;
 
-	snprintf(name.text, sizeof(name.text), "set.%3phN%s", tag, copy);
+	snprintf(name.text, sizeof(name.text), ZIA_SET_PREFIX "%3phN%s", tag, copy);
 	return name;
 }
 
@@ -173,7 +172,7 @@ static int write_copy(const struct zia_set *set, const char *copy)
 	int err;
 
 	CLASS(zia_mounter, saved)(sb);
-	file = zia_hidden_create(sb, NEW_DESCRIPTOR, 0600);
+	file = zia_hidden_create(sb, ZIA_STORE_TEMPORARY, 0600);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 	done = zia_tree_setattr(file->f_path.dentry, readable) ?:
@@ -185,7 +184,7 @@ static int write_copy(const struct zia_set *set, const char *copy)
 		err = done < 0 ? done : -ENOSPC;
 	__fput_sync(file);
 	if (err)
-		zia_hidden_remove(sb, zia_mount(sb)->store, NEW_DESCRIPTOR);
+		zia_hidden_remove(sb, zia_mount(sb)->store, ZIA_STORE_TEMPORARY);
 	return err;
 }
 

@@ -4,12 +4,8 @@
 
 #include <linux/math.h>
 #include <linux/types.h>
+#include <zia/format.h>
 
-/*
- * A longer text has a slash after this many characters. Following a symlink to
- * it then gives ENOENT, which every tool expects, and not ENAMETOOLONG.
- */
-#define ZIA_BASE64_HEAD		252
 #define ZIA_BASE64_HEAD_BYTES	(ZIA_BASE64_HEAD / 4 * 3)
 
 /* Characters, without the slash. */

@@ -23,7 +23,7 @@ struct zia_envelope {
 
 /**
  * struct zia_purpose - what an envelope holds; opening it must give the same
- * @label: such as "zia file"
+ * @label: such as ZIA_LABEL_FILE
  * @name: an attribute's name, or NULL
  */
 struct zia_purpose {

@@ -7,15 +7,7 @@
 #include "base64.h"
 #include "tree.h"
 
-#define ZIA_HIDDEN_PREFIX	".zia-"
-#define ZIA_KEYFILE		ZIA_HIDDEN_PREFIX "key"
-#define ZIA_SIDECAR_PREFIX	ZIA_HIDDEN_PREFIX "name."
-#define ZIA_GRANT_PREFIX	ZIA_HIDDEN_PREFIX "grant."
-#define ZIA_LOST_PREFIX		ZIA_HIDDEN_PREFIX "lost."
-#define ZIA_TEMPORARY		ZIA_HIDDEN_PREFIX "new"
-
 #define ZIA_HIDDEN_MAX_DATA	256
-#define ZIA_ID_SIZE		16
 #define ZIA_ID_CHARS		ZIA_BASE64_UNBROKEN(ZIA_ID_SIZE)
 
 /* A prefix, and then an id. */

@@ -5,10 +5,7 @@
 
 #include <linux/bvec.h>
 #include <linux/fs.h>
-
-#define ZIA_BLOCK_SIZE	4096
-#define ZIA_UNIT_SIZE	16		/* the cipher's block */
-#define ZIA_HEADER_SIZE	ZIA_BLOCK_SIZE
+#include <zia/format.h>
 
 static inline loff_t zia_block_offset(pgoff_t index)
 {

@@ -5,10 +5,6 @@
 #include "base/inode.h"
 #include "lower/hidden.h"
 
-#define ZIA_NAME_BLOCK		16
-#define ZIA_SHORT_NAME_MAX	160
-#define ZIA_LOWER_NAME_MAX	ZIA_BASE64_UNBROKEN(NCR_SIV_SIZE + ZIA_SHORT_NAME_MAX)
-
 /* An encrypted name: as the lower directory has it, and as bytes. */
 struct zia_name {
 	char text[ZIA_LOWER_NAME_MAX + 1];

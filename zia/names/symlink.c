@@ -9,7 +9,7 @@
 #include "operations.h"
 #include "symlink.h"
 
-static const struct zia_purpose purpose = { .label = "zia symlink" };
+static const struct zia_purpose purpose = { .label = ZIA_LABEL_SYMLINK };
 
 loff_t zia_symlink_size(loff_t lower_size)
 {

@@ -20,8 +20,6 @@
 #include "operations.h"
 #include "xattr.h"
 
-#define LABEL	"zia xattr"
-
 /* XFS shows root an inode's ACLs under this prefix too, and takes them by it. */
 #define XFS_ACL_PREFIX	XATTR_TRUSTED_PREFIX "SGI_ACL_"
 
@@ -66,7 +64,7 @@ static ssize_t fetch(struct dentry *lower, const char *name, void **value)
 static int seal_and_set(struct dentry *lower, const struct zia_key *key, const char *name,
 			const void *value, size_t len, int flags)
 {
-	const struct zia_purpose purpose = { LABEL, name };
+	const struct zia_purpose purpose = { ZIA_LABEL_XATTR, name };
 	size_t size = sizeof(struct zia_envelope) + len;
 	struct zia_envelope *envelope;
 	int err;
@@ -107,7 +105,7 @@ static struct zia_set *set_for(struct dentry *dentry, struct inode *inode,
 static int try_get_secret(struct dentry *dentry, struct inode *inode, const char *name,
 			  void *value, size_t room)
 {
-	const struct zia_purpose purpose = { LABEL, name };
+	const struct zia_purpose purpose = { ZIA_LABEL_XATTR, name };
 	struct zia_envelope *envelope;
 	struct zia_set *set;
 	ssize_t len;
@@ -282,7 +280,7 @@ static int each_attribute(struct dentry *lower, attribute_fn *visit,
 static int convert(const char *name, const void *value, size_t size,
 		   const struct conversion *conversion)
 {
-	const struct zia_purpose purpose = { LABEL, name };
+	const struct zia_purpose purpose = { ZIA_LABEL_XATTR, name };
 	const struct zia_envelope *envelope = value;
 	size_t len = size - sizeof(*envelope);
 	void *plaintext;

@@ -12,8 +12,6 @@
 #include "names/symlink.h"
 #include "names/xattr.h"
 
-#define LINK_PREFIX	"link."
-
 /* The rekey was begun by someone entitled to, but another link may lie outside its reach. */
 static int may_convert(struct inode *inode)
 {
@@ -164,7 +162,7 @@ static int convert_symlink(struct inode *dir, struct inode *inode, struct dentry
 	err = zia_symlink_head(dir->i_sb, lower, &head);
 	if (err)
 		return err;
-	zia_hidden_name(&job.kept, LINK_PREFIX, head.nonce);
+	zia_hidden_name(&job.kept, ZIA_LINK_PREFIX, head.nonce);
 	job.target = zia_symlink_decrypt(dir->i_sb, lower, zi->key.set);
 	if (IS_ERR(job.target))
 		return PTR_ERR(job.target);
@@ -197,7 +195,7 @@ static int drop_successor(const struct zia_listed *entry, void *data)
 	struct dentry *store = zia_mount(ending->sb)->store, *link;
 	struct zia_envelope head;
 
-	if (!str_has_prefix(entry->name, LINK_PREFIX))
+	if (!str_has_prefix(entry->name, ZIA_LINK_PREFIX))
 		return 0;
 	link = zia_hidden_lookup(ending->sb, store, entry->name);
 	if (IS_ERR(link))

@@ -11,7 +11,6 @@
 #include "common/memory.h"
 #include "zia/volume/entries.h"
 
-#define LONGEST_NAME	235
 #define ADVICE		"; use ext4, XFS, Btrfs or tmpfs"
 
 const char *backing_fault_for_copy(int dir)
@@ -19,14 +18,14 @@ const char *backing_fault_for_copy(int dir)
 	struct statfs fs;
 	bool folds;
 
-	if (!fstatfs(dir, &fs) && fs.f_namelen < LONGEST_NAME)
+	if (!fstatfs(dir, &fs) && fs.f_namelen < ZIA_LOWER_NAME_MAX)
 		return "its file system's names are too short" ADVICE;
-	unlinkat(dir, DRAFT_NAME, 0);
-	if (symlinkat("trial", dir, DRAFT_NAME))
+	unlinkat(dir, ZIA_TEMPORARY, 0);
+	if (symlinkat("trial", dir, ZIA_TEMPORARY))
 		return errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS ?
 		       "its file system has no symlinks" ADVICE : NULL;
 	folds = entry_exists(dir, ".ZIA-NEW");
-	unlinkat(dir, DRAFT_NAME, 0);
+	unlinkat(dir, ZIA_TEMPORARY, 0);
 	return folds ? "it ignores the case of names; use a directory that does not" : NULL;
 }
 

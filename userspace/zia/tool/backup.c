@@ -126,14 +126,14 @@ static void copy_entry(struct node *dir, const char *name)
  */
 static void copy_root(struct node *root)
 {
-	copy_entry(root, STORE_NAME);
+	copy_entry(root, ZIA_STORE);
 	for_each_name(name, root->listing)
-		if (strcmp(*name, STORE_NAME) != 0 && strcmp(*name, KEYFILE_NAME) != 0 &&
+		if (strcmp(*name, ZIA_STORE) != 0 && strcmp(*name, ZIA_KEYFILE) != 0 &&
 		    strcmp(*name, LOST_AND_FOUND) != 0)
 			copy_entry(root, *name);
 	if (syncfs(root->copy))
 		die_errno("cannot flush the copy, which is incomplete");
-	copy_entry(root, KEYFILE_NAME);
+	copy_entry(root, ZIA_KEYFILE);
 }
 
 /* Each step of a rekey takes a shared lock. This one lasts until the program ends. */
@@ -169,7 +169,7 @@ static void cmd_backup(void)
 	struct node *root = walk_open(operand(0));
 	struct place top;
 
-	if (!S_ISDIR(root->st.st_mode) || !entry_exists(root->dir, STORE_NAME))
+	if (!S_ISDIR(root->st.st_mode) || !entry_exists(root->dir, ZIA_STORE))
 		die(STATUS_BAD_INPUT, "'%s' is not the root of a lower tree; see 'zia status'",
 		    operand(0));
 	umask(077);

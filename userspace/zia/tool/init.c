@@ -28,10 +28,10 @@ static void expect_empty(int root, const char *path)
 	if (!listing.names)
 		die_errno("cannot read '%s'", path);
 	for_each_name(name, listing)
-		if (!strcmp(*name, KEYFILE_NAME))
+		if (!strcmp(*name, ZIA_KEYFILE))
 			die(STATUS_CONFLICT, "'%s' is a volume already; see 'zia mount'", path);
 	for_each_name(name, listing)
-		if (strcmp(*name, STORE_NAME) != 0 && strcmp(*name, DRAFT_NAME) != 0 &&
+		if (strcmp(*name, ZIA_STORE) != 0 && strcmp(*name, ZIA_TEMPORARY) != 0 &&
 		    strcmp(*name, LOST_AND_FOUND) != 0)
 			die(STATUS_CONFLICT, "'%s' is not empty: it holds '%s'; "
 			    "make the volume elsewhere, mount it, and move the files in",
@@ -43,7 +43,7 @@ static void forget_sets(int store)
 	struct listing listing = entries_list(store);
 
 	for_each_name(name, listing)
-		if (after_prefix(*name, SET_PREFIX))
+		if (after_prefix(*name, ZIA_SET_PREFIX))
 			unlinkat(store, *name, 0);
 }
 
@@ -72,10 +72,10 @@ void volume_create(int root, const char *path, const struct keyset *set)
 		return;
 	}
 	error = errno;
-	unlinkat(root, KEYFILE_NAME, 0);
+	unlinkat(root, ZIA_KEYFILE, 0);
 	if (store >= 0)
 		forget_sets(store);
-	unlinkat(root, STORE_NAME, AT_REMOVEDIR);
+	unlinkat(root, ZIA_STORE, AT_REMOVEDIR);
 	remove_new_root();
 	errno = error;
 	die_errno("cannot make a volume in '%s'", path);
@@ -125,7 +125,7 @@ static void cmd_init(void)
 		return;
 	json_open(NULL, '{');
 	json_string("lower", path);
-	json_string("set", as_hex(bytes_of(descriptor_id(set.descriptor), SET_ID_SIZE)));
+	json_string("set", as_hex(bytes_of(descriptor_id(set.descriptor), ZIA_SET_ID_SIZE)));
 	json_close('}');
 }
 

@@ -26,10 +26,10 @@ const char *kek_name(const struct ncr_kek_info *info)
 static struct keyset split(uint8_t *made, size_t len, int key)
 {
 	struct bytes rest = adopt(made, len);
-	struct keyset set = { .first.version = VOLUME_VERSION, .key = key };
+	struct keyset set = { .first.version = ZIA_FORMAT_VERSION, .key = key };
 
 	set.descriptor = bytes_take(&rest, len - sizeof(set.first.wrapped));
-	memcpy(set.first.tag, descriptor_id(set.descriptor), TAG_SIZE);
+	memcpy(set.first.tag, descriptor_id(set.descriptor), ZIA_TAG_SIZE);
 	memcpy(set.first.wrapped, rest.data, rest.len);
 	return set;
 }

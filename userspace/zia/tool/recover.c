@@ -127,10 +127,10 @@ static bool find_store(const struct node *node)
 		if (st.st_dev == below.st_dev && st.st_ino == below.st_ino)
 			break;
 		below = st;
-		store = entry_open_directory(node->dir, xformat("%s/" STORE_NAME, up));
+		store = entry_open_directory(node->dir, xformat("%s/" ZIA_STORE, up));
 		if (store >= 0)
 			break;
-		if (errno == EACCES && entry_read_link(node->dir, xformat("%s/" KEYFILE_NAME, up)))
+		if (errno == EACCES && entry_read_link(node->dir, xformat("%s/" ZIA_KEYFILE, up)))
 			return false;
 	}
 	return true;

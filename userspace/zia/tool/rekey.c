@@ -139,7 +139,7 @@ static void begin_top(struct rekey *job, int top, const struct zia_directory_inf
 static void print_result(const struct rekey *job, const char *path)
 {
 	const uint8_t *id = descriptor_id(bytes_of(job->next.descriptor, job->next.size));
-	const char *hex = as_hex(bytes_of(id, SET_ID_SIZE));
+	const char *hex = as_hex(bytes_of(id, ZIA_SET_ID_SIZE));
 	bool finished = !job->busy && !job->failed;
 
 	if (!option(OPT_JSON)) {

@@ -5,7 +5,7 @@
 
 ZIA_VOLUME := $(B)/userspace/zia/volume/volume.a
 ZIA_VOLUME_SOURCES := $(wildcard userspace/zia/volume/*.c)
-ZIA_VOLUME_FLAGS := -Ilib/include -Izia/include/uapi -D_FILE_OFFSET_BITS=64 \
+ZIA_VOLUME_FLAGS := -Ilib/include -Izia/include -Izia/include/uapi -D_FILE_OFFSET_BITS=64 \
 	$(call pkg-cflags,nettle libsodium)
 
 C_SOURCES += $(ZIA_VOLUME_SOURCES)

@@ -12,8 +12,7 @@
 #include "contents.h"
 #include "findings.h"
 
-#define UNIT		16
-#define CHUNK_SIZE	(64L * BLOCK_BYTES)
+#define CHUNK_SIZE	(64L * ZIA_BLOCK_SIZE)
 
 /* One pass over the bytes of a lower file from @start to @end. */
 struct pass {
@@ -27,7 +26,7 @@ struct pass {
 
 const char *redo_name(const struct node *node)
 {
-	return xformat(REDO_PREFIX "%s",
+	return xformat(ZIA_REDO_PREFIX "%s",
 		       b64_encode(bytes_of(node->header->head.nonce, NONCE_SIZE)));
 }
 
@@ -41,7 +40,7 @@ int redo_open(int store, const struct node *node)
 		return -1;
 	}
 	header = xalloc(sizeof(*header));
-	if (fd >= 0 && pread(fd, header, HEADER_SIZE, 0) == HEADER_SIZE &&
+	if (fd >= 0 && pread(fd, header, ZIA_HEADER_SIZE, 0) == ZIA_HEADER_SIZE &&
 	    !memcmp(&header->head, &node->header->head, sizeof(header->head)))
 		return fd;
 	if (fd < 0 && errno == EACCES)
@@ -65,10 +64,10 @@ bool redo_is_needed(const struct node *node)
 	if (len > sizeof(header->descriptor))
 		return false;
 	id = descriptor_id(bytes_of(header->descriptor, len));
-	if (!memcmp(id, header->head.ref.tag, TAG_SIZE))
+	if (!memcmp(id, header->head.ref.tag, ZIA_TAG_SIZE))
 		return false;
 	set = set_find(id);
-	return set && !memcmp(set->id, id, SET_ID_SIZE);
+	return set && !memcmp(set->id, id, ZIA_SET_ID_SIZE);
 }
 
 static void decrypt_block(struct xts_aes256_key *key, uint64_t index, uint8_t *data,
@@ -76,8 +75,8 @@ static void decrypt_block(struct xts_aes256_key *key, uint64_t index, uint8_t *d
 {
 	const uint64_t tweak[2] = { htole64(index), 0 };
 
-	while (bytes_are_zero(bytes_of(data + len - UNIT, UNIT)))
-		len -= UNIT;
+	while (bytes_are_zero(bytes_of(data + len - ZIA_UNIT_SIZE, ZIA_UNIT_SIZE)))
+		len -= ZIA_UNIT_SIZE;
 	xts_aes256_decrypt_message(key, (const uint8_t *)tweak, len, data, data);
 }
 
@@ -94,12 +93,12 @@ static bool put_chunk(const struct pass *pass, off_t offset, uint8_t *data, size
 	offset -= pass->start;
 	if (pass->out < 0)
 		return bytes_are_zero(bytes_of(data, len));
-	for (size_t at = 0; at < len; at += BLOCK_BYTES) {
-		size_t size = MIN(len - at, BLOCK_BYTES);
+	for (size_t at = 0; at < len; at += ZIA_BLOCK_SIZE) {
+		size_t size = MIN(len - at, ZIA_BLOCK_SIZE);
 
 		if (!bytes_are_zero(bytes_of(data + at, size))) {
 			if (pass->key)
-				decrypt_block(pass->key, (offset + at) / BLOCK_BYTES, data + at,
+				decrypt_block(pass->key, (offset + at) / ZIA_BLOCK_SIZE, data + at,
 					      size);
 			continue;
 		}
@@ -114,8 +113,8 @@ static void get_chunk(struct pass *pass, off_t offset, uint8_t *data, size_t len
 {
 	if (pread(pass->in, data, len, offset) == (ssize_t)len)
 		return;
-	for (size_t at = 0; at < len; at += BLOCK_BYTES) {
-		size_t size = MIN(len - at, BLOCK_BYTES);
+	for (size_t at = 0; at < len; at += ZIA_BLOCK_SIZE) {
+		size_t size = MIN(len - at, ZIA_BLOCK_SIZE);
 
 		/* The file may have become shorter. */
 		memset(data + at, 0, size);
@@ -134,7 +133,7 @@ static bool run_pass(struct pass *pass)
 
 		if (next >= pass->end || (next < 0 && errno == ENXIO))
 			break;
-		offset = MAX(offset, next - next % BLOCK_BYTES);
+		offset = MAX(offset, next - next % ZIA_BLOCK_SIZE);
 		len = MIN(CHUNK_SIZE, pass->end - offset);
 		get_chunk(pass, offset, data, len);
 		if (!put_chunk(pass, offset, data, len))
@@ -149,15 +148,15 @@ static bool run_pass(struct pass *pass)
 
 static off_t plaintext_size(off_t lower_length)
 {
-	off_t rest = MAX(lower_length - HEADER_SIZE, 0);
+	off_t rest = MAX(lower_length - ZIA_HEADER_SIZE, 0);
 
-	return rest % UNIT ? MAX(rest - UNIT, 0) : rest;
+	return rest % ZIA_UNIT_SIZE ? MAX(rest - ZIA_UNIT_SIZE, 0) : rest;
 }
 
 bool contents_decrypt(const struct node *node, int out)
 {
 	struct xts_aes256_key *key = xalloc(sizeof(*key));
-	struct pass pass = { node, node->fd, HEADER_SIZE, .key = key, .out = out };
+	struct pass pass = { node, node->fd, ZIA_HEADER_SIZE, .key = key, .out = out };
 	uint8_t *raw = xalloc(KDF_SIZE);
 	struct stat st;
 	off_t size;
@@ -165,7 +164,7 @@ bool contents_decrypt(const struct node *node, int out)
 	if (fstat(node->fd, &st))
 		return false;
 	size = plaintext_size(st.st_size);
-	pass.end = HEADER_SIZE + (size + UNIT - 1) / UNIT * UNIT;
+	pass.end = ZIA_HEADER_SIZE + (size + ZIA_UNIT_SIZE - 1) / ZIA_UNIT_SIZE * ZIA_UNIT_SIZE;
 	dirkey_xts_key(raw, node->keys[0].key, bytes_of(node->header->head.nonce, NONCE_SIZE));
 	xts_aes256_set_decrypt_key(key, raw);
 	return run_pass(&pass) && !ftruncate(out, size);
@@ -186,7 +185,7 @@ bool contents_are_blank(const struct node *node)
 	struct pass pass = { node, node->fd, 0, node->st.st_size, .out = -1 };
 	uint8_t first;
 
-	if (pass.end < HEADER_SIZE && pread(node->fd, &first, 1, 0) == 1 && first == VOLUME_VERSION)
+	if (pass.end < ZIA_HEADER_SIZE && pread(node->fd, &first, 1, 0) == 1 && first == ZIA_FORMAT_VERSION)
 		return true;
 	return run_pass(&pass) && !pass.unreadable;
 }

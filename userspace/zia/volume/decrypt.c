@@ -5,13 +5,10 @@
 #include "decrypt.h"
 #include "entries.h"
 
-#define NAME_UNIT	16
-#define MAX_SHORT_NAME	160
-
 enum health dirkey_open(struct dirkey *key, const struct key_ref *ref)
 {
 	key->is_open = false;
-	key->set = ref->version == VOLUME_VERSION ? set_find(ref->tag) : NULL;
+	key->set = ref->version == ZIA_FORMAT_VERSION ? set_find(ref->tag) : NULL;
 	if (!key->set)
 		return HEALTH_DAMAGED;
 	if (!key->set->is_open)
@@ -64,7 +61,7 @@ enum name_form name_form(const char *lower)
 {
 	size_t len = b64_decode(lower).len;
 
-	if (!len || len % NAME_UNIT || len > MAC_SIZE + MAX_SHORT_NAME)
+	if (!len || len % ZIA_NAME_BLOCK || len > MAC_SIZE + ZIA_SHORT_NAME_MAX)
 		return NAME_FOREIGN;
 	return len == MAC_SIZE ? NAME_LONG : NAME_SHORT;
 }
@@ -75,8 +72,8 @@ struct bytes name_ciphertext(int dir, const char *lower)
 
 	if (start.len != MAC_SIZE)
 		return start;
-	rest = b64_decode(entry_read_link(dir, xformat(SIDECAR_PREFIX "%s", lower)) ?: "");
-	if (rest.len <= MAX_SHORT_NAME || rest.len > NAME_MAX + 1 || rest.len % NAME_UNIT)
+	rest = b64_decode(entry_read_link(dir, xformat(ZIA_SIDECAR_PREFIX "%s", lower)) ?: "");
+	if (rest.len <= ZIA_SHORT_NAME_MAX || rest.len > NAME_MAX + 1 || rest.len % ZIA_NAME_BLOCK)
 		return bytes_of(NULL, 0);
 	return join(start, rest);
 }
@@ -89,10 +86,10 @@ const char *name_decrypt(const struct dirkey *key, struct bytes ciphertext)
 	if (!key->is_open || ciphertext.len <= MAC_SIZE)
 		return NULL;
 	name = xalloc(padded);
-	if (!siv_decrypt((uint8_t *)name, key->siv, bytes_of_string(""), "zia name", ciphertext))
+	if (!siv_decrypt((uint8_t *)name, key->siv, bytes_of_string(""), ZIA_LABEL_NAME, ciphertext))
 		return NULL;
 	len = strlen(name);
-	if (padded - len >= NAME_UNIT || len > NAME_MAX || strchr(name, '/') ||
+	if (padded - len >= ZIA_NAME_BLOCK || len > NAME_MAX || strchr(name, '/') ||
 	    !strcmp(name, ".") || !strcmp(name, ".."))
 		return NULL;
 	return bytes_are_zero(bytes_of(name + len, padded - len)) ? name : NULL;
@@ -100,7 +97,7 @@ const char *name_decrypt(const struct dirkey *key, struct bytes ciphertext)
 
 const char *grant_name(const struct dirkey *key, const struct set *set, const char *name)
 {
-	struct bytes context = join(bytes_of(set->id, SET_ID_SIZE), bytes_of_string(name));
+	struct bytes context = join(bytes_of(set->id, ZIA_SET_ID_SIZE), bytes_of_string(name));
 
-	return xformat(GRANT_PREFIX "%s", b64_encode(dirkey_mac(key, context, "zia grant")));
+	return xformat(ZIA_GRANT_PREFIX "%s", b64_encode(dirkey_mac(key, context, ZIA_LABEL_GRANT)));
 }

@@ -96,9 +96,9 @@ static bool publish(int dir, const char *draft, const char *name)
 
 bool entry_write_keyfile(int dir, struct bytes keyfile)
 {
-	unlinkat(dir, DRAFT_NAME, 0);
-	return !symlinkat(b64_encode(keyfile), dir, DRAFT_NAME) &&
-	       publish(dir, DRAFT_NAME, KEYFILE_NAME);
+	unlinkat(dir, ZIA_TEMPORARY, 0);
+	return !symlinkat(b64_encode(keyfile), dir, ZIA_TEMPORARY) &&
+	       publish(dir, ZIA_TEMPORARY, ZIA_KEYFILE);
 }
 
 /* What root makes in a user's volume is that user's, so that the user can copy and repair it. */
@@ -116,23 +116,23 @@ bool entry_write_descriptor(int store, const char *name, struct bytes descriptor
 	bool written;
 	int fd;
 
-	unlinkat(store, STORE_DRAFT, 0);
-	fd = openat(store, STORE_DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	unlinkat(store, ZIA_STORE_TEMPORARY, 0);
+	fd = openat(store, ZIA_STORE_TEMPORARY, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	if (fd < 0)
 		return false;
 	written = match_owner(fd, store, 0644) && write_all(fd, descriptor) && !fsync(fd);
 	if (close(fd) || !written)
-		return discard(store, STORE_DRAFT);
-	return publish(store, STORE_DRAFT, name);
+		return discard(store, ZIA_STORE_TEMPORARY);
+	return publish(store, ZIA_STORE_TEMPORARY, name);
 }
 
 int entry_make_store(int root)
 {
 	int store;
 
-	if (mkdirat(root, STORE_NAME, 0755) && errno != EEXIST)
+	if (mkdirat(root, ZIA_STORE, 0755) && errno != EEXIST)
 		return -1;
-	store = entry_open_directory(root, STORE_NAME);
+	store = entry_open_directory(root, ZIA_STORE);
 	if (store >= 0 && (!match_owner(store, root, 0755) || fsync(root))) {
 		close(store);
 		return -1;

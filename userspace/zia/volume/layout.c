@@ -7,15 +7,13 @@
 #include "layout.h"
 
 #define B64 sodium_base64_VARIANT_URLSAFE_NO_PADDING
-/* A longer text has a slash after this many characters. */
-#define B64_HEAD 252
 
 char *b64_encode(struct bytes raw)
 {
 	size_t size = sodium_base64_encoded_len(raw.len, B64);
 	char *text = sodium_bin2base64(xalloc(size), size, raw.data, raw.len, B64);
 
-	return strlen(text) > B64_HEAD ? xformat("%.*s/%s", B64_HEAD, text, text + B64_HEAD) : text;
+	return strlen(text) > ZIA_BASE64_HEAD ? xformat("%.*s/%s", ZIA_BASE64_HEAD, text, text + ZIA_BASE64_HEAD) : text;
 }
 
 struct bytes b64_decode(const char *text)
@@ -35,9 +33,9 @@ const char *after_prefix(const char *name, const char *prefix)
 	return strncmp(name, prefix, strlen(prefix)) ? NULL : name + strlen(prefix);
 }
 
-const char *descriptor_name(const uint8_t tag[TAG_SIZE], bool copy)
+const char *descriptor_name(const uint8_t tag[ZIA_TAG_SIZE], bool copy)
 {
-	return xformat(SET_PREFIX "%s%s", as_hex(bytes_of(tag, TAG_SIZE)), copy ? COPY_SUFFIX : "");
+	return xformat(ZIA_SET_PREFIX "%s%s", as_hex(bytes_of(tag, ZIA_TAG_SIZE)), copy ? ZIA_COPY_SUFFIX : "");
 }
 
 const uint8_t *descriptor_id(struct bytes descriptor)

@@ -25,9 +25,9 @@ static void judge_errno(struct node *node)
 /* @what starts with the key reference @ref, unless that is NULL. */
 static const char *explain(const char *what, const struct key_ref *ref)
 {
-	if (ref && ref->version > VOLUME_VERSION)
+	if (ref && ref->version > ZIA_FORMAT_VERSION)
 		return xformat("its %s is damaged, or needs a newer zia", what);
-	if (ref && ref->version == VOLUME_VERSION && !set_find(ref->tag))
+	if (ref && ref->version == ZIA_FORMAT_VERSION && !set_find(ref->tag))
 		return xformat("its %s names a KEK set that is nowhere to be found", what);
 	return xformat("its %s is damaged", what);
 }
@@ -52,8 +52,8 @@ static bool is_torn(const struct header *header, size_t len)
 
 	if (bytes_are_zero(bytes_of(header, offsetof(struct header, descriptor_len))))
 		return true;
-	return len < HEADER_SIZE && ref->version == VOLUME_VERSION &&
-	       (len <= TAG_SIZE || set_find(ref->tag));
+	return len < ZIA_HEADER_SIZE && ref->version == ZIA_FORMAT_VERSION &&
+	       (len <= ZIA_TAG_SIZE || set_find(ref->tag));
 }
 
 static void examine_file(struct node *node)
@@ -70,11 +70,11 @@ static void examine_file(struct node *node)
 		judge_errno(node);
 	} else if (is_torn(header, len)) {
 		judge(node, HEALTH_UNWRITTEN, "its header was never completely written");
-	} else if (len < HEADER_SIZE) {
+	} else if (len < ZIA_HEADER_SIZE) {
 		judge(node, HEALTH_DAMAGED, "it has no header");
 	} else {
 		node->header = header;
-		open_envelope(node, envelope, "zia file", "header");
+		open_envelope(node, envelope, ZIA_LABEL_FILE, "header");
 	}
 }
 
@@ -87,7 +87,7 @@ static void examine_symlink(struct node *node)
 		judge_errno(node);
 		return;
 	}
-	target = open_envelope(node, b64_decode(lower), "zia symlink", "target");
+	target = open_envelope(node, b64_decode(lower), ZIA_LABEL_SYMLINK, "target");
 	if (node->health != HEALTH_SOUND)
 		return;
 	node->target = (const char *)target.data;
@@ -110,7 +110,7 @@ static void open_keyfile(struct node *node, struct bytes raw)
 		enum health health = dirkey_open(&node->keys[i], ref);
 
 		if (health == HEALTH_SOUND && node->key_count == 2 &&
-		    !bytes_equal(dirkey_mac(&node->keys[i], refs, "zia rekey"),
+		    !bytes_equal(dirkey_mac(&node->keys[i], refs, ZIA_LABEL_REKEY),
 				 bytes_of(keyfile->macs[i], MAC_SIZE)))
 			health = HEALTH_DAMAGED;
 		if (health > node->health)
@@ -122,15 +122,15 @@ static void open_keyfile(struct node *node, struct bytes raw)
 
 bool entry_is_hidden(const char *name)
 {
-	const char *mac = after_prefix(name, SIDECAR_PREFIX) ?: after_prefix(name, GRANT_PREFIX);
+	const char *mac = after_prefix(name, ZIA_SIDECAR_PREFIX) ?: after_prefix(name, ZIA_GRANT_PREFIX);
 
-	return !strcmp(name, KEYFILE_NAME) || !strcmp(name, DRAFT_NAME) ||
+	return !strcmp(name, ZIA_KEYFILE) || !strcmp(name, ZIA_TEMPORARY) ||
 	       (mac && name_form(mac) == NAME_LONG);
 }
 
 bool entry_is_of_store(const char *name)
 {
-	const char *nonce = after_prefix(name, REDO_PREFIX) ?: after_prefix(name, LINK_PREFIX);
+	const char *nonce = after_prefix(name, ZIA_REDO_PREFIX) ?: after_prefix(name, ZIA_LINK_PREFIX);
 
 	return nonce && name_form(nonce) == NAME_LONG;
 }
@@ -178,7 +178,7 @@ bool node_has_objects(const struct node *node)
 		if (entry_is_hidden(*name) || entry_is_of_store(*name))
 			continue;
 		ref = key_of_entry(node->fd, *name);
-		if (ref.version == VOLUME_VERSION && set_find(ref.tag))
+		if (ref.version == ZIA_FORMAT_VERSION && set_find(ref.tag))
 			return true;
 	}
 	return false;
@@ -222,7 +222,7 @@ static void examine_directory(struct node *node)
 		return;
 	}
 	node->is_needed_grant = xalloc(node->listing.count * sizeof(bool));
-	target = entry_read_link(node->fd, KEYFILE_NAME);
+	target = entry_read_link(node->fd, ZIA_KEYFILE);
 	if (target || errno == EINVAL)
 		open_keyfile(node, b64_decode(target ?: ""));
 	else if (errno != ENOENT)

@@ -40,7 +40,7 @@ static struct set *known(const uint8_t *tag)
 {
 	struct set *set = sets;
 
-	while (set && memcmp(set->id, tag, TAG_SIZE) != 0)
+	while (set && memcmp(set->id, tag, ZIA_TAG_SIZE) != 0)
 		set = set->next;
 	return set;
 }
@@ -50,7 +50,7 @@ static bool is_good(struct bytes descriptor, const uint8_t *tag)
 	struct kekset parsed;
 
 	return !kekset_parse(&parsed, descriptor) && parsed.descriptor.len == descriptor.len &&
-	       !memcmp(descriptor_id(descriptor), tag, TAG_SIZE);
+	       !memcmp(descriptor_id(descriptor), tag, ZIA_TAG_SIZE);
 }
 
 static void learn(struct bytes descriptor, const uint8_t *tag)
@@ -70,19 +70,19 @@ static void learn(struct bytes descriptor, const uint8_t *tag)
 	sets = set;
 }
 
-bool descriptor_tag(const char *name, uint8_t tag[TAG_SIZE])
+bool descriptor_tag(const char *name, uint8_t tag[ZIA_TAG_SIZE])
 {
-	const char *hex = after_prefix(name, SET_PREFIX);
+	const char *hex = after_prefix(name, ZIA_SET_PREFIX);
 	size_t len;
 
-	return hex && text_from_hex(xformat("%.*s", 2 * TAG_SIZE, hex), tag, &len) &&
-	       len == TAG_SIZE && (!strcmp(name, descriptor_name(tag, false)) ||
+	return hex && text_from_hex(xformat("%.*s", 2 * ZIA_TAG_SIZE, hex), tag, &len) &&
+	       len == ZIA_TAG_SIZE && (!strcmp(name, descriptor_name(tag, false)) ||
 				   !strcmp(name, descriptor_name(tag, true)));
 }
 
 struct bytes descriptor_read(int store, const char *name)
 {
-	uint8_t *data = xalloc(MAX_DESCRIPTOR + 1), tag[TAG_SIZE];
+	uint8_t *data = xalloc(MAX_DESCRIPTOR + 1), tag[ZIA_TAG_SIZE];
 	int fd = descriptor_tag(name, tag) ? entry_open_file(store, name) : -1;
 	ssize_t len = fd < 0 ? -1 : read(fd, data, MAX_DESCRIPTOR + 1);
 
@@ -107,7 +107,7 @@ void sets_load_store(int store)
 
 void sets_load(int root)
 {
-	int store = entry_open_directory(root, STORE_NAME);
+	int store = entry_open_directory(root, ZIA_STORE);
 
 	unsearched_root = root;
 	if (store < 0)
@@ -146,7 +146,7 @@ static void search_headers(int dir, unsigned int depth)
 	memory_release(mark);
 }
 
-const struct set *set_find(const uint8_t tag[TAG_SIZE])
+const struct set *set_find(const uint8_t tag[ZIA_TAG_SIZE])
 {
 	if (!known(tag) && unsearched_root >= 0) {
 		search_headers(unsearched_root, 0);

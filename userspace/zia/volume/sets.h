@@ -10,7 +10,7 @@ struct escrow;
 
 struct set {
 	struct set *next;
-	uint8_t id[SET_ID_SIZE];
+	uint8_t id[ZIA_SET_ID_SIZE];
 	struct kekset parsed;
 	bool is_open;
 	uint8_t key[KEY_SIZE];	/* if it is open */
@@ -27,11 +27,11 @@ void sets_load_store(int store);
 /* Learns the set whose descriptor is in the header of the file @fd. */
 void sets_learn_from(int fd);
 /* If the store lacks it, this searches the headers of the whole tree, once. NULL if in vain. */
-const struct set *set_find(const uint8_t tag[TAG_SIZE]);
+const struct set *set_find(const uint8_t tag[ZIA_TAG_SIZE]);
 
 /* The descriptor in the store's file @name. Its data is NULL unless that is a good one. */
 struct bytes descriptor_read(int store, const char *name);
 /* False unless @name is that of a descriptor or of its copy. */
-bool descriptor_tag(const char *name, uint8_t tag[TAG_SIZE]);
+bool descriptor_tag(const char *name, uint8_t tag[ZIA_TAG_SIZE]);
 
 #endif /* ZIA_LOWER_SETS_H */

@@ -24,9 +24,9 @@ void report_problem(const struct node *node)
 /* Whether the name is one that the format keeps for itself. */
 static bool is_hidden(const struct node *dir, const char *name)
 {
-	if (!dir->parent && (!strcmp(name, STORE_NAME) || !strcmp(name, LOST_AND_FOUND)))
+	if (!dir->parent && (!strcmp(name, ZIA_STORE) || !strcmp(name, LOST_AND_FOUND)))
 		return true;
-	if (dir->parent && !dir->parent->parent && !strcmp(dir->lower, STORE_NAME))
+	if (dir->parent && !dir->parent->parent && !strcmp(dir->lower, ZIA_STORE))
 		return entry_is_of_store(name);
 	return entry_is_hidden(name);
 }
@@ -59,7 +59,7 @@ static bool find_name(struct node *node)
 	if (!node->keys[0].set)
 		return false;
 	dir->has_nameless_child = true;
-	if (!after_prefix(node->lower, LOST_PREFIX))
+	if (!after_prefix(node->lower, ZIA_LOST_PREFIX))
 		found(FINDING_DAMAGED, node, NULL, "%s", why_nameless(node, ciphertext));
 	return true;
 }
@@ -78,7 +78,7 @@ static bool has_grant(const struct node *node)
 		const char *name = dir->listing.names[i];
 
 		if (is_known ? !strcmp(name, wanted[0]) || !strcmp(name, wanted[1]) :
-			       !!after_prefix(name, GRANT_PREFIX))
+			       !!after_prefix(name, ZIA_GRANT_PREFIX))
 			granted = dir->is_needed_grant[i] = true;
 	}
 	return granted;
@@ -93,7 +93,7 @@ static void check_set(struct node *node)
 	if (is_directory && (!node->name || !node->keyfile.data) &&
 	    node->health != HEALTH_UNWRITTEN)
 		dir->has_unknown_child = true;
-	if (!set || !dir->keyfile.data || after_prefix(node->lower, LOST_PREFIX))
+	if (!set || !dir->keyfile.data || after_prefix(node->lower, ZIA_LOST_PREFIX))
 		return;
 	/* A grant under a directory's old set is needed again once that has been rekeyed. */
 	if (set == dir->keys[0].set && dir->key_count == 1)
@@ -112,7 +112,7 @@ static void visit_foreign(struct node *node, const struct visitor *visitor)
 	struct node *dir = node->parent;
 
 	if (!dir->is_foreign && !is_hidden(dir, node->lower) &&
-	    !after_prefix(node->lower, LOST_PREFIX))
+	    !after_prefix(node->lower, ZIA_LOST_PREFIX))
 		found(FINDING_NOTE, dir, node->lower,
 		      "it is no part of the volume, and is not encrypted");
 	if (!S_ISDIR(node->st.st_mode))
@@ -130,7 +130,7 @@ static bool look_at(struct node *node, const struct visitor *visitor)
 {
 	bool is_reserved = is_hidden(node->parent, node->lower);
 
-	if (after_prefix(node->lower, LOST_PREFIX)) {
+	if (after_prefix(node->lower, ZIA_LOST_PREFIX)) {
 		found(FINDING_NOTE, node->parent, node->lower,
 		      "it keeps what could not be read, until you delete it");
 		is_reserved = true;
@@ -216,7 +216,7 @@ static bool looks_like_ours(const struct node *top)
 {
 	if (!S_ISDIR(top->st.st_mode))
 		return top->keys[0].set;
-	return entry_exists(top->dir, KEYFILE_NAME) || entry_exists(top->dir, STORE_NAME) ||
+	return entry_exists(top->dir, ZIA_KEYFILE) || entry_exists(top->dir, ZIA_STORE) ||
 	       node_has_objects(top);
 }
 
@@ -229,8 +229,8 @@ void walk_examine_top(struct node *top, const char *path)
 		sets_learn_from(fd);
 		close(fd);
 	} else if (S_ISDIR(top->st.st_mode)) {
-		keyfile = b64_decode(entry_read_link(top->dir, KEYFILE_NAME) ?: "");
-		if (keyfile.len >= sizeof(struct key_ref) && *keyfile.data > VOLUME_VERSION)
+		keyfile = b64_decode(entry_read_link(top->dir, ZIA_KEYFILE) ?: "");
+		if (keyfile.len >= sizeof(struct key_ref) && *keyfile.data > ZIA_FORMAT_VERSION)
 			die(STATUS_BAD_INPUT, "'%s' has the format version %d; use a newer zia",
 			    path, *keyfile.data);
 		sets_load(top->dir);
@@ -290,7 +290,7 @@ static void decrypt_attribute(void *arg, const char *name, struct bytes value)
 	enum health health = HEALTH_SOUND;
 
 	if (is_encrypted(name))
-		health = envelope_open(value, "zia xattr", bytes_of_string(name),
+		health = envelope_open(value, ZIA_LABEL_XATTR, bytes_of_string(name),
 				       xalloc(sizeof(struct dirkey)), &value);
 	if (health == HEALTH_DAMAGED)
 		found(FINDING_DAMAGED, node, NULL, "its attribute %s is damaged", name);

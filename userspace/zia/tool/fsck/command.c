@@ -50,7 +50,7 @@ void remove_leftover(const struct node *node, int dir, const char *name, const c
 
 static bool is_volume(int dir)
 {
-	return entry_exists(dir, STORE_NAME) || entry_exists(dir, KEYFILE_NAME);
+	return entry_exists(dir, ZIA_STORE) || entry_exists(dir, ZIA_KEYFILE);
 }
 
 static const struct mounted *mounted_from(const struct stat *root)
@@ -74,7 +74,7 @@ static void expect_root(const struct node *root, const char *path)
 		die(STATUS_BAD_INPUT, "'%s' is not a volume; give a lower tree or a mount point",
 		    path);
 	parent = openat(root->dir, "..", O_PATH | O_CLOEXEC);
-	if (!entry_exists(root->dir, STORE_NAME) && entry_read_link(parent, KEYFILE_NAME))
+	if (!entry_exists(root->dir, ZIA_STORE) && entry_read_link(parent, ZIA_KEYFILE))
 		die(STATUS_BAD_INPUT, "'%s' is inside a volume; give the volume's root", path);
 	close(parent);
 }
@@ -82,7 +82,7 @@ static void expect_root(const struct node *root, const char *path)
 /* A mount holds a shared lock on the store, in whatever name space. Ours lasts until the exit. */
 static void lock_for_repair(const struct node *root, const char *path)
 {
-	int store = entry_open_directory(root->dir, STORE_NAME);
+	int store = entry_open_directory(root->dir, ZIA_STORE);
 
 	if (flock(root->fd, LOCK_EX | LOCK_NB))
 		die(STATUS_CONFLICT, "another zia is at work on '%s'; wait for it", path);
@@ -122,7 +122,7 @@ static struct node *lower_of(int dir)
 		if (!fstat(dir, &st) && st.st_dev == volume->device && *volume->lower == '/' &&
 		    !stat(volume->path, &root) && root.st_ino == st.st_ino &&
 		    !stat(volume->lower, &lower) && lower.st_dev != st.st_dev &&
-		    !access(xformat("%s/" STORE_NAME, volume->lower), R_OK) &&
+		    !access(xformat("%s/" ZIA_STORE, volume->lower), R_OK) &&
 		    !access(volume->lower, R_OK))
 			return walk_open(volume->lower);
 	return NULL;

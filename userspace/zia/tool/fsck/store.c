@@ -17,12 +17,12 @@ static size_t set_count;
 
 static const char *shown(const char *name)
 {
-	return xformat(STORE_NAME "/%s", name);
+	return xformat(ZIA_STORE "/%s", name);
 }
 
 void store_begin(const struct node *root)
 {
-	store = entry_open_directory(root->dir, STORE_NAME);
+	store = entry_open_directory(root->dir, ZIA_STORE);
 	if (store >= 0)
 		listing = entries_list(store);
 	is_claimed = xalloc(listing.count * sizeof(*is_claimed));
@@ -77,21 +77,21 @@ void store_finish(const struct node *root, bool is_mounted, bool saw_everything)
 {
 	for (size_t i = 0; i < listing.count; i++) {
 		const char *name = listing.names[i];
-		uint8_t tag[TAG_SIZE];
+		uint8_t tag[ZIA_TAG_SIZE];
 
 		if (descriptor_tag(name, tag) && set_find(tag))
 			store_note_set(set_find(tag));
 		else if (descriptor_tag(name, tag))
 			found(FINDING_NOTE, root, shown(name),
 			      "it is damaged, and has no good copy");
-		else if (after_prefix(name, LINK_PREFIX))
+		else if (after_prefix(name, ZIA_LINK_PREFIX))
 			found(FINDING_NOTE, root, shown(name),
 			      "it keeps a symlink's hard links together, until its rekey ends");
-		else if (strcmp(name, STORE_DRAFT) != 0 && !after_prefix(name, REDO_PREFIX))
+		else if (strcmp(name, ZIA_STORE_TEMPORARY) != 0 && !after_prefix(name, ZIA_REDO_PREFIX))
 			found(FINDING_NOTE, root, shown(name), "it is no part of the volume");
 		else if (is_mounted || is_claimed[i])
 			continue;
-		else if (saw_everything || !strcmp(name, STORE_DRAFT))
+		else if (saw_everything || !strcmp(name, ZIA_STORE_TEMPORARY))
 			remove_leftover(root, store, name, shown(name), S_IFREG);
 		else
 			found(FINDING_NOTE, root, shown(name),

@@ -86,7 +86,7 @@ static void mend_unwritten_file(const struct node *node)
 		const char *folder;
 
 		random_fill(unique, sizeof(unique));
-		folder = xformat(LOST_PREFIX "%s", b64_encode(bytes_of(unique, sizeof(unique))));
+		folder = xformat(ZIA_LOST_PREFIX "%s", b64_encode(bytes_of(unique, sizeof(unique))));
 		remedy = xformat("it is now empty, and its ciphertext is kept in %s", folder);
 		if (!keep_copy(node, folder)) {
 			mended(false, node, NULL, node->problem, remedy);
@@ -103,7 +103,7 @@ static void check_descriptor_copy(const struct node *node)
 	const char *problem = "the copy of the KEK set in its header is damaged";
 	struct bytes descriptor = node->keys[0].set->parsed.descriptor;
 	const size_t start = offsetof(struct header, descriptor_len);
-	uint8_t *wanted = xalloc(HEADER_SIZE);
+	uint8_t *wanted = xalloc(ZIA_HEADER_SIZE);
 	ssize_t len = (ssize_t)descriptor.len + 2;
 	int fd;
 
@@ -179,16 +179,16 @@ static bool enter(struct node *node)
 
 static bool is_leftover(const struct node *dir, size_t index)
 {
-	const char *name = dir->listing.names[index], *rest = after_prefix(name, SIDECAR_PREFIX);
+	const char *name = dir->listing.names[index], *rest = after_prefix(name, ZIA_SIDECAR_PREFIX);
 
 	if (rest)
 		return name_form(rest) == NAME_LONG && !entry_exists(dir->fd, rest) &&
 		       !dir->has_nameless_child;
-	rest = after_prefix(name, GRANT_PREFIX);
+	rest = after_prefix(name, ZIA_GRANT_PREFIX);
 	if (rest)
 		return name_form(rest) == NAME_LONG && !dir->is_needed_grant[index] &&
 		       !dir->has_unknown_child && dir->keys[0].is_open && dir->key_count == 1;
-	return !strcmp(name, DRAFT_NAME);
+	return !strcmp(name, ZIA_TEMPORARY);
 }
 
 static void leave(struct node *node)
@@ -197,7 +197,7 @@ static void leave(struct node *node)
 		const void *mark = memory_mark();
 		const char *name = node->listing.names[i];
 
-		check.has_lost |= !!after_prefix(name, LOST_PREFIX);
+		check.has_lost |= !!after_prefix(name, ZIA_LOST_PREFIX);
 		if (!check.is_mounted && is_leftover(node, i))
 			remove_leftover(node, node->fd, name, name, S_IFLNK);
 		memory_release(mark);
