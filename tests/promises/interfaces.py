@@ -26,8 +26,6 @@ PROGRAMS = ("ncrtool", "zia", "zia-token", "zia-link", "netauth")
 # What no program prints: its kind, the files that define it, and how to find it there.
 IN_SOURCE = [
     ("mount option", "zia/options.c", r'fsparam_\w+\("(\w+)"'),
-    ("mount option", "userspace/zia/tool/mount.c", r'\{ "(\w+)", (?:0|MOUNT_ATTR)'),
-    ("mount option", "userspace/zia/tool/mount.c", r'strcmp\(name, "(r[ow])"'),
     ("module parameter", "ncr/base/settings.c", r"MODULE_PARM_DESC\((?!token_second_ms)(\w+)"),
     ("key type", "userspace/ncrtool/type.c", r'\t(?:PAIR|SECRET)\("([\w:]+)"'),
     ("variable", "userspace/common/stores.c", r'getenv\("(NCR_\w+)'),

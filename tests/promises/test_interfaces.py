@@ -49,7 +49,9 @@ def edited(tmp_path):
 
 @pytest.mark.parametrize("name", interfaces.DESCRIBERS)
 def test_the_interface_has_all_that_is_recorded(name):
-    compare(recorded(name), interfaces.DESCRIBERS[name]())
+    """tests/zia-tool/test_volumes.py mounts with each of the mount options."""
+    record = {line for line in recorded(name) if not line.startswith("mount option ")}
+    compare(record, interfaces.DESCRIBERS[name]())
 
 
 def test_the_uapi_is_the_same_for_32_bit_callers():
@@ -115,9 +117,3 @@ def test_a_lost_flag_is_noticed(tmp_path):
     record = {line for line in recorded("commands") if line.startswith("zia-link")}
     with fails("Put back:\nzia-link --background$"):
         compare(record, set(interfaces.helped(program)))
-
-
-def test_a_lost_mount_option_is_noticed(edited):
-    root = edited("zia/options.c", '"plaintext_ttl"', '"ttl"')
-    assert "mount option plaintext_ttl" in recorded("commands") - interfaces.defined(root)
-    assert "mount option set" in interfaces.defined(root)

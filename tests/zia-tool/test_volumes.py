@@ -3,12 +3,14 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.memory_cap import charged_share
+from support.paths import ROOT
 from support.shell import wait_until
 from support.trees import contents, garble
 from support.zia import local_key, run
@@ -161,6 +163,20 @@ def test_fstab_mounts_and_remounts(key, folder):
     done = subprocess.run(["mount", "-t", "zia", ".", "plain"], capture_output=True, text=True)
     assert done.returncode == 32
     assert done.stderr.startswith("mount.zia: cannot mount ")
+
+
+def test_every_option_of_every_release_is_taken(key):
+    record = (ROOT / "tests/promises/records/commands.txt").read_text()
+    names = set(re.findall(r"^mount option (\w+)", record, re.MULTILINE))
+    made = json.loads(zia("init lower --json --key", key))["set"]
+    values = {"key": f"={key}", "set": f"={made}", "plaintext_ttl": "=3", "comment": '="a,b"'}
+    # The helper gives pin= itself, and the last of two opposites counts.
+    listed = [name + values.get(name, "") for name in sorted(names - {"pin", "remount"})]
+    zia("mount lower plain --options", ",".join(listed) + ", rw, noatime,exec,nodev,suid")
+    assert flags("plain") - {"nodiratime"} == {"rw", "noatime", "nodev"}
+    for option in "loop", "bind", "offset=1":
+        fails(USAGE, f"'{option}' is refused", "mount lower plain --options", option)
+    fails(USAGE, "check their quotes", "mount lower plain --options", 'comment="a,ro')
 
 
 @pytest.mark.full

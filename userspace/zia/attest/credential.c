@@ -75,7 +75,7 @@ static void protect(struct credential *credential, const uint8_t secret[CREDENTI
 	cfb_encrypt(&work.aes, (nettle_cipher_func *)aes128_encrypt, AES_BLOCK_SIZE, work.iv,
 		    sizeof(work.plain), credential->encrypted, work.plain);
 	derive(work.key, DIGEST_SIZE, seed, "INTEGRITY", LITERAL(""));
-	hmac_pieces(credential->hmac_pieces, DIGEST_SIZE, work.key, covered, ARRAY_SIZE(covered));
+	hmac_pieces(credential->mac, DIGEST_SIZE, work.key, covered, ARRAY_SIZE(covered));
 	sodium_memzero(&work, sizeof(work));
 }
 

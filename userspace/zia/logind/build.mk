@@ -8,7 +8,7 @@ TARGETS += $(ZIA_LOGIND)
 INSTALLS += install-zia-logind
 
 $(B)/userspace/zia/logind/%: private FLAGS += $(ZIA_VOLUME_FLAGS)
-$(ZIA_LOGIND): private LIBS += $(call pkg-libs,libsystemd) $(COMMON_LIBS)
+$(ZIA_LOGIND): private LIBS += $(call pkg-libs,libsystemd mount) $(COMMON_LIBS)
 $(ZIA_LOGIND): $(call objects,$(ZIA_LOGIND_SOURCES)) $(ZIA_VOLUME) $(COMMON)
 	$(LINK)
 

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "backing.h"
+#include "common/file.h"
 #include "common/memory.h"
 #include "zia/volume/entries.h"
+#include "zia/volume/mounts.h"
 
 #define ADVICE		"; use ext4, XFS, Btrfs or tmpfs"
 
@@ -29,37 +31,16 @@ const char *backing_fault_for_copy(int dir)
 	return folds ? "it ignores the case of names; use a directory that does not" : NULL;
 }
 
-/* Whether a line of the kernel's file @path starts with @start and holds @text. */
-static bool has_line(const char *path, const char *start, const char *text)
-{
-	FILE *file = fopen(path, "re");
-	char *line = NULL;
-	bool has = false;
-	size_t size;
-
-	if (!file)
-		return false;
-	while (!has && getline(&line, &size, file) > 0)
-		has = after_prefix(line, start) && strstr(line, text);
-	free(line);
-	fclose(file);
-	return has;
-}
-
 static bool lacks_journal(const struct statx *st)
 {
 	const char *device = entry_read_link(AT_FDCWD, xformat("/sys/dev/block/%u:%u",
 							       st->stx_dev_major,
 							       st->stx_dev_minor));
+	struct bytes task;
 
 	return device &&
-	       has_line(xformat("/sys/fs/ext4/%s/journal_task", basename(device)), "", "<none>");
-}
-
-static bool is_idmapped(const struct statx *st)
-{
-	return has_line("/proc/self/mountinfo", xformat("%ju ", (uintmax_t)st->stx_mnt_id),
-			",idmapped ");
+	       !file_read(xformat("/sys/fs/ext4/%s/journal_task", basename(device)), BUFSIZ, &task) &&
+	       bytes_start_with(task, bytes_of_string("<none>"));
 }
 
 static bool lacks_tmpfile(int dir)
@@ -80,7 +61,7 @@ const char *backing_fault_for_volume(int dir)
 		return fault;
 	if (lacks_journal(&st))
 		return "its file system has no journal; add one with 'tune2fs -j'";
-	if (is_idmapped(&st))
+	if (mount_is_idmapped(st.stx_mnt_id))
 		return "it is on an idmapped mount; use a directory that is not";
 	return lacks_tmpfile(dir) ? "its file system has no O_TMPFILE" ADVICE : NULL;
 }

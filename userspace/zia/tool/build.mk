@@ -8,7 +8,8 @@ TARGETS += $(ZIA_TOOL)
 INSTALLS += install-zia
 
 $(B)/userspace/zia/tool/%: private FLAGS += $(ZIA_VOLUME_FLAGS) $(ZIA_ATTEST_FLAGS)
-$(ZIA_TOOL): private LIBS += $(TPM_LIBS) -llzma $(ZIA_ATTEST_LIBS) $(COMMON_LIBS)
+$(ZIA_TOOL): private LIBS += $(TPM_LIBS) $(ZIA_ATTEST_LIBS) $(call pkg-libs,liblzma mount) \
+	$(COMMON_LIBS)
 $(ZIA_TOOL): $(call objects,$(ZIA_TOOL_SOURCES)) $(ZIA_VOLUME) $(ZIA_ATTEST) $(ZIA_SHARED) \
 		$(COMMON) $(LIBNCR)
 	$(LINK)

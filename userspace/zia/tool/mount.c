@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <fcntl.h>
+#include <libmount.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/mount.h>
@@ -16,6 +17,7 @@
 #include "mountpoint.h"
 #include "pin.h"
 #include "zia/volume/layout.h"
+#include "zia/volume/mounts.h"
 
 #define MAX_VALUE	255	/* that fsconfig() takes */
 #define MAX_LOG_LINE	512
@@ -27,23 +29,25 @@
 #define HELPER_USAGE	1
 #define HELPER_FAILED	32
 
-/* Options that belong to the mount and not to the file system, or only to mount(8). */
+/* Options that are about the mount, or are only for mount(8). The rest go to the file system. */
+#define ATIME_FLAGS	(MS_NOATIME | MS_RELATIME | MS_STRICTATIME)
+#define MOUNT_FLAGS	(MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_NODIRATIME | MS_NOSYMFOLLOW | \
+			 ATIME_FLAGS | MS_REMOUNT | MS_SILENT)
+#define FSTAB_FLAGS	(MNT_MS_NOAUTO | MNT_MS_NOFAIL | MNT_MS_NETDEV | MNT_MS_USER | \
+			 MNT_MS_USERS | MNT_MS_COMMENT | MNT_MS_XCOMMENT | MNT_MS_XFSTABCOMM)
+
 static const struct {
-	const char *name;
-	unsigned int clear, set;
-} generic_options[] = {
-	{ "suid", MOUNT_ATTR_NOSUID, 0 }, { "nosuid", 0, MOUNT_ATTR_NOSUID },
-	{ "dev", MOUNT_ATTR_NODEV, 0 }, { "nodev", 0, MOUNT_ATTR_NODEV },
-	{ "exec", MOUNT_ATTR_NOEXEC, 0 }, { "noexec", 0, MOUNT_ATTR_NOEXEC },
-	{ "diratime", MOUNT_ATTR_NODIRATIME, 0 }, { "nodiratime", 0, MOUNT_ATTR_NODIRATIME },
-	{ "symfollow", MOUNT_ATTR_NOSYMFOLLOW, 0 }, { "nosymfollow", 0, MOUNT_ATTR_NOSYMFOLLOW },
-	{ "atime", MOUNT_ATTR__ATIME, 0 }, { "relatime", MOUNT_ATTR__ATIME, 0 },
-	{ "noatime", MOUNT_ATTR__ATIME, MOUNT_ATTR_NOATIME },
-	{ "strictatime", MOUNT_ATTR__ATIME, MOUNT_ATTR_STRICTATIME },
-	{ "defaults", 0, 0 }, { "auto", 0, 0 }, { "noauto", 0, 0 }, { "nofail", 0, 0 },
-	{ "_netdev", 0, 0 }, { "nouser", 0, 0 }, { "comment", 0, 0 }, { "remount", 0, 0 },
-	{ "silent", 0, 0 }, { "loud", 0, 0 }, { "user", 0, 0 }, { "users", 0, 0 },
-	{ "norelatime", 0, 0 }, { "nostrictatime", 0, 0 },
+	unsigned long flag;
+	unsigned int attribute;
+} attributes_of_flags[] = {
+	{ MS_RDONLY, MOUNT_ATTR_RDONLY },
+	{ MS_NOSUID, MOUNT_ATTR_NOSUID },
+	{ MS_NODEV, MOUNT_ATTR_NODEV },
+	{ MS_NOEXEC, MOUNT_ATTR_NOEXEC },
+	{ MS_NOSYMFOLLOW, MOUNT_ATTR_NOSYMFOLLOW },
+	{ MS_NODIRATIME, MOUNT_ATTR_NODIRATIME },
+	{ MS_NOATIME, MOUNT_ATTR_NOATIME },
+	{ MS_STRICTATIME, MOUNT_ATTR_STRICTATIME },
 };
 
 static const struct {
@@ -108,66 +112,78 @@ void context_set_key(int context, int key)
 	context_set(context, "key", xformat("%d:%u", fd, handle));
 }
 
-static bool take_generic(const char *name, unsigned int *attributes)
-{
-	for_each_row(row, generic_options) {
-		if (!strcmp(row->name, name)) {
-			*attributes = (*attributes & ~row->clear) | row->set;
-			return true;
-		}
-	}
-	return !strncasecmp(name, "x-", 2);
-}
-
-/* Takes the next option off @rest. An SELinux context has commas, between quotes. */
-static char *take_option(char **rest)
-{
-	char *start = *rest + strspn(*rest, ", \t"), *in = start, *out = start;
-	bool quoted = false;
-
-	for (; *in && (quoted || *in != ','); in++) {
-		if (*in == '"')
-			quoted = !quoted;
-		else
-			*out++ = *in;
-	}
-	*rest = in + !!*in;
-	*out = '\0';
-	return *start ? start : NULL;
-}
-
 static bool has_option(const char *list, const char *name)
 {
-	return strstr(xformat(",%s,", list), xformat(",%s,", name));
+	return !mnt_optstr_get_option(list, name, NULL, NULL);
 }
 
-static bool is_remount(const char *list)
+bool is_remount(const char *list)
 {
 	return has_option(list, "remount");
 }
 
+/* Applies @option to @flags, and returns the flags of libmount's @map that it sets or clears. */
+static unsigned long apply_flags(const char *option, int map, unsigned long *flags)
+{
+	unsigned long set = 0, kept = ~0UL;
+
+	mnt_optstr_get_flags(option, &set, mnt_get_builtin_optmap(map));
+	mnt_optstr_get_flags(option, &kept, mnt_get_builtin_optmap(map));
+	/* The last word on access times counts. */
+	*flags = (*flags & kept & ~(set & ATIME_FLAGS ? ATIME_FLAGS : 0UL)) | set;
+	return set | ~kept;
+}
+
+/* Returns whether the file system has no use for it. */
+static bool take_generic(const char *name, const char *value, unsigned long *flags)
+{
+	const char *option = value ? xformat("%s=\"%s\"", name, value) : name;
+	unsigned long unused = 0;
+
+	return apply_flags(option, MNT_USERSPACE_MAP, &unused) & FSTAB_FLAGS ||
+	       apply_flags(option, MNT_LINUX_MAP, flags) & MOUNT_FLAGS ||
+	       !strcmp(name, "defaults") || !strcmp(name, "comment");
+}
+
+/* An SELinux context has commas, between quotes. */
+static const char *unquoted(const char *value, size_t len)
+{
+	size_t quote = len > 1 && value[0] == '"' && value[len - 1] == '"';
+
+	return xformat("%.*s", (int)(len - 2 * quote), value + quote);
+}
+
+static void set_option(int context, const char *name, const char *value, bool remounting)
+{
+	/* mount(8) repeats what fstab says, but these count only the first time. */
+	if (remounting && (!strcmp(name, "key") || !strcmp(name, "set")))
+		return;
+	if (!strcmp(name, "key") && value && !strchr(value, ':'))
+		context_set_key(context, localkey_load(value));
+	else
+		context_set(context, name, value);
+}
+
 unsigned int context_set_list(int context, const char *list)
 {
-	char *rest = xformat("%s", list), *value;
+	char *rest = xformat("%s", list), *raw_name, *raw_value;
 	unsigned int attributes = 0;
+	size_t name_len, value_len;
+	unsigned long flags = 0;
+	int end;
 
-	while ((value = take_option(&rest))) {
-		const char *name = strsep(&value, "=");
+	while (!(end = mnt_optstr_next_option(&rest, &raw_name, &name_len, &raw_value, &value_len))) {
+		const char *name = xformat("%.*s", (int)name_len, raw_name);
+		const char *value = raw_value ? unquoted(raw_value, value_len) : NULL;
 
-		if (!strcmp(name, "ro"))
-			attributes |= MOUNT_ATTR_RDONLY;
-		if (!strcmp(name, "rw"))
-			attributes &= ~MOUNT_ATTR_RDONLY;
-		if (take_generic(name, &attributes))
-			continue;
-		/* mount(8) repeats what fstab says, but these count only the first time. */
-		if (is_remount(list) && (!strcmp(name, "key") || !strcmp(name, "set")))
-			continue;
-		if (!strcmp(name, "key") && value && !strchr(value, ':'))
-			context_set_key(context, localkey_load(value));
-		else
-			context_set(context, name, value);
+		name += strspn(name, " \t");
+		if (*name && !take_generic(name, value, &flags))
+			set_option(context, name, value, is_remount(list));
 	}
+	if (end < 0 || *rest)
+		die(STATUS_USAGE, "cannot read the mount options '%s'; check their quotes", rest);
+	for_each_row(row, attributes_of_flags)
+		attributes |= flags & row->flag ? row->attribute : 0;
 	return attributes;
 }
 

@@ -3,6 +3,10 @@
 #ifndef ZIA_MOUNT_H
 #define ZIA_MOUNT_H
 
+#include <stdbool.h>
+
+bool is_remount(const char *list);
+
 /* Starts a new file system of @type. */
 int context_open(const char *type);
 /* Gives it @name with @value, or alone if that is NULL. */

@@ -2,35 +2,16 @@
 /* Keeps plaintext out of a mount point while its volume is not there. */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <linux/zia.h>
-#include <mntent.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "common/memory.h"
 #include "common/report.h"
 #include "mountpoint.h"
-
-bool mountpoint_is_in_fstab(const char *mountpoint)
-{
-	FILE *table = setmntent(_PATH_MNTTAB, "re");
-	char *real = xalloc(PATH_MAX);
-	const struct mntent *entry;
-	bool found = false;
-
-	if (!table)
-		return false;
-	while (!found && (entry = getmntent(table)))
-		found = !strcmp(entry->mnt_type, "zia") && realpath(entry->mnt_dir, real) &&
-			!strcmp(real, mountpoint);
-	endmntent(table);
-	return found;
-}
 
 static bool make_immutable(int dir)
 {

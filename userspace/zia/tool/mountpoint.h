@@ -2,10 +2,6 @@
 #ifndef ZIA_MOUNTPOINT_H
 #define ZIA_MOUNTPOINT_H
 
-#include <stdbool.h>
-
-/* Whether /etc/fstab has a volume for the real path @mountpoint. */
-bool mountpoint_is_in_fstab(const char *mountpoint);
 /*
  * Makes the directory immutable, for good. A program that starts before the volume is mounted,
  * or after that has failed, then gets an error in place of saving plaintext there.

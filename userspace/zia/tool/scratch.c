@@ -64,7 +64,7 @@ static void cmd_scratch(void)
 	unsigned int attributes;
 	struct keyset set;
 
-	if (strstr(xformat("%s,", list), ",remount,"))
+	if (is_remount(list))
 		die(STATUS_USAGE, "to change a mount, run 'mount -o remount,OPTION MOUNTPOINT'");
 	context = context_open("zia");
 	mountpoint = mountpoint_open(path);

@@ -1,81 +1,87 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <fcntl.h>
+#include <libmount.h>
 #include <linux/zia.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "common/memory.h"
 #include "common/report.h"
 #include "mounts.h"
 
-/* The kernel writes blanks and backslashes as \NNN. */
-static const char *take_field(char **line)
+static struct libmnt_table *read_table(void)
 {
-	const char *in = strsep(line, " \n") ?: "";
-	char *text = xalloc(strlen(in)), *out = text;
+	struct libmnt_table *table = mnt_new_table_from_file(MOUNT_TABLE);
 
-	for (; *in; in++) {
-		if (*in == '\\' && strspn(in + 1, "01234567") >= 3) {
-			*out++ = (char)strtoul(xformat("%.3s", in + 1), NULL, 8);
-			in += 3;
-		} else {
-			*out++ = *in;
-		}
-	}
-	return text;
+	if (!table)
+		die_errno("cannot read " MOUNT_TABLE);
+	return table;
 }
 
-/* NULL unless the line is about the root of a volume. */
-static struct mounted *parse(char *line)
+static bool is_listed(const struct mounted *list, dev_t device)
 {
-	char *source = strstr(line, " - zia "), *colon;
-	struct mounted *volume;
-	unsigned long major;
-
-	if (!source)
-		return NULL;
-	source += strlen(" - zia ");
-	volume = xalloc(sizeof(*volume));
-	take_field(&line);
-	take_field(&line);
-	major = strtoul(take_field(&line), &colon, 10);
-	volume->device = makedev(major, strtoul(colon + 1, NULL, 10));
-	if (strcmp(take_field(&line), "/") != 0)
-		return NULL;
-	volume->path = take_field(&line);
-	volume->lower = take_field(&source);
-	return volume;
+	while (list && list->device != device)
+		list = list->next;
+	return list;
 }
 
 const struct mounted *mounts_list(void)
 {
-	const struct mounted *first = NULL, **end = &first, *known;
-	FILE *table = fopen(MOUNT_TABLE, "re");
-	char *line = NULL;
-	size_t room = 0;
+	struct libmnt_iter *place = allocated(mnt_new_iter(MNT_ITER_FORWARD));
+	const struct mounted *first = NULL, **end = &first;
+	struct libmnt_table *table = read_table();
+	struct libmnt_fs *fs;
 
-	if (!table)
-		die_errno("cannot read " MOUNT_TABLE);
-	while (getline(&line, &room, table) > 0) {
-		struct mounted *volume = parse(line);
+	while (!mnt_table_next_fs(table, place, &fs)) {
+		struct mounted *volume;
 
-		if (!volume)
+		if (!mnt_fs_match_fstype(fs, "zia") || strcmp(mnt_fs_get_root(fs), "/") != 0 ||
+		    is_listed(first, mnt_fs_get_devno(fs)))
 			continue;
-		for (known = first; known && known->device != volume->device; known = known->next)
-			;
-		if (!known) {
-			*end = volume;
-			end = &volume->next;
-		}
+		volume = xalloc(sizeof(*volume));
+		volume->lower = xformat("%s", mnt_fs_get_source(fs) ?: "");
+		volume->path = xformat("%s", mnt_fs_get_target(fs));
+		volume->device = mnt_fs_get_devno(fs);
+		*end = volume;
+		end = &volume->next;
 	}
-	free(line);
-	fclose(table);
+	mnt_free_iter(place);
+	mnt_unref_table(table);
 	return first;
+}
+
+bool mount_is_idmapped(uint64_t id)
+{
+	struct libmnt_iter *place = allocated(mnt_new_iter(MNT_ITER_FORWARD));
+	struct libmnt_table *table = read_table();
+	bool idmapped = false;
+	struct libmnt_fs *fs;
+
+	while (!mnt_table_next_fs(table, place, &fs))
+		idmapped |= (uint64_t)mnt_fs_get_id(fs) == id &&
+			    !mnt_fs_get_option(fs, "idmapped", NULL, NULL);
+	mnt_free_iter(place);
+	mnt_unref_table(table);
+	return idmapped;
+}
+
+bool mountpoint_is_in_fstab(const char *mountpoint)
+{
+	struct libmnt_iter *place = allocated(mnt_new_iter(MNT_ITER_FORWARD));
+	struct libmnt_table *table = allocated(mnt_new_table());
+	struct libmnt_cache *paths = allocated(mnt_new_cache());
+	struct libmnt_fs *fs;
+	bool found = false;
+
+	mnt_table_parse_fstab(table, NULL);
+	while (!found && !mnt_table_next_fs(table, place, &fs))
+		found = mnt_fs_match_fstype(fs, "zia") && mnt_fs_match_target(fs, mountpoint, paths);
+	mnt_free_iter(place);
+	mnt_unref_cache(paths);
+	mnt_unref_table(table);
+	return found;
 }
 
 int mounted_open(const struct mounted *volume)

@@ -4,6 +4,7 @@
 #define ZIA_MOUNTS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #define MOUNT_TABLE "/proc/self/mountinfo"
@@ -19,7 +20,12 @@ struct mounted {
 
 /* Each volume once, however often it is bound elsewhere. */
 const struct mounted *mounts_list(void);
-/* Opens its root, which needs no token. -1 if the caller may not, or something covers it. */
+/* @id is as statx() gives it. */
+bool mount_is_idmapped(uint64_t id);
+/* Whether fstab puts a volume on @mountpoint, which is a real path. */
+bool mountpoint_is_in_fstab(const char *mountpoint);
+
+/* Opens a volume's root, which needs no token. -1 if the caller may not, or it is covered. */
 int mounted_open(const struct mounted *volume);
 /* What errno says after that. */
 const char *mounted_error(void);
