@@ -223,7 +223,7 @@ static const struct command {
 };
 
 /* What a command writes is copied out even if it fails, for the sake of its reason. */
-static long run(struct file *file, const struct command *command, void __user *user)
+static long run_command(struct file *file, const struct command *command, void __user *user)
 {
 	void *arg __free(kfree) = NULL;
 	size_t size = _IOC_SIZE(command->number);
@@ -246,7 +246,7 @@ static long netauth_ioctl(struct file *file, unsigned int number, unsigned long 
 {
 	for (int i = 0; i < ARRAY_SIZE(commands); i++)
 		if (commands[i].number == number)
-			return run(file, &commands[i], (void __user *)arg);
+			return run_command(file, &commands[i], (void __user *)arg);
 	return -ENOTTY;
 }
 

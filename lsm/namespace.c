@@ -9,9 +9,9 @@
 #include "server/session.h"
 #include "socket/conn.h"
 
-static void sweep(struct work_struct *work)
+static void sweep_work(struct work_struct *work)
 {
-	struct netauth_space *space = container_of(work, struct netauth_space, sweep.work);
+	struct netauth_space *space = container_of(work, struct netauth_space, sweep_work.work);
 
 	guard(netauth)(space);
 	netauth_sessions_sweep(space);
@@ -19,7 +19,7 @@ static void sweep(struct work_struct *work)
 }
 
 /* Returns the old policy, which readers under RCU may still see. */
-static struct netauth_ruleset *replace(struct netauth_space *space, struct netauth_ruleset *policy)
+static struct netauth_ruleset *replace_policy(struct netauth_space *space, struct netauth_ruleset *policy)
 {
 	guard(netauth)(space);
 	policy = rcu_replace_pointer(space->policy, policy, lockdep_is_held(&space->lock));
@@ -29,7 +29,7 @@ static struct netauth_ruleset *replace(struct netauth_space *space, struct netau
 	return policy;
 }
 
-static void retire(struct netauth_ruleset *policy)
+static void retire_policy(struct netauth_ruleset *policy)
 {
 	if (!policy)
 		return;
@@ -42,10 +42,10 @@ int netauth_space_set_policy(struct netauth_space *space, struct netauth_ruleset
 {
 	if (policy && !netauth_hooks_get())
 		return -ENOLINK;
-	policy = replace(space, policy);
+	policy = replace_policy(space, policy);
 	if (policy)
 		synchronize_rcu_expedited();
-	retire(policy);
+	retire_policy(policy);
 	return 0;
 }
 
@@ -62,7 +62,7 @@ static int __net_init space_init(struct net *net)
 	space->net = net;
 	mutex_init(&space->lock);
 	INIT_LIST_HEAD(&space->discarded);
-	INIT_DELAYED_WORK(&space->sweep, sweep);
+	INIT_DELAYED_WORK(&space->sweep, sweep_work);
 	init_limit(&space->denials);
 	init_limit(&space->refusals);
 	return 0;
@@ -73,7 +73,7 @@ static void __net_exit space_pre_exit(struct net *net)
 {
 	struct netauth_space *space = netauth_space_of(net);
 
-	space->retired = replace(space, NULL);
+	space->retired = replace_policy(space, NULL);
 }
 
 static void __net_exit space_exit(struct net *net)
@@ -81,7 +81,7 @@ static void __net_exit space_exit(struct net *net)
 	struct netauth_space *space = netauth_space_of(net);
 
 	cancel_delayed_work_sync(&space->sweep);
-	retire(space->retired);
+	retire_policy(space->retired);
 }
 
 static struct pernet_operations space_ops = {

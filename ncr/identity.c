@@ -91,7 +91,7 @@ int ncr_identity_verify(const u8 *public, const void *text, size_t len, const u8
 }
 EXPORT_SYMBOL_GPL(ncr_identity_verify);
 
-static void wipe(struct ncr_pact *pact)
+static void psk_wipe(struct ncr_pact *pact)
 {
 	lockdep_assert_held(&pact->lock);
 	memzero_explicit(pact->secret, sizeof(pact->secret));
@@ -99,10 +99,10 @@ static void wipe(struct ncr_pact *pact)
 }
 
 /* Wipes the pact if its key's token is away, and returns its state. */
-static enum pact_state review(struct ncr_pact *pact)
+static enum pact_state psk_review(struct ncr_pact *pact)
 {
 	if (pact->key && ncr_gate_check(pact->key))
-		wipe(pact);
+		psk_wipe(pact);
 	return pact->state;
 }
 
@@ -113,7 +113,7 @@ static int review_all(struct notifier_block *block, unsigned long event, void *d
 	guard(mutex)(&keyed_pacts_lock);
 	list_for_each_entry(pact, &keyed_pacts, link) {
 		guard(mutex)(&pact->lock);
-		review(pact);
+		psk_review(pact);
 	}
 	return NOTIFY_OK;
 }
@@ -121,7 +121,7 @@ static int review_all(struct notifier_block *block, unsigned long event, void *d
 /* The chain is this module's own, so the block never has to leave it. */
 static struct notifier_block loss_watcher = { .notifier_call = review_all };
 
-static noinline int offer(struct ncr_pact *pact, u8 *share)
+static noinline int psk_offer(struct ncr_pact *pact, u8 *share)
 {
 	curve25519_generate_secret(pact->secret);
 	return curve25519_generate_public(share, pact->secret) ? 0 : -EDOM;
@@ -135,7 +135,7 @@ struct ncr_pact *ncr_pact_new(struct ncr_key *key, u8 *share)
 	if (!pact)
 		return ERR_PTR(-ENOMEM);
 	mutex_init(&pact->lock);
-	err = ncr_wipe_stack(offer(pact, share));
+	err = ncr_wipe_stack(psk_offer(pact, share));
 	if (err) {
 		kfree_sensitive(pact);
 		return ERR_PTR(err);
@@ -151,7 +151,7 @@ struct ncr_pact *ncr_pact_new(struct ncr_key *key, u8 *share)
 }
 EXPORT_SYMBOL_GPL(ncr_pact_new);
 
-static noinline int agree(struct ncr_pact *pact, const u8 *peer_share, const void *text, size_t len)
+static noinline int psk_agree(struct ncr_pact *pact, const u8 *peer_share, const void *text, size_t len)
 {
 	u8 shared[CURVE25519_KEY_SIZE];
 
@@ -166,13 +166,13 @@ static noinline int agree(struct ncr_pact *pact, const u8 *peer_share, const voi
 int ncr_pact_agree(struct ncr_pact *pact, const u8 *peer_share, const void *text, size_t len)
 {
 	guard(mutex)(&pact->lock);
-	if (review(pact) != PACT_OFFERED)
+	if (psk_review(pact) != PACT_OFFERED)
 		return -EKEYEXPIRED;
-	return ncr_wipe_stack(agree(pact, peer_share, text, len));
+	return ncr_wipe_stack(psk_agree(pact, peer_share, text, len));
 }
 EXPORT_SYMBOL_GPL(ncr_pact_agree);
 
-static noinline int authenticate(const struct ncr_pact *pact, const void *text, size_t len, u8 *mac)
+static noinline int psk_authenticate(const struct ncr_pact *pact, const void *text, size_t len, u8 *mac)
 {
 	blake2s(mac, text, pact->secret, NCR_PACT_MAC_SIZE, len, sizeof(pact->secret));
 	return 0;
@@ -181,9 +181,9 @@ static noinline int authenticate(const struct ncr_pact *pact, const void *text, 
 int ncr_pact_mac(struct ncr_pact *pact, const void *text, size_t len, u8 *mac)
 {
 	guard(mutex)(&pact->lock);
-	if (review(pact) != PACT_AGREED)
+	if (psk_review(pact) != PACT_AGREED)
 		return -EKEYEXPIRED;
-	return ncr_wipe_stack(authenticate(pact, text, len, mac));
+	return ncr_wipe_stack(psk_authenticate(pact, text, len, mac));
 }
 EXPORT_SYMBOL_GPL(ncr_pact_mac);
 

@@ -20,7 +20,7 @@
 #define EXT4_COMPAT_AT		(1024 + 0x5c)
 #define EXT4_COMPAT_JOURNAL	0x4
 
-static struct dentry *find(const struct path *dir, const char *name)
+static struct dentry *lookup_in_lower(const struct path *dir, const char *name)
 {
 	return lookup_positive_unlocked(name, dir->dentry, strlen(name));
 }
@@ -31,10 +31,10 @@ static bool folds_case(const struct path *lower)
 	struct dentry *small, *capital;
 	bool folds = IS_CASEFOLDED(d_inode(lower->dentry));
 
-	small = find(lower, ".zia");
+	small = lookup_in_lower(lower, ".zia");
 	if (IS_ERR(small))
 		return folds;
-	capital = find(lower, ".ZIA");
+	capital = lookup_in_lower(lower, ".ZIA");
 	if (!IS_ERR(capital)) {
 		folds |= d_inode(capital) == d_inode(small);
 		dput(capital);

@@ -216,7 +216,7 @@ static int run_writer(const struct command *command, struct file *file, void *ar
 	return zia_restart_if_away(err);
 }
 
-static int run(const struct command *command, struct file *file, void __user *user)
+static int run_command(const struct command *command, struct file *file, void __user *user)
 {
 	size_t size = _IOC_SIZE(command->number);
 	void *argument = kzalloc(size, GFP_KERNEL);
@@ -240,7 +240,7 @@ static long zia_ioctl(struct file *file, unsigned int number, unsigned long argu
 {
 	for (int i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (commands[i].number == number)
-			return run(&commands[i], file, (void __user *)argument);
+			return run_command(&commands[i], file, (void __user *)argument);
 	}
 	return -ENOTTY;
 }

@@ -57,7 +57,7 @@ static int attach_lower(struct super_block *sb, struct fs_context *fc, const str
 	return lock_store(sb, fc);
 }
 
-static int describe(struct super_block *sb)
+static int set_up_super(struct super_block *sb)
 {
 	struct vfsmount *lower = zia_mount(sb)->lower;
 
@@ -130,7 +130,7 @@ static int fill_super(struct super_block *sb, struct fs_context *fc, const struc
 	for (int i = 0; i < ZIA_MAX_LOCAL_KEYS; i++)
 		swap(mount->keks[i], options->keks[i]);
 	zia_cache_init_super(sb, options->has_ttl ? options->ttl : ZIA_DEFAULT_TTL);
-	err = attach_lower(sb, fc, lower) ?: describe(sb) ?: read_root_keys(sb, fc, &keys) ?:
+	err = attach_lower(sb, fc, lower) ?: set_up_super(sb) ?: read_root_keys(sb, fc, &keys) ?:
 	      zia_redo_count(sb);
 	if (err)
 		return err;

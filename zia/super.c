@@ -108,7 +108,7 @@ const struct super_operations zia_super_operations = {
 	.show_options	= zia_show_options,
 };
 
-static void construct(void *object)
+static void init_inode_once(void *object)
 {
 	struct zia_inode *zi = object;
 
@@ -118,7 +118,7 @@ static void construct(void *object)
 int zia_super_module_init(void)
 {
 	inode_cache = kmem_cache_create("zia_inode", sizeof(struct zia_inode), 0,
-					SLAB_RECLAIM_ACCOUNT | SLAB_ACCOUNT, construct);
+					SLAB_RECLAIM_ACCOUNT | SLAB_ACCOUNT, init_inode_once);
 	return inode_cache ? 0 : -ENOMEM;
 }
 

@@ -36,7 +36,7 @@ int netauth_client_recheck(const struct netauth_client *client)
 	       check_right(client, NETAUTH_RIGHT_AUTHENTICATE);
 }
 
-static int join(struct netauth_client *client)
+static int client_join(struct netauth_client *client)
 {
 	struct netauth_space *space = client->conn.endpoint.space;
 	struct sock *sk = client->conn.endpoint.sock->sk;
@@ -83,7 +83,7 @@ static int choose_proof(struct netauth_client *client, struct netauth_proof *pro
 	int err;
 
 	guard(netauth)(client->conn.endpoint.space);
-	err = again ? 0 : join(client);
+	err = again ? 0 : client_join(client);
 	ticket = client->ticket;
 	if (!ticket)
 		return err ?: -ECONNABORTED;
@@ -97,7 +97,7 @@ static int choose_proof(struct netauth_client *client, struct netauth_proof *pro
 	return SIGNED_WITH_SHARE;
 }
 
-static int prove(struct netauth_client *client, bool again)
+static int client_prove(struct netauth_client *client, bool again)
 {
 	struct netauth_exchange *exchange = &client->exchange;
 	struct netauth_text *text = &client->transcript.text;
@@ -129,7 +129,7 @@ static int prove(struct netauth_client *client, bool again)
 	       netauth_exchange_send(exchange, &proof.header, NETAUTH_MSG_SIGNED);
 }
 
-static int receive(struct netauth_exchange *exchange)
+static int client_receive(struct netauth_exchange *exchange)
 {
 	struct netauth_client *client = container_of(exchange, struct netauth_client, exchange);
 	struct netauth_transcript *transcript = &client->transcript;
@@ -137,7 +137,7 @@ static int receive(struct netauth_exchange *exchange)
 	int err;
 
 	if (type != NETAUTH_MSG_WELCOME)
-		return prove(client, type == NETAUTH_MSG_SIGN_AGAIN) ?: NETAUTH_GO_ON;
+		return client_prove(client, type == NETAUTH_MSG_SIGN_AGAIN) ?: NETAUTH_GO_ON;
 	if (!client->offer)
 		return 0;
 	memcpy(transcript->server_share, exchange->in.verdict.share, NCR_PACT_SHARE_SIZE);
@@ -146,7 +146,7 @@ static int receive(struct netauth_exchange *exchange)
 	return err == -EDOM ? -EPROTO : err;
 }
 
-static int settle(struct netauth_client *client, int err)
+static int client_conclude(struct netauth_client *client, int err)
 {
 	struct netauth_space *space = client->conn.endpoint.space;
 	struct netauth_ticket *ticket;
@@ -172,14 +172,14 @@ static int settle(struct netauth_client *client, int err)
 	return 0;
 }
 
-static void finish(struct netauth_exchange *exchange, int err)
+static void client_finish(struct netauth_exchange *exchange, int err)
 {
 	struct netauth_client *client = container_of(exchange, struct netauth_client, exchange);
 	struct sock *sk = exchange->sock->sk;
 
 	if (err == -ECONNRESET && exchange->expected != BIT(NETAUTH_MSG_CHALLENGE))
 		err = -EKEYREJECTED;
-	client->result = settle(client, err);
+	client->result = client_conclude(client, err);
 	ncr_pact_free(client->offer);
 	client->offer = NULL;
 	if (client->result) {
@@ -195,10 +195,10 @@ static void finish(struct netauth_exchange *exchange, int err)
 	sk_wake_async(sk, SOCK_WAKE_IO, client->result ? POLL_ERR : POLL_OUT);
 }
 
-static const struct netauth_exchange_ops client_exchange_ops = { receive, finish };
+static const struct netauth_exchange_ops client_exchange_ops = { client_receive, client_finish };
 
 /* Returns the interface to use. */
-static int authorize(struct netauth_client *client, unsigned int *timeout_ms)
+static int client_authorize(struct netauth_client *client, unsigned int *timeout_ms)
 {
 	const struct netauth_place *server = &client->route.place[NETAUTH_SERVER];
 	struct netauth_space *space = client->conn.endpoint.space;
@@ -214,7 +214,7 @@ static int authorize(struct netauth_client *client, unsigned int *timeout_ms)
 	       netauth_route_interface(policy, space->net, &server->address, server->port);
 }
 
-static int start(struct netauth_client *client, struct sockaddr *name, int len)
+static int client_start(struct netauth_client *client, struct sockaddr *name, int len)
 {
 	struct netauth_endpoint *endpoint = &client->conn.endpoint;
 	struct sock *sk = endpoint->sock->sk;
@@ -226,7 +226,7 @@ static int start(struct netauth_client *client, struct sockaddr *name, int len)
 	if (err)
 		return err < 0 ? err : -EAFNOSUPPORT;
 	netauth_subject_of_caller(&client->subject, true);
-	ifindex = authorize(client, &timeout_ms);
+	ifindex = client_authorize(client, &timeout_ms);
 	if (ifindex < 0)
 		return ifindex;
 	if (READ_ONCE(sk->sk_bound_dev_if) != ifindex && sock_bindtoindex(sk, ifindex, true))
@@ -261,7 +261,7 @@ static int client_connect(struct netauth_conn *conn, struct sockaddr *name, int 
 
 	if (mutex_lock_interruptible(&client->connect_lock))
 		return -ERESTARTSYS;
-	err = has_started(client) ? -EALREADY : start(client, name, len);
+	err = has_started(client) ? -EALREADY : client_start(client, name, len);
 	mutex_unlock(&client->connect_lock);
 	if (err != -EINPROGRESS && err != -EALREADY)
 		return err;

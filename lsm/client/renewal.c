@@ -17,7 +17,7 @@ struct renewal {
 	unsigned long signed_at;
 };
 
-static int receive(struct netauth_exchange *exchange)
+static int renewal_receive(struct netauth_exchange *exchange)
 {
 	struct renewal *renewal = container_of(exchange, struct renewal, exchange);
 	struct netauth_proof proof = {};
@@ -42,7 +42,7 @@ static int receive(struct netauth_exchange *exchange)
 	       netauth_exchange_send(exchange, &proof.header, NETAUTH_MSG_RENEW) ?: NETAUTH_GO_ON;
 }
 
-static void settle(struct renewal *renewal, int err)
+static void renewal_conclude(struct renewal *renewal, int err)
 {
 	struct netauth_space *space = renewal->space;
 	struct netauth_ticket *ticket;
@@ -68,11 +68,11 @@ static void hang_up(struct socket *sock)
 	sock_release(sock);
 }
 
-static void finish(struct netauth_exchange *exchange, int err)
+static void renewal_finish(struct netauth_exchange *exchange, int err)
 {
 	struct renewal *renewal = container_of(exchange, struct renewal, exchange);
 
-	settle(renewal, err);
+	renewal_conclude(renewal, err);
 	hang_up(exchange->sock);
 	ncr_identity_put(renewal->identity);
 	put_net(renewal->space->net);
@@ -80,10 +80,10 @@ static void finish(struct netauth_exchange *exchange, int err)
 	module_put(THIS_MODULE);
 }
 
-static const struct netauth_exchange_ops renewal_ops = { receive, finish };
+static const struct netauth_exchange_ops renewal_ops = { renewal_receive, renewal_finish };
 
 /* Other LSMs do not see this, but they let the user connect to the same place. */
-static struct socket *dial(struct netauth_space *space, const struct netauth_ticket_id *id)
+static struct socket *renewal_connect(struct netauth_space *space, const struct netauth_ticket_id *id)
 {
 	const struct netauth_place from = { id->client }, to = { id->server, id->port };
 	struct sockaddr_storage name;
@@ -119,7 +119,7 @@ int netauth_renewal_start(struct netauth_space *space, struct netauth_ticket *ti
 		kfree(renewal);
 		return -ENOMEM;
 	}
-	sock = dial(space, &ticket->id);
+	sock = renewal_connect(space, &ticket->id);
 	if (IS_ERR(sock)) {
 		put_net(space->net);
 		kfree(renewal);

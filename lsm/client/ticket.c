@@ -86,7 +86,7 @@ int netauth_ticket_join(struct netauth_client *client)
 	return 0;
 }
 
-static void detach(struct netauth_client *client)
+static void ticket_detach(struct netauth_client *client)
 {
 	if (client->ticket->agreeing == client)
 		client->ticket->agreeing = NULL;
@@ -94,9 +94,9 @@ static void detach(struct netauth_client *client)
 	client->ticket = NULL;
 }
 
-static void cut(struct netauth_client *client)
+static void ticket_cut(struct netauth_client *client)
 {
-	detach(client);
+	ticket_detach(client);
 	netauth_conn_cut(&client->conn);
 }
 
@@ -109,7 +109,7 @@ void netauth_ticket_end(struct netauth_space *space, struct netauth_ticket *tick
 	if (!list_empty(&ticket->conns))
 		netauth_audit_cut(ticket->id.uid, &ticket->id.server, ticket->id.port, reason);
 	list_for_each_entry_safe(client, next, &ticket->conns, conn.member)
-		cut(client);
+		ticket_cut(client);
 	rb_erase(&ticket->node, &space->tickets);
 	ncr_pact_free(ticket->pact);
 	ncr_identity_put(ticket->identity);
@@ -129,7 +129,7 @@ void netauth_ticket_leave(struct netauth_client *client)
 
 	if (!ticket)
 		return;
-	detach(client);
+	ticket_detach(client);
 	end_if_void(client->conn.endpoint.space, ticket);
 }
 
@@ -198,7 +198,7 @@ static void review_one(struct netauth_space *space, struct netauth_ticket *ticke
 		if (!netauth_client_recheck(client))
 			continue;
 		netauth_audit_cut(ticket->id.uid, &ticket->id.server, ticket->id.port, "denied");
-		cut(client);
+		ticket_cut(client);
 	}
 	end_if_void(space, ticket);
 }

@@ -21,7 +21,7 @@ static const char *const right_names[NETAUTH_RIGHT_COUNT] = {
 };
 
 /* The audit calls do nothing with a NULL buffer. */
-static struct audit_buffer *start(const char *op, gfp_t gfp)
+static struct audit_buffer *start_record(const char *op, gfp_t gfp)
 {
 	struct audit_buffer *ab = audit_log_start(audit_context(), gfp, AUDIT_KERNEL_OTHER);
 
@@ -29,7 +29,7 @@ static struct audit_buffer *start(const char *op, gfp_t gfp)
 	return ab;
 }
 
-static void finish(struct audit_buffer *ab, bool success)
+static void end_record(struct audit_buffer *ab, bool success)
 {
 	audit_log_format(ab, " res=%d", success);
 	audit_log_end(ab);
@@ -55,7 +55,7 @@ static void log_caller(struct audit_buffer *ab, kuid_t uid)
 	audit_log_format(ab, " pid=%d uid=%u", task_tgid_nr(current), __kuid_val(uid));
 }
 
-static bool admit(struct netauth_audit_limit *limit)
+static bool within_rate(struct netauth_audit_limit *limit)
 {
 	if (__ratelimit(&limit->rate))
 		return true;
@@ -74,9 +74,9 @@ void netauth_audit_deny(struct netauth_space *space, const struct netauth_reques
 	char comm[TASK_COMM_LEN];
 	struct audit_buffer *ab;
 
-	if (!admit(&space->denials))
+	if (!within_rate(&space->denials))
 		return;
-	ab = start("deny", GFP_ATOMIC);
+	ab = start_record("deny", GFP_ATOMIC);
 	audit_log_format(ab, " right=%s", right_names[request->right]);
 	log_place(ab, &request->place.address, request->place.port);
 	audit_log_format(ab, " tag=%u permissive=%d", tag, waived);
@@ -84,17 +84,17 @@ void netauth_audit_deny(struct netauth_space *space, const struct netauth_reques
 	get_task_comm(comm, current);
 	log_hex(ab, "comm", comm, strlen(comm));
 	log_suppressed(ab, &space->denials);
-	finish(ab, waived);
+	end_record(ab, waived);
 }
 
 void netauth_audit_cut(kuid_t uid, const struct in6_addr *peer, u16 port, const char *reason)
 {
-	struct audit_buffer *ab = start("cut", GFP_ATOMIC);
+	struct audit_buffer *ab = start_record("cut", GFP_ATOMIC);
 
 	audit_log_format(ab, " acct_uid=%u", __kuid_val(uid));
 	log_place(ab, peer, port);
 	audit_log_format(ab, " reason=%s", reason);
-	finish(ab, true);
+	end_record(ab, true);
 }
 
 void netauth_audit_refusal(struct netauth_space *space, const struct in6_addr *peer, u16 port,
@@ -102,39 +102,39 @@ void netauth_audit_refusal(struct netauth_space *space, const struct in6_addr *p
 {
 	struct audit_buffer *ab;
 
-	if (!admit(&space->refusals))
+	if (!within_rate(&space->refusals))
 		return;
-	ab = start("refuse", GFP_KERNEL);
+	ab = start_record("refuse", GFP_KERNEL);
 	log_place(ab, peer, port);
 	audit_log_format(ab, " reason=%s", reason);
 	log_suppressed(ab, &space->refusals);
-	finish(ab, false);
+	end_record(ab, false);
 }
 
 void netauth_audit_signature(kuid_t uid, const struct netauth_text *text, const u8 *signature)
 {
 	bool renewal = text->type == htonl(NETAUTH_MSG_RENEW);
-	struct audit_buffer *ab = start(renewal ? "renew" : "login", GFP_KERNEL);
+	struct audit_buffer *ab = start_record(renewal ? "renew" : "login", GFP_KERNEL);
 
 	audit_log_format(ab, " acct_uid=%u", __kuid_val(uid));
 	log_hex(ab, "text", text, sizeof(*text));
 	log_hex(ab, "signature", signature, NETAUTH_SIGNATURE_SIZE);
-	finish(ab, true);
+	end_record(ab, true);
 }
 
 void netauth_audit_set_user(kuid_t uid, u16 port, kuid_t listener)
 {
-	struct audit_buffer *ab = start("set-user", GFP_KERNEL);
+	struct audit_buffer *ab = start_record("set-user", GFP_KERNEL);
 
 	audit_log_format(ab, " acct_uid=%u port=%u", __kuid_val(uid), port);
 	log_caller(ab, listener);
-	finish(ab, true);
+	end_record(ab, true);
 }
 
 /* @head is NULL when the policy is removed. */
 void netauth_audit_load(const struct netauth_policy *head)
 {
-	struct audit_buffer *ab = start(head ? "load" : "unload", GFP_KERNEL);
+	struct audit_buffer *ab = start_record(head ? "load" : "unload", GFP_KERNEL);
 
 	if (head) {
 		audit_log_format(ab, " rules=%u users=%u permissive=%d", head->rules.count,
@@ -142,5 +142,5 @@ void netauth_audit_load(const struct netauth_policy *head)
 		log_hex(ab, "digest", head->digest, sizeof(head->digest));
 	}
 	log_caller(ab, current_euid());
-	finish(ab, true);
+	end_record(ab, true);
 }

@@ -43,7 +43,7 @@ int netauth_labels_start(void)
 {
 	int err = rhashtable_init(&labels, &params);
 
-	/* Pairs with usable(). */
+	/* Pairs with labels_usable(). */
 	smp_store_release(&started, !err);
 	return err;
 }
@@ -55,20 +55,20 @@ void netauth_labels_stop(void)
 	rhashtable_free_and_destroy(&labels, label_free, NULL);
 }
 
-static bool usable(void)
+static bool labels_usable(void)
 {
 	/* Pairs with netauth_labels_start(). */
 	return smp_load_acquire(&started);
 }
 
-static struct label *find(const struct task_struct *task)
+static struct label *label_find(const struct task_struct *task)
 {
-	return usable() ? rhashtable_lookup(&labels, &task, params) : NULL;
+	return labels_usable() ? rhashtable_lookup(&labels, &task, params) : NULL;
 }
 
-static struct label *add(const struct task_struct *task)
+static struct label *label_add(const struct task_struct *task)
 {
-	struct label *label = usable() ? kzalloc(sizeof(*label), GFP_ATOMIC) : NULL;
+	struct label *label = labels_usable() ? kzalloc(sizeof(*label), GFP_ATOMIC) : NULL;
 
 	if (!label)
 		return NULL;
@@ -86,7 +86,7 @@ u64 netauth_label_program(const struct task_struct *task)
 	if (!atomic_read(&labels.nelems))
 		return 0;
 	guard(rcu)();
-	label = find(task);
+	label = label_find(task);
 	return label ? READ_ONCE(label->program) : 0;
 }
 
@@ -95,7 +95,7 @@ bool netauth_label_is_worker(void)
 	const struct label *label;
 
 	guard(rcu)();
-	label = find(current);
+	label = label_find(current);
 	return label && label->login;
 }
 
@@ -105,7 +105,7 @@ void netauth_label_set_program(u64 program)
 	struct label *label;
 
 	guard(rcu)();
-	label = find(current) ?: program ? add(current) : NULL;
+	label = label_find(current) ?: program ? label_add(current) : NULL;
 	if (label)
 		WRITE_ONCE(label->program, program);
 }
@@ -115,7 +115,7 @@ int netauth_label_set_login(struct netauth_login *login)
 	struct label *label;
 
 	guard(rcu)();
-	label = find(current) ?: add(current);
+	label = label_find(current) ?: label_add(current);
 	if (!label)
 		return -ENOMEM;
 	WRITE_ONCE(label->login, netauth_login_get(login));
@@ -128,14 +128,14 @@ int netauth_label_inherit(const struct task_struct *child)
 	struct label *label;
 
 	guard(rcu)();
-	parent = find(current);
+	parent = label_find(current);
 	if (!parent || !(parent->program || parent->login))
 		return 0;
 	if (parent->login && READ_ONCE(parent->login->ended))
 		return -EKEYREVOKED;
-	label = add(child);
+	label = label_add(child);
 	if (!label)
-		return usable() ? -ENOMEM : 0;
+		return labels_usable() ? -ENOMEM : 0;
 	label->program = parent->program;
 	if (parent->login)
 		label->login = netauth_login_get(parent->login);
@@ -147,7 +147,7 @@ void netauth_label_drop(const struct task_struct *task)
 	struct label *label;
 
 	guard(rcu)();
-	label = find(task);
+	label = label_find(task);
 	if (label && !rhashtable_remove_fast(&labels, &label->node, params))
 		label_free(label, NULL);
 }
@@ -163,7 +163,7 @@ void netauth_label_kill_workers(void)
 
 	guard(rcu)();
 	for_each_process_thread(process, thread) {
-		const struct label *label = find(thread);
+		const struct label *label = label_find(thread);
 		const struct netauth_login *login = label ? READ_ONCE(label->login) : NULL;
 
 		if (login && READ_ONCE(login->ended))

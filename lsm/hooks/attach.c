@@ -108,7 +108,7 @@ static void drop_links(void)
 }
 
 /* Where "bpf" is not an active LSM, programs attach without an error and never run. */
-static int probe(void)
+static int probe_hooks(void)
 {
 	struct socket *sock;
 	int err = sock_create_kern(&init_net, AF_INET, SOCK_STREAM, NETAUTH_PROBE_PROTOCOL, &sock);
@@ -127,7 +127,7 @@ int netauth_hooks_attach(const struct netauth_hooks *given)
 		return -EEXIST;
 	for (int i = 0; !err && i < HOOKS; i++)
 		err = take_link(given->links[i]);
-	err = err ?: probe() ?: netauth_labels_start();
+	err = err ?: probe_hooks() ?: netauth_labels_start();
 	if (err)
 		drop_links();
 	WRITE_ONCE(active, !err);

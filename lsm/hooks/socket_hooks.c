@@ -18,7 +18,7 @@
 
 enum carrier { LOCAL, TCP, UDP, OTHER };
 
-static __always_inline enum carrier classify(int family, int type, int protocol)
+static __always_inline enum carrier classify_socket(int family, int type, int protocol)
 {
 	if (family == AF_INET || family == AF_INET6) {
 		if (type == SOCK_STREAM && (protocol == IPPROTO_TCP || !protocol ||
@@ -35,7 +35,7 @@ static __always_inline enum carrier kind_of(const struct sock *sk)
 {
 	if (!sk || sk->sk_kern_sock)
 		return LOCAL;
-	return classify(sk->sk_family, sk->sk_type, sk->sk_protocol);
+	return classify_socket(sk->sk_family, sk->sk_type, sk->sk_protocol);
 }
 
 static noinline int check_other(const struct net *net)
@@ -50,14 +50,14 @@ static __always_inline const struct netauth_ruleset *policy_of(const struct sock
 	return rcu_dereference(netauth_space_of_rcu(sock_net(sk))->policy);
 }
 
-static __always_inline bool passes(const struct netauth_ruleset *policy, enum netauth_right right,
-				   u16 port)
+static __always_inline bool passes_filter(const struct netauth_ruleset *policy, enum netauth_right right,
+					  u16 port)
 {
 	return netauth_filter_passes(&policy->filters[right], port, current_euid());
 }
 
-static __always_inline int enforce(const struct sock *sk, const struct netauth_ruleset *policy,
-				   struct netauth_request *request)
+static __always_inline int enforce_right(const struct sock *sk, const struct netauth_ruleset *policy,
+					 struct netauth_request *request)
 {
 	struct netauth_decision decision;
 
@@ -75,7 +75,7 @@ static noinline int enforce_name(const struct sock *sk, const struct sockaddr *n
 	struct netauth_request request = { .right = right };
 	int err = netauth_place_parse(&request.place, sk, name, len, use);
 
-	return err ? min(err, 0) : enforce(sk, policy, &request);
+	return err ? min(err, 0) : enforce_right(sk, policy, &request);
 }
 
 static __always_inline int check_name(const struct sock *sk, const struct sockaddr *name, int len,
@@ -84,7 +84,7 @@ static __always_inline int check_name(const struct sock *sk, const struct sockad
 	const struct netauth_ruleset *policy = policy_of(sk);
 	int port = netauth_port_of(name, len);
 
-	if (!policy || (port >= 0 && passes(policy, right, port)))
+	if (!policy || (port >= 0 && passes_filter(policy, right, port)))
 		return 0;
 	return enforce_name(sk, name, len, policy, right, use);
 }
@@ -106,7 +106,7 @@ static int check_chosen_port(const struct sock *sk, const struct netauth_ruleset
 		return netauth_deny(netauth_space_of(sock_net(sk)), policy, &request,
 				    decision.rule);
 	request.place.port = 0;
-	return binding ? enforce(sk, policy, &request) : 0;
+	return binding ? enforce_right(sk, policy, &request) : 0;
 }
 
 /* MPTCP and SMC keep their address in an inner socket. */
@@ -138,7 +138,7 @@ static noinline int enforce_listener(struct socket *sock, bool binding)
 	if (!err && !(sk->sk_userlocks & SOCK_BINDPORT_LOCK))
 		err = check_chosen_port(sk, policy, request, binding);
 	request.right = NETAUTH_RIGHT_ACCEPT;
-	err = err ?: enforce(sk, policy, &request);
+	err = err ?: enforce_right(sk, policy, &request);
 	if (!err && !netauth_is_endpoint(sock) &&
 	    netauth_policy_service(policy, request.place.port))
 		return -EACCES;
@@ -152,9 +152,9 @@ static __always_inline bool listener_passes(const struct sock *sk)
 
 	guard(rcu)();
 	policy = policy_of(sk);
-	return !policy || (sk_is_tcp(sk) && passes(policy, NETAUTH_RIGHT_ACCEPT, port) &&
+	return !policy || (sk_is_tcp(sk) && passes_filter(policy, NETAUTH_RIGHT_ACCEPT, port) &&
 			   (sk->sk_userlocks & SOCK_BINDPORT_LOCK ||
-			    passes(policy, NETAUTH_RIGHT_BIND_TCP, port)));
+			    passes_filter(policy, NETAUTH_RIGHT_BIND_TCP, port)));
 }
 
 static __always_inline int check_listener(struct socket *sock, bool binding)
@@ -178,7 +178,7 @@ static __always_inline int check_receiver(const struct sock *sk)
 {
 	const struct netauth_ruleset *policy = policy_of(sk);
 
-	if (!policy || passes(policy, NETAUTH_RIGHT_BIND_UDP, READ_ONCE(sk->sk_num)))
+	if (!policy || passes_filter(policy, NETAUTH_RIGHT_BIND_UDP, READ_ONCE(sk->sk_num)))
 		return 0;
 	return enforce_receiver(sk, policy);
 }
@@ -267,7 +267,7 @@ static __always_inline int check_datagram(const struct sock *sk, struct msghdr *
  * The interface that a connection is to be bound to. A local packet for any other
  * address than loopback's claims to come in on that address's interface.
  */
-static int arrival(const struct sk_buff *skb)
+static int arrival_place(const struct sk_buff *skb)
 {
 	bool to_loopback = skb->protocol == htons(ETH_P_IP) ?
 			   ipv4_is_loopback(ip_hdr(skb)->daddr) :
@@ -282,7 +282,7 @@ __bpf_kfunc int netauth_hook_socket_create(int family, int type, int protocol, i
 {
 	if (kern)
 		return protocol == NETAUTH_PROBE_PROTOCOL ? NETAUTH_PROBE_ERROR : 0;
-	if (classify(family, type, protocol) != OTHER)
+	if (classify_socket(family, type, protocol) != OTHER)
 		return 0;
 	return check_other(current->nsproxy->net_ns);
 }
@@ -354,7 +354,7 @@ __bpf_kfunc int netauth_hook_inet_conn_request(const struct sock *sk, struct sk_
 	const struct netauth_ruleset *policy = policy_of(sk);
 
 	if (sock && netauth_is_endpoint(sock)) {
-		inet_rsk(req)->ir_iif = arrival(skb);
+		inet_rsk(req)->ir_iif = arrival_place(skb);
 		return 0;
 	}
 	if (policy && sk_is_tcp(sk) && netauth_policy_service(policy, sk->sk_num))

@@ -79,16 +79,16 @@ static __always_inline struct netauth_bucket *bucket_for(const struct netauth_in
 }
 
 /* The innermost prefix that has @address, given the last one that starts at or before it. */
-static u32 enclosing(const struct netauth_index *index, u32 at, u128 address)
+static u32 enclosing_node(const struct netauth_index *index, u32 at, u128 address)
 {
 	while (at != NO_PREFIX && index->prefixes[at].range.last < address)
 		at = index->prefixes[at].parent;
 	return at;
 }
 
-static __always_inline unsigned int search(const struct netauth_index *index,
-					   const struct netauth_bucket *bucket,
-					   const struct netauth_request *request)
+static __always_inline unsigned int search_index(const struct netauth_index *index,
+						 const struct netauth_bucket *bucket,
+						 const struct netauth_request *request)
 {
 	u128 address = netauth_address_number(request->place.address.s6_addr);
 	u32 low = bucket->first, high = low + bucket->count, at = NO_PREFIX;
@@ -103,7 +103,7 @@ static __always_inline unsigned int search(const struct netauth_index *index,
 			high = middle;
 		}
 	}
-	at = enclosing(index, at, address);
+	at = enclosing_node(index, at, address);
 	return at == NO_PREFIX ? NETAUTH_NO_MATCH : index->prefixes[at].rule[request->right];
 }
 
@@ -122,7 +122,7 @@ static __always_inline unsigned int find_for(const struct netauth_index *index,
 	if (probe->match & NETAUTH_MATCH_PROGRAM)
 		key.program = request->subject.program;
 	bucket = bucket_for(index, &key);
-	return bucket->count ? search(index, bucket, request) : NETAUTH_NO_MATCH;
+	return bucket->count ? search_index(index, bucket, request) : NETAUTH_NO_MATCH;
 }
 
 static noinline unsigned int find_for_groups(const struct netauth_index *index,
@@ -218,7 +218,7 @@ static void place_item(struct netauth_index *index, struct netauth_bucket *bucke
 		       const struct item *item, unsigned int level)
 {
 	u32 last = bucket->count ? bucket->first + bucket->count - 1 : NO_PREFIX;
-	u32 parent = enclosing(index, last, item->range.first);
+	u32 parent = enclosing_node(index, last, item->range.first);
 	unsigned long rights = item->rule->rights;
 	struct netauth_prefix *prefix;
 	unsigned int right;
@@ -240,9 +240,9 @@ static void place_item(struct netauth_index *index, struct netauth_bucket *bucke
 }
 
 /* Shows each block of each item to @visit, unless that is NULL, and returns their number. */
-static size_t walk(struct netauth_index *index, const struct item *items, size_t count,
-		   void (*visit)(struct netauth_index *index, struct netauth_bucket *bucket,
-				 const struct item *item, unsigned int level))
+static size_t walk_index(struct netauth_index *index, const struct item *items, size_t count,
+			 void (*visit)(struct netauth_index *index, struct netauth_bucket *bucket,
+				       const struct item *item, unsigned int level))
 {
 	size_t blocks = 0;
 
@@ -280,7 +280,7 @@ int netauth_index_build(struct netauth_index *index, const struct netauth_rule *
 	item_count = list_items(items, rules, count, programs);
 	sort(items, item_count, sizeof(*items), compare_items, NULL);
 
-	blocks = walk(index, items, item_count, NULL);
+	blocks = walk_index(index, items, item_count, NULL);
 	index->bucket_count = 2 * blocks + 1;
 	index->buckets = kvcalloc(index->bucket_count, sizeof(*index->buckets), GFP_KERNEL);
 	index->prefixes = kvmalloc_array(blocks, sizeof(*index->prefixes), GFP_KERNEL);
@@ -288,7 +288,7 @@ int netauth_index_build(struct netauth_index *index, const struct netauth_rule *
 		return -ENOMEM;
 
 	memset16((u16 *)index->probes, NETAUTH_NO_MATCH, sizeof(index->probes) / sizeof(u16));
-	walk(index, items, item_count, count_item);
+	walk_index(index, items, item_count, count_item);
 	for (int right = 0; right < NETAUTH_RIGHT_COUNT; right++)
 		sort(index->probes[right], NETAUTH_PROBES, sizeof(struct netauth_probe),
 		     compare_probes, NULL);
@@ -297,7 +297,7 @@ int netauth_index_build(struct netauth_index *index, const struct netauth_rule *
 		first += index->buckets[i].count;
 		index->buckets[i].count = 0;
 	}
-	walk(index, items, item_count, place_item);
+	walk_index(index, items, item_count, place_item);
 	return 0;
 }
 

@@ -39,7 +39,7 @@ u64 netauth_program_id(const char *path)
 	return siphash(path, strlen(path), &program_key) | 1;
 }
 
-static int fault(struct loading *load, int err, const char *text)
+static int reject_policy(struct loading *load, int err, const char *text)
 {
 	load->fault = text;
 	return err;
@@ -54,7 +54,7 @@ static int read_program(struct loading *load, void *entry, const void *source, u
 
 	path = strndup_user(u64_to_user_ptr(program->path), PATH_MAX);
 	if (IS_ERR(path))
-		return fault(load, PTR_ERR(path), "its path cannot be read");
+		return reject_policy(load, PTR_ERR(path), "its path cannot be read");
 	executable->program = netauth_program_id(path);
 	load->programs[number] = executable->program;
 
@@ -63,7 +63,7 @@ static int read_program(struct loading *load, void *entry, const void *source, u
 	if (file == ERR_PTR(-ENOENT) || file == ERR_PTR(-ENOTDIR))
 		return 0;
 	if (IS_ERR(file))
-		return fault(load, PTR_ERR(file), "its path does not resolve");
+		return reject_policy(load, PTR_ERR(file), "its path does not resolve");
 	executable->file = file;
 	executable->inode = file_inode(file);
 	return 0;
@@ -85,25 +85,25 @@ static int read_rule(struct loading *load, void *entry, const void *source, u32 
 	struct netauth_range range;
 
 	if (rule->verdict != NETAUTH_ALLOW && rule->verdict != NETAUTH_DENY)
-		return fault(load, -EINVAL, "it neither allows nor denies");
+		return reject_policy(load, -EINVAL, "it neither allows nor denies");
 	if (!rule->rights || rule->rights >= BIT(NETAUTH_RIGHT_COUNT))
-		return fault(load, -EINVAL, "it has no right, or an unknown one");
+		return reject_policy(load, -EINVAL, "it has no right, or an unknown one");
 	if (!who || (who != NETAUTH_MATCH_ANYONE && who & ~NETAUTH_SUBJECT_MATCHES))
-		return fault(load, -EINVAL, "it has no subject, or a malformed one");
+		return reject_policy(load, -EINVAL, "it has no subject, or a malformed one");
 	if ((rule->uid && !(who & NETAUTH_MATCH_USER)) ||
 	    (rule->gid && !(who & NETAUTH_MATCH_GROUP)) ||
 	    (rule->program && !(who & NETAUTH_MATCH_PROGRAM)) ||
 	    memchr_inv(rule->reserved, 0, sizeof(rule->reserved)))
-		return fault(load, -EINVAL, "a field that it does not use is set");
+		return reject_policy(load, -EINVAL, "a field that it does not use is set");
 	if (rule->uid == (uid_t)-1 || rule->gid == (gid_t)-1)
-		return fault(load, -EINVAL, "-1 is not an id");
+		return reject_policy(load, -EINVAL, "-1 is not an id");
 	if (who & NETAUTH_MATCH_PROGRAM && rule->program >= load->policy->head.programs.count)
-		return fault(load, -EINVAL, "there is no such program");
+		return reject_policy(load, -EINVAL, "there is no such program");
 	if (rule->first_port > rule->last_port)
-		return fault(load, -EINVAL, "its ports run backwards");
+		return reject_policy(load, -EINVAL, "its ports run backwards");
 	if (!netauth_range_init(&range, rule->address, rule->prefix_len) ||
 	    !rule->prefix_len != !!(rule->match & NETAUTH_MATCH_ANY_ADDRESS))
-		return fault(load, -EINVAL, "its address is malformed");
+		return reject_policy(load, -EINVAL, "its address is malformed");
 	netauth_filter_add_rule(load->policy->filters, rule);
 	return 0;
 }
@@ -113,7 +113,7 @@ static int read_service(struct loading *load, void *entry, const void *source, u
 	const struct netauth_service *service = memcpy(entry, source, sizeof(*service));
 
 	if (!service->port || service->flags & ~NETAUTH_SERVICE_LOOPBACK)
-		return fault(load, -EINVAL, "its port is 0, or a flag is unknown");
+		return reject_policy(load, -EINVAL, "its port is 0, or a flag is unknown");
 	netauth_filter_add_service(load->policy->filters, service->port);
 	return 0;
 }
@@ -131,15 +131,15 @@ static int read_user(struct loading *load, void *entry, const void *source, u32 
 	struct netauth_account *account = entry;
 
 	if (!user->uid || user->reserved || user->expires > TIME64_MAX)
-		return fault(load, -EINVAL, "it is root, or is malformed");
+		return reject_policy(load, -EINVAL, "it is root, or is malformed");
 	if (!memchr_inv(user->key, 0, sizeof(user->key)))
-		return fault(load, -EINVAL, "it has no key");
+		return reject_policy(load, -EINVAL, "it has no key");
 	memcpy(account->key, user->key, sizeof(account->key));
 	account->expires = user->expires ?: TIME64_MAX;
 	if (load->policy->head.flags & NETAUTH_POLICY_TRIAL)
 		return 0;
 	account->cred = get_cred(xa_load(load->creds, user->uid));
-	return account->cred ? 0 : fault(load, -ESRCH, "its credentials were not added");
+	return account->cred ? 0 : reject_policy(load, -ESRCH, "its credentials were not added");
 }
 
 static int compare_accounts(const void *left, const void *right)
@@ -155,7 +155,7 @@ static int read_host(struct loading *load, void *entry, const void *source, u32 
 
 	if (!host->prefix_len || memchr_inv(host->reserved, 0, sizeof(host->reserved)) ||
 	    !netauth_range_init(&peer->range, host->address, host->prefix_len))
-		return fault(load, -EINVAL, "its address is malformed");
+		return reject_policy(load, -EINVAL, "its address is malformed");
 	memcpy(peer->key, host->key, sizeof(peer->key));
 	return 0;
 }

@@ -52,9 +52,9 @@ static int accept_one(struct netauth_listener *listener)
 }
 
 /* In batches, so that the handshakes that it starts and cancels get their turn. */
-static void drain(struct work_struct *work)
+static void drain_backlog(struct work_struct *work)
 {
-	struct netauth_listener *listener = container_of(work, struct netauth_listener, drain);
+	struct netauth_listener *listener = container_of(work, struct netauth_listener, drain_backlog);
 
 	for (int i = 0; i < DRAIN_BATCH; i++) {
 		int err = accept_one(listener);
@@ -68,7 +68,7 @@ static void drain(struct work_struct *work)
 	queue_work(netauth_wq, work);
 }
 
-static int arrived(struct wait_queue_entry *wait, unsigned int mode, int flags, void *key)
+static int on_arrival(struct wait_queue_entry *wait, unsigned int mode, int flags, void *key)
 {
 	struct netauth_listener *listener = container_of(wait, struct netauth_listener, arrivals);
 
@@ -187,12 +187,12 @@ int netauth_listener_adopt(struct socket *sock, bool per_connection)
 		return -ENOMEM;
 	refcount_set(&listener->ref, 1);
 	listener->per_connection = per_connection;
-	INIT_WORK(&listener->drain, drain);
+	INIT_WORK(&listener->drain, drain_backlog);
 	init_waitqueue_head(&listener->wait);
 	INIT_LIST_HEAD(&listener->unclaimed);
 	INIT_LIST_HEAD(&listener->held);
 	INIT_LIST_HEAD(&listener->sources);
-	init_waitqueue_func_entry(&listener->arrivals, arrived);
+	init_waitqueue_func_entry(&listener->arrivals, on_arrival);
 	add_wait_queue(&sock->wq.wait, &listener->arrivals);
 
 	/* Otherwise a service's greeting would wait for the handshake's delayed acknowledgment. */

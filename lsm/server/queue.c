@@ -12,7 +12,7 @@ static struct netauth_space *space_of(const struct netauth_listener *listener)
 	return listener->endpoint.space;
 }
 
-static void offer(struct netauth_queue *queue)
+static void queue_offer(struct netauth_queue *queue)
 {
 	list_move_tail(&queue->in_listener, &queue->listener->unclaimed);
 	wake_up_interruptible_poll(&queue->listener->wait, EPOLLIN | EPOLLRDNORM);
@@ -32,7 +32,7 @@ static struct netauth_queue *queue_new(struct netauth_listener *listener,
 	list_add(&queue->in_login, &login->queues);
 	init_waitqueue_head(&queue->wait);
 	netauth_count(space_of(listener), NETAUTH_COUNT_QUEUES, 1);
-	offer(queue);
+	queue_offer(queue);
 	return queue;
 }
 
@@ -49,7 +49,7 @@ static void free_if_unused(struct netauth_queue *queue)
 	kfree(queue);
 }
 
-static struct netauth_queue *find(struct netauth_listener *listener, struct netauth_login *login)
+static struct netauth_queue *queue_find(struct netauth_listener *listener, struct netauth_login *login)
 {
 	struct netauth_queue *queue;
 
@@ -64,7 +64,7 @@ static struct netauth_queue *find(struct netauth_listener *listener, struct neta
 int netauth_queue_deliver(struct netauth_listener *listener, struct netauth_login *login,
 			  struct netauth_conn *conn)
 {
-	struct netauth_queue *queue = find(listener, login) ?: queue_new(listener, login);
+	struct netauth_queue *queue = queue_find(listener, login) ?: queue_new(listener, login);
 
 	if (!queue)
 		return -ENOMEM;
@@ -75,16 +75,16 @@ int netauth_queue_deliver(struct netauth_listener *listener, struct netauth_logi
 	return 0;
 }
 
-static void unqueue(struct netauth_conn *conn)
+static void queue_remove(struct netauth_conn *conn)
 {
 	conn->queue->login->waiting--;
 	conn->queue = NULL;
 	list_del(&conn->waiting);
 }
 
-static void discard(struct netauth_conn *conn)
+static void discard_conn(struct netauth_conn *conn)
 {
-	unqueue(conn);
+	queue_remove(conn);
 	list_add(&conn->waiting, &conn->endpoint.space->discarded);
 }
 
@@ -92,7 +92,7 @@ void netauth_queue_discard(struct netauth_conn *conn)
 {
 	struct netauth_queue *queue = conn->queue;
 
-	discard(conn);
+	discard_conn(conn);
 	wake_up_interruptible_all(&queue->wait);
 	free_if_unused(queue);
 }
@@ -120,7 +120,7 @@ struct netauth_conn *netauth_queue_take(struct netauth_queue *queue)
 	conn = list_first_entry_or_null(&queue->conns, struct netauth_conn, waiting);
 	if (!conn)
 		return NULL;
-	unqueue(conn);
+	queue_remove(conn);
 	queue->served = true;
 	if (netauth_queue_is_over(queue))
 		wake_up_interruptible_all(&queue->wait);
@@ -135,11 +135,11 @@ void netauth_queue_release(struct netauth_queue *queue)
 	list_for_each_entry_safe(conn, next, &queue->conns, waiting) {
 		conn->offers = queue->served ? 0 : conn->offers + 1;
 		if (conn->offers >= NETAUTH_OFFERS)
-			discard(conn);
+			discard_conn(conn);
 	}
 	queue->held = false;
 	if (!list_empty(&queue->conns))
-		offer(queue);
+		queue_offer(queue);
 	free_if_unused(queue);
 }
 
@@ -151,7 +151,7 @@ void netauth_queues_close(struct netauth_listener *listener)
 	list_splice_init(&listener->unclaimed, &listener->held);
 	list_for_each_entry_safe(queue, next_queue, &listener->held, in_listener) {
 		list_for_each_entry_safe(conn, next, &queue->conns, waiting)
-			discard(conn);
+			discard_conn(conn);
 		wake_up_interruptible_all(&queue->wait);
 		free_if_unused(queue);
 	}

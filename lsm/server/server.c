@@ -34,7 +34,7 @@ static const enum netauth_counter counters[] = {
 	[NETAUTH_MSG_RENEW] = NETAUTH_COUNT_RENEWED,
 };
 
-static int refuse(struct handshake *shake, const char *reason)
+static int server_refuse(struct handshake *shake, const char *reason)
 {
 	shake->reason = reason;
 	return -EACCES;
@@ -45,10 +45,10 @@ static int check_policy(struct handshake *shake)
 	const char *reason = netauth_session_refusal(shake->space, &shake->route,
 						     shake->exchange.in.proof.key);
 
-	return reason ? refuse(shake, reason) : 0;
+	return reason ? server_refuse(shake, reason) : 0;
 }
 
-static void welcome(struct handshake *shake, struct netauth_session *session)
+static void server_welcome(struct handshake *shake, struct netauth_session *session)
 {
 	const struct netauth_policy *head = &netauth_space_policy(shake->space)->head;
 
@@ -57,10 +57,10 @@ static void welcome(struct handshake *shake, struct netauth_session *session)
 	shake->conn->endpoint.owner = session->login->uid;
 }
 
-static int join(struct handshake *shake, struct netauth_session *session)
+static int server_join(struct handshake *shake, struct netauth_session *session)
 {
 	if (session->login->waiting >= NETAUTH_LOGIN_WAITING)
-		return refuse(shake, "queue-full");
+		return server_refuse(shake, "queue-full");
 	shake->login = session->login;
 	list_add(&shake->conn->member, &session->conns);
 	return 0;
@@ -81,10 +81,10 @@ static int check_mac(struct handshake *shake)
 		return -ENOKEY;
 	err = ncr_pact_mac(session->pact, text, sizeof(*text), seal);
 	if (!err && crypto_memneq(seal, proof->seal, sizeof(seal)))
-		err = refuse(shake, "bad-proof");
-	err = err ?: check_policy(shake) ?: join(shake, session);
+		err = server_refuse(shake, "bad-proof");
+	err = err ?: check_policy(shake) ?: server_join(shake, session);
 	if (!err)
-		welcome(shake, session);
+		server_welcome(shake, session);
 	return err;
 }
 
@@ -102,8 +102,8 @@ static int record_signature(struct handshake *shake, bool renewal)
 	if (!session && !renewal)
 		session = netauth_session_new(shake->space, &shake->route, proof->key);
 	if (!session)
-		return refuse(shake, renewal ? "no-session" : "too-many-sessions");
-	err = renewal ? 0 : join(shake, session);
+		return server_refuse(shake, renewal ? "no-session" : "too-many-sessions");
+	err = renewal ? 0 : server_join(shake, session);
 	if (err) {
 		netauth_space_sweep_by(shake->space, session->lapse_at);
 		return err;
@@ -113,11 +113,11 @@ static int record_signature(struct handshake *shake, bool renewal)
 		swap(session->pact, shake->pact);
 		memcpy(session->share, proof->share, sizeof(session->share));
 	}
-	welcome(shake, session);
+	server_welcome(shake, session);
 	return 0;
 }
 
-static int agree(struct handshake *shake)
+static int server_agree(struct handshake *shake)
 {
 	struct netauth_transcript *transcript = &shake->transcript;
 	struct ncr_pact *pact = ncr_pact_new(NULL, shake->verdict.share);
@@ -136,7 +136,7 @@ static int check_signature(struct handshake *shake, bool renewal)
 	int err = ncr_identity_verify(proof->key, text, sizeof(*text), proof->seal);
 
 	if (!err && netauth_share_is_offered(proof->share))
-		err = renewal ? -EPROTO : agree(shake);
+		err = renewal ? -EPROTO : server_agree(shake);
 	err = err ?: record_signature(shake, renewal);
 	if (!err)
 		netauth_audit_signature(shake->conn->endpoint.owner, text, proof->seal);
@@ -153,14 +153,14 @@ static bool is_enrolled(struct netauth_space *space, const u8 *key)
 	return policy && netauth_policy_account(policy, key);
 }
 
-static int receive(struct netauth_exchange *exchange)
+static int server_receive(struct netauth_exchange *exchange)
 {
 	struct handshake *shake = container_of(exchange, struct handshake, exchange);
 	enum netauth_message type = exchange->in.header.type;
 	int err;
 
 	if (!is_enrolled(shake->space, exchange->in.proof.key))
-		return refuse(shake, "unknown-user");
+		return server_refuse(shake, "unknown-user");
 	netauth_text_build(&shake->transcript.text, type, &shake->route, &exchange->in.proof,
 			   shake->challenge.nonce);
 	err = type == NETAUTH_MSG_FAST ? check_mac(shake) :
@@ -176,13 +176,13 @@ static int receive(struct netauth_exchange *exchange)
 	return netauth_exchange_send(exchange, &shake->verdict.header, NETAUTH_MSG_WELCOME);
 }
 
-static int deliver(struct handshake *shake)
+static int server_deliver(struct handshake *shake)
 {
 	struct netauth_conn *conn = shake->conn;
 	struct socket *sock = conn->endpoint.sock;
 
 	if (shake->listener->closed || conn->state == NETAUTH_CONN_CUT)
-		return refuse(shake, "closed");
+		return server_refuse(shake, "closed");
 	SOCK_INODE(sock)->i_uid = conn->endpoint.owner;
 	WRITE_ONCE(sock->sk->sk_uid, conn->endpoint.owner);
 	WRITE_ONCE(conn->state, NETAUTH_CONN_OPEN);
@@ -208,14 +208,14 @@ static const char *reason_for(int err)
 	return "error";
 }
 
-static void conclude(struct handshake *shake, int err)
+static void server_conclude(struct handshake *shake, int err)
 {
 	bool renewal = !err && !shake->login;
 
 	netauth_lock(shake->space);
 	netauth_slot_give_up(shake->listener, &shake->slot);
 	if (!err && !renewal)
-		err = deliver(shake);
+		err = server_deliver(shake);
 	netauth_unlock(shake->space);
 
 	if (err) {
@@ -232,12 +232,12 @@ static void conclude(struct handshake *shake, int err)
 	kfree(shake);
 }
 
-static void finish(struct netauth_exchange *exchange, int err)
+static void server_finish(struct netauth_exchange *exchange, int err)
 {
-	conclude(container_of(exchange, struct handshake, exchange), err);
+	server_conclude(container_of(exchange, struct handshake, exchange), err);
 }
 
-static const struct netauth_exchange_ops server_ops = { receive, finish };
+static const struct netauth_exchange_ops server_ops = { server_receive, server_finish };
 
 /* Returns the time that the handshake may take. */
 static int read_route(struct handshake *shake)
@@ -250,7 +250,7 @@ static int read_route(struct handshake *shake)
 				  NETAUTH_SERVER) ?: policy->head.handshake_ms;
 }
 
-static int begin(struct handshake *shake)
+static int server_begin(struct handshake *shake)
 {
 	int timeout_ms = read_route(shake), err;
 
@@ -294,7 +294,7 @@ void netauth_server_start(struct netauth_listener *listener, struct socket *sock
 	shake->exchange.tcp = conn->endpoint.tcp;
 	shake->exchange.expected = BIT(NETAUTH_MSG_SIGNED) | BIT(NETAUTH_MSG_FAST) |
 				   BIT(NETAUTH_MSG_RENEW);
-	err = begin(shake);
+	err = server_begin(shake);
 	if (err)
-		conclude(shake, err);
+		server_conclude(shake, err);
 }

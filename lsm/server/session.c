@@ -198,8 +198,8 @@ static void session_end(struct netauth_space *space, struct netauth_session *ses
 }
 
 /* Ends each session for which @judge gives a reason, and the logins that this empties. */
-static void walk(struct netauth_space *space,
-		 const char *(*judge)(struct netauth_space *space, struct netauth_session *session))
+static void walk_sessions(struct netauth_space *space,
+			  const char *(*judge)(struct netauth_space *space, struct netauth_session *session))
 {
 	struct netauth_login *login, *next_login;
 	struct netauth_session *session, *next;
@@ -229,7 +229,7 @@ static const char *judge_by_time(struct netauth_space *space, struct netauth_ses
 
 void netauth_sessions_sweep(struct netauth_space *space)
 {
-	walk(space, judge_by_time);
+	walk_sessions(space, judge_by_time);
 }
 
 static const char *judge_by_policy(struct netauth_space *space, struct netauth_session *session)
@@ -247,5 +247,5 @@ static const char *judge_by_policy(struct netauth_space *space, struct netauth_s
 /* Follows each change of policy, so that every session's key always has its account. */
 void netauth_sessions_review(struct netauth_space *space)
 {
-	walk(space, judge_by_policy);
+	walk_sessions(space, judge_by_policy);
 }

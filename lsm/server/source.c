@@ -54,7 +54,7 @@ static struct netauth_source *source_for(struct netauth_listener *listener, cons
 	return source;
 }
 
-static struct netauth_source *busiest(struct netauth_listener *listener)
+static struct netauth_source *busiest_source(struct netauth_listener *listener)
 {
 	struct netauth_source *source, *most = NULL;
 
@@ -72,7 +72,7 @@ int netauth_slot_take(struct netauth_listener *listener, struct netauth_slot *sl
 
 	lockdep_assert_held(&listener->endpoint.space->lock);
 	if (listener->handshakes >= NETAUTH_LISTENER_HANDSHAKES)
-		cancel_oldest(listener, busiest(listener));
+		cancel_oldest(listener, busiest_source(listener));
 	source = source_for(listener, host_key);
 	if (!source)
 		return -ENOMEM;

@@ -233,7 +233,7 @@ static int try_to_reserve(struct reservation *reservation)
 	return 0;
 }
 
-static int reserve(struct reservation *reservation, bool nonblocking)
+static int reserve_user(struct reservation *reservation, bool nonblocking)
 {
 	struct netauth_listener *listener = reservation->listener;
 
@@ -264,7 +264,7 @@ static struct file *pre_accept(struct netauth_listener *listener, bool nonblocki
 	}
 	reservation->listener = netauth_listener_get(listener);
 	reservation->process = get_pid(task_tgid(current));
-	err = reserve(reservation, nonblocking) ?: put_user(__kuid_val(reservation->uid), uid);
+	err = reserve_user(reservation, nonblocking) ?: put_user(__kuid_val(reservation->uid), uid);
 	if (!err)
 		return file;
 	fput(file);

@@ -93,7 +93,7 @@ static void await_message(struct netauth_exchange *exchange, long left)
 	queue_delayed_work(exchange->wq, &exchange->work, left);
 }
 
-static void run(struct work_struct *work)
+static void exchange_work(struct work_struct *work)
 {
 	struct netauth_exchange *exchange = container_of(work, struct netauth_exchange, work.work);
 	long left = exchange->deadline - jiffies;
@@ -113,15 +113,15 @@ static void run(struct work_struct *work)
 	exchange->ops->finish(exchange, err);
 }
 
-static void kick(struct netauth_exchange *exchange)
+static void exchange_kick(struct netauth_exchange *exchange)
 {
 	mod_delayed_work(exchange->wq, &exchange->work, 0);
 }
 
-static int wake(struct wait_queue_entry *wait, unsigned int mode, int flags, void *key)
+static int exchange_wake(struct wait_queue_entry *wait, unsigned int mode, int flags, void *key)
 {
 	if (netauth_wake_matters(key))
-		kick(container_of(wait, struct netauth_exchange, wait));
+		exchange_kick(container_of(wait, struct netauth_exchange, wait));
 	return 0;
 }
 
@@ -131,13 +131,13 @@ void netauth_exchange_start(struct netauth_exchange *exchange, unsigned int time
 	struct wait_queue_head *head = &exchange->sock->wq.wait;
 
 	exchange->deadline = jiffies + msecs_to_jiffies(timeout_ms);
-	INIT_DELAYED_WORK(&exchange->work, run);
-	init_waitqueue_func_entry(&exchange->wait, wake);
+	INIT_DELAYED_WORK(&exchange->work, exchange_work);
+	init_waitqueue_func_entry(&exchange->wait, exchange_wake);
 
 	/* This lock also keeps the work from finishing, and freeing it, under our hands. */
 	scoped_guard(spinlock_irqsave, &head->lock) {
 		__add_wait_queue(head, &exchange->wait);
-		kick(exchange);
+		exchange_kick(exchange);
 	}
 }
 
@@ -145,7 +145,7 @@ void netauth_exchange_start(struct netauth_exchange *exchange, unsigned int time
 void netauth_exchange_cancel(struct netauth_exchange *exchange)
 {
 	WRITE_ONCE(exchange->cancelled, true);
-	kick(exchange);
+	exchange_kick(exchange);
 }
 
 /* For an exchange that was started, and that ->finish() does not free. */

@@ -19,8 +19,8 @@ static bool has_large_order(const struct work *w)
 	return ncr_num_in_range(w->x, w->minus_one, w->p.words) && !ncr_num_is(w->x, 1, w->p.words);
 }
 
-static noinline int power(struct work *w, size_t size, const u8 *base, const u8 *exp,
-			  size_t exp_size, u8 *out)
+static noinline int dh_power(struct work *w, size_t size, const u8 *base, const u8 *exp,
+			     size_t exp_size, u8 *out)
 {
 	size_t words = w->p.words, exp_words = DIV_ROUND_UP(exp_size, sizeof(ulong));
 	int err;
@@ -51,7 +51,7 @@ int ncr_dh_power(size_t size, const u8 *p, const u8 *base, const u8 *exp, size_t
 	w = kmalloc(sizeof(*w), GFP_KERNEL);
 	if (!w)
 		return -ENOMEM;
-	err = ncr_mod_init(&w->p, p, size) ?: power(w, size, base, exp, exp_size, out);
+	err = ncr_mod_init(&w->p, p, size) ?: dh_power(w, size, base, exp, exp_size, out);
 	kfree_sensitive(w);
 	return ncr_wipe_stack(err);
 }

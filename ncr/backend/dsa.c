@@ -49,7 +49,7 @@ static void load_digest(struct work *w, const u8 *digest, size_t len)
 	ncr_num_trim(w->z, w->q.m, w->q.words);
 }
 
-static int power(const struct work *w, ulong *r, const ulong *element, const ulong *scalar)
+static int dsa_power(const struct work *w, ulong *r, const ulong *element, const ulong *scalar)
 {
 	return ncr_mod_power(&w->p, r, element, scalar, DIV_ROUND_UP(w->group->q_size, 8));
 }
@@ -60,8 +60,8 @@ static void reduce_element(struct work *w, ulong *r)
 	ncr_num_divide(w->a, w->p.words, r, w->q.m, MAX_Q_SIZE / sizeof(ulong));
 }
 
-/* Whatever this returns, finish() must follow. */
-static int start(struct work **work, const struct ncr_dsa_group *group)
+/* Whatever this returns, dsa_finish() must follow. */
+static int dsa_start(struct work **work, const struct ncr_dsa_group *group)
 {
 	struct work *w = kzalloc(sizeof(*w), GFP_KERNEL);
 
@@ -76,7 +76,7 @@ static int start(struct work **work, const struct ncr_dsa_group *group)
 	       load_element(w, w->g, group->g) ? 0 : -EDOM;
 }
 
-static __always_inline int finish(struct work *w, int err)
+static __always_inline int dsa_finish(struct work *w, int err)
 {
 	kfree_sensitive(w);
 	return ncr_wipe_stack(err);
@@ -86,23 +86,23 @@ static int check_order(struct work *w, const u8 *element)
 {
 	if (!load_element(w, w->a, element))
 		return -EDOM;
-	return power(w, w->a, w->a, w->q.m) ?: ncr_num_is(w->a, 1, w->p.words) ? 0 : -EDOM;
+	return dsa_power(w, w->a, w->a, w->q.m) ?: ncr_num_is(w->a, 1, w->p.words) ? 0 : -EDOM;
 }
 
 int ncr_dsa_check(const struct ncr_dsa_group *group, const u8 *y)
 {
 	struct work *w;
-	int err = start(&w, group) ?: check_order(w, group->g);
+	int err = dsa_start(&w, group) ?: check_order(w, group->g);
 
 	if (!err && y)
 		err = check_order(w, y);
 	err = err ?: ncr_prime_test(&w->q, Q_ROUNDS) ?: ncr_prime_test(&w->p, P_ROUNDS);
-	return finish(w, err);
+	return dsa_finish(w, err);
 }
 
 static int find_public(struct work *w, const u8 *x, u8 *y)
 {
-	int err = load_scalar(w, w->x, x) ? power(w, w->a, w->g, w->x) : -EDOM;
+	int err = load_scalar(w, w->x, x) ? dsa_power(w, w->a, w->g, w->x) : -EDOM;
 
 	if (!err)
 		ncr_num_store(y, w->group->size, w->a);
@@ -112,22 +112,22 @@ static int find_public(struct work *w, const u8 *x, u8 *y)
 int ncr_dsa_public(const struct ncr_dsa_group *group, const u8 *x, u8 *y)
 {
 	struct work *w;
-	int err = start(&w, group) ?: find_public(w, x, y);
+	int err = dsa_start(&w, group) ?: find_public(w, x, y);
 
-	return finish(w, err);
+	return dsa_finish(w, err);
 }
 
 int ncr_dsa_generate(const struct ncr_dsa_group *group, u8 *x, u8 *y)
 {
 	struct work *w;
-	int err = start(&w, group);
+	int err = dsa_start(&w, group);
 
 	if (!err) {
 		ncr_num_random(w->x, w->q.m, w->q.words);
 		ncr_num_store(x, group->q_size, w->x);
 		err = find_public(w, x, y);
 	}
-	return finish(w, err);
+	return dsa_finish(w, err);
 }
 
 /* r is g^k mod p mod q, and s is (z + x * r) / k. -EDOM if either is zero. */
@@ -137,7 +137,7 @@ static int sign_once(struct work *w)
 	int err;
 
 	ncr_num_random(w->k, q->m, q->words);
-	err = power(w, w->a, w->g, w->k) ?: ncr_mod_invert(q, w->k, w->k);
+	err = dsa_power(w, w->a, w->g, w->k) ?: ncr_mod_invert(q, w->k, w->k);
 	if (err)
 		return err;
 	reduce_element(w, w->r);
@@ -147,7 +147,7 @@ static int sign_once(struct work *w)
 	return ncr_num_is(w->r, 0, q->words) || ncr_num_is(w->s, 0, q->words) ? -EDOM : 0;
 }
 
-static int sign(struct work *w, const u8 *x, const u8 *digest, size_t len, u8 *sig)
+static int dsa_sign(struct work *w, const u8 *x, const u8 *digest, size_t len, u8 *sig)
 {
 	size_t size = w->group->q_size;
 	int err = -EDOM;
@@ -168,13 +168,13 @@ int ncr_dsa_sign(const struct ncr_dsa_group *group, const u8 *x, const u8 *diges
 		 size_t digest_len, u8 *sig)
 {
 	struct work *w;
-	int err = start(&w, group) ?: sign(w, x, digest, digest_len, sig);
+	int err = dsa_start(&w, group) ?: dsa_sign(w, x, digest, digest_len, sig);
 
-	return finish(w, err);
+	return dsa_finish(w, err);
 }
 
 /* Valid if r is g^(z / s) * y^(r / s) mod p mod q. */
-static int verify(struct work *w, const u8 *y, const u8 *digest, size_t len, const u8 *sig)
+static int dsa_verify(struct work *w, const u8 *y, const u8 *digest, size_t len, const u8 *sig)
 {
 	const struct ncr_modulus *q = &w->q;
 	int err;
@@ -189,7 +189,7 @@ static int verify(struct work *w, const u8 *y, const u8 *digest, size_t len, con
 		return err;
 	ncr_mod_mul(q, w->z, w->z, w->s);
 	ncr_mod_mul(q, w->s, w->r, w->s);
-	err = power(w, w->a, w->g, w->z) ?: power(w, w->b, w->b, w->s);
+	err = dsa_power(w, w->a, w->g, w->z) ?: dsa_power(w, w->b, w->b, w->s);
 	if (err)
 		return err;
 	ncr_mod_mul(&w->p, w->a, w->a, w->b);
@@ -201,7 +201,7 @@ int ncr_dsa_verify(const struct ncr_dsa_group *group, const u8 *y, const u8 *dig
 		   size_t digest_len, const u8 *sig)
 {
 	struct work *w;
-	int err = start(&w, group) ?: verify(w, y, digest, digest_len, sig);
+	int err = dsa_start(&w, group) ?: dsa_verify(w, y, digest, digest_len, sig);
 
-	return finish(w, err);
+	return dsa_finish(w, err);
 }

@@ -64,8 +64,8 @@ static bool load_point(const struct ncr_wolf_curve *curve, struct ncr_ec_point *
  * A random projective coordinate keeps whoever chose @p from also choosing the
  * numbers that arise, and so from probing k through a rare fault in a carry.
  */
-static int multiply(const struct ncr_wolf_curve *curve, struct ncr_ec_point *r, const ulong *k,
-		    const struct ncr_ec_point *p)
+static int ec_multiply(const struct ncr_wolf_curve *curve, struct ncr_ec_point *r, const ulong *k,
+		       const struct ncr_ec_point *p)
 {
 	ulong small[NCR_EC_MAX_WORDS], other[NCR_EC_MAX_WORDS], z[NCR_EC_MAX_WORDS];
 	size_t words = curve->words;
@@ -108,7 +108,7 @@ static noinline int multiply_bytes(size_t size, const u8 *scalar, const u8 *poin
 
 	if (!curve || !load_scalar(curve, k, scalar) || (point && !load_point(curve, &p, point)))
 		return -EDOM;
-	err = multiply(curve, &p, k, point ? &p : NULL);
+	err = ec_multiply(curve, &p, k, point ? &p : NULL);
 	if (err)
 		return err;
 	ncr_num_store(out, size, p.x);
@@ -127,7 +127,7 @@ int ncr_ecdh(size_t size, const u8 *scalar, const u8 *peer, u8 *shared)
 	return ncr_wipe_stack(multiply_bytes(size, scalar, peer, shared, size));
 }
 
-static noinline int generate(size_t size, u8 *scalar, u8 *point)
+static noinline int ec_generate(size_t size, u8 *scalar, u8 *point)
 {
 	const struct ncr_wolf_curve *curve = find_curve(size);
 	ulong k[NCR_EC_MAX_WORDS];
@@ -141,7 +141,7 @@ static noinline int generate(size_t size, u8 *scalar, u8 *point)
 
 int ncr_ec_generate(size_t size, u8 *scalar, u8 *point)
 {
-	return ncr_wipe_stack(generate(size, scalar, point));
+	return ncr_wipe_stack(ec_generate(size, scalar, point));
 }
 
 int ncr_ec_check_point(size_t size, const u8 *point)
@@ -167,7 +167,7 @@ static void find_s(const struct ncr_wolf_curve *curve, ulong *s, const ulong *e,
 	ncr_section_end();
 }
 
-static noinline int sign(size_t size, const u8 *scalar, const u8 *digest, size_t len, u8 *sig)
+static noinline int ec_sign(size_t size, const u8 *scalar, const u8 *digest, size_t len, u8 *sig)
 {
 	ulong d[NCR_EC_MAX_WORDS], e[NCR_EC_MAX_WORDS], k[NCR_EC_MAX_WORDS], s[RESULT_WORDS];
 	const struct ncr_wolf_curve *curve = find_curve(size);
@@ -179,7 +179,7 @@ static noinline int sign(size_t size, const u8 *scalar, const u8 *digest, size_t
 	load_digest(curve, e, digest, len);
 	do {
 		ncr_num_random(k, curve->order, curve->words);
-		err = multiply(curve, &r, k, NULL);
+		err = ec_multiply(curve, &r, k, NULL);
 		if (err)
 			return err;
 		ncr_num_trim(r.x, curve->order, curve->words);
@@ -193,7 +193,7 @@ static noinline int sign(size_t size, const u8 *scalar, const u8 *digest, size_t
 
 int ncr_ecdsa_sign(size_t size, const u8 *scalar, const u8 *digest, size_t digest_len, u8 *sig)
 {
-	return ncr_wipe_stack(sign(size, scalar, digest, digest_len, sig));
+	return ncr_wipe_stack(ec_sign(size, scalar, digest, digest_len, sig));
 }
 
 /* Adds u times the base point to @p. -EKEYREJECTED if that is the point at infinity. */
@@ -205,7 +205,7 @@ static int add_base_multiple(const struct ncr_wolf_curve *curve, struct ncr_ec_p
 
 	if (ncr_num_is(u, 0, curve->words))
 		return 0;
-	err = multiply(curve, &q, u, NULL);
+	err = ec_multiply(curve, &q, u, NULL);
 	if (err)
 		return err;
 	if (ncr_num_equal(p->x, q.x, curve->words) && !ncr_num_equal(p->y, q.y, curve->words))
@@ -237,7 +237,7 @@ int ncr_ecdsa_verify(size_t size, const u8 *point, const u8 *digest, size_t dige
 	order_mul(curve, u2, r, s);
 	ncr_section_end();
 
-	err = multiply(curve, &p, u2, &p) ?: add_base_multiple(curve, &p, u1);
+	err = ec_multiply(curve, &p, u2, &p) ?: add_base_multiple(curve, &p, u1);
 	if (err)
 		return err;
 	ncr_num_trim(p.x, curve->order, curve->words);

@@ -54,7 +54,7 @@ static int hash_to_scalar(u8 out[SHA512_DIGEST_SIZE], const u8 *first, const u8 
 	return err;
 }
 
-static int expand(struct expanded *key, const u8 *seed)
+static int ed_expand(struct expanded *key, const u8 *seed)
 {
 	int err = crypto_shash_tfm_digest(sha512, seed, SIZE, (u8 *)key);
 
@@ -69,7 +69,7 @@ static int expand(struct expanded *key, const u8 *seed)
 static noinline int find_public(const u8 *seed, u8 *public)
 {
 	struct expanded key;
-	int err = expand(&key, seed);
+	int err = ed_expand(&key, seed);
 
 	if (!err)
 		ncr_wolf_ed_multiply(public, key.scalar);
@@ -81,13 +81,13 @@ int ncr_ed25519_public(const u8 *seed, u8 *public)
 	return ncr_wipe_stack(find_public(seed, public));
 }
 
-static noinline int sign(const u8 *seed, const u8 *public, const u8 *msg, size_t len, u8 *sig)
+static noinline int ed_sign(const u8 *seed, const u8 *public, const u8 *msg, size_t len, u8 *sig)
 {
 	u8 nonce[SHA512_DIGEST_SIZE], challenge[SHA512_DIGEST_SIZE], r[SIZE];
 	struct expanded key;
 	int err;
 
-	err = expand(&key, seed) ?: hash_to_scalar(nonce, key.prefix, NULL, msg, len);
+	err = ed_expand(&key, seed) ?: hash_to_scalar(nonce, key.prefix, NULL, msg, len);
 	if (err)
 		return err;
 	ncr_wolf_ed_multiply(r, nonce);
@@ -101,7 +101,7 @@ static noinline int sign(const u8 *seed, const u8 *public, const u8 *msg, size_t
 
 int ncr_ed25519_sign(const u8 *seed, const u8 *public, const u8 *msg, size_t len, u8 *sig)
 {
-	return ncr_wipe_stack(sign(seed, public, msg, len, sig));
+	return ncr_wipe_stack(ed_sign(seed, public, msg, len, sig));
 }
 
 static bool is_reduced_scalar(const u8 *s)

@@ -156,8 +156,8 @@ static unsigned int exponent_window(const ulong *exp, size_t words, size_t start
 }
 
 /* Fixed windows, from the top: the same multiplications whatever the exponent's value. */
-static void power(const struct ncr_modulus *mod, struct power *work, ulong *r, const ulong *a,
-		  const ulong *exp, size_t exp_words)
+static void mod_power(const struct ncr_modulus *mod, struct power *work, ulong *r, const ulong *a,
+		      const ulong *exp, size_t exp_words)
 {
 	const struct ncr_wolf_width *ops = mod->ops;
 	ulong *x = work->words, *spare = x + 2 * mod->words;
@@ -195,7 +195,7 @@ int ncr_mod_power(const struct ncr_modulus *mod, ulong *r, const ulong *a, const
 		return -ENOMEM;
 	for (size_t i = 0; i < 1 << MAX_WINDOW; i++)
 		work->entry[i] = work->words + (4 + (i & (entries - 1))) * mod->words;
-	power(mod, work, r, a, exp, exp_words);
+	mod_power(mod, work, r, a, exp, exp_words);
 	kvfree_sensitive(work, size);
 	return 0;
 }

@@ -180,7 +180,7 @@ void ncr_num_shift(ulong *r, unsigned int bits, size_t words)
 }
 
 /* Reduces r < 2 * m, whose top bit is @carry, and tells whether that changed it. */
-static bool trim(ulong *r, bool carry, const ulong *m, size_t words)
+static bool trim_number(ulong *r, bool carry, const ulong *m, size_t words)
 {
 	bool too_large = !ncr_num_less(r, m, words);
 
@@ -199,7 +199,7 @@ void ncr_num_divide(ulong *a, size_t a_words, ulong *rest, const ulong *m, size_
 		for (int i = 0; i < 64; i++) {
 			bool carry = ncr_num_scale(rest, 2, word >> 63, words);
 
-			word = word << 1 | trim(rest, carry, m, words);
+			word = word << 1 | trim_number(rest, carry, m, words);
 		}
 		a[a_words] = word;
 	}
@@ -207,12 +207,12 @@ void ncr_num_divide(ulong *a, size_t a_words, ulong *rest, const ulong *m, size_
 
 void ncr_num_trim(ulong *r, const ulong *m, size_t words)
 {
-	trim(r, false, m, words);
+	trim_number(r, false, m, words);
 }
 
 void ncr_num_add_mod(ulong *r, const ulong *a, const ulong *b, const ulong *m, size_t words)
 {
-	trim(r, ncr_num_add(r, a, b, words), m, words);
+	trim_number(r, ncr_num_add(r, a, b, words), m, words);
 }
 
 void ncr_num_sub_mod(ulong *r, const ulong *a, const ulong *b, const ulong *m, size_t words)

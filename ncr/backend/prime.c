@@ -86,7 +86,7 @@ static void list_odd_primes(u16 *small)
  * Adds to each word the multiple of @small that clears it, as Montgomery's
  * reduction does, and so needs no division. What is left is at most @small.
  */
-static bool divisible(const ulong *a, size_t words, ulong small)
+static bool is_divisible(const ulong *a, size_t words, ulong small)
 {
 	ulong minus_inverse = -ncr_mod_word_inverse(small), rest = 0;
 
@@ -109,7 +109,7 @@ static int try_candidate(struct search *s, u8 *prime, size_t size)
 	ncr_num_load(s->candidate, words, prime, size);
 
 	for (int i = 0; i < SMALL_PRIMES; i++) {
-		if (divisible(s->candidate, words, s->small[i]))
+		if (is_divisible(s->candidate, words, s->small[i]))
 			return -EDOM;
 	}
 	return ncr_mod_init(&s->mod, prime, size) ?: ncr_prime_test(&s->mod, GENERATION_ROUNDS);

@@ -88,7 +88,7 @@ void ncr_rsa_free(struct ncr_rsa *rsa)
 }
 
 /* Garner's formula: sets w->x to the number with the residues w->mod_p and w->mod_q. */
-static void recombine(const struct ncr_rsa *rsa, struct work *w)
+static void crt_recombine(const struct ncr_rsa *rsa, struct work *w)
 {
 	const struct ncr_modulus *p = &rsa->p;
 
@@ -102,7 +102,7 @@ static void recombine(const struct ncr_rsa *rsa, struct work *w)
 	ncr_num_add(w->x, w->x, w->mod_q, rsa->n.words);
 }
 
-static void split(const struct ncr_rsa *rsa, struct work *w)
+static void crt_split(const struct ncr_rsa *rsa, struct work *w)
 {
 	ncr_mod_reduce(&rsa->p, w->mod_p, w->x);
 	ncr_mod_reduce(&rsa->q, w->mod_q, w->x);
@@ -122,14 +122,14 @@ static int renew_blinding(const struct ncr_rsa *rsa, struct work *w, struct blin
 	int err;
 
 	ncr_num_random(w->x, n->m, n->words);
-	split(rsa, w);
+	crt_split(rsa, w);
 	err = ncr_mod_power_public(n, w->x, w->x, rsa->e) ?:
 	      ncr_mod_invert(&rsa->p, w->mod_p, w->mod_p) ?:
 	      ncr_mod_invert(&rsa->q, w->mod_q, w->mod_q);
 	if (err)
 		return err;
 	set_factor(rsa, w, blinding->pair, w->x, n->rr);
-	recombine(rsa, w);
+	crt_recombine(rsa, w);
 	set_factor(rsa, w, blinding->pair + n->words, w->x, n->rr);
 	blinding->uses_left = BLINDING_USES;
 	return 0;
@@ -142,12 +142,12 @@ static int blinded_power(const struct ncr_rsa *rsa, struct work *w, struct blind
 	int err;
 
 	ncr_mod_mont_mul(&rsa->n, w->x, w->in, blind);
-	split(rsa, w);
+	crt_split(rsa, w);
 	err = ncr_mod_power(&rsa->p, w->mod_p, w->mod_p, rsa->dp, rsa->p.words) ?:
 	      ncr_mod_power(&rsa->q, w->mod_q, w->mod_q, rsa->dq, rsa->q.words);
 	if (err)
 		return err;
-	recombine(rsa, w);
+	crt_recombine(rsa, w);
 	ncr_mod_mont_mul(&rsa->n, w->x, w->x, unblind);
 
 	set_factor(rsa, w, blind, blind, blind);
@@ -189,8 +189,8 @@ static int public_power(const struct ncr_rsa *rsa, struct work *w)
 	return ncr_mod_power_public(&rsa->n, w->x, w->in, rsa->e);
 }
 
-static noinline int operate(const struct ncr_rsa *rsa, const u8 *in, u8 *out,
-			    int (*power)(const struct ncr_rsa *rsa, struct work *w))
+static noinline int rsa_operate(const struct ncr_rsa *rsa, const u8 *in, u8 *out,
+				int (*power)(const struct ncr_rsa *rsa, struct work *w))
 {
 	struct work *w = kmalloc(sizeof(*w), GFP_KERNEL);
 	size_t words = rsa->n.words, size = words * sizeof(ulong);
@@ -208,12 +208,12 @@ static noinline int operate(const struct ncr_rsa *rsa, const u8 *in, u8 *out,
 
 int ncr_rsa_public(const struct ncr_rsa *rsa, const u8 *in, u8 *out)
 {
-	return ncr_wipe_stack(operate(rsa, in, out, public_power));
+	return ncr_wipe_stack(rsa_operate(rsa, in, out, public_power));
 }
 
 int ncr_rsa_private(struct ncr_rsa *rsa, const u8 *in, u8 *out)
 {
 	if (WARN_ON_ONCE(!rsa->blindings))
 		return -EDOM;
-	return ncr_wipe_stack(operate(rsa, in, out, private_power));
+	return ncr_wipe_stack(rsa_operate(rsa, in, out, private_power));
 }

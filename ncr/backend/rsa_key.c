@@ -175,7 +175,7 @@ static int find_d(const struct ncr_rsa_numbers *key, struct work *w)
 	return ncr_num_is(w->x + w->words, 0, w->words) ? -EAGAIN : 0;
 }
 
-static int generate(const struct ncr_rsa_numbers *key, struct work *w)
+static int rsa_generate(const struct ncr_rsa_numbers *key, struct work *w)
 {
 	int err;
 
@@ -206,7 +206,7 @@ static noinline int with_work(const struct ncr_rsa_numbers *key,
 
 int ncr_rsa_generate(const struct ncr_rsa_numbers *key)
 {
-	return ncr_wipe_stack(with_work(key, generate));
+	return ncr_wipe_stack(with_work(key, rsa_generate));
 }
 
 int ncr_rsa_complete(const struct ncr_rsa_numbers *key)

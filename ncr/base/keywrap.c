@@ -23,7 +23,7 @@ struct engine {
 };
 
 /* Puts the check value and one other half-block through AES. */
-static int step(struct engine *engine, u8 *check, u8 *half)
+static int kw_step(struct engine *engine, u8 *check, u8 *half)
 {
 	struct skcipher_request *request = engine->request;
 	int err;
@@ -44,20 +44,20 @@ static void mix_counter(u8 *check, u64 counter)
 }
 
 /* @data is the check value and @count half-blocks. A lone half-block takes a single step. */
-static int run(struct engine *engine, u8 *data, size_t count)
+static int kw_rounds(struct engine *engine, u8 *data, size_t count)
 {
 	size_t steps = ROUNDS * count, i;
 	int err = 0;
 
 	if (count == 1)
-		return step(engine, data, data + HALF);
+		return kw_step(engine, data, data + HALF);
 
 	for (i = 0; i < steps && !err; i++) {
 		size_t t = engine->decrypt ? steps - i : i + 1;
 
 		if (engine->decrypt)
 			mix_counter(data, t);
-		err = step(engine, data, data + HALF * (1 + (t - 1) % count));
+		err = kw_step(engine, data, data + HALF * (1 + (t - 1) % count));
 		if (!engine->decrypt)
 			mix_counter(data, t);
 	}
@@ -65,7 +65,7 @@ static int run(struct engine *engine, u8 *data, size_t count)
 }
 
 /* @tfm may be an ERR_PTR(). */
-static int transform(struct crypto_skcipher *tfm, u8 *data, size_t len, bool decrypt)
+static int kw_transform(struct crypto_skcipher *tfm, u8 *data, size_t len, bool decrypt)
 {
 	struct engine *engine;
 	int err = -ENOMEM;
@@ -84,7 +84,7 @@ static int transform(struct crypto_skcipher *tfm, u8 *data, size_t len, bool dec
 		skcipher_request_set_callback(engine->request,
 					      CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG,
 					      crypto_req_done, &engine->wait);
-		err = run(engine, data, len / HALF - 1);
+		err = kw_rounds(engine, data, len / HALF - 1);
 	}
 	skcipher_request_free(engine->request);
 	kfree_sensitive(engine);
@@ -94,12 +94,12 @@ static int transform(struct crypto_skcipher *tfm, u8 *data, size_t len, bool dec
 int ncr_kw_wrap(struct crypto_skcipher *tfm, u64 check, u8 *data, size_t len)
 {
 	put_unaligned_be64(check, data);
-	return transform(tfm, data, len, false);
+	return kw_transform(tfm, data, len, false);
 }
 
 int ncr_kw_unwrap(struct crypto_skcipher *tfm, u8 *data, size_t len)
 {
-	return transform(tfm, data, len, true);
+	return kw_transform(tfm, data, len, true);
 }
 
 int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
@@ -109,6 +109,6 @@ int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
 
 int ncr_kw_decrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
 {
-	return transform(tfm, data, len, true) ?:
+	return kw_transform(tfm, data, len, true) ?:
 	       (get_unaligned_be64(data) == NCR_KW_CHECK ? 0 : -EBADMSG);
 }

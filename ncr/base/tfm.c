@@ -72,13 +72,13 @@ static void entry_free(struct entry *entry)
 }
 
 /* The crypto API charges no cgroup for a transform, so as much again is allocated that is. */
-static int charge(struct entry *entry)
+static int tfm_charge(struct entry *entry)
 {
 	entry->ballast = kmalloc(ksize(entry->tfm), GFP_KERNEL_ACCOUNT);
 	return entry->ballast ? 0 : -ENOMEM;
 }
 
-static struct entry *find(struct llist_node *first, const char *name)
+static struct entry *tfm_find(struct llist_node *first, const char *name)
 {
 	struct entry *entry;
 
@@ -90,7 +90,7 @@ static struct entry *find(struct llist_node *first, const char *name)
 }
 
 /* Adds @new, or frees it and returns the entry of a thread that got there first. */
-static struct entry *publish(struct ncr_tfm_cache *cache, struct entry *new)
+static struct entry *tfm_publish(struct ncr_tfm_cache *cache, struct entry *new)
 {
 	struct llist_node *first;
 	struct entry *old;
@@ -98,7 +98,7 @@ static struct entry *publish(struct ncr_tfm_cache *cache, struct entry *new)
 	do {
 		/* Pairs with the cmpxchg() of whoever added the first entry. */
 		first = smp_load_acquire(&cache->entries.first);
-		old = find(first, new->name);
+		old = tfm_find(first, new->name);
 		if (old) {
 			entry_free(new);
 			return old;
@@ -111,8 +111,8 @@ static struct entry *publish(struct ncr_tfm_cache *cache, struct entry *new)
 static void *get_tfm(struct ncr_tfm_cache *cache, const char *name, struct ncr_bytes key,
 		     setup_fn setup)
 {
-	/* Pairs with the cmpxchg() in publish(). */
-	struct entry *entry = find(smp_load_acquire(&cache->entries.first), name);
+	/* Pairs with the cmpxchg() in tfm_publish(). */
+	struct entry *entry = tfm_find(smp_load_acquire(&cache->entries.first), name);
 	int err;
 
 	if (entry)
@@ -122,12 +122,12 @@ static void *get_tfm(struct ncr_tfm_cache *cache, const char *name, struct ncr_b
 	if (!entry)
 		return ERR_PTR(-ENOMEM);
 	entry->name = name;
-	err = setup(entry, key) ?: charge(entry);
+	err = setup(entry, key) ?: tfm_charge(entry);
 	if (err) {
 		entry_free(entry);
 		return ERR_PTR(ncr_tfm_error(err));
 	}
-	return publish(cache, entry)->tfm;
+	return tfm_publish(cache, entry)->tfm;
 }
 
 struct crypto_shash *ncr_tfm_shash(struct ncr_tfm_cache *cache, const char *name,

@@ -27,7 +27,7 @@ static struct limit limits[BUCKETS][NCR_AUDIT_KINDS];
 static DEFINE_SPINLOCK(limits_lock);
 
 /* Whether to log. If so, @suppressed is how many records were left out before this one. */
-static bool admit(enum ncr_audit_kind kind, unsigned int *suppressed)
+static bool within_rate(enum ncr_audit_kind kind, unsigned int *suppressed)
 {
 	uid_t uid = __kuid_val(ncr_account_uid(current_cred()));
 	struct limit *limit = &limits[uid ? 1 + uid % (BUCKETS - 1) : 0][kind];
@@ -88,7 +88,7 @@ void ncr_audit(const struct ncr_request *req, const char *op, enum ncr_audit_kin
 		kind = is_refusal(result) ? NCR_AUDIT_REFUSAL : NCR_AUDIT_NONE;
 	else if (key && key->class == NCR_CLASS_PUBLIC && !(key->policy.flags & NCR_KEY_WRAP))
 		kind = NCR_AUDIT_NONE;
-	if (kind == NCR_AUDIT_NONE || !admit(kind, &suppressed))
+	if (kind == NCR_AUDIT_NONE || !within_rate(kind, &suppressed))
 		return;
 
 	ab = audit_log_start(audit_context(), GFP_KERNEL, AUDIT_KERNEL_OTHER);

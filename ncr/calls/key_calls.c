@@ -25,7 +25,7 @@ struct ncr_key *ncr_key_begin(struct ncr_request *req, enum ncr_origin origin)
 	return err ? ERR_PTR(err) : ncr_request_new_key(req, type, &policy, origin);
 }
 
-static long generate(struct ncr_request *req, enum ncr_class class)
+static long generate_key(struct ncr_request *req, enum ncr_class class)
 {
 	struct ncr_key *key = ncr_key_begin(req, NCR_ORIGIN_GENERATED);
 
@@ -40,12 +40,12 @@ static long generate(struct ncr_request *req, enum ncr_class class)
 
 long ncr_call_generate(struct ncr_request *req)
 {
-	return generate(req, NCR_CLASS_SECRET);
+	return generate_key(req, NCR_CLASS_SECRET);
 }
 
 long ncr_call_generate_pair(struct ncr_request *req)
 {
-	return generate(req, NCR_CLASS_PRIVATE);
+	return generate_key(req, NCR_CLASS_PRIVATE);
 }
 
 long ncr_call_import(struct ncr_request *req)
@@ -88,7 +88,7 @@ long ncr_call_close(struct ncr_request *req)
 	return 0;
 }
 
-static long describe(struct ncr_request *req, const struct ncr_key *key, u64 parts)
+static long describe_key(struct ncr_request *req, const struct ncr_key *key, u64 parts)
 {
 	struct ncr_stream *reply __free(wipe) = ncr_stream_new();
 
@@ -102,7 +102,7 @@ long ncr_call_info(struct ncr_request *req)
 {
 	struct ncr_key *key = ncr_request_key(req, NCR_ATTR_KEY, NCR_USE_HOLD);
 
-	return IS_ERR(key) ? PTR_ERR(key) : describe(req, key, NCR_PART_ATTRS & ~NCR_SECRET_ATTRS);
+	return IS_ERR(key) ? PTR_ERR(key) : describe_key(req, key, NCR_PART_ATTRS & ~NCR_SECRET_ATTRS);
 }
 
 long ncr_call_export(struct ncr_request *req)
@@ -113,5 +113,5 @@ long ncr_call_export(struct ncr_request *req)
 	if (IS_ERR(key))
 		return PTR_ERR(key);
 	err = key->class == NCR_CLASS_PUBLIC ? 0 : ncr_access_key(req, key, NCR_KEY_EXPORTABLE);
-	return err ?: describe(req, key, NCR_PART_ATTRS);
+	return err ?: describe_key(req, key, NCR_PART_ATTRS);
 }

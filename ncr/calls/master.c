@@ -17,7 +17,7 @@ struct ring {
 static DEFINE_MUTEX(ring_lock);
 static struct ring *loaded;		/* under ring_lock; NULL or not empty */
 
-static void derive(u8 *out, size_t len, const u8 *key, const char *label)
+static void derive_master(u8 *out, size_t len, const u8 *key, const char *label)
 {
 	blake2s(out, label, key, len, strlen(label), NCR_MASTER_KEY_SIZE);
 }
@@ -33,8 +33,8 @@ static struct ring *ring_new(const u8 *keys, unsigned int count)
 	for (i = 0; i < count; i++, keys += NCR_MASTER_KEY_SIZE) {
 		struct ncr_master *master = &ring->masters[i];
 
-		derive(master->id, sizeof(master->id), keys, "NCR master id 1");
-		derive(master->seal_key, sizeof(master->seal_key), keys, "NCR seal key 1");
+		derive_master(master->id, sizeof(master->id), keys, "NCR master id 1");
+		derive_master(master->seal_key, sizeof(master->seal_key), keys, "NCR seal key 1");
 	}
 	return ring;
 }

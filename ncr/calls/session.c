@@ -112,7 +112,7 @@ static int check_step_attrs(const struct ncr_session *session, struct ncr_reques
 }
 
 /* Feeds the session once. Sets @session->ended if nothing more can be done with it. */
-static long step(struct ncr_session *session, struct ncr_request *req, bool final)
+static long session_step(struct ncr_session *session, struct ncr_request *req, bool final)
 {
 	const struct ncr_method *method = session->alg->method;
 	ssize_t needed;
@@ -143,7 +143,7 @@ long ncr_session_once(struct ncr_request *req)
 
 	if (IS_ERR(session))
 		return PTR_ERR(session);
-	result = step(session, req, true);
+	result = session_step(session, req, true);
 	ncr_session_put(session);
 	return result;
 }
@@ -174,7 +174,7 @@ static long locked_step(struct ncr_session *session, u32 handle, struct ncr_requ
 	if (session->ended) {
 		result = not_open(req, handle);
 	} else {
-		result = step(session, req, final);
+		result = session_step(session, req, final);
 		if (session->ended)
 			ncr_file_close_session(req->file, handle);
 	}
@@ -182,7 +182,7 @@ static long locked_step(struct ncr_session *session, u32 handle, struct ncr_requ
 	return result;
 }
 
-static long resume(struct ncr_request *req, bool final)
+static long session_resume(struct ncr_request *req, bool final)
 {
 	u32 handle = ncr_attr_u32(&req->attrs, NCR_ATTR_SESSION, 0);
 	struct ncr_session *session = ncr_file_get_session(req->file, handle);
@@ -197,12 +197,12 @@ static long resume(struct ncr_request *req, bool final)
 
 long ncr_session_update(struct ncr_request *req)
 {
-	return resume(req, false);
+	return session_resume(req, false);
 }
 
 long ncr_session_final(struct ncr_request *req)
 {
-	return resume(req, true);
+	return session_resume(req, true);
 }
 
 long ncr_session_abort(struct ncr_request *req)

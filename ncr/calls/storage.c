@@ -47,7 +47,7 @@ static void compute_check(const struct header *header, u8 *check)
 }
 
 /* Seals the @len bytes of text in place, and writes the result. There is room for the tag. */
-static long encrypt(struct ncr_request *req, struct sealed *sealed, size_t len)
+static long seal_bytes(struct ncr_request *req, struct sealed *sealed, size_t len)
 {
 	struct ncr_master master;
 	int err;
@@ -89,7 +89,7 @@ static int check_header(struct ncr_request *req, const struct header *header, si
 	return len < SEAL_OVERHEAD ? bad_blob(req) : 0;
 }
 
-static int decrypt(struct ncr_request *req, struct sealed *sealed, size_t len)
+static int unseal_bytes(struct ncr_request *req, struct sealed *sealed, size_t len)
 {
 	struct ncr_master master;
 	bool good;
@@ -114,7 +114,7 @@ static int restore_gate(struct ncr_request *req, struct ncr_key *key, const stru
 }
 
 /* Whoever has the master key can write these, so they get the checks that memory safety needs. */
-static struct ncr_key *restore(struct ncr_request *req, const void *text, size_t len)
+static struct ncr_key *restore_key(struct ncr_request *req, const void *text, size_t len)
 {
 	const struct ncr_key_type *type;
 	struct ncr_policy policy = {};
@@ -141,7 +141,7 @@ static struct ncr_key *restore(struct ncr_request *req, const void *text, size_t
 /* The key in a blob that has been decrypted, if the caller may have it. */
 static struct ncr_key *open_text(struct ncr_request *req, const struct sealed *sealed)
 {
-	struct ncr_key *key = restore(req, sealed->text, req->in.len - SEAL_OVERHEAD);
+	struct ncr_key *key = restore_key(req, sealed->text, req->in.len - SEAL_OVERHEAD);
 	int err = IS_ERR(key) ? ncr_stored_error(PTR_ERR(key)) :
 				ncr_access_key(req, key, NCR_USE_HOLD);
 
@@ -162,7 +162,7 @@ long ncr_call_seal(struct ncr_request *req)
 	ncr_key_write(key, stream, SEALED_ATTRS | VALUE_ATTRS, &init_user_ns);
 	if (!ncr_stream_extend(stream, CHACHA20POLY1305_AUTHTAG_SIZE))
 		return -E2BIG;
-	return encrypt(req, sealed, stream->len - SEAL_OVERHEAD);
+	return seal_bytes(req, sealed, stream->len - SEAL_OVERHEAD);
 }
 
 long ncr_call_unseal(struct ncr_request *req)
@@ -171,7 +171,7 @@ long ncr_call_unseal(struct ncr_request *req)
 	struct ncr_key *key;
 	int err;
 
-	err = PTR_ERR_OR_ZERO(sealed) ?: decrypt(req, sealed, req->in.len);
+	err = PTR_ERR_OR_ZERO(sealed) ?: unseal_bytes(req, sealed, req->in.len);
 	if (err)
 		return err;
 	key = open_text(req, sealed);
@@ -184,8 +184,8 @@ long ncr_call_reseal(struct ncr_request *req)
 	struct sealed *sealed __free(wipe) = ncr_request_input(req);
 	int err;
 
-	err = PTR_ERR_OR_ZERO(sealed) ?: decrypt(req, sealed, req->in.len);
+	err = PTR_ERR_OR_ZERO(sealed) ?: unseal_bytes(req, sealed, req->in.len);
 	if (!err && !ncr_access_is_admin())
 		err = PTR_ERR_OR_ZERO(open_text(req, sealed));
-	return err ?: encrypt(req, sealed, req->in.len - SEAL_OVERHEAD);
+	return err ?: seal_bytes(req, sealed, req->in.len - SEAL_OVERHEAD);
 }

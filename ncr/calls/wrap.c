@@ -21,7 +21,7 @@
 #define RSA_WRAPS_ANYTHING_BITS 3072
 
 /* Finds the algorithm and the wrapping key, for @use. */
-static const struct ncr_wrapper *begin(struct ncr_request *req, u32 use, struct ncr_key **kek)
+static const struct ncr_wrapper *find_wrapper(struct ncr_request *req, u32 use, struct ncr_key **kek)
 {
 	const struct ncr_algorithm_type *alg = ncr_algorithm_find(req);
 	int err;
@@ -53,8 +53,8 @@ static int check_strength(struct ncr_request *req, const struct ncr_key *kek,
 			kek->bits, kek->type->name);
 }
 
-static long wrap(struct ncr_request *req, const struct ncr_wrapper *wrapper, struct ncr_key *kek,
-		 const struct ncr_key *key)
+static long wrap_key(struct ncr_request *req, const struct ncr_wrapper *wrapper, struct ncr_key *kek,
+		     const struct ncr_key *key)
 {
 	struct ncr_stream *plain __free(wipe) = ncr_stream_new();
 	struct ncr_stream *out __free(wipe) = ncr_stream_new();
@@ -76,13 +76,13 @@ long ncr_call_wrap(struct ncr_request *req)
 	const struct ncr_wrapper *wrapper;
 	struct ncr_key *kek, *key;
 
-	wrapper = begin(req, NCR_KEY_WRAP, &kek);
+	wrapper = find_wrapper(req, NCR_KEY_WRAP, &kek);
 	if (IS_ERR(wrapper))
 		return PTR_ERR(wrapper);
 	key = ncr_request_key(req, NCR_ATTR_KEY, NCR_KEY_WRAPPABLE);
 	if (IS_ERR(key))
 		return PTR_ERR(key);
-	return check_strength(req, kek, key) ?: wrap(req, wrapper, kek, key);
+	return check_strength(req, kek, key) ?: wrap_key(req, wrapper, kek, key);
 }
 
 static long unwrap_bare(struct ncr_request *req, struct ncr_bytes secret)
@@ -168,7 +168,7 @@ long ncr_call_unwrap(struct ncr_request *req)
 	struct ncr_key *kek;
 	int result;
 
-	wrapper = begin(req, NCR_KEY_UNWRAP, &kek);
+	wrapper = find_wrapper(req, NCR_KEY_UNWRAP, &kek);
 	if (IS_ERR(wrapper))
 		return PTR_ERR(wrapper);
 	data = ncr_request_input(req);

@@ -16,14 +16,14 @@ static atomic_t total;
 #define to_entry(rb) rb_entry(rb, struct ncr_entry, node)
 
 /* A tree, since whoever can write to the disk chooses what is looked up. */
-static int compare(const void *key, const struct rb_node *node)
+static int compare_entry(const void *key, const struct rb_node *node)
 {
 	return memcmp(key, &to_entry(node)->dirkey, sizeof(struct ncr_dirkey));
 }
 
-static bool precedes(struct rb_node *a, const struct rb_node *b)
+static bool entry_precedes(struct rb_node *a, const struct rb_node *b)
 {
-	return compare(&to_entry(a)->dirkey, b) < 0;
+	return compare_entry(&to_entry(a)->dirkey, b) < 0;
 }
 
 struct ncr_entry *ncr_entry_new(const struct ncr_dirkey *key)
@@ -38,7 +38,7 @@ struct ncr_entry *ncr_entry_new(const struct ncr_dirkey *key)
 struct ncr_entry *ncr_cache_find(struct ncr_set *set, const struct ncr_dirkey *key)
 {
 	lockdep_assert_held(&set->lock);
-	return rb_entry_safe(rb_find(key, &set->entries, compare), struct ncr_entry, node);
+	return rb_entry_safe(rb_find(key, &set->entries, compare_entry), struct ncr_entry, node);
 }
 
 static void forget_siv_key(struct ncr_set *set)
@@ -66,7 +66,7 @@ void ncr_cache_add(struct ncr_set *set, struct ncr_entry *entry)
 	lockdep_assert_held(&set->lock);
 	if (set->entry_count >= (atomic_inc_return(&total) > MAX_TOTAL ? SMALL_SET : MAX_ENTRIES))
 		ncr_cache_remove(set, list_first_entry(&set->by_use, struct ncr_entry, link));
-	rb_add(&entry->node, &set->entries, precedes);
+	rb_add(&entry->node, &set->entries, entry_precedes);
 	list_add_tail(&entry->link, &set->by_use);
 	set->entry_count++;
 	entry->used = true;

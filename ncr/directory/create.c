@@ -35,7 +35,7 @@ static void order_done(void *context, int err, const u8 *reply, size_t len)
 	order_put(order);
 }
 
-static int collect(struct order *order, const struct ncr_kek_ref *keks, unsigned int count)
+static int collect_reply(struct order *order, const struct ncr_kek_ref *keks, unsigned int count)
 {
 	const struct ncr_descriptor *made = (struct ncr_descriptor *)order->descriptor;
 
@@ -65,14 +65,14 @@ int ncr_set_make(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count,
 		kfree(order);
 		return result;
 	}
-	result = collect(order, keks, count);
+	result = collect_reply(order, keks, count);
 	if (result > 0)
 		memcpy(descriptor, order->descriptor, result);
 	order_put(order);
 	return result;
 }
 
-static int explain(struct ncr_request *req, int err)
+static int explain_refusal(struct ncr_request *req, int err)
 {
 	if (err == -EAGAIN)
 		return ncr_fail(req, -ENOMEDIUM, "the token is away, or has let a lease lapse");
@@ -97,7 +97,7 @@ static int make_on_token(struct ncr_request *req, u8 *descriptor)
 		return -EFAULT;
 	if (!ncr_keks_are_distinct(keks, count))
 		return ncr_fail(req, -EINVAL, "a KEK is named twice");
-	return explain(req, ncr_set_make(current_euid(), keks, count, descriptor));
+	return explain_refusal(req, ncr_set_make(current_euid(), keks, count, descriptor));
 }
 
 static struct ncr_key *request_kek(struct ncr_request *req)
@@ -134,6 +134,6 @@ long ncr_call_kek_set_create(struct ncr_request *req)
 	len = kek ? ncr_local_make(kek, out) : make_on_token(req, out);
 	if (len < 0)
 		return len;
-	return explain(req, first_key(out, len, kek, (struct ncr_dirkey *)(out + len))) ?:
+	return explain_refusal(req, first_key(out, len, kek, (struct ncr_dirkey *)(out + len))) ?:
 	       ncr_request_write(req, out, len + NCR_DIRKEY_SIZE) ?: len + NCR_DIRKEY_SIZE;
 }

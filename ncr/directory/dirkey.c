@@ -14,7 +14,7 @@
 #define POOL_LOW 32
 
 /* Finds the key, or unwraps it if that needs no token. NULL if a token must be asked. */
-static struct ncr_entry *find(struct ncr_set *set, const struct ncr_dirkey *key)
+static struct ncr_entry *find_dirkey(struct ncr_set *set, const struct ncr_dirkey *key)
 {
 	struct ncr_entry *entry = ncr_cache_find(set, key);
 	int err;
@@ -41,7 +41,7 @@ static struct ncr_entry *lock_entry(struct ncr_set *set, const struct ncr_dirkey
 
 	do {
 		mutex_lock(&set->lock);
-		entry = find(set, key);
+		entry = find_dirkey(set, key);
 		if (!IS_ERR_OR_NULL(entry))
 			return entry;
 		changes = set->changes;
@@ -121,8 +121,8 @@ int ncr_dirkey_create(struct ncr_set *set, struct ncr_dirkey *key)
 }
 EXPORT_SYMBOL_GPL(ncr_dirkey_create);
 
-static int derive(struct ncr_set *set, const struct ncr_entry *entry,
-		  const struct ncr_siv_context *context, u8 *out)
+static int derive_subkey(struct ncr_set *set, const struct ncr_entry *entry,
+			 const struct ncr_siv_context *context, u8 *out)
 {
 	set->siv_entry = NULL;
 	return ncr_siv_derive(&set->siv, entry->secret, context, out);
@@ -136,7 +136,7 @@ static int ready_siv(struct ncr_set *set, struct ncr_entry *entry)
 	if (set->siv_entry == entry)
 		return 0;
 	if (!entry->has_siv_key) {
-		err = derive(set, entry, &context, entry->siv_key);
+		err = derive_subkey(set, entry, &context, entry->siv_key);
 		if (err)
 			return err;
 		entry->has_siv_key = true;
@@ -186,7 +186,7 @@ static int key_file_cipher(struct crypto_skcipher *tfm, struct ncr_set *set,
 	entry = lock_entry(set, key);
 	if (IS_ERR(entry))
 		return PTR_ERR(entry);
-	err = derive(set, entry, &context, secret);
+	err = derive_subkey(set, entry, &context, secret);
 	mutex_unlock(&set->lock);
 	return err ?: crypto_skcipher_setkey(tfm, secret, NCR_KDF_SIZE);
 }

@@ -47,7 +47,7 @@ static void fetch_free(struct ncr_fetch *fetch)
 }
 
 /* What a caller is told. One who may not use the set has been turned away before this. */
-static int translate(int err, size_t len, size_t expected)
+static int fetch_errno(int err, size_t len, size_t expected)
 {
 	if (err == -EAGAIN || err == -EACCES)
 		return -EAGAIN;
@@ -63,8 +63,8 @@ static bool is_passing(int err)
 }
 
 /* @done is called even if this fails. */
-static int send(struct ncr_fetch *fetch, enum ncr_token_service service, size_t len,
-		ncr_token_done_t *done)
+static int fetch_send(struct ncr_fetch *fetch, enum ncr_token_service service, size_t len,
+		      ncr_token_done_t *done)
 {
 	const struct ncr_descriptor *descriptor = fetch->set->descriptor;
 	int err;
@@ -73,11 +73,11 @@ static int send(struct ncr_fetch *fetch, enum ncr_token_service service, size_t 
 			    ncr_descriptor_size(descriptor) + len, done, fetch);
 	if (err)
 		done(fetch, err, NULL, 0);
-	return translate(err, 0, 0);
+	return fetch_errno(err, 0, 0);
 }
 
-static void settle(struct ncr_set *set, const struct ncr_dirkey *key, int err,
-		   const struct unwrapped *answer)
+static void fetch_complete(struct ncr_set *set, const struct ncr_dirkey *key, int err,
+			   const struct unwrapped *answer)
 {
 	struct ncr_entry *entry = ncr_cache_find(set, key);
 
@@ -101,17 +101,17 @@ static void keys_arrived(void *context, int err, const u8 *reply, size_t len)
 	struct ncr_set *set = fetch->set;
 	unsigned int i;
 
-	err = translate(err, len, fetch->count * sizeof(*answers));
+	err = fetch_errno(err, len, fetch->count * sizeof(*answers));
 	scoped_guard(mutex, &set->lock) {
 		for (i = 0; i < fetch->count; i++)
-			settle(set, &fetch->keys[i], err, err ? NULL : &answers[i]);
+			fetch_complete(set, &fetch->keys[i], err, err ? NULL : &answers[i]);
 		ncr_cache_announce(set);
 	}
 	fetch_free(fetch);
 }
 
 /* Gives each key that has no entry one that awaits @fetch. */
-static int claim(struct ncr_fetch *fetch, const struct ncr_dirkey *keys, unsigned int count)
+static int fetch_claim(struct ncr_fetch *fetch, const struct ncr_dirkey *keys, unsigned int count)
 {
 	struct ncr_set *set = fetch->set;
 	struct ncr_entry *entry;
@@ -140,9 +140,9 @@ int ncr_fetch_keys(struct ncr_set *set, const struct ncr_dirkey *keys, unsigned 
 
 	if (!fetch)
 		return -ENOMEM;
-	err = claim(fetch, keys, count);
+	err = fetch_claim(fetch, keys, count);
 	if (fetch->count)
-		return send(fetch, NCR_TOKEN_UNWRAP, fetch->count * sizeof(*keys), keys_arrived);
+		return fetch_send(fetch, NCR_TOKEN_UNWRAP, fetch->count * sizeof(*keys), keys_arrived);
 	fetch_free(fetch);
 	return err;
 }
@@ -173,7 +173,7 @@ static void fresh_arrived(void *context, int err, const u8 *reply, size_t len)
 		if (set->refill != fetch)
 			break;
 		err = set->closing ? -EAGAIN :
-		      translate(err, len, fetch->count * sizeof(struct fresh)) ?:
+		      fetch_errno(err, len, fetch->count * sizeof(struct fresh)) ?:
 		      fill_pool(set, (const struct fresh *)reply, fetch->count);
 		set->refill = NULL;
 		set->refill_error = is_passing(err) ? 0 : err;
@@ -204,5 +204,5 @@ int ncr_fetch_fresh(struct ncr_set *set)
 	}
 	fetch->count = POOL_REFILL;
 	fetch->body[ncr_descriptor_size(set->descriptor)] = POOL_REFILL;
-	return send(fetch, NCR_TOKEN_FRESH, sizeof(u8), fresh_arrived);
+	return fetch_send(fetch, NCR_TOKEN_FRESH, sizeof(u8), fresh_arrived);
 }

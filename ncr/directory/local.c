@@ -32,8 +32,8 @@ bool ncr_local_kek_equal(const struct ncr_key *a, const struct ncr_key *b)
 EXPORT_SYMBOL_GPL(ncr_local_kek_equal);
 
 /* Names @kek in @ref, and keys @siv for its slot. */
-static int prepare(struct ncr_siv *siv, const struct ncr_key *kek, struct secrets *secrets,
-		   struct ncr_kek_ref *ref)
+static int local_prepare(struct ncr_siv *siv, const struct ncr_key *kek, struct secrets *secrets,
+			 struct ncr_kek_ref *ref)
 {
 	static const struct ncr_siv_context id = { "ncr kek id 1" }, slot = { "ncr kek 1" };
 	struct ncr_bytes secret = ncr_key_bytes(kek, NCR_ATTR_SECRET);
@@ -68,7 +68,7 @@ int ncr_local_make(const struct ncr_key *kek, u8 descriptor[NCR_SET_MAX_SIZE])
 	ncr_descriptor_init(head, 1, true);
 	context = slot_context(head);
 	get_random_bytes(secrets->set_key, sizeof(secrets->set_key));
-	err = prepare(&siv, kek, secrets, head->keks) ?:
+	err = local_prepare(&siv, kek, secrets, head->keks) ?:
 	      ncr_siv_encrypt(&siv, &context, secrets->set_key, sizeof(secrets->set_key),
 			      descriptor + context.len);
 	ncr_siv_exit(&siv);
@@ -81,7 +81,7 @@ static int open_slot(struct ncr_set *set, const struct ncr_key *kek, struct secr
 	struct ncr_kek_ref ref;
 	int err;
 
-	err = prepare(&set->siv, kek, secrets, &ref);
+	err = local_prepare(&set->siv, kek, secrets, &ref);
 	if (err)
 		return err;
 	if (memcmp(&ref, set->descriptor->keks, sizeof(ref)))
@@ -119,7 +119,7 @@ static int run_wrap(struct ncr_set *set, int (*run)(struct crypto_skcipher *, u8
 	return err == -EBADMSG ? -EIO : err;
 }
 
-static struct ncr_entry *finish(struct ncr_set *set, struct ncr_entry *entry, int err)
+static struct ncr_entry *local_finish(struct ncr_set *set, struct ncr_entry *entry, int err)
 {
 	if (err) {
 		kfree_sensitive(entry);
@@ -140,7 +140,7 @@ struct ncr_entry *ncr_local_unwrap(struct ncr_set *set, const struct ncr_dirkey 
 	err = run_wrap(set, ncr_kw_decrypt, text.wrapped);
 	memcpy(entry->secret, text.wrapped + NCR_WRAP_ALIGN, sizeof(entry->secret));
 	memzero_explicit(&text, sizeof(text));
-	return finish(set, entry, err);
+	return local_finish(set, entry, err);
 }
 
 struct ncr_entry *ncr_local_generate(struct ncr_set *set)
@@ -151,5 +151,5 @@ struct ncr_entry *ncr_local_generate(struct ncr_set *set)
 		return ERR_PTR(-ENOMEM);
 	get_random_bytes(entry->secret, sizeof(entry->secret));
 	memcpy(entry->dirkey.wrapped + NCR_WRAP_ALIGN, entry->secret, sizeof(entry->secret));
-	return finish(set, entry, run_wrap(set, ncr_kw_encrypt, entry->dirkey.wrapped));
+	return local_finish(set, entry, run_wrap(set, ncr_kw_encrypt, entry->dirkey.wrapped));
 }

@@ -13,15 +13,15 @@ static LIST_HEAD(token_sets);
 static DEFINE_SPINLOCK(token_sets_lock);
 static DECLARE_WAIT_QUEUE_HEAD(set_secured);
 
-static int leased(const struct ncr_set *set, kuid_t uid)
+static int check_lease(const struct ncr_set *set, kuid_t uid)
 {
 	return ncr_token_access(uid, set->descriptor->keks, set->descriptor->count);
 }
 
 /* While a set is closing, even someone who has just arrived is kept out. */
-static void secure(struct ncr_set *set)
+static void secure_set(struct ncr_set *set)
 {
-	bool closed = leased(set, INVALID_UID);
+	bool closed = check_lease(set, INVALID_UID);
 
 	scoped_guard(mutex, &set->lock) {
 		if (!set->exposed && closed)
@@ -47,7 +47,7 @@ static void secure_work(struct work_struct *work)
 {
 	struct ncr_set *set = container_of(work, struct ncr_set, securing);
 
-	secure(set);
+	secure_set(set);
 	spin_lock(&token_sets_lock);
 	set->securings--;
 	spin_unlock(&token_sets_lock);
@@ -204,7 +204,7 @@ int ncr_set_access(const struct ncr_set *set, kuid_t uid)
 {
 	if (ncr_set_is_local(set))
 		return 0;
-	return leased(set, uid) ?: (READ_ONCE(set->closing) ? -EAGAIN : 0);
+	return check_lease(set, uid) ?: (READ_ONCE(set->closing) ? -EAGAIN : 0);
 }
 EXPORT_SYMBOL_GPL(ncr_set_access);
 

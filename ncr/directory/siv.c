@@ -72,7 +72,7 @@ static void double_block(u8 *block)
 }
 
 /* S2V's step for one string of associated data. */
-static int absorb(struct shash_desc *desc, u8 *state, const void *data, size_t len)
+static int siv_absorb(struct shash_desc *desc, u8 *state, const void *data, size_t len)
 {
 	u8 mac[BLOCK];
 	int err = crypto_shash_digest(desc, data, len, mac);
@@ -96,8 +96,8 @@ static int absorb_last(struct shash_desc *desc, u8 *state, const u8 *text, size_
 	       crypto_shash_finup(desc, state, BLOCK, iv);
 }
 
-static int s2v(struct ncr_siv *siv, const struct ncr_siv_context *context, const u8 *text,
-	       size_t len, u8 *iv)
+static int siv_s2v(struct ncr_siv *siv, const struct ncr_siv_context *context, const u8 *text,
+		   size_t len, u8 *iv)
 {
 	SHASH_DESC_ON_STACK(desc, siv->cmac);
 	u8 state[BLOCK] = {};
@@ -105,8 +105,8 @@ static int s2v(struct ncr_siv *siv, const struct ncr_siv_context *context, const
 
 	desc->tfm = siv->cmac;
 	err = crypto_shash_digest(desc, state, BLOCK, state) ?:
-	      absorb(desc, state, context->data, context->len) ?:
-	      absorb(desc, state, context->label, strlen(context->label)) ?:
+	      siv_absorb(desc, state, context->data, context->len) ?:
+	      siv_absorb(desc, state, context->label, strlen(context->label)) ?:
 	      absorb_last(desc, state, text, len, iv);
 	shash_desc_zero(desc);
 	memzero_explicit(state, sizeof(state));
@@ -135,7 +135,7 @@ static int apply_stream(struct ncr_siv *siv, const u8 *iv, const u8 *in, size_t 
 int ncr_siv_encrypt(struct ncr_siv *siv, const struct ncr_siv_context *context, const u8 *in,
 		    size_t len, u8 *out)
 {
-	return s2v(siv, context, in, len, out) ?: apply_stream(siv, out, in, len, out + BLOCK);
+	return siv_s2v(siv, context, in, len, out) ?: apply_stream(siv, out, in, len, out + BLOCK);
 }
 
 int ncr_siv_decrypt(struct ncr_siv *siv, const struct ncr_siv_context *context, const u8 *in,
@@ -147,7 +147,7 @@ int ncr_siv_decrypt(struct ncr_siv *siv, const struct ncr_siv_context *context, 
 	if (len < BLOCK)
 		return -EBADMSG;
 	len -= BLOCK;
-	err = apply_stream(siv, in, in + BLOCK, len, out) ?: s2v(siv, context, out, len, iv);
+	err = apply_stream(siv, in, in + BLOCK, len, out) ?: siv_s2v(siv, context, out, len, iv);
 	if (!err && crypto_memneq(iv, in, BLOCK))
 		err = -EBADMSG;
 	if (err)

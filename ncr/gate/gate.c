@@ -59,7 +59,7 @@ int ncr_gate_explain(struct ncr_request *req, int err)
 	}
 }
 
-static int check(const struct token_gate *gate)
+static int gate_check(const struct token_gate *gate)
 {
 	const struct ncr_descriptor *set = (const void *)gate->secret;
 
@@ -68,7 +68,7 @@ static int check(const struct token_gate *gate)
 
 int ncr_gate_check(const struct ncr_key *key)
 {
-	return key->gate ? check(gate_of(key)) : 0;
+	return key->gate ? gate_check(gate_of(key)) : 0;
 }
 
 /* The gate is listed before the check, so a departure either fails that or finds the gate. */
@@ -82,7 +82,7 @@ static noinline int open_gate(const struct ncr_key *key)
 		if (list_empty(&gate->node))
 			list_add(&gate->node, &exposed);
 	}
-	err = check(gate);
+	err = gate_check(gate);
 	if (err || gate->whole)
 		return err;
 
@@ -97,7 +97,7 @@ static void step_out(struct token_gate *gate)
 {
 	smp_mb();	/* Every use of the whole key comes before the count falls. */
 	this_cpu_dec(*gate->inside);
-	smp_mb();	/* Either withdraw() sees the count, or this sees that it waits. */
+	smp_mb();	/* Either gate_withdraw() sees the count, or this sees that it waits. */
 	if (!READ_ONCE(gate->whole))
 		wake_up_var(gate);
 }
@@ -109,9 +109,9 @@ static const struct ncr_key *step_in(struct token_gate *gate)
 
 	guard(preempt)();
 	this_cpu_inc(*gate->inside);
-	smp_mb();	/* Either withdraw() sees the count, or this sees no key. */
+	smp_mb();	/* Either gate_withdraw() sees the count, or this sees no key. */
 	whole = smp_load_acquire(&gate->whole);	/* Pairs with open_gate(). */
-	if (whole && !check(gate))
+	if (whole && !gate_check(gate))
 		return whole;
 	step_out(gate);
 	return NULL;
@@ -153,7 +153,7 @@ static bool is_empty(const struct token_gate *gate)
 }
 
 /* Takes the whole key away from the gate, and returns it once nobody is inside. */
-static struct ncr_key *withdraw(struct token_gate *gate)
+static struct ncr_key *gate_withdraw(struct token_gate *gate)
 {
 	struct ncr_key *whole = gate->whole;
 
@@ -165,7 +165,7 @@ static struct ncr_key *withdraw(struct token_gate *gate)
 	return whole;
 }
 
-static void wipe(struct token_gate *gate, struct ncr_key *whole)
+static void gate_wipe(struct token_gate *gate, struct ncr_key *whole)
 {
 	scoped_guard(spinlock_bh, &exposed_lock)
 		list_del_init(&gate->node);
@@ -178,7 +178,7 @@ static void gate_put(struct ncr_gate_state *common)
 
 	if (!refcount_dec_and_test(&gate->ref))
 		return;
-	wipe(gate, gate->whole);
+	gate_wipe(gate, gate->whole);
 	free_percpu(gate->inside);
 	kfree(gate);
 }
@@ -193,13 +193,13 @@ static int wipe_abandoned(struct notifier_block *block, unsigned long action, vo
 	guard(mutex)(&one_at_a_time);
 	scoped_guard(spinlock_bh, &exposed_lock) {
 		list_for_each_entry_safe(gate, next, &exposed, node) {
-			if (check(gate) && refcount_inc_not_zero(&gate->ref))
+			if (gate_check(gate) && refcount_inc_not_zero(&gate->ref))
 				list_move(&gate->node, &abandoned);
 		}
 	}
 	list_for_each_entry_safe(gate, next, &abandoned, node) {
 		scoped_guard(mutex, &gate->lock)
-			wipe(gate, withdraw(gate));
+			gate_wipe(gate, gate_withdraw(gate));
 		gate_put(&gate->common);
 	}
 	return NOTIFY_OK;
@@ -247,7 +247,7 @@ int ncr_gate_attach(struct ncr_request *req, struct ncr_key *key, struct ncr_byt
 
 int ncr_gate_close(struct ncr_request *req, struct ncr_key *key)
 {
-	struct ncr_stream *secret __free(wipe) = NULL;
+	struct ncr_stream *secret __free(gate_wipe) = NULL;
 	int err;
 
 	if (key->policy.gate == NCR_GATE_NONE)

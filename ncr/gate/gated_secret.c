@@ -29,8 +29,8 @@ static struct ncr_siv_context context_of(const struct ncr_key *key)
 	return (struct ncr_siv_context){ "gated key", public.data, public.len };
 }
 
-static int encrypt(const struct ncr_key *key, const struct ncr_stream *plain,
-		   struct ncr_stream *secret)
+static int gated_encrypt(const struct ncr_key *key, const struct ncr_stream *plain,
+			 struct ncr_stream *secret)
 {
 	struct ncr_set *set __free(set) = ncr_set_open(secret->data, secret->len, NULL, NULL, NULL);
 	struct ncr_dirkey *dirkey = ncr_stream_extend(secret, sizeof(*dirkey));
@@ -60,7 +60,7 @@ int ncr_gated_secret_make(const struct ncr_key *key, struct ncr_stream *secret)
 		return len;
 	secret->len = len;
 	ncr_key_write(key, plain, NCR_SECRET_ATTRS, &init_user_ns);
-	return encrypt(key, plain, secret);
+	return gated_encrypt(key, plain, secret);
 }
 
 /* Whoever has the master key can write one, so it is checked before anything relies on it. */
@@ -75,7 +75,7 @@ int ncr_gated_secret_check(struct ncr_bytes secret)
 }
 
 /* Appends the secret components to @plain. */
-static int decrypt(const struct ncr_key *key, struct ncr_bytes secret, struct ncr_stream *plain)
+static int gated_decrypt(const struct ncr_key *key, struct ncr_bytes secret, struct ncr_stream *plain)
 {
 	size_t set_len = ncr_descriptor_size((const void *)secret.data);
 	struct ncr_set *set __free(set) = ncr_set_open(secret.data, set_len, NULL, NULL, NULL);
@@ -92,7 +92,7 @@ static int decrypt(const struct ncr_key *key, struct ncr_bytes secret, struct nc
 }
 
 /* The public components are @key's own, so the two keys cannot differ in size. */
-static int restore(struct ncr_key *whole, const struct ncr_stream *plain)
+static int gated_restore(struct ncr_key *whole, const struct ncr_stream *plain)
 {
 	/* It stands in for a call, which netauth.ko does not make. */
 	struct ncr_request *req __free(kfree) = kzalloc(sizeof(*req), GFP_KERNEL);
@@ -114,7 +114,7 @@ struct ncr_key *ncr_gated_secret_open(const struct ncr_key *key, struct ncr_byte
 
 	if (whole && plain) {
 		ncr_key_write(key, plain, ATTR(BITS) | NCR_PART_ATTRS, &init_user_ns);
-		err = decrypt(key, secret, plain) ?: restore(whole, plain);
+		err = gated_decrypt(key, secret, plain) ?: gated_restore(whole, plain);
 	}
 	if (!err)
 		return whole;

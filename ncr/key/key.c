@@ -149,7 +149,7 @@ static int read_parts(struct ncr_request *req, struct ncr_key *key, const struct
 	       fill_parts(req, key, attrs);
 }
 
-static int prepare(struct ncr_key *key)
+static int prepare_key(struct ncr_key *key)
 {
 	return key->type->family->prepare ? key->type->family->prepare(key) : 0;
 }
@@ -168,18 +168,18 @@ int ncr_key_drop_secrets(struct ncr_key *key)
 		kfree_sensitive(ncr_key_part(key, attr));
 		key->parts[attr - NCR_FIRST_PART] = (struct ncr_part){};
 	}
-	return prepare(key);
+	return prepare_key(key);
 }
 
 /* Reads the parts, computes the rest with @compute, and checks that they all agree. */
-static int build(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs,
-		 int (*compute)(struct ncr_key *key))
+static int build_key(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs,
+		     int (*compute)(struct ncr_key *key))
 {
 	int err = read_parts(req, key, attrs);
 
 	if (err)
 		return err;
-	err = (compute ? compute(key) : 0) ?: prepare(key);
+	err = (compute ? compute(key) : 0) ?: prepare_key(key);
 	if (err == -EDOM || (!err && !parts_agree(key, attrs)))
 		return ncr_fail(req, -EDOM,
 				"the %s key is inconsistent: its numbers do not belong together",
@@ -198,10 +198,10 @@ int ncr_key_generate(struct ncr_request *req, struct ncr_key *key, const struct 
 
 	return ncr_attrs_expect(req, attrs->present & NCR_PART_ATTRS, family->domain,
 				family->options) ?:
-	       build(req, key, attrs, family->generate);
+	       build_key(req, key, attrs, family->generate);
 }
 
-static int classify(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
+static int classify_key(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
 {
 	const struct ncr_key_family *family = key->type->family;
 	u64 required = family->secret;
@@ -217,14 +217,14 @@ static int classify(struct ncr_request *req, struct ncr_key *key, const struct n
 
 int ncr_key_import(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
 {
-	return classify(req, key, attrs) ?: build(req, key, attrs, key->type->family->complete);
+	return classify_key(req, key, attrs) ?: build_key(req, key, attrs, key->type->family->complete);
 }
 
 /* For a key that this module has checked before: it is checked for shape alone. */
 int ncr_key_restore(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
 {
-	return classify(req, key, attrs) ?:
-	       build(req, key, attrs, NULL) ?:
+	return classify_key(req, key, attrs) ?:
+	       build_key(req, key, attrs, NULL) ?:
 	       ncr_attrs_expect(req, attrs->present, parts_of(key), U64_MAX);
 }
 
@@ -250,7 +250,7 @@ int ncr_key_copy(struct ncr_request *req, struct ncr_key *key, const struct ncr_
 		if (ncr_key_part(original, attr))
 			err = copy_part(key, attr, ncr_key_bytes(original, attr));
 	}
-	return err ?: prepare(key);
+	return err ?: prepare_key(key);
 }
 
 int ncr_key_set_secret(struct ncr_request *req, struct ncr_key *key, const u8 *secret, size_t len)

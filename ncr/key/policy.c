@@ -243,7 +243,7 @@ static const char *pss_conflict(const struct ncr_key *key)
 	return NULL;
 }
 
-static const char *conflict(const struct ncr_key *key)
+static const char *find_conflict(const struct ncr_key *key)
 {
 	u32 flags = key->policy.flags, operations = flags & NCR_KEY_OPERATIONS;
 	bool wrapping = key->policy.purpose == NCR_PURPOSE_WRAPPING;
@@ -264,7 +264,7 @@ static const char *conflict(const struct ncr_key *key)
 /* Refuses flags that, together or on this key, would open a way to its value. */
 int ncr_policy_check(struct ncr_request *req, const struct ncr_key *key)
 {
-	const char *reason = gate_conflict(key) ?: conflict(key) ?: mixing_conflict(key) ?:
+	const char *reason = gate_conflict(key) ?: find_conflict(key) ?: mixing_conflict(key) ?:
 			     pss_conflict(key);
 
 	return reason ? ncr_fail(req, -EINVAL, "%s", reason) : 0;

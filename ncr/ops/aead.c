@@ -64,7 +64,7 @@ int ncr_aead_end_mac(struct ncr_aead *aead, u8 *value)
 	return err ?: ncr_cipher_wait(&aead->cipher, crypto_ahash_final(aead->mac));
 }
 
-static int start(struct ncr_session *session, struct ncr_request *req)
+static int aead_start(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_aead *aead = ncr_session_state(session);
 	int err = aead->cipher.mode->start(&aead->cipher, session, req);
@@ -90,7 +90,7 @@ static int aead_init(struct ncr_session *session, struct ncr_request *req)
 	if (err)
 		return err;
 	aead->whole = session->once && mode->whole && mode->takes_whole(aead, req);
-	return aead->whole ? 0 : start(session, req);
+	return aead->whole ? 0 : aead_start(session, req);
 }
 
 static size_t input_limit(void)
@@ -190,7 +190,7 @@ static int crypt_whole(struct ncr_session *session, struct ncr_request *req)
 	if (err != -EAGAIN)
 		return err;
 	aead->whole = false;
-	return start(session, req) ?: aead_update(session, req) ?: end_stream(session, req);
+	return aead_start(session, req) ?: aead_update(session, req) ?: end_stream(session, req);
 }
 
 static int aead_final(struct ncr_session *session, struct ncr_request *req)

@@ -15,7 +15,7 @@ static struct crypto_skcipher *cipher_of(struct ncr_key *kek)
 	return ncr_tfm_skcipher(&kek->tfms, "ecb(aes)", ncr_key_bytes(kek, NCR_ATTR_SECRET));
 }
 
-static int wrap(struct ncr_key *kek, u64 check, struct ncr_bytes payload, struct ncr_stream *out)
+static int wrap_payload(struct ncr_key *kek, u64 check, struct ncr_bytes payload, struct ncr_stream *out)
 {
 	u8 *data = ncr_stream_extend(out, HALF + payload.len);
 
@@ -28,13 +28,13 @@ static int wrap(struct ncr_key *kek, u64 check, struct ncr_bytes payload, struct
 static int kw_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_bytes payload,
 		   struct ncr_stream *out)
 {
-	return wrap(kek, NCR_KW_CHECK, payload, out);
+	return wrap_payload(kek, NCR_KW_CHECK, payload, out);
 }
 
 static int kwp_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_bytes payload,
 		    struct ncr_stream *out)
 {
-	return wrap(kek, (u64)KWP_CHECK << 32 | payload.len, payload, out);
+	return wrap_payload(kek, (u64)KWP_CHECK << 32 | payload.len, payload, out);
 }
 
 static int kw_unwrap(struct ncr_request *req, struct ncr_key *kek, u8 *data, size_t len,

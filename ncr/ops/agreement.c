@@ -10,7 +10,7 @@
 #include "key/types/dh_groups.h"
 #include "key/types/ec.h"
 
-static ssize_t outcome(struct ncr_request *req, const struct ncr_key *key, int err)
+static ssize_t agreement_result(struct ncr_request *req, const struct ncr_key *key, int err)
 {
 	if (err == -EDOM)
 		return ncr_fail(req, err, "the peer's value is not a valid %s public key",
@@ -26,9 +26,9 @@ static ssize_t dh_derive(struct ncr_request *req, const struct ncr_key *key, siz
 	u8 base[NCR_DH_MAX_SIZE] = {};
 
 	if (peer.len > size)
-		return outcome(req, key, -EDOM);
+		return agreement_result(req, key, -EDOM);
 	memcpy(base + size - peer.len, peer.data, peer.len);
-	return outcome(req, key, ncr_dh_power(size, key->type->prime, base, x.data, x.len, out));
+	return agreement_result(req, key, ncr_dh_power(size, key->type->prime, base, x.data, x.len, out));
 }
 
 static ssize_t ecdh_derive(struct ncr_request *req, const struct ncr_key *key, size_t wanted,
@@ -39,8 +39,8 @@ static ssize_t ecdh_derive(struct ncr_request *req, const struct ncr_key *key, s
 	size_t size = ncr_key_size(key);
 
 	if (peer.len != 1 + 2 * size || peer.data[0] != NCR_EC_UNCOMPRESSED)
-		return outcome(req, key, -EDOM);
-	return outcome(req, key, ncr_ecdh(size, scalar, peer.data + 1, out));
+		return agreement_result(req, key, -EDOM);
+	return agreement_result(req, key, ncr_ecdh(size, scalar, peer.data + 1, out));
 }
 
 /* curve25519() fails on the zero that a point of small order gives. */
@@ -51,7 +51,7 @@ static ssize_t x25519_derive(struct ncr_request *req, const struct ncr_key *key,
 	bool good = peer.len == CURVE25519_KEY_SIZE &&
 		    curve25519(out, ncr_key_part(key, NCR_ATTR_SECRET), peer.data);
 
-	return outcome(req, key, good ? 0 : -EDOM);
+	return agreement_result(req, key, good ? 0 : -EDOM);
 }
 
 const struct ncr_deriver ncr_dh_deriver = { dh_derive };

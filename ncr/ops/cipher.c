@@ -147,7 +147,7 @@ static ssize_t crypt_stream(struct ncr_cipher *cipher, u8 *data, size_t len)
 	return err ?: len;
 }
 
-static int emit(struct ncr_cipher *cipher, struct ncr_request *req, u8 *data, size_t len)
+static int emit_output(struct ncr_cipher *cipher, struct ncr_request *req, u8 *data, size_t len)
 {
 	struct scatterlist sg;
 
@@ -184,7 +184,7 @@ static int crypt_copy(struct ncr_cipher *cipher, struct ncr_request *req, size_t
 		result = crypt_blocks(cipher, &data, len, hold_back);
 
 	if (result > 0)
-		result = emit(cipher, req, data, result);
+		result = emit_output(cipher, req, data, result);
 	ncr_span_advance(&req->in, len);
 	kfree_sensitive(buffer);
 	return result;
@@ -232,7 +232,7 @@ static noinline_for_stack int crypt_from_pinned(struct ncr_cipher *cipher, struc
 	err = cipher->mode->crypt(cipher, in.sg, &out, len);
 	ncr_window_unpin(&in);
 	ncr_span_advance(&req->in, len);
-	return err ?: emit(cipher, req, buffer, len);
+	return err ?: emit_output(cipher, req, buffer, len);
 }
 
 /* One step of a large input: up to a block boundary through a copy, and from there without. */

@@ -25,7 +25,7 @@ static int find_hash(struct digest *digest, struct ncr_request *req)
 	return PTR_ERR_OR_ZERO(digest->hash);
 }
 
-static int start(struct digest *digest, struct ncr_request *req, struct crypto_shash *tfm)
+static int digest_start(struct digest *digest, struct ncr_request *req, struct crypto_shash *tfm)
 {
 	struct shash_desc *desc = ncr_hash_start(tfm);
 	unsigned int size;
@@ -46,7 +46,7 @@ static int digest_init(struct ncr_session *session, struct ncr_request *req)
 {
 	struct digest *digest = ncr_session_state(session);
 
-	return find_hash(digest, req) ?: start(digest, req, ncr_hash_tfm(digest->hash));
+	return find_hash(digest, req) ?: digest_start(digest, req, ncr_hash_tfm(digest->hash));
 }
 
 static int mac_init(struct ncr_session *session, struct ncr_request *req)
@@ -62,8 +62,8 @@ static int mac_init(struct ncr_session *session, struct ncr_request *req)
 			return err;
 		driver = digest->hash->hmac_driver;
 	}
-	return start(digest, req,
-		     ncr_tfm_shash(&key->tfms, driver, ncr_key_bytes(key, NCR_ATTR_SECRET)));
+	return digest_start(digest, req,
+			    ncr_tfm_shash(&key->tfms, driver, ncr_key_bytes(key, NCR_ATTR_SECRET)));
 }
 
 static int find_input_key(const struct digest *digest, struct ncr_request *req)

@@ -6,12 +6,12 @@
 #include "ops.h"
 #include "signature.h"
 
-static const u8 *secret(const struct ncr_signature *sig)
+static const u8 *secret_part(const struct ncr_signature *sig)
 {
 	return ncr_key_part(sig->key, NCR_ATTR_SECRET);
 }
 
-static const u8 *public(const struct ncr_signature *sig)
+static const u8 *public_part(const struct ncr_signature *sig)
 {
 	return ncr_key_part(sig->key, NCR_ATTR_PUBLIC);
 }
@@ -25,12 +25,12 @@ static int ecdsa_setup(struct ncr_signature *sig, struct ncr_request *req)
 
 static int ecdsa_sign(const struct ncr_signature *sig, struct ncr_bytes text, u8 *value)
 {
-	return ncr_ecdsa_sign(ncr_key_size(sig->key), secret(sig), text.data, text.len, value);
+	return ncr_ecdsa_sign(ncr_key_size(sig->key), secret_part(sig), text.data, text.len, value);
 }
 
 static int ecdsa_verify(const struct ncr_signature *sig, struct ncr_bytes text, const u8 *value)
 {
-	return ncr_ecdsa_verify(ncr_key_size(sig->key), public(sig) + 1, text.data, text.len,
+	return ncr_ecdsa_verify(ncr_key_size(sig->key), public_part(sig) + 1, text.data, text.len,
 				value);
 }
 
@@ -47,14 +47,14 @@ static int dsa_sign(const struct ncr_signature *sig, struct ncr_bytes text, u8 *
 {
 	struct ncr_dsa_group group = ncr_dsa_group_of(sig->key);
 
-	return ncr_dsa_sign(&group, secret(sig), text.data, text.len, value);
+	return ncr_dsa_sign(&group, secret_part(sig), text.data, text.len, value);
 }
 
 static int dsa_verify(const struct ncr_signature *sig, struct ncr_bytes text, const u8 *value)
 {
 	struct ncr_dsa_group group = ncr_dsa_group_of(sig->key);
 
-	return ncr_dsa_verify(&group, public(sig), text.data, text.len, value);
+	return ncr_dsa_verify(&group, public_part(sig), text.data, text.len, value);
 }
 
 const struct ncr_signer ncr_dsa_signer = { dsa_setup, dsa_sign, dsa_verify };
@@ -67,12 +67,12 @@ static int ed25519_setup(struct ncr_signature *sig, struct ncr_request *req)
 
 static int ed25519_sign(const struct ncr_signature *sig, struct ncr_bytes text, u8 *value)
 {
-	return ncr_ed25519_sign(secret(sig), public(sig), text.data, text.len, value);
+	return ncr_ed25519_sign(secret_part(sig), public_part(sig), text.data, text.len, value);
 }
 
 static int ed25519_verify(const struct ncr_signature *sig, struct ncr_bytes text, const u8 *value)
 {
-	return ncr_ed25519_verify(public(sig), text.data, text.len, value);
+	return ncr_ed25519_verify(public_part(sig), text.data, text.len, value);
 }
 
 const struct ncr_signer ncr_ed25519_signer = { ed25519_setup, ed25519_sign, ed25519_verify };

@@ -41,8 +41,8 @@ bool ncr_gcm_takes_whole(const struct ncr_aead *aead, const struct ncr_request *
 }
 
 /* Makes a list with @count entries for the text, and returns the first of those. */
-static struct scatterlist *frame(const struct message *msg, struct scatterlist *list,
-				 unsigned int count)
+static struct scatterlist *whole_frame(const struct message *msg, struct scatterlist *list,
+				       unsigned int count)
 {
 	sg_init_table(list, !!msg->aad + count + 1);
 	if (msg->aad)
@@ -51,8 +51,8 @@ static struct scatterlist *frame(const struct message *msg, struct scatterlist *
 	return list;
 }
 
-static int run(const struct message *msg, struct scatterlist *src, struct scatterlist *dst,
-	       size_t len)
+static int whole_run(const struct message *msg, struct scatterlist *src, struct scatterlist *dst,
+		     size_t len)
 {
 	struct aead_request *request = aead_request_alloc(msg->tfm, GFP_KERNEL_ACCOUNT);
 	struct ncr_cipher *cipher = &msg->aead->cipher;
@@ -83,15 +83,15 @@ static int crypt_copy(const struct message *msg, struct ncr_request *req)
 	if (err || is_vmalloc_addr(held->data))
 		return err ?: -EAGAIN;
 	if (held->len)
-		sg_set_buf(frame(msg, list, 1), held->data, held->len);
+		sg_set_buf(whole_frame(msg, list, 1), held->data, held->len);
 	else
-		frame(msg, list, 0);
-	return run(msg, list, list, held->len) ?:
+		whole_frame(msg, list, 0);
+	return whole_run(msg, list, list, held->len) ?:
 	       ncr_request_write(req, held->data, held->len - (decrypt ? NCR_AEAD_TAG_SIZE : 0));
 }
 
-static bool pin(const struct message *msg, struct text *text, const void __user *addr, size_t len,
-		bool write)
+static bool whole_pin(const struct message *msg, struct text *text, const void __user *addr, size_t len,
+		      bool write)
 {
 	unsigned int count = ncr_pages_count(addr, len);
 	size_t list_size = (count + OTHER_ENTRIES) * sizeof(*text->list);
@@ -100,12 +100,12 @@ static bool pin(const struct message *msg, struct text *text, const void __user 
 	if (!text->list)
 		return false;
 	text->pages = (void *)text->list + list_size;
-	if (ncr_pages_pin(text->pages, frame(msg, text->list, count), addr, len, write))
+	if (ncr_pages_pin(text->pages, whole_frame(msg, text->list, count), addr, len, write))
 		text->count = count;
 	return text->count;
 }
 
-static void unpin(struct text *text, bool write)
+static void whole_unpin(struct text *text, bool write)
 {
 	unpin_user_pages_dirty_lock(text->pages, text->count, write);
 	kfree(text->list);
@@ -124,10 +124,10 @@ static int encrypt_pinned(const struct message *msg, struct ncr_request *req)
 
 	if (to < from && from < to + len)
 		return err;
-	if (pin(msg, &out, to, len, true) && (from == to || pin(msg, &in, from, len, false)))
-		err = run(msg, in.list ?: out.list, out.list, len);
-	unpin(&in, false);
-	unpin(&out, true);
+	if (whole_pin(msg, &out, to, len, true) && (from == to || whole_pin(msg, &in, from, len, false)))
+		err = whole_run(msg, in.list ?: out.list, out.list, len);
+	whole_unpin(&in, false);
+	whole_unpin(&out, true);
 	if (!err) {
 		ncr_span_advance(&req->out, len);
 		req->written += len;

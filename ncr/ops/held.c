@@ -12,14 +12,14 @@
 /* The limit on sessions bounds buffers up to this size, so they cost no shared counter. */
 #define FREE_ROOM SZ_4K
 
-static size_t cost(size_t room)
+static size_t held_cost(size_t room)
 {
 	return room > FREE_ROOM ? room : 0;
 }
 
-static int grow(struct ncr_held *held, struct ncr_request *req, size_t room)
+static int held_grow(struct ncr_held *held, struct ncr_request *req, size_t room)
 {
-	size_t extra = cost(room) - cost(held->room);
+	size_t extra = held_cost(room) - held_cost(held->room);
 	u8 *data;
 
 	held->account = req->file->account;
@@ -55,7 +55,7 @@ int ncr_held_append(struct ncr_held *held, struct ncr_request *req, size_t limit
 	int err = 0;
 
 	if (needed > held->room || !held->data)
-		err = grow(held, req, max(needed, min(2 * held->room, limit)));
+		err = held_grow(held, req, max(needed, min(2 * held->room, limit)));
 
 	while (req->in.len && !err) {
 		size_t len = min_t(size_t, req->in.len, SZ_1M);
@@ -71,7 +71,7 @@ int ncr_held_append(struct ncr_held *held, struct ncr_request *req, size_t limit
 
 void ncr_held_free(struct ncr_held *held)
 {
-	if (cost(held->room))
+	if (held_cost(held->room))
 		ncr_account_refund(held->account, NCR_RESOURCE_BUFFERED, held->room);
 	kvfree_sensitive(held->data, held->len);
 }

@@ -5,8 +5,8 @@
 #include "deriver.h"
 #include "key/key.h"
 
-static ssize_t extract(struct ncr_request *req, const struct ncr_key *parent, size_t wanted,
-		       u8 *out)
+static ssize_t extract_prk(struct ncr_request *req, const struct ncr_key *parent, size_t wanted,
+			   u8 *out)
 {
 	const struct ncr_hash_type *hash = ncr_hash_find(req, NCR_ATTR_HASH);
 	struct ncr_bytes secret = ncr_key_bytes(parent, NCR_ATTR_SECRET);
@@ -55,7 +55,7 @@ static ssize_t expand_from(struct ncr_request *req, struct ncr_bytes prk, size_t
 	return err ?: wanted;
 }
 
-static ssize_t expand(struct ncr_request *req, const struct ncr_key *parent, size_t wanted, u8 *out)
+static ssize_t expand_prk(struct ncr_request *req, const struct ncr_key *parent, size_t wanted, u8 *out)
 {
 	return expand_from(req, ncr_key_bytes(parent, NCR_ATTR_SECRET), wanted, out);
 }
@@ -63,14 +63,14 @@ static ssize_t expand(struct ncr_request *req, const struct ncr_key *parent, siz
 static ssize_t extract_and_expand(struct ncr_request *req, const struct ncr_key *parent,
 				  size_t wanted, u8 *out)
 {
-	ssize_t len = extract(req, parent, 0, out);
+	ssize_t len = extract_prk(req, parent, 0, out);
 
 	return len < 0 ? len : expand_from(req, (struct ncr_bytes){ out, len }, wanted, out);
 }
 
 /* @forbidden are the flags that would let the caller compute other keys of this parent. */
-static int confine(struct ncr_request *req, const struct ncr_key *parent,
-		   struct ncr_policy *policy, u32 forbidden, const char *refusal)
+static int confine_policy(struct ncr_request *req, const struct ncr_key *parent,
+			  struct ncr_policy *policy, u32 forbidden, const char *refusal)
 {
 	const u32 inherited = NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE | NCR_KEY_GROUP;
 	u32 allowed = parent->policy.flags;
@@ -90,9 +90,9 @@ static int confine(struct ncr_request *req, const struct ncr_key *parent,
 static int confine_extracted(struct ncr_request *req, const struct ncr_key *parent,
 			     struct ncr_policy *policy)
 {
-	return confine(req, parent, policy,
-		       (NCR_KEY_OPERATIONS & ~NCR_KEY_DERIVE) | NCR_KEY_HASHABLE,
-		       "a key extracted from a protected key can only derive");
+	return confine_policy(req, parent, policy,
+			      (NCR_KEY_OPERATIONS & ~NCR_KEY_DERIVE) | NCR_KEY_HASHABLE,
+			      "a key extracted from a protected key can only derive");
 }
 
 /*
@@ -103,10 +103,10 @@ static int confine_extracted(struct ncr_request *req, const struct ncr_key *pare
 static int confine_expanded(struct ncr_request *req, const struct ncr_key *parent,
 			    struct ncr_policy *policy)
 {
-	return confine(req, parent, policy, NCR_KEY_DERIVE | NCR_KEY_HASHABLE,
-		       "a key expanded from a protected key can neither derive nor be hashed");
+	return confine_policy(req, parent, policy, NCR_KEY_DERIVE | NCR_KEY_HASHABLE,
+			      "a key expanded from a protected key can neither derive nor be hashed");
 }
 
 const struct ncr_deriver ncr_hkdf_deriver = { extract_and_expand, confine_expanded };
-const struct ncr_deriver ncr_hkdf_extract_deriver = { extract, confine_extracted };
-const struct ncr_deriver ncr_hkdf_expand_deriver = { expand, confine_expanded };
+const struct ncr_deriver ncr_hkdf_extract_deriver = { extract_prk, confine_extracted };
+const struct ncr_deriver ncr_hkdf_expand_deriver = { expand_prk, confine_expanded };

@@ -45,7 +45,7 @@ static int pkcs1_encode(const struct ncr_rsa_crypt *crypt, struct ncr_bytes mess
 }
 
 /* The guidance's IRPRF. @len is a multiple of the digest's size. */
-static int expand(struct crypto_shash *hmac, const char *label, u8 *out, size_t len)
+static int expand_decoy(struct crypto_shash *hmac, const char *label, u8 *out, size_t len)
 {
 	__be16 counter = 0, bits = cpu_to_be16(8 * len);
 	const struct ncr_bytes pieces[] = {
@@ -79,8 +79,8 @@ static int make_decoy(const struct ncr_rsa_crypt *crypt, const u8 *ciphertext, s
 
 	err = crypto_shash_tfm_digest(hmac, ciphertext, crypt->size, decoy->key) ?:
 	      crypto_shash_setkey(hmac, decoy->key, sizeof(decoy->key)) ?:
-	      expand(hmac, "length", decoy->lengths, sizeof(decoy->lengths)) ?:
-	      expand(hmac, "message", decoy->block, crypt->size);
+	      expand_decoy(hmac, "length", decoy->lengths, sizeof(decoy->lengths)) ?:
+	      expand_decoy(hmac, "message", decoy->block, crypt->size);
 	crypto_free_shash(hmac);
 	return err;
 }

@@ -33,7 +33,7 @@ static int pkcs1_setup(struct ncr_signature *sig, struct ncr_request *req)
 	return 0;
 }
 
-static u8 *prepend(u8 *start, const u8 *data, size_t len)
+static u8 *prepend_bytes(u8 *start, const u8 *data, size_t len)
 {
 	return memcpy(start - len, data, len);
 }
@@ -48,9 +48,9 @@ static u8 *prepend_digest_info(u8 *start, const struct ncr_hash_type *hash)
 		ASN1_OID, hash->oid_len
 	};
 
-	start = prepend(start, after_oid, sizeof(after_oid));
-	start = prepend(start, hash->oid, hash->oid_len);
-	return prepend(start, before_oid, sizeof(before_oid));
+	start = prepend_bytes(start, after_oid, sizeof(after_oid));
+	start = prepend_bytes(start, hash->oid, hash->oid_len);
+	return prepend_bytes(start, before_oid, sizeof(before_oid));
 }
 
 static void pkcs1_encode(const struct ncr_signature *sig, struct ncr_bytes text, u8 *encoded)
@@ -60,7 +60,7 @@ static void pkcs1_encode(const struct ncr_signature *sig, struct ncr_bytes text,
 	memset(encoded, 0xff, sig->len);
 	encoded[0] = 0;
 	encoded[1] = 1;
-	start = prepend(encoded + sig->len, text.data, text.len);
+	start = prepend_bytes(encoded + sig->len, text.data, text.len);
 	if (sig->hash)
 		start = prepend_digest_info(start, sig->hash);
 	start[-1] = 0;

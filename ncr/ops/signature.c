@@ -97,7 +97,7 @@ static int sign_inside_gate(const struct ncr_signature *sig, struct ncr_bytes te
 	return err;
 }
 
-static int sign(struct ncr_signature *sig, struct ncr_request *req, struct ncr_bytes text)
+static int finish_sign(struct ncr_signature *sig, struct ncr_request *req, struct ncr_bytes text)
 {
 	u8 *value = kmalloc(sig->len, GFP_KERNEL);
 	int err;
@@ -110,7 +110,7 @@ static int sign(struct ncr_signature *sig, struct ncr_request *req, struct ncr_b
 	return err;
 }
 
-static int verify(struct ncr_signature *sig, struct ncr_request *req, struct ncr_bytes text)
+static int finish_verify(struct ncr_signature *sig, struct ncr_request *req, struct ncr_bytes text)
 {
 	struct ncr_bytes value = ncr_attr_bytes(&req->attrs, NCR_ATTR_SIGNATURE);
 	int err = value.len == sig->len ? sig->signer->verify(sig, text, value.data) :
@@ -132,7 +132,7 @@ static int signature_final(struct ncr_session *session, struct ncr_request *req)
 			return err;
 		text = (struct ncr_bytes){ digest, sig->hash->size };
 	}
-	return session->op == NCR_OP_SIGN ? sign(sig, req, text) : verify(sig, req, text);
+	return session->op == NCR_OP_SIGN ? finish_sign(sig, req, text) : finish_verify(sig, req, text);
 }
 
 static void signature_release(struct ncr_session *session)

@@ -69,7 +69,7 @@ static int check_room(const struct ncr_token *token, const struct ncr_exchange *
 	return token->backlog < most ? 0 : -EDQUOT;
 }
 
-static int offer(struct ncr_token *token, struct ncr_exchange *exchange)
+static int offer_request(struct ncr_token *token, struct ncr_exchange *exchange)
 {
 	int err;
 
@@ -102,7 +102,7 @@ int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count
 	exchange->context = context;
 
 	while (ncr_registry_next(uid, &token)) {
-		int result = offer(token, exchange);
+		int result = offer_request(token, exchange);
 
 		if (!result) {
 			exchange = NULL;

@@ -86,7 +86,7 @@ long ncr_call_token_remove(struct ncr_request *req)
 	return IS_ERR(token) ? PTR_ERR(token) : ncr_registry_remove(token);
 }
 
-static void describe(const struct ncr_token *token, struct ncr_token_status *status)
+static void describe_token(const struct ncr_token *token, struct ncr_token_status *status)
 {
 	ktime_t now = ktime_get_boottime();
 	int i;
@@ -127,7 +127,7 @@ long ncr_call_token_status(struct ncr_request *req)
 		return -ENOMEM;
 	ncr_token_refresh(token);
 	scoped_guard(mutex, &token->lock)
-		describe(token, status);
+		describe_token(token, status);
 	return ncr_request_write(req, status, sizeof(*status)) ?: (long)sizeof(*status);
 }
 

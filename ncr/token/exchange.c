@@ -202,7 +202,7 @@ static bool take_fragment(struct ncr_exchange *exchange, const union ncr_datagra
 	return true;
 }
 
-static void conclude(struct ncr_token *token, struct ncr_exchange *exchange, int err)
+static void conclude_exchange(struct ncr_token *token, struct ncr_exchange *exchange, int err)
 {
 	/* Either way, what we know of the leases is out of date. */
 	if (exchange->service == NCR_SERVICE_ATTEST || err == -EAGAIN)
@@ -234,11 +234,11 @@ bool ncr_exchange_receive(struct ncr_token *token, const union ncr_datagram *dat
 			return false;
 		exchange->retry_at = now + ncr_link_span(NCR_RETRY_MS);
 		if (exchange->have == all_fragments(exchange->reply_len))
-			conclude(token, exchange, 0);
+			conclude_exchange(token, exchange, 0);
 		return true;
 	default:
-		conclude(token, exchange,
-			 frame->status < ARRAY_SIZE(errors) ? errors[frame->status] : -EOPNOTSUPP);
+		conclude_exchange(token, exchange,
+				  frame->status < ARRAY_SIZE(errors) ? errors[frame->status] : -EOPNOTSUPP);
 		return true;
 	}
 }

@@ -36,7 +36,7 @@ static void hash_padded(const u8 *key, u8 pad, const u8 *data, size_t len, u8 *d
 	hash_pair(block, sizeof(block), data, len, digest);
 }
 
-static void hmac(const u8 *key, const u8 *data, size_t len, u8 *mac)
+static void noise_hmac(const u8 *key, const u8 *data, size_t len, u8 *mac)
 {
 	u8 inner[SHA256_DIGEST_SIZE];
 
@@ -45,15 +45,15 @@ static void hmac(const u8 *key, const u8 *data, size_t len, u8 *mac)
 }
 
 /* @first may be @chaining_key. */
-static void hkdf(const u8 *chaining_key, const u8 *input, size_t len, u8 *first, u8 *second)
+static void noise_hkdf(const u8 *chaining_key, const u8 *input, size_t len, u8 *first, u8 *second)
 {
 	u8 secret[SHA256_DIGEST_SIZE], block[SHA256_DIGEST_SIZE + 1] = { 1 };
 
-	hmac(chaining_key, input, len, secret);
-	hmac(secret, block, 1, block);
+	noise_hmac(chaining_key, input, len, secret);
+	noise_hmac(secret, block, 1, block);
 	memcpy(first, block, SHA256_DIGEST_SIZE);
 	block[SHA256_DIGEST_SIZE] = 2;
-	hmac(secret, block, sizeof(block), second);
+	noise_hmac(secret, block, sizeof(block), second);
 }
 
 static void mix_hash(struct ncr_noise *noise, const void *data, size_t len)
@@ -67,7 +67,7 @@ static bool mix_agreement(struct ncr_noise *noise, const u8 *secret, const u8 *p
 
 	if (!curve25519(shared, secret, public))
 		return false;
-	hkdf(noise->chaining_key, shared, sizeof(shared), noise->chaining_key, noise->key);
+	noise_hkdf(noise->chaining_key, shared, sizeof(shared), noise->chaining_key, noise->key);
 	noise->nonce = 0;
 	return true;
 }
@@ -128,6 +128,6 @@ bool ncr_noise_write_finish(struct ncr_noise *noise, const struct ncr_key *host_
 
 void ncr_noise_split(const struct ncr_noise *noise, struct ncr_channel *channel)
 {
-	hkdf(noise->chaining_key, noise->hash, 0, channel->send_key, channel->receive_key);
+	noise_hkdf(noise->chaining_key, noise->hash, 0, channel->send_key, channel->receive_key);
 	memcpy(channel->hash, noise->hash, sizeof(channel->hash));
 }

@@ -46,7 +46,7 @@ void ncr_poll_soon(struct ncr_token *token)
 	token->link.next_send = 0;
 }
 
-static ktime_t interval(const struct ncr_wire_poll *poll)
+static ktime_t poll_interval(const struct ncr_wire_poll *poll)
 {
 	ktime_t span = ncr_link_span(poll->state == NCR_POLL_OK ? NCR_POLL_MS : NCR_SEARCH_MS);
 	int i;
@@ -69,7 +69,7 @@ static bool is_well_formed(const struct ncr_wire_frame *frame, const struct ncr_
 }
 
 /* A refusal that we do not know is still a refusal. */
-static enum ncr_token_state verdict(const struct ncr_token *token, const struct ncr_wire_poll *poll)
+static enum ncr_token_state poll_verdict(const struct ncr_token *token, const struct ncr_wire_poll *poll)
 {
 	if (!ncr_cert_is_current(&token->cert))
 		return NCR_TOKEN_UNTRUSTED;
@@ -93,9 +93,9 @@ bool ncr_poll_receive(struct ncr_token *token, const union ncr_datagram *datagra
 	link->answered_poll = id;
 	token->counts.answers++;
 	if (id >= link->awaited_poll)
-		link->next_send = sent + interval(poll);
+		link->next_send = sent + poll_interval(poll);
 
-	state = verdict(token, poll);
+	state = poll_verdict(token, poll);
 	if (state == NCR_TOKEN_PRESENT) {
 		ncr_presence_renew(token, poll, sent);
 		return true;

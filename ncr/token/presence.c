@@ -24,7 +24,7 @@ bool ncr_loss_includes(const struct ncr_loss *loss, const struct ncr_kek_ref *ke
 }
 
 /* No other KEK is granted until this is secured, so there is room for all that can be lost. */
-static void lose(struct ncr_token *token, struct ncr_lease *lease)
+static void lose_lease(struct ncr_token *token, struct ncr_lease *lease)
 {
 	struct ncr_loss *lost = &token->lost;
 
@@ -98,8 +98,8 @@ static ktime_t lease_end(const struct ncr_wire_lease *lease, ktime_t sent)
 }
 
 /* Which of the poll's leases carry on from @old with no gap. */
-static u64 successors(const struct ncr_lease *old, const struct ncr_wire_poll *poll, ktime_t sent,
-		      ktime_t now)
+static u64 renewed_leases(const struct ncr_lease *old, const struct ncr_wire_poll *poll, ktime_t sent,
+			  ktime_t now)
 {
 	u64 found = 0;
 	int i;
@@ -123,9 +123,9 @@ static void replace_leases(struct ncr_token *token, const struct ncr_wire_poll *
 
 		if (!token->leases[i].granted)
 			continue;
-		found = successors(&token->leases[i], poll, sent, now);
+		found = renewed_leases(&token->leases[i], poll, sent, now);
 		if (!found)
-			lose(token, &token->leases[i]);
+			lose_lease(token, &token->leases[i]);
 		unbroken |= found;
 	}
 	for (i = 0; i < poll->count; i++) {
@@ -162,7 +162,7 @@ ktime_t ncr_presence_review(struct ncr_token *token)
 
 	for (lease = token->leases; lease < end; lease++) {
 		if (lease->granted && now >= lease->until)
-			lose(token, lease);
+			lose_lease(token, lease);
 	}
 	for (lease = token->leases; lease < end; lease++) {
 		lease->granted |= now < lease->until && !ncr_presence_is_securing(token);
@@ -178,7 +178,7 @@ void ncr_presence_end(struct ncr_token *token)
 	begin_change(token);
 	for (unsigned int i = 0; i < token->lease_count; i++) {
 		if (token->leases[i].granted)
-			lose(token, &token->leases[i]);
+			lose_lease(token, &token->leases[i]);
 	}
 	token->losses += token->present;
 	token->present = false;

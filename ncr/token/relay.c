@@ -14,7 +14,7 @@
 #include "relay.h"
 #include "state.h"
 
-static noinline size_t compose(struct ncr_token *token, union ncr_datagram *datagram, ktime_t now)
+static noinline size_t relay_compose(struct ncr_token *token, union ncr_datagram *datagram, ktime_t now)
 {
 	bool due = now >= token->link.next_send;
 
@@ -36,7 +36,7 @@ static int next_datagram(struct ncr_token *token, union ncr_datagram *datagram)
 
 	ncr_token_lock(token);
 	len = token->removed ? -ENXIO :
-	      ncr_wipe_stack(compose(token, datagram, ktime_get_boottime()));
+	      ncr_wipe_stack(relay_compose(token, datagram, ktime_get_boottime()));
 	ncr_token_unlock(token);
 	return len;
 }
@@ -70,8 +70,8 @@ static bool has_header(const struct ncr_link *link, const union ncr_datagram *da
 }
 
 /* False if the datagram is malformed, forged or replayed. */
-static noinline bool dispatch(struct ncr_token *token, union ncr_datagram *datagram, size_t len,
-			      ktime_t now)
+static noinline bool relay_dispatch(struct ncr_token *token, union ncr_datagram *datagram, size_t len,
+				    ktime_t now)
 {
 	struct ncr_link *link = &token->link;
 	ssize_t fragment_len;
@@ -98,7 +98,7 @@ static int take_datagram(struct ncr_token *token, union ncr_datagram *datagram, 
 
 	ncr_token_lock(token);
 	err = token->removed ? -ENXIO : 0;
-	if (!dispatch(token, datagram, len, ktime_get_boottime()))
+	if (!relay_dispatch(token, datagram, len, ktime_get_boottime()))
 		token->counts.dropped++;
 	/* Before unlocking, so that no session can be called secured while these remain. */
 	memzero_explicit(datagram, sizeof(*datagram));
@@ -126,7 +126,7 @@ static __poll_t relay_poll(struct file *file, poll_table *table)
 	return EPOLLOUT | EPOLLWRNORM | (READ_ONCE(token->readable) ? EPOLLIN | EPOLLRDNORM : 0);
 }
 
-static void detach(struct ncr_token *token)
+static void relay_detach(struct ncr_token *token)
 {
 	struct ncr_key *host_key;
 
@@ -140,7 +140,7 @@ static void detach(struct ncr_token *token)
 
 static int relay_release(struct inode *inode, struct file *file)
 {
-	detach(file->private_data);
+	relay_detach(file->private_data);
 	return 0;
 }
 
@@ -173,6 +173,6 @@ int ncr_relay_open(struct ncr_token *token, struct ncr_key *host_key,
 
 	fd = anon_inode_getfd("[ncr-relay]", &relay_fops, token, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
-		detach(token);
+		relay_detach(token);
 	return fd;
 }

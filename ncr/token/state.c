@@ -19,7 +19,7 @@ struct workqueue_struct *ncr_token_queue;
 static struct workqueue_struct *timer_queue;
 
 /* Why there must be no session, or zero. */
-static enum ncr_token_state obstacle(const struct ncr_token *token)
+static enum ncr_token_state forced_state(const struct ncr_token *token)
 {
 	if (token->removed)
 		return NCR_TOKEN_REMOVED;
@@ -41,18 +41,18 @@ void ncr_token_end_session(struct ncr_token *token)
 /* Polls and requests have 32-bit numbers, and each takes a datagram. */
 static void end_session_if_due(struct ncr_token *token)
 {
-	if (obstacle(token) || ktime_get_boottime() >= token->deadline ||
+	if (forced_state(token) || ktime_get_boottime() >= token->deadline ||
 	    token->link.channel.sent >= U32_MAX)
 		ncr_token_end_session(token);
-	if (!obstacle(token) && token->link.phase == NCR_PHASE_IDLE)
+	if (!forced_state(token) && token->link.phase == NCR_PHASE_IDLE)
 		token->link.phase = NCR_PHASE_GREETING;
 }
 
-static void announce(struct ncr_token *token)
+static void announce_state(struct ncr_token *token)
 {
 	struct ncr_token_event event = {
 		.token = token->id,
-		.state = obstacle(token) ?: token->present ? NCR_TOKEN_PRESENT : token->excuse,
+		.state = forced_state(token) ?: token->present ? NCR_TOKEN_PRESENT : token->excuse,
 		.flags = ncr_presence_is_securing(token) ? NCR_TOKEN_SECURING : 0,
 		.kek_count = token->lease_count,
 	};
@@ -105,7 +105,7 @@ void ncr_token_unlock(struct ncr_token *token)
 		ncr_exchange_fail_unleased(token);
 		queue_work(ncr_token_queue, &token->loss_work);
 	}
-	announce(token);
+	announce_state(token);
 	schedule_next(token, next);
 	mutex_unlock(&token->lock);
 }
@@ -127,7 +127,7 @@ static void catch_up(struct work_struct *work)
 	ncr_token_refresh(container_of(work, struct ncr_token, timer_work));
 }
 
-static void secure(struct work_struct *work)
+static void secure_losses(struct work_struct *work)
 {
 	struct ncr_token *token = container_of(work, struct ncr_token, loss_work);
 	struct ncr_loss lost;
@@ -178,7 +178,7 @@ struct ncr_token *ncr_token_new(u32 id, kuid_t uid, const u8 *key)
 	token->timer.function = timer_expired;
 	INIT_WORK(&token->timer_work, catch_up);
 	INIT_WORK(&token->done_work, ncr_ask_deliver);
-	INIT_WORK(&token->loss_work, secure);
+	INIT_WORK(&token->loss_work, secure_losses);
 	return token;
 }
 

@@ -110,7 +110,7 @@ static const struct file_operations watch_fops = {
 	.release = watch_release,
 };
 
-static int charge(struct watcher *watcher)
+static int charge_watch(struct watcher *watcher)
 {
 	watcher->account = ncr_account_get(current_cred());
 	if (!watcher->account)
@@ -124,7 +124,7 @@ static int charge(struct watcher *watcher)
 int ncr_watch_open(kuid_t uid)
 {
 	struct watcher *watcher = kzalloc(sizeof(*watcher), GFP_KERNEL_ACCOUNT);
-	int err = watcher ? charge(watcher) : -ENOMEM;
+	int err = watcher ? charge_watch(watcher) : -ENOMEM;
 	int fd;
 
 	if (err) {

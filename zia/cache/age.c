@@ -12,7 +12,7 @@
 /* Without a delay, reads and writes drop their own pages. Mappings and keys get this. */
 #define SHORTEST_LIFE	HZ
 
-static unsigned long lifetime(const struct super_block *sb)
+static unsigned long plaintext_lifetime(const struct super_block *sb)
 {
 	if (zia_is_undelayed(sb))
 		return SHORTEST_LIFE;
@@ -27,7 +27,7 @@ static void queue_round(struct zia_set *set, unsigned long life)
 void zia_age_start(struct zia_set *set)
 {
 	atomic_set(&set->cache.used, true);
-	queue_round(set, lifetime(set->sb));
+	queue_round(set, plaintext_lifetime(set->sb));
 }
 
 void zia_age_soon(struct zia_set *set)
@@ -67,7 +67,7 @@ static void age_round(struct work_struct *work)
 {
 	struct zia_set *set = container_of(to_delayed_work(work), struct zia_set, cache.age);
 	bool used = atomic_xchg(&set->cache.used, false);
-	unsigned long life = lifetime(set->sb);
+	unsigned long life = plaintext_lifetime(set->sb);
 	unsigned long held = age_files(set, life);
 	bool keys = age_keys(set, life);
 
@@ -75,7 +75,7 @@ static void age_round(struct work_struct *work)
 	if (held)
 		zia_age_soon(set);
 	else if (used || keys || !list_empty_careful(&set->cache.active))
-		queue_round(set, lifetime(set->sb));
+		queue_round(set, plaintext_lifetime(set->sb));
 }
 
 void zia_cache_init_set(struct zia_set *set)

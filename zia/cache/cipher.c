@@ -63,7 +63,7 @@ unsigned int zia_block_extent(struct page *block, unsigned int size)
  * The gate closes before securing looks at the list of active files. So either
  * it is closed here, or securing will find this cipher.
  */
-static int install(struct inode *inode, struct crypto_skcipher *cipher)
+static int install_cipher(struct inode *inode, struct crypto_skcipher *cipher)
 {
 	struct zia_mount_cache *mount = &zia_mount(inode->i_sb)->cache;
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
@@ -99,7 +99,7 @@ static int load_locked(struct inode *inode)
 	cipher = ncr_dirkey_file_cipher(zia_inode_set(inode)->ncr, &cache->dirkey, cache->nonce);
 	if (IS_ERR(cipher))
 		return PTR_ERR(cipher);
-	err = install(inode, cipher);
+	err = install_cipher(inode, cipher);
 	if (err)
 		crypto_free_skcipher(cipher);
 	return err;

@@ -33,7 +33,7 @@ void zia_folio_publish(struct folio *folio)
 }
 
 /* @block may be NULL if @size is 0. */
-static int decrypt(struct folio *folio, struct page *block, unsigned int size)
+static int decrypt_folio(struct folio *folio, struct page *block, unsigned int size)
 {
 	unsigned int extent = size ? zia_block_extent(block, size) : 0;
 	struct zia_inode_cache *cache = cache_of(folio);
@@ -73,12 +73,12 @@ int zia_folio_fill(struct folio *folio, struct file *lower, unsigned long count)
 	int err;
 
 	if (!size || is_being_punched(folio))
-		return decrypt(folio, NULL, 0);
+		return decrypt_folio(folio, NULL, 0);
 	block = zia_staged_get(folio->mapping->host, folio->index, &staged_size) ?:
 		get_block(folio, lower, count);
 	if (IS_ERR(block))
 		return PTR_ERR(block);
-	err = decrypt(folio, block, min(size, staged_size));
+	err = decrypt_folio(folio, block, min(size, staged_size));
 	put_page(block);
 	return err;
 }

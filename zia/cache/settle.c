@@ -36,7 +36,7 @@ static void free_runs(struct list_head *runs)
 	INIT_LIST_HEAD(runs);
 }
 
-static void warm(struct inode *inode, struct list_head *runs)
+static void read_back_runs(struct inode *inode, struct list_head *runs)
 {
 	struct file *lower = zia_lower_open(inode, O_RDONLY);
 	struct cold_run *run;
@@ -69,16 +69,16 @@ static struct inode *take_next(struct zia_mount_cache *mount, struct list_head *
 	return next ? &next->vfs : NULL;
 }
 
-static void settle(struct work_struct *work)
+static void writeback_work(struct work_struct *work)
 {
-	struct zia_mount_cache *mount = container_of(work, struct zia_mount_cache, settle);
+	struct zia_mount_cache *mount = container_of(work, struct zia_mount_cache, writeback_work);
 	struct inode *inode;
 	LIST_HEAD(runs);
 
 	while ((inode = take_next(mount, &runs))) {
 		zia_staged_save(inode);
 		if (!list_empty(&runs))
-			warm(inode, &runs);
+			read_back_runs(inode, &runs);
 		free_runs(&runs);
 		iput(inode);
 		cond_resched();
@@ -88,7 +88,7 @@ static void settle(struct work_struct *work)
 void zia_settle_init(struct zia_mount_cache *mount)
 {
 	INIT_LIST_HEAD(&mount->unsettled);
-	INIT_WORK(&mount->settle, settle);
+	INIT_WORK(&mount->settle, writeback_work);
 }
 
 void zia_settle_later(struct inode *inode, struct list_head *runs)

@@ -96,7 +96,7 @@ struct page *zia_staged_get(struct inode *inode, pgoff_t index, unsigned int *si
 	return block;
 }
 
-static bool gather(struct inode *inode, struct run *run, pgoff_t last)
+static bool gather_run(struct inode *inode, struct run *run, pgoff_t last)
 {
 	struct xarray *staged = staged_of(inode);
 	unsigned int size, filler;
@@ -125,7 +125,7 @@ static bool gather(struct inode *inode, struct run *run, pgoff_t last)
 }
 
 /* Unstages the first @written blocks, but not any that has been staged again. */
-static void finish(struct inode *inode, struct run *run, unsigned int written)
+static void unstage_run(struct inode *inode, struct run *run, unsigned int written)
 {
 	for (unsigned int i = 0; i < run->blocks; i++) {
 		struct page *block = run->vec[i].bv_page;
@@ -145,14 +145,14 @@ int zia_staged_flush(struct inode *inode, struct file *lower, pgoff_t *first, pg
 
 	lockdep_assert_held(&zia_inode(inode)->cache.lower_lock);
 	run.first = *first;
-	while (!err && run.first <= last && gather(inode, &run, last)) {
+	while (!err && run.first <= last && gather_run(inode, &run, last)) {
 		loff_t start = zia_block_offset(run.first), pos = start;
 		unsigned int written = run.blocks;
 
 		err = zia_lower_write(lower, run.vec, run.count, &pos);
 		if (err)
 			written = min_t(loff_t, (pos - start) / ZIA_BLOCK_SIZE, written - 1);
-		finish(inode, &run, written);
+		unstage_run(inode, &run, written);
 	}
 	*first = run.first;
 	return err;
@@ -203,7 +203,7 @@ void zia_staged_truncate(struct inode *inode, loff_t size)
 }
 
 /* The data goes first, or a crash could leave the new length with zeros under it. */
-static int trim(struct zia_inode_cache *cache, struct file *lower)
+static int trim_lower(struct zia_inode_cache *cache, struct file *lower)
 {
 	loff_t length = zia_lower_length(READ_ONCE(cache->end));
 	int err = 0;
@@ -228,7 +228,7 @@ static int flush_late(struct inode *inode)
 		/* Btrfs and tmpfs ignore this, so the caller restores the mtime too. */
 		lower->f_mode |= FMODE_NOCMTIME;
 		err = zia_staged_flush(inode, lower, &first, ULONG_MAX) ?:
-		      trim(&zia_inode(inode)->cache, lower);
+		      trim_lower(&zia_inode(inode)->cache, lower);
 		zia_lower_close(lower);
 	}
 	revert_creds(caller);

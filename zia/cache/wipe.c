@@ -29,7 +29,7 @@ void zia_drain_this_cpu(void)
 	__folio_batch_release(&empty);
 }
 
-static long drain(void *unused)
+static long drain_on_cpu(void *unused)
 {
 	zia_drain_this_cpu();
 	return 0;
@@ -41,7 +41,7 @@ void zia_drain_all_cpus(void)
 
 	cpus_read_lock();
 	for_each_online_cpu(cpu)
-		work_on_cpu(cpu, drain, NULL);
+		work_on_cpu(cpu, drain_on_cpu, NULL);
 	cpus_read_unlock();
 }
 

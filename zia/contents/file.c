@@ -16,7 +16,7 @@
 /* A mutex keeps flags in the low bits of its owner. */
 #define MUTEX_OWNER_FLAGS	7UL
 
-static int join(struct inode *inode, struct file *file, struct file *lower)
+static int add_opener(struct inode *inode, struct file *file, struct file *lower)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	int err = 0;
@@ -45,7 +45,7 @@ static int zia_open(struct inode *inode, struct file *file)
 	lower = zia_lower_open(inode, file->f_mode & FMODE_WRITE ? O_RDWR : O_RDONLY);
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
-	while ((err = join(inode, file, lower)) == -EAGAIN) {
+	while ((err = add_opener(inode, file, lower)) == -EAGAIN) {
 		if (!(file->f_flags & O_NONBLOCK))
 			err = zia_gate(zia_inode_set(inode));
 		else

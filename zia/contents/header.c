@@ -18,7 +18,7 @@ struct descriptor_copy {
 
 static const struct zia_purpose purpose = { .label = ZIA_LABEL_FILE };
 
-static void remember(struct zia_inode_cache *cache, const struct ncr_dirkey *key, const u8 *nonce)
+static void remember_header(struct zia_inode_cache *cache, const struct ncr_dirkey *key, const u8 *nonce)
 {
 	lockdep_assert_held(&cache->header_lock);
 	guard(mutex)(&cache->load_lock);
@@ -29,7 +29,7 @@ static void remember(struct zia_inode_cache *cache, const struct ncr_dirkey *key
 	smp_store_release(&cache->has_header, true);
 }
 
-static int load(struct inode *inode, struct file *lower)
+static int load_header(struct inode *inode, struct file *lower)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	loff_t length = i_size_read(file_inode(lower));
@@ -50,7 +50,7 @@ static int load(struct inode *inode, struct file *lower)
 	err = zia_envelope_open(&envelope, zia_inode_set(inode), &purpose, NULL, 0) ?:
 	      zia_redo_load(inode, &envelope);
 	if (!err)
-		remember(cache, &envelope.ref.key, envelope.nonce);
+		remember_header(cache, &envelope.ref.key, envelope.nonce);
 	return err;
 }
 
@@ -60,7 +60,7 @@ int zia_header_load(struct inode *inode, struct file *lower)
 	int err;
 
 	lockdep_assert_held(&cache->header_lock);
-	err = cache->has_header ? 0 : load(inode, lower);
+	err = cache->has_header ? 0 : load_header(inode, lower);
 	return err ?: lower->f_mode & FMODE_WRITE ? zia_redo_finish(inode) : 0;
 }
 
@@ -89,7 +89,7 @@ int zia_header_write(struct file *to, const struct zia_key *key, u8 *nonce)
 	return err;
 }
 
-static int create(struct inode *inode, struct file *lower)
+static int create_header(struct inode *inode, struct file *lower)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	const struct zia_key *key = &zia_inode(inode)->key;
@@ -100,7 +100,7 @@ static int create(struct inode *inode, struct file *lower)
 	err = zia_header_write(lower, key, nonce);
 	mutex_unlock(&cache->lower_lock);
 	if (!err)
-		remember(cache, &key->dirkey, nonce);
+		remember_header(cache, &key->dirkey, nonce);
 	return err;
 }
 
@@ -109,14 +109,14 @@ int zia_header_ensure(struct inode *inode, struct file *lower)
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	int err;
 
-	/* Only a holder of i_rwsem takes a header away. Pairs with remember(). */
+	/* Only a holder of i_rwsem takes a header away. Pairs with remember_header(). */
 	if (smp_load_acquire(&cache->has_header) && !READ_ONCE(cache->redo))
 		return 0;
 	if (mutex_lock_killable(&cache->header_lock))
 		return -EINTR;
 	err = zia_header_load(inode, lower);
 	if (!err && !cache->has_header)
-		err = create(inode, lower);
+		err = create_header(inode, lower);
 	mutex_unlock(&cache->header_lock);
 	return err;
 }

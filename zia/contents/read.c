@@ -31,7 +31,7 @@ static void read_ahead(struct file *file, pgoff_t index, unsigned long wanted)
 		page_cache_ra_unbounded(&control, wanted, 0);
 }
 
-static struct folio *fetch(struct kiocb *iocb, size_t count)
+static struct folio *read_folio_slow(struct kiocb *iocb, size_t count)
 {
 	struct file *file = iocb->ki_filp;
 	struct inode *inode = file_inode(file);
@@ -55,7 +55,7 @@ static struct folio *fetch(struct kiocb *iocb, size_t count)
 	return folio;
 }
 
-static struct folio *find(struct kiocb *iocb, size_t count)
+static struct folio *get_read_folio(struct kiocb *iocb, size_t count)
 {
 	struct folio *folio = filemap_get_folio(iocb->ki_filp->f_mapping, iocb->ki_pos / PAGE_SIZE);
 
@@ -64,13 +64,13 @@ static struct folio *find(struct kiocb *iocb, size_t count)
 			return folio;
 		folio_put(folio);
 	}
-	return fetch(iocb, count);
+	return read_folio_slow(iocb, count);
 }
 
 /* Returns how much it copied. It may be nothing, if the buffer had to be faulted in. */
 static ssize_t read_block(struct kiocb *iocb, struct iov_iter *to)
 {
-	struct folio *folio = find(iocb, iov_iter_count(to));
+	struct folio *folio = get_read_folio(iocb, iov_iter_count(to));
 	size_t offset = iocb->ki_pos % PAGE_SIZE, len, copied;
 	loff_t left;
 

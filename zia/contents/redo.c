@@ -81,7 +81,7 @@ static int read_header(struct file *file, struct zia_envelope *header)
 	return done == sizeof(*header) ? 0 : done < 0 ? done : -EIO;
 }
 
-static int discard(struct super_block *sb, const struct zia_envelope *header)
+static int remove_redo(struct super_block *sb, const struct zia_envelope *header)
 {
 	struct zia_mount *mount = zia_mount(sb);
 	struct zia_hidden_name name;
@@ -136,7 +136,7 @@ void zia_redo_release(struct inode *inode)
 }
 
 /* The mounter's credentials must not carry one user's data into another's file. */
-static int check(struct inode *inode, struct file *redo, const struct zia_envelope *header)
+static int check_redo(struct inode *inode, struct file *redo, const struct zia_envelope *header)
 {
 	struct zia_envelope found;
 	int err = read_header(redo, &found);
@@ -150,7 +150,7 @@ static int check(struct inode *inode, struct file *redo, const struct zia_envelo
 }
 
 /* Gives the inode the redo file for @header, if there is one. */
-static int attach(struct inode *inode, const struct zia_envelope *header)
+static int attach_redo(struct inode *inode, const struct zia_envelope *header)
 {
 	struct super_block *sb = inode->i_sb;
 	struct zia_hidden_name name;
@@ -169,14 +169,14 @@ static int attach(struct inode *inode, const struct zia_envelope *header)
 	WRITE_ONCE(zia_inode(inode)->cache.redo, redo);
 
 	CLASS(zia_mounter, saved)(sb);
-	err = check(inode, redo, header);
+	err = check_redo(inode, redo, header);
 	if (err)
 		zia_redo_release(inode);
 	return err;
 }
 
 /* The redo file must be gone for good before anything is written that it would undo. */
-static int replay(struct inode *inode, struct file *redo)
+static int replay_redo(struct inode *inode, struct file *redo)
 {
 	struct super_block *sb = inode->i_sb;
 	struct file *file = zia_tree_open(sb, zia_inode(inode)->lower, O_RDWR);
@@ -186,7 +186,7 @@ static int replay(struct inode *inode, struct file *redo)
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 	CLASS(zia_mounter, saved)(sb);
-	err = read_header(redo, &header) ?: copy_back(redo, file) ?: discard(sb, &header) ?:
+	err = read_header(redo, &header) ?: copy_back(redo, file) ?: remove_redo(sb, &header) ?:
 	      zia_tree_sync(sb, zia_mount(sb)->store);
 	__fput_sync(file);
 	return err;
@@ -205,7 +205,7 @@ int zia_redo_finish(struct inode *inode)
 	err = sb_rdonly(inode->i_sb) ? -EROFS : mnt_get_write_access(lower);
 	if (err)
 		return err;
-	err = replay(inode, cache->redo);
+	err = replay_redo(inode, cache->redo);
 	mnt_put_write_access(lower);
 	if (!err)
 		zia_redo_release(inode);
@@ -219,7 +219,7 @@ int zia_redo_load(struct inode *inode, const struct zia_envelope *header)
 
 	if (likely(!atomic_read(&zia_mount(inode->i_sb)->redo_files)))
 		return 0;
-	err = attach(inode, header);
+	err = attach_redo(inode, header);
 	if (err)
 		return err;
 	err = zia_redo_finish(inode);
@@ -236,7 +236,7 @@ static int attach_unloaded(struct inode *inode)
 
 	zia_redo_release(inode);
 	len = zia_tree_read_start(inode->i_sb, zia_inode(inode)->lower, &header, sizeof(header));
-	return len == sizeof(header) ? attach(inode, &header) : min(len, 0);
+	return len == sizeof(header) ? attach_redo(inode, &header) : min(len, 0);
 }
 
 /* Under i_rwsem. Comes before a change of the owner, mode, times or capabilities. */
@@ -254,7 +254,7 @@ int zia_redo_settle(struct inode *inode)
 	return err;
 }
 
-static int publish(struct super_block *sb, struct file *redo, const struct zia_envelope *header)
+static int link_redo(struct super_block *sb, struct file *redo, const struct zia_envelope *header)
 {
 	struct zia_mount *mount = zia_mount(sb);
 	struct zia_hidden_name name;
@@ -269,12 +269,12 @@ static int publish(struct super_block *sb, struct file *redo, const struct zia_e
 	atomic_inc(&mount->redo_files);
 	err = vfs_fsync(redo, 0) ?: zia_tree_sync(sb, mount->store);
 	if (err)
-		discard(sb, header);
+		remove_redo(sb, header);
 	return err;
 }
 
 /* Until it is whole the redo file has no name, so that a crash leaves nothing of it. */
-static int prepare(struct inode *inode, const struct zia_key *key, struct zia_envelope *header)
+static int write_redo(struct inode *inode, const struct zia_key *key, struct zia_envelope *header)
 {
 	struct zia_mount *mount = zia_mount(inode->i_sb);
 	const struct path store = { .mnt = mount->lower, .dentry = mount->store };
@@ -288,35 +288,35 @@ static int prepare(struct inode *inode, const struct zia_key *key, struct zia_en
 	err = zia_contents_reencrypt(inode, key, redo) ?:
 	      zia_tree_imitate(redo->f_path.dentry, lower) ?:
 	      zia_privileges_lend(lower, redo->f_path.dentry) ?: read_header(redo, header) ?:
-	      publish(inode->i_sb, redo, header);
+	      link_redo(inode->i_sb, redo, header);
 	__fput_sync(redo);
 	return err;
 }
 
 /* A write that fails may still have taken effect, so the file itself says whether it has. */
-static int commit(struct inode *inode, const struct zia_key *key, struct file *file,
-		  const struct zia_envelope *header)
+static int commit_redo(struct inode *inode, const struct zia_key *key, struct file *file,
+		       const struct zia_envelope *header)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	struct zia_envelope found;
 	int err;
 
-	err = attach(inode, header) ?: cache->redo ? 0 : -EIO;
+	err = attach_redo(inode, header) ?: cache->redo ? 0 : -EIO;
 	if (err) {
-		discard(inode->i_sb, header);
+		remove_redo(inode->i_sb, header);
 		return err;
 	}
 	err = copy_range(cache->redo, file, 0, sizeof(*header));
 	if (err && !read_header(file, &found) && memcmp(&found, header, sizeof(found))) {
 		restore_attributes(cache->redo, file);
-		discard(inode->i_sb, header);
+		remove_redo(inode->i_sb, header);
 		return err;
 	}
 	zia_inode_set_keys(inode, key, NULL);
 	return err ?: zia_redo_finish(inode);
 }
 
-static int rewrite(struct inode *inode, const struct zia_key *key)
+static int rewrite_file(struct inode *inode, const struct zia_key *key)
 {
 	struct file *file = zia_tree_open(inode->i_sb, zia_inode(inode)->lower, O_RDWR);
 	struct zia_envelope header;
@@ -325,7 +325,7 @@ static int rewrite(struct inode *inode, const struct zia_key *key)
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 	CLASS(zia_mounter, saved)(inode->i_sb);
-	err = prepare(inode, key, &header) ?: commit(inode, key, file, &header);
+	err = write_redo(inode, key, &header) ?: commit_redo(inode, key, file, &header);
 	zia_redo_release(inode);
 	__fput_sync(file);
 	return err;
@@ -339,7 +339,7 @@ int zia_redo_convert(struct inode *inode, const struct zia_key *key)
 	if (err)
 		return err;
 	if (i_size_read(zia_lower_inode(inode)))
-		err = rewrite(inode, key);
+		err = rewrite_file(inode, key);
 	else
 		zia_inode_set_keys(inode, key, NULL);
 	zia_contents_thaw(inode);

@@ -24,7 +24,7 @@ struct job {
 	struct bio_vec vec[ZIA_STAGE_BATCH];
 };
 
-static int forget(struct inode *inode)
+static int drop_file_cache(struct inode *inode)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	int err;
@@ -52,7 +52,7 @@ int zia_contents_freeze(struct inode *inode)
 
 	if (mutex_lock_killable(&cache->header_lock))
 		return -EINTR;
-	err = forget(inode);
+	err = drop_file_cache(inode);
 	if (err)
 		mutex_unlock(&cache->header_lock);
 	return err;

@@ -111,7 +111,7 @@ static int set_size(struct inode *inode, struct file *lower, loff_t size)
 }
 
 /* Needs no key, so a file with a damaged header can be overwritten. */
-static int empty(struct inode *inode, struct file *lower)
+static int empty_file(struct inode *inode, struct file *lower)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	int err;
@@ -129,12 +129,12 @@ static int empty(struct inode *inode, struct file *lower)
 	return err;
 }
 
-static int resize(struct inode *inode, struct file *lower, loff_t size)
+static int resize_file(struct inode *inode, struct file *lower, loff_t size)
 {
 	int err;
 
 	if (!size)
-		return empty(inode, lower);
+		return empty_file(inode, lower);
 	err = zia_header_ensure(inode, lower);
 	if (err)
 		return err;
@@ -155,11 +155,11 @@ int zia_contents_truncate(struct inode *inode, const struct iattr *attr)
 
 	/* ext4 flushes an emptied file at its next close, which should be the caller's. */
 	if (attr->ia_valid & ATTR_FILE && attr->ia_file->f_mode & FMODE_WRITE)
-		return resize(inode, attr->ia_file->private_data, attr->ia_size);
+		return resize_file(inode, attr->ia_file->private_data, attr->ia_size);
 	lower = zia_lower_open(inode, O_RDWR);
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
-	err = resize(inode, lower, attr->ia_size);
+	err = resize_file(inode, lower, attr->ia_size);
 	zia_lower_close(lower);
 	return err;
 }
@@ -210,7 +210,7 @@ static int punch_blocks(struct inode *inode, struct file *lower, loff_t start, l
 	return err;
 }
 
-static int punch(struct inode *inode, struct file *lower, loff_t start, loff_t end)
+static int punch_range(struct inode *inode, struct file *lower, loff_t start, loff_t end)
 {
 	loff_t first = round_up(start, PAGE_SIZE), last = round_down(end, PAGE_SIZE);
 
@@ -221,7 +221,7 @@ static int punch(struct inode *inode, struct file *lower, loff_t start, loff_t e
 }
 
 /* Space that the lower file has not written reads as zeros, which is a hole here too. */
-static int reserve(struct inode *inode, struct file *lower, loff_t start, loff_t end)
+static int reserve_range(struct inode *inode, struct file *lower, loff_t start, loff_t end)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	loff_t pos = zia_block_offset(start / PAGE_SIZE);
@@ -233,7 +233,7 @@ static int reserve(struct inode *inode, struct file *lower, loff_t start, loff_t
 	return err;
 }
 
-static int allocate(struct file *file, int mode, loff_t start, loff_t end)
+static int fallocate_locked(struct file *file, int mode, loff_t start, loff_t end)
 {
 	struct inode *inode = file_inode(file);
 	struct file *lower = file->private_data;
@@ -243,10 +243,10 @@ static int allocate(struct file *file, int mode, loff_t start, loff_t end)
 	err = zia_gate_check(zia_inode_set(inode)) ?: (grows ? inode_newsize_ok(inode, end) : 0) ?:
 	      file_remove_privs(file) ?: zia_header_ensure(inode, lower);
 	if (!err && mode & (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_ZERO_RANGE))
-		err = punch(inode, lower, start, end);
+		err = punch_range(inode, lower, start, end);
 	if (!err && !(mode & FALLOC_FL_PUNCH_HOLE))
-		err = reserve(inode, lower, start, end);
-	return err ?: grows ? resize(inode, lower, end) : 0;
+		err = reserve_range(inode, lower, start, end);
+	return err ?: grows ? resize_file(inode, lower, end) : 0;
 }
 
 /* A block's place is its tweak, so ranges cannot be collapsed or inserted. */
@@ -262,7 +262,7 @@ long zia_fallocate(struct file *file, int mode, loff_t pos, loff_t len)
 		if (err)
 			return err;
 		inode_lock(inode);
-		err = allocate(file, mode, pos, pos + len);
+		err = fallocate_locked(file, mode, pos, pos + len);
 		inode_unlock(inode);
 	} while (err == -EAGAIN);
 	return err;

@@ -21,7 +21,7 @@
 #define PREFAULT	SZ_2M
 
 /* Copies into a locked folio, and stages it. Returns how much, or 0 after a fault. */
-static ssize_t update(struct folio *folio, size_t offset, size_t len, struct iov_iter *from)
+static ssize_t copy_and_stage(struct folio *folio, size_t offset, size_t len, struct iov_iter *from)
 {
 	struct zia_inode_cache *cache = &zia_inode(folio->mapping->host)->cache;
 	loff_t start = folio_pos(folio) + offset;
@@ -67,7 +67,7 @@ static ssize_t stage_block(struct inode *inode, struct file *lower, loff_t pos,
 	if (!folio_test_uptodate(folio) && (offset || len < zia_folio_size(folio)))
 		result = zia_folio_fill(folio, lower, 1);
 	if (!result)
-		result = update(folio, offset, len, from);
+		result = copy_and_stage(folio, offset, len, from);
 	folio_unlock(folio);
 	if (uncached)
 		zia_folio_put_and_drop(folio);
@@ -121,7 +121,7 @@ static void roll_back(struct inode *inode, struct file *lower, loff_t start, lof
  * is dear, and the next append makes it needless, so it is left to writeback.
  * Until then the lower length stands for the size before.
  */
-static void grow(struct inode *inode, struct file *lower)
+static void grow_file(struct inode *inode, struct file *lower)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	bool overlong = i_size_read(file_inode(lower)) > zia_lower_length(cache->end);
@@ -133,7 +133,7 @@ static void grow(struct inode *inode, struct file *lower)
 }
 
 /* Writes the staged bytes from @start to *@end. A failure moves *@end back to what is written. */
-static int commit(struct inode *inode, struct file *lower, loff_t start, loff_t *end)
+static int commit_batch(struct inode *inode, struct file *lower, loff_t start, loff_t *end)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	pgoff_t index = start / PAGE_SIZE, last = (*end - 1) / PAGE_SIZE;
@@ -144,7 +144,7 @@ static int commit(struct inode *inode, struct file *lower, loff_t start, loff_t 
 	err = zia_staged_flush(inode, lower, &index, last);
 	if (!err) {
 		if (*end > inode->i_size)
-			grow(inode, lower);
+			grow_file(inode, lower);
 		/* Writeback may have taken the blocks first, and it leaves the times alone. */
 		file_start_write(lower);
 		file_update_time(lower);
@@ -178,7 +178,7 @@ static size_t write_batch(struct inode *inode, struct file *lower, loff_t start,
 	if (staged == start)
 		return 0;
 	written = staged;
-	*err = commit(inode, lower, start, &written) ?: *err;
+	*err = commit_batch(inode, lower, start, &written) ?: *err;
 	iov_iter_revert(from, staged - written);
 	return written - start;
 }
@@ -201,7 +201,7 @@ size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
 	return done;
 }
 
-static int prepare(struct kiocb *iocb, struct iov_iter *from)
+static int prepare_write(struct kiocb *iocb, struct iov_iter *from)
 {
 	struct file *file = iocb->ki_filp;
 	ssize_t count = zia_gate_check(zia_inode_set(file_inode(file))) ?:
@@ -224,7 +224,7 @@ size_t zia_write(struct kiocb *iocb, struct iov_iter *from, int *err)
 	fault_in_iov_iter_readable(from, PREFAULT);
 
 	inode_lock(inode);
-	*err = prepare(iocb, from);
+	*err = prepare_write(iocb, from);
 	if (!*err && iov_iter_count(from))
 		done = zia_write_locked(inode, file->private_data, iocb->ki_pos, from,
 					zia_is_uncached(iocb), err);

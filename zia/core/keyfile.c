@@ -7,8 +7,8 @@
 #include "lower/hidden.h"
 #include "sets.h"
 
-static int resolve(struct super_block *sb, const struct zia_keyref *ref, struct zia_set *likely,
-		   struct zia_key *key)
+static int resolve_keyref(struct super_block *sb, const struct zia_keyref *ref, struct zia_set *likely,
+			  struct zia_key *key)
 {
 	if (ref->version != ZIA_FORMAT_VERSION)
 		return -EIO;
@@ -38,14 +38,14 @@ int zia_keyfile_read(struct super_block *sb, struct dentry *lower, struct zia_se
 	if (len != sizeof(data.file.key) && len != sizeof(data.file))
 		return -EIO;
 	*keys = (struct zia_inode_keys){};
-	err = resolve(sb, &data.file.key, likely, &keys->key);
+	err = resolve_keyref(sb, &data.file.key, likely, &keys->key);
 	if (err || len == sizeof(data.file.key))
 		return err;
-	err = resolve(sb, &data.file.next, likely, &keys->next);
+	err = resolve_keyref(sb, &data.file.next, likely, &keys->next);
 	return err ?: keys->next.set == keys->key.set ? -EIO : 0;
 }
 
-static int compose(struct zia_keyfile *file, const struct zia_key *key, const struct zia_key *next)
+static int compose_keyfile(struct zia_keyfile *file, const struct zia_key *key, const struct zia_key *next)
 {
 	const struct ncr_siv_context context = {
 		ZIA_LABEL_REKEY, file, offsetof(struct zia_keyfile, mac)
@@ -65,19 +65,19 @@ int zia_keyfile_write(struct super_block *sb, struct dentry *lower, const struct
 {
 	struct zia_keyfile file;
 
-	return compose(&file, key, next) ?:
+	return compose_keyfile(&file, key, next) ?:
 	       zia_hidden_write(sb, lower, ZIA_KEYFILE, &file,
 				next ? sizeof(file) : sizeof(file.key));
 }
 
-static noinline int verify(struct inode *dir)
+static noinline int verify_keyfile(struct inode *dir)
 {
 	struct zia_inode *zi = zia_inode(dir);
 	struct zia_keyfile found, expected;
 	ssize_t len;
 	int err;
 
-	err = compose(&expected, &zi->key, &zi->next);
+	err = compose_keyfile(&expected, &zi->key, &zi->next);
 	if (err)
 		return err;
 	len = zia_hidden_read(dir->i_sb, zi->lower, ZIA_KEYFILE, &found, sizeof(found));
@@ -96,5 +96,5 @@ int zia_dir_ready(struct inode *dir)
 
 	if (test_bit(ZIA_DAMAGED, flags))
 		return -EIO;
-	return test_bit(ZIA_UNVERIFIED, flags) ? verify(dir) : 0;
+	return test_bit(ZIA_UNVERIFIED, flags) ? verify_keyfile(dir) : 0;
 }

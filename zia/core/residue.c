@@ -48,7 +48,7 @@ static bool has_one_holder(const struct qstr *name)
 	return atomic_read_acquire(&shared->count) == 1;
 }
 
-static void wipe(const struct qstr *name)
+static void wipe_name(const struct qstr *name)
 {
 	memzero_explicit((void *)name->name, name->len);
 }
@@ -58,7 +58,7 @@ static const struct qstr *name_at(const struct rb_node *node)
 	return &rb_entry(node, struct watched, node)->snapshot.name;
 }
 
-static int compare(struct rb_node *a, const struct rb_node *b)
+static int compare_names(struct rb_node *a, const struct rb_node *b)
 {
 	return (name_at(a)->name > name_at(b)->name) - (name_at(a)->name < name_at(b)->name);
 }
@@ -74,7 +74,7 @@ void zia_residue_watch(struct dentry *dentry)
 	watched = kmalloc(sizeof(*watched), GFP_NOFS | __GFP_NOFAIL);
 	take_dentry_name_snapshot(&watched->snapshot, dentry);
 	scoped_guard(spinlock, &watched_lock)
-		known = rb_find_add(&watched->node, &watched_names, compare);
+		known = rb_find_add(&watched->node, &watched_names, compare_names);
 	if (known) {
 		release_dentry_name_snapshot(&watched->snapshot);
 		kfree(watched);
@@ -89,7 +89,7 @@ void zia_residue_wipe(struct dentry *dentry)
 	if (!has_long_name(dentry))
 		return;
 	if (has_one_holder(&dentry->d_name))
-		wipe(&dentry->d_name);
+		wipe_name(&dentry->d_name);
 	else
 		zia_residue_watch(dentry);
 }
@@ -106,7 +106,7 @@ void zia_residue_sweep(void)
 		if (!has_one_holder(&watched->snapshot.name))
 			continue;
 		rb_erase(node, &watched_names);
-		wipe(&watched->snapshot.name);
+		wipe_name(&watched->snapshot.name);
 		release_dentry_name_snapshot(&watched->snapshot);
 		kfree(watched);
 	}

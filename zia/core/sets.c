@@ -86,14 +86,14 @@ static struct zia_set *set_new(struct super_block *sb, const void *descriptor, s
 	return set;
 }
 
-static void publish(struct zia_mount *mount, struct zia_set *set)
+static void publish_set(struct zia_mount *mount, struct zia_set *set)
 {
 	lockdep_assert_held(&mount->sets_lock);
 	list_add_tail_rcu(&set->node, &mount->sets);
 	mount->set_count++;
 }
 
-static struct zia_set *known(struct zia_mount *mount, const u8 *tag)
+static struct zia_set *find_known(struct zia_mount *mount, const u8 *tag)
 {
 	struct zia_set *set;
 
@@ -140,19 +140,19 @@ static struct zia_set *load_copy(struct super_block *sb, const u8 *tag, const ch
 struct zia_set *zia_set_find(struct super_block *sb, const u8 tag[ZIA_TAG_SIZE])
 {
 	struct zia_mount *mount = zia_mount(sb);
-	struct zia_set *set = known(mount, tag);
+	struct zia_set *set = find_known(mount, tag);
 	int err = -EIO;
 
 	if (set)
 		return set;
 	guard(mutex)(&mount->sets_lock);
-	set = known(mount, tag);
+	set = find_known(mount, tag);
 	if (set)
 		return set;
 	for (int i = 0; i < ARRAY_SIZE(copies); i++) {
 		set = load_copy(sb, tag, copies[i]);
 		if (!IS_ERR(set)) {
-			publish(mount, set);
+			publish_set(mount, set);
 			return set;
 		}
 		if (err == -EIO)
@@ -189,7 +189,7 @@ static int write_copy(const struct zia_set *set, const char *copy)
 }
 
 /* Whatever is in the store under the tag may be some directory's only way in: never replace it. */
-static int store(const struct zia_set *set)
+static int store_set(const struct zia_set *set)
 {
 	u8 found[NCR_SET_MAX_SIZE + 1];
 	bool missing[ARRAY_SIZE(copies)];
@@ -230,17 +230,17 @@ struct zia_set *zia_set_install(struct super_block *sb, const void *descriptor, 
 	set = set_new(sb, descriptor, size, kek);
 	if (IS_ERR(set))
 		return set;
-	if (known(mount, set->tag))
+	if (find_known(mount, set->tag))
 		err = -EEXIST;
 	else if (ncr_set_access(set->ncr, current_fsuid()) == -EACCES)
 		err = -EACCES;
 	else
-		err = store(set);
+		err = store_set(set);
 	if (err) {
 		set_free(set);
 		return ERR_PTR(err);
 	}
-	publish(mount, set);
+	publish_set(mount, set);
 	return set;
 }
 

@@ -30,8 +30,8 @@ bool zia_keyref_is_of(const struct zia_keyref *ref, const struct zia_set *set)
 	       !memcmp(ref->tag, set->tag, sizeof(ref->tag));
 }
 
-static void bind(struct binding *binding, const struct zia_envelope *envelope,
-		 const struct zia_purpose *purpose)
+static void make_binding(struct binding *binding, const struct zia_envelope *envelope,
+			 const struct zia_purpose *purpose)
 {
 	size_t extra = purpose->name ? strnlen(purpose->name, XATTR_NAME_MAX) : 0;
 
@@ -50,7 +50,7 @@ int zia_envelope_seal(struct zia_envelope *envelope, const struct zia_key *key,
 
 	zia_keyref_init(&envelope->ref, key);
 	get_random_bytes(envelope->nonce, sizeof(envelope->nonce));
-	bind(&binding, envelope, purpose);
+	make_binding(&binding, envelope, purpose);
 	return ncr_dirkey_encrypt(key->set->ncr, &key->dirkey, &binding.context, plaintext, len,
 				  (u8 *)envelope + CLEAR_SIZE);
 }
@@ -63,7 +63,7 @@ int zia_envelope_open(const struct zia_envelope *envelope, struct zia_set *set,
 
 	if (!zia_keyref_is_of(&envelope->ref, set))
 		return -EIO;
-	bind(&binding, envelope, purpose);
+	make_binding(&binding, envelope, purpose);
 	err = ncr_dirkey_decrypt(set->ncr, &envelope->ref.key, &binding.context,
 				 (const u8 *)envelope + CLEAR_SIZE, NCR_SIV_SIZE + len, plaintext);
 	return err == -EBADMSG ? -EIO : err;

@@ -96,8 +96,8 @@ int zia_hidden_remove(struct super_block *sb, struct dentry *dir, const char *na
 }
 
 /* As the caller if that is allowed, so that the symlink counts against the right quota. */
-static struct dentry *make(struct super_block *sb, struct dentry *dir, const char *name,
-			   const char *target)
+static struct dentry *make_hidden(struct super_block *sb, struct dentry *dir, const char *name,
+				  const char *target)
 {
 	struct dentry *link = zia_tree_symlink(dir, name, target);
 
@@ -108,7 +108,7 @@ static struct dentry *make(struct super_block *sb, struct dentry *dir, const cha
 	return link;
 }
 
-static int replace(struct super_block *sb, struct dentry *dir, const char *name, const char *target)
+static int replace_hidden(struct super_block *sb, struct dentry *dir, const char *name, const char *target)
 {
 	struct dentry *link = zia_hidden_lookup(sb, dir, name);
 	int err;
@@ -121,7 +121,7 @@ static int replace(struct super_block *sb, struct dentry *dir, const char *name,
 		return err;
 
 	zia_hidden_remove(sb, dir, ZIA_TEMPORARY);
-	link = make(sb, dir, ZIA_TEMPORARY, target);
+	link = make_hidden(sb, dir, ZIA_TEMPORARY, target);
 	if (IS_ERR(link))
 		return PTR_ERR(link);
 	CLASS(zia_mounter, saved)(sb);
@@ -142,9 +142,9 @@ int zia_hidden_write(struct super_block *sb, struct dentry *dir, const char *nam
 	if (WARN_ON_ONCE(len > ZIA_HIDDEN_MAX_DATA))
 		return -EIO;
 	zia_base64_encode(target, data, len);
-	link = make(sb, dir, name, target);
+	link = make_hidden(sb, dir, name, target);
 	if (link == ERR_PTR(-EEXIST))
-		return replace(sb, dir, name, target);
+		return replace_hidden(sb, dir, name, target);
 	if (IS_ERR(link))
 		return PTR_ERR(link);
 	dput(link);

@@ -18,8 +18,8 @@ static size_t record_size(size_t len)
 	return ALIGN(offsetof(struct zia_listed, name) + len + 1, __alignof__(struct zia_listed));
 }
 
-static bool collect(struct dir_context *context, const char *name, int len, loff_t pos, u64 ino,
-		    unsigned int type)
+static bool collect_entry(struct dir_context *context, const char *name, int len, loff_t pos, u64 ino,
+			  unsigned int type)
 {
 	struct zia_listing *listing = container_of(context, struct zia_listing, context);
 	struct zia_listed *entry = listing->batch + listing->used;
@@ -46,7 +46,7 @@ int zia_listing_open(struct zia_listing *listing, struct super_block *sb, struct
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	*listing = (struct zia_listing){ .context.actor = collect, .sb = sb, .file = file };
+	*listing = (struct zia_listing){ .context.actor = collect_entry, .sb = sb, .file = file };
 	return 0;
 }
 
@@ -56,7 +56,7 @@ void zia_listing_close(struct zia_listing *listing)
 	kfree(listing->batch);
 }
 
-static int refill(struct zia_listing *listing)
+static int refill_batch(struct zia_listing *listing)
 {
 	int err;
 
@@ -83,7 +83,7 @@ static int refill(struct zia_listing *listing)
 const struct zia_listed *zia_listing_peek(struct zia_listing *listing)
 {
 	if (listing->cursor == listing->used && !listing->ended) {
-		int err = fatal_signal_pending(current) ? -EINTR : refill(listing);
+		int err = fatal_signal_pending(current) ? -EINTR : refill_batch(listing);
 
 		if (err)
 			return ERR_PTR(err);

@@ -171,7 +171,7 @@ static bool is_on_local_disk(const struct inode *inode)
 }
 
 /* Saves the copy that a read would make. Whatever is unusual is left to a read. */
-static struct page *borrow(struct file *lower, pgoff_t index, unsigned long count)
+static struct page *borrow_page(struct file *lower, pgoff_t index, unsigned long count)
 {
 	struct address_space *mapping = lower->f_mapping;
 	bool on_disk = is_on_local_disk(mapping->host);
@@ -217,7 +217,7 @@ static struct page *read_from_disk(struct file *lower, pgoff_t index)
 struct page *zia_lower_get_block(struct file *lower, pgoff_t index, unsigned long count)
 {
 	loff_t pos = zia_block_offset(index);
-	struct page *page = borrow(lower, pos / PAGE_SIZE, count);
+	struct page *page = borrow_page(lower, pos / PAGE_SIZE, count);
 	int err;
 
 	if (page)

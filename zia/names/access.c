@@ -16,7 +16,7 @@
 #include "operations.h"
 
 /* The set that keeps the caller out, with the reason in @err. A refusal outranks an absence. */
-static struct zia_set *obstacle(const struct inode *inode, int *err)
+static struct zia_set *blocking_set(const struct inode *inode, int *err)
 {
 	struct zia_set *next = READ_ONCE(zia_inode(inode)->next.set);
 	struct zia_set *set = zia_inode_set(inode);
@@ -37,7 +37,7 @@ int zia_access_check(const struct inode *inode)
 {
 	int err;
 
-	obstacle(inode, &err);
+	blocking_set(inode, &err);
 	return err;
 }
 
@@ -48,7 +48,7 @@ int zia_access_wait(const struct inode *inode)
 	int err;
 
 	for (;;) {
-		set = obstacle(inode, &err);
+		set = blocking_set(inode, &err);
 		if (err != -EAGAIN)
 			return err;
 		err = zia_gate(set);
@@ -64,7 +64,7 @@ int zia_access_wait_locked(struct inode *inode)
 	int err;
 
 	for (;;) {
-		set = obstacle(inode, &err);
+		set = blocking_set(inode, &err);
 		if (err != -EAGAIN)
 			return err;
 		err = zia_gate_locked(set, inode);
@@ -77,7 +77,7 @@ int zia_access_wait_locked(struct inode *inode)
 int zia_access_wait_listing(struct file *file)
 {
 	int err;
-	struct zia_set *set = obstacle(file_inode(file), &err);
+	struct zia_set *set = blocking_set(file_inode(file), &err);
 
 	if (err != -EAGAIN)
 		return err;

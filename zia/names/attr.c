@@ -43,7 +43,7 @@ int zia_getattr(struct mnt_idmap *idmap, const struct path *path, struct kstat *
 	return 0;
 }
 
-static int change(struct inode *inode, struct iattr attr)
+static int change_lower(struct inode *inode, struct iattr attr)
 {
 	struct vfsmount *lower = zia_mount(inode->i_sb)->lower;
 	int err;
@@ -93,7 +93,7 @@ static int try_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct ia
 		err = zia_redo_settle(inode);
 	if (!err && attr->ia_valid & ATTR_SIZE)
 		err = zia_contents_truncate(inode, attr);
-	return err ?: change(inode, *attr);
+	return err ?: change_lower(inode, *attr);
 }
 
 int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *attr)
@@ -112,7 +112,7 @@ int zia_update_time(struct inode *inode, int flags)
 
 	if (flags & (S_MTIME | S_CTIME)) {
 		CLASS(zia_mounter, saved)(inode->i_sb);
-		return change(inode, (struct iattr){ .ia_valid = ATTR_MTIME | ATTR_CTIME });
+		return change_lower(inode, (struct iattr){ .ia_valid = ATTR_MTIME | ATTR_CTIME });
 	}
 	if (flags & S_ATIME) {
 		touch_atime(&lower);

@@ -55,7 +55,7 @@ static int make_lower(struct dentry *parent, struct dentry *lower, const struct 
 }
 
 /* Gives a new lower directory its keyfile, or else removes it. */
-static int furnish(struct inode *dir, struct dentry *lower, const struct zia_key *key)
+static int add_keyfile(struct inode *dir, struct dentry *lower, const struct zia_key *key)
 {
 	struct dentry *parent = zia_inode(dir)->lower;
 	int err = zia_keyfile_write(dir->i_sb, lower, key, NULL);
@@ -82,14 +82,14 @@ static int make_entry(struct inode *dir, struct dentry *dentry, const struct rec
 	err = (recipe->old ? zia_dentry_sync(dentry) : 0) ?:
 	      make_lower(zia_inode(dir)->lower, lower, recipe);
 	if (!err && S_ISDIR(recipe->mode))
-		err = furnish(dir, lower, &recipe->keys.key);
+		err = add_keyfile(dir, lower, &recipe->keys.key);
 	if (err)
 		zia_entry_abandon(dir, dentry);
 	return err;
 }
 
 /* The inode comes first, so that a want of memory cannot fail a call that has made its object. */
-static int make(struct inode *dir, struct dentry *dentry, const struct recipe *recipe)
+static int make_object(struct inode *dir, struct dentry *dentry, const struct recipe *recipe)
 {
 	struct inode *inode = new_inode(dir->i_sb);
 	int err = inode ? make_entry(dir, dentry, recipe) : -ENOMEM;
@@ -110,7 +110,7 @@ int zia_mknod(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,
 {
 	const struct recipe recipe = { .mode = mode, .dev = dev, .keys.key = *zia_newest_key(dir) };
 
-	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make(dir, dentry, &recipe));
+	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &recipe));
 }
 
 int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
@@ -128,7 +128,7 @@ int zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,
 	err = zia_change_begin(dir);
 	if (err)
 		return err;
-	err = ncr_dirkey_create(key->set->ncr, &key->dirkey) ?: make(dir, dentry, &recipe);
+	err = ncr_dirkey_create(key->set->ncr, &key->dirkey) ?: make_object(dir, dentry, &recipe);
 	return zia_change_end(dir, dentry, err);
 }
 
@@ -144,7 +144,7 @@ int zia_symlink(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentr
 	recipe.target = zia_symlink_seal(&recipe.keys.key, target);
 	err = PTR_ERR_OR_ZERO(recipe.target);
 	if (!err) {
-		err = make(dir, dentry, &recipe);
+		err = make_object(dir, dentry, &recipe);
 		kfree(recipe.target);
 	}
 	return zia_change_end(dir, dentry, err);
@@ -159,7 +159,7 @@ int zia_link(struct dentry *old, struct inode *dir, struct dentry *dentry)
 	dput(parent);
 	if (!same || !zia_dir_accepts(dir, recipe.keys.key.set))
 		return -EXDEV;
-	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make(dir, dentry, &recipe));
+	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &recipe));
 }
 
 static int make_unnamed(struct inode *dir, struct file *file, umode_t mode)

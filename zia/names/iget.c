@@ -80,7 +80,7 @@ static int stands_for(struct inode *inode, void *lower)
 	return inode->i_private == d_inode(lower);
 }
 
-static int attach(struct inode *inode, void *lower)
+static int set_lower_inode(struct inode *inode, void *lower)
 {
 	inode->i_private = d_inode(lower);
 	zia_inode(inode)->lower = dget(lower);
@@ -106,7 +106,7 @@ struct inode *zia_inode_get(struct super_block *sb, struct dentry *lower,
 {
 	unsigned long hash = (unsigned long)d_inode(lower);
 
-	return complete_inode(iget5_locked(sb, hash, stands_for, attach, lower), keys);
+	return complete_inode(iget5_locked(sb, hash, stands_for, set_lower_inode, lower), keys);
 }
 
 /* The same, with no allocation. Takes over @spare, which is from new_inode(). */
@@ -114,7 +114,7 @@ struct inode *zia_inode_get_with(struct inode *spare, struct dentry *lower,
 				 const struct zia_inode_keys *keys)
 {
 	unsigned long hash = (unsigned long)d_inode(lower);
-	struct inode *inode = inode_insert5(spare, hash, stands_for, attach, lower);
+	struct inode *inode = inode_insert5(spare, hash, stands_for, set_lower_inode, lower);
 
 	if (inode != spare)
 		iput(spare);

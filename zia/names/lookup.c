@@ -89,7 +89,7 @@ struct inode *zia_lookup_inode(struct inode *dir, const struct qstr *name, struc
 	return inode;
 }
 
-static struct inode *find(struct inode *dir, struct dentry *dentry)
+static struct inode *lookup_entry(struct inode *dir, struct dentry *dentry)
 {
 	struct zia_name name;
 	struct dentry *lower;
@@ -110,7 +110,7 @@ static struct inode *find(struct inode *dir, struct dentry *dentry)
 
 struct dentry *zia_lookup(struct inode *dir, struct dentry *dentry, unsigned int flags)
 {
-	struct inode *inode = find(dir, dentry);
+	struct inode *inode = lookup_entry(dir, dentry);
 	struct dentry *alias;
 
 	if (IS_ERR(inode))

@@ -36,7 +36,7 @@ int zia_name_encrypt(struct zia_name *name, const struct zia_key *key, const str
 }
 
 /* The bytes that a lower name stands for. */
-static ssize_t gather(u8 *sealed, struct inode *dir, const char *text, size_t len)
+static ssize_t decode_name(u8 *sealed, struct inode *dir, const char *text, size_t len)
 {
 	ssize_t size = zia_base64_decode(sealed, NCR_SIV_SIZE + ZIA_SHORT_NAME_MAX, text, len);
 	struct zia_hidden_name sidecar;
@@ -79,7 +79,7 @@ int zia_name_decrypt(struct zia_plain_name *plain, struct inode *dir, const char
 {
 	const struct zia_inode *zi = zia_inode(dir);
 	u8 sealed[NCR_SIV_SIZE + NAME_MAX + 1];
-	ssize_t size = gather(sealed, dir, text, len);
+	ssize_t size = decode_name(sealed, dir, text, len);
 	int err;
 
 	if (size < 0)

@@ -81,8 +81,8 @@ static struct zia_listing *listing_of(struct file *file)
 }
 
 /* Returns 1 if the caller has no more room. */
-static int emit(struct dir_context *context, struct inode *dir, const struct zia_listed *entry,
-		struct prefetch *prefetch)
+static int emit_entry(struct dir_context *context, struct inode *dir, const struct zia_listed *entry,
+		      struct prefetch *prefetch)
 {
 	struct zia_plain_name plain;
 	bool taken;
@@ -101,7 +101,7 @@ static int emit(struct dir_context *context, struct inode *dir, const struct zia
 	return !taken;
 }
 
-static int list(struct file *file, struct dir_context *context)
+static int list_entries(struct file *file, struct dir_context *context)
 {
 	struct inode *dir = file_inode(file);
 	const struct zia_key *key = &zia_inode(dir)->key;
@@ -119,7 +119,7 @@ static int list(struct file *file, struct dir_context *context)
 		return PTR_ERR(listing);
 
 	while ((entry = zia_listing_peek(listing))) {
-		err = PTR_ERR_OR_ZERO(entry) ?: emit(context, dir, entry, &prefetch);
+		err = PTR_ERR_OR_ZERO(entry) ?: emit_entry(context, dir, entry, &prefetch);
 		if (err)
 			break;
 		zia_listing_advance(listing);
@@ -132,7 +132,7 @@ static int list(struct file *file, struct dir_context *context)
 
 int zia_iterate(struct file *file, struct dir_context *context)
 {
-	return zia_access_wait_listing(file) ?: zia_restart_if_away(list(file, context));
+	return zia_access_wait_listing(file) ?: zia_restart_if_away(list_entries(file, context));
 }
 
 loff_t zia_dir_llseek(struct file *file, loff_t offset, int whence)

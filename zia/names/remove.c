@@ -53,8 +53,8 @@ static int remove_file(struct inode *dir, struct dentry *dentry)
 	return err;
 }
 
-static int remove(struct inode *dir, struct dentry *dentry,
-		  int (*remove_object)(struct inode *dir, struct dentry *dentry))
+static int remove_entry(struct inode *dir, struct dentry *dentry,
+			int (*remove_object)(struct inode *dir, struct dentry *dentry))
 {
 	struct zia_hidden_name sidecar;
 	int err;
@@ -73,10 +73,10 @@ static int remove(struct inode *dir, struct dentry *dentry,
 
 int zia_unlink(struct inode *dir, struct dentry *dentry)
 {
-	return remove(dir, dentry, remove_file);
+	return remove_entry(dir, dentry, remove_file);
 }
 
 int zia_rmdir(struct inode *dir, struct dentry *dentry)
 {
-	return remove(dir, dentry, remove_directory);
+	return remove_entry(dir, dentry, remove_directory);
 }

@@ -23,13 +23,13 @@ static struct zia_set *granted_set(const struct place *place)
 	return d_is_dir(place->dentry) ? zia_inode_set(d_inode(place->dentry)) : NULL;
 }
 
-static int grant(const struct place *place, const struct zia_set *set)
+static int give_grant(const struct place *place, const struct zia_set *set)
 {
 	return set ? zia_grant_give(place->dir, &place->dentry->d_name, set) : 0;
 }
 
-static void revoke(const struct place *place, const struct zia_set *gone,
-		   const struct zia_set *present)
+static void revoke_grant(const struct place *place, const struct zia_set *gone,
+			 const struct zia_set *present)
 {
 	if (gone && gone != present)
 		zia_grant_revoke(place->dir, &place->dentry->d_name, gone);
@@ -124,13 +124,13 @@ static int rename_with_grants(const struct place *from, const struct place *to, 
 	const struct zia_set *returning = flags & RENAME_EXCHANGE ? target : NULL;
 	int err;
 
-	err = grant(to, source) ?: grant(from, returning) ?: rename_object(from, to, flags);
+	err = give_grant(to, source) ?: give_grant(from, returning) ?: rename_object(from, to, flags);
 	if (err) {
-		revoke(to, source, target);
-		revoke(from, returning, source);
+		revoke_grant(to, source, target);
+		revoke_grant(from, returning, source);
 	} else {
-		revoke(to, target, source);
-		revoke(from, source, returning);
+		revoke_grant(to, target, source);
+		revoke_grant(from, source, returning);
 	}
 	return err;
 }

@@ -42,7 +42,7 @@ static bool is_orphan(struct inode *dir, const struct zia_listed *entry)
 		!strcmp(entry->name, ZIA_TEMPORARY)) && is_symlink(dir, entry);
 }
 
-static int inspect(const struct zia_listed *entry, void *data)
+static int scan_entry(const struct zia_listed *entry, void *data)
 {
 	struct survey *survey = data;
 	struct zia_plain_name plain;
@@ -104,7 +104,7 @@ int zia_vacate(struct zia_vacancy *vacancy, struct inode *dir, struct dentry *de
 	if (!zia_dir_accepts(dir, zia_newest_key(victim)->set) ||
 	    !zia_dir_accepts(dir, zia_inode_set(victim)))
 		survey.key_err = zia_access_check(victim) ? -ENOTEMPTY : 0;
-	err = zia_listing_each(sb, lower, inspect, &survey);
+	err = zia_listing_each(sb, lower, scan_entry, &survey);
 	if (err)
 		return err;
 	if (survey.strangers) {

@@ -42,7 +42,7 @@ static ssize_t get_lower(struct dentry *lower, const char *name, void *value, si
 }
 
 /* Gives the size, and a buffer to be freed with kvfree(). @name is NULL for the list of names. */
-static ssize_t fetch(struct dentry *lower, const char *name, void **value)
+static ssize_t read_xattr(struct dentry *lower, const char *name, void **value)
 {
 	ssize_t size;
 
@@ -111,7 +111,7 @@ static int try_get_secret(struct dentry *dentry, struct inode *inode, const char
 	ssize_t len;
 	int err;
 
-	len = zia_access_wait(inode) ?: fetch(zia_inode(inode)->lower, name, (void **)&envelope);
+	len = zia_access_wait(inode) ?: read_xattr(zia_inode(inode)->lower, name, (void **)&envelope);
 	if (len < 0)
 		return len;
 	len -= sizeof(*envelope);
@@ -224,7 +224,7 @@ const struct xattr_handler *const zia_xattr_handlers[] = {
 ssize_t zia_listxattr(struct dentry *dentry, char *list, size_t size)
 {
 	char *names;
-	ssize_t total = fetch(zia_inode(d_inode(dentry))->lower, NULL, (void **)&names);
+	ssize_t total = read_xattr(zia_inode(d_inode(dentry))->lower, NULL, (void **)&names);
 	size_t used = 0, len;
 
 	if (total < 0)
@@ -254,7 +254,7 @@ static int each_attribute(struct dentry *lower, attribute_fn *visit,
 			  const struct conversion *conversion)
 {
 	void *names, *value;
-	ssize_t total = fetch(lower, NULL, &names);
+	ssize_t total = read_xattr(lower, NULL, &names);
 	int err = 0;
 
 	if (total < 0)
@@ -264,7 +264,7 @@ static int each_attribute(struct dentry *lower, attribute_fn *visit,
 
 		if (!is_ours(name))
 			continue;
-		size = fetch(lower, name, &value);
+		size = read_xattr(lower, name, &value);
 		if (size < 0) {
 			err = size == -ENODATA ? 0 : size;
 			continue;
@@ -277,8 +277,8 @@ static int each_attribute(struct dentry *lower, attribute_fn *visit,
 }
 
 /* A value that is not an envelope of the old set is foreign, or is done. */
-static int convert(const char *name, const void *value, size_t size,
-		   const struct conversion *conversion)
+static int convert_xattr(const char *name, const void *value, size_t size,
+			 const struct conversion *conversion)
 {
 	const struct zia_purpose purpose = { ZIA_LABEL_XATTR, name };
 	const struct zia_envelope *envelope = value;
@@ -304,11 +304,11 @@ int zia_xattrs_convert(struct inode *inode, struct zia_set *old, const struct zi
 	const struct conversion conversion = { zia_inode(inode)->lower, old, key };
 
 	CLASS(zia_mounter, saved)(inode->i_sb);
-	return each_attribute(conversion.to, convert, &conversion);
+	return each_attribute(conversion.to, convert_xattr, &conversion);
 }
 
-static int copy(const char *name, const void *value, size_t size,
-		const struct conversion *conversion)
+static int copy_xattr(const char *name, const void *value, size_t size,
+		      const struct conversion *conversion)
 {
 	return zia_tree_setxattr(conversion->to, name, value, size, 0);
 }
@@ -316,5 +316,5 @@ static int copy(const char *name, const void *value, size_t size,
 /* Between two lower inodes. */
 int zia_xattrs_copy(struct dentry *lower, struct dentry *to)
 {
-	return each_attribute(lower, copy, &(struct conversion){ .to = to });
+	return each_attribute(lower, copy_xattr, &(struct conversion){ .to = to });
 }

@@ -52,7 +52,7 @@ bool zia_rekey_is_invited(struct dentry *dentry, const void *descriptor, size_t 
 	return invited;
 }
 
-static int begin(struct inode *dir, struct zia_set *set)
+static int begin_locked(struct inode *dir, struct zia_set *set)
 {
 	struct zia_inode *zi = zia_inode(dir);
 	struct iattr times = zia_tree_times(zi->lower);
@@ -79,7 +79,7 @@ int zia_rekey_begin(struct dentry *dentry, struct zia_set *set)
 	int err;
 
 	inode_lock(dir);
-	err = check_usable(dir) ?: begin(dir, set);
+	err = check_usable(dir) ?: begin_locked(dir, set);
 	inode_unlock(dir);
 	return err;
 }
@@ -197,7 +197,7 @@ static noinline int carry_name(struct inode *dir, const struct qstr *plain, cons
 	return err;
 }
 
-static int carry(const struct zia_listed *entry, void *data)
+static int carry_entry(const struct zia_listed *entry, void *data)
 {
 	struct pass *pass = data;
 	struct zia_plain_name plain;
@@ -226,7 +226,7 @@ static int carry_entries(struct inode *dir)
 
 	do {
 		pass.renamed = 0;
-		err = zia_listing_each(dir->i_sb, zia_inode(dir)->lower, carry, &pass);
+		err = zia_listing_each(dir->i_sb, zia_inode(dir)->lower, carry_entry, &pass);
 		pass.first = false;
 	} while (!err && pass.renamed);
 	return err;
@@ -266,7 +266,7 @@ static int change_over(struct inode *parent, struct dentry *dentry)
 }
 
 /* @parent is NULL for the root. */
-static int finish(struct inode *parent, struct dentry *dentry)
+static int finish_dir(struct inode *parent, struct dentry *dentry)
 {
 	struct inode *dir = d_inode(dentry);
 	struct zia_inode *zi = zia_inode(dir);
@@ -292,7 +292,7 @@ int zia_rekey_finish(struct dentry *dentry)
 	int err;
 
 	if (IS_ROOT(dentry))
-		return finish(NULL, dentry);
+		return finish_dir(NULL, dentry);
 	parent = dget_parent(dentry);
 	above = d_inode(parent);
 	err = zia_access_wait(above);
@@ -303,7 +303,7 @@ int zia_rekey_finish(struct dentry *dentry)
 		else if (d_unhashed(dentry))
 			err = -ENOENT;
 		else
-			err = check_usable(above) ?: finish(above, dentry);
+			err = check_usable(above) ?: finish_dir(above, dentry);
 		inode_unlock(above);
 	}
 	dput(parent);

@@ -8,7 +8,7 @@
 
 static_assert(NCR_ED25519_KEY_SIZE == CURVE25519_KEY_SIZE);
 
-static int layout(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
+static int curve25519_layout(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
 {
 	return ncr_key_add_part(key, NCR_ATTR_SECRET, CURVE25519_KEY_SIZE) ?:
 	       ncr_key_add_part(key, NCR_ATTR_PUBLIC, CURVE25519_KEY_SIZE);
@@ -45,7 +45,7 @@ static int x25519_generate(struct ncr_key *key)
 const struct ncr_key_family ncr_ed25519_family = {
 	.secret = ATTR(SECRET),
 	.public = ATTR(PUBLIC),
-	.layout = layout,
+	.layout = curve25519_layout,
 	.generate = ed25519_generate,
 	.complete = ed25519_complete,
 };
@@ -53,7 +53,7 @@ const struct ncr_key_family ncr_ed25519_family = {
 const struct ncr_key_family ncr_x25519_family = {
 	.secret = ATTR(SECRET),
 	.public = ATTR(PUBLIC),
-	.layout = layout,
+	.layout = curve25519_layout,
 	.generate = x25519_generate,
 	.complete = x25519_complete,
 };
