@@ -20,9 +20,9 @@ struct control {
 	struct netauth_ruleset *trial;
 };
 
-static struct netauth_space *caller_space(void)
+static struct netauth_ns *caller_ns(void)
 {
-	return netauth_space_of(current->nsproxy->net_ns);
+	return netauth_ns_of(current->nsproxy->net_ns);
 }
 
 static long do_version(struct file *file, void *arg)
@@ -32,23 +32,23 @@ static long do_version(struct file *file, void *arg)
 
 static long do_status(struct file *file, void *arg)
 {
-	struct netauth_space *space = caller_space();
+	struct netauth_ns *ns = caller_ns();
 	const struct netauth_ruleset *policy;
 	struct netauth_status *status = arg;
 
 	for (int i = 0; i < NETAUTH_COUNTERS; i++)
-		status->counters[i] = atomic_long_read(&space->counters[i]);
+		status->counters[i] = atomic_long_read(&ns->counters[i]);
 	if (netauth_hooks_active())
 		status->flags |= NETAUTH_STATUS_HOOKS;
 
 	guard(rcu)();
-	policy = netauth_space_policy(space);
+	policy = netauth_ns_policy(ns);
 	if (!policy)
 		return 0;
 	status->flags |= NETAUTH_STATUS_POLICY;
 	if (policy->head.flags & NETAUTH_POLICY_PERMISSIVE)
 		status->flags |= NETAUTH_STATUS_PERMISSIVE;
-	if (netauth_route_tunnel(policy, space->net) > 0)
+	if (netauth_route_tunnel(policy, ns->net) > 0)
 		status->flags |= NETAUTH_STATUS_TUNNEL;
 	status->rules = policy->head.rules.count;
 	status->services = policy->head.services.count;
@@ -96,7 +96,7 @@ static long do_load(struct file *file, void *arg)
 		control->trial = policy;
 		return 0;
 	}
-	err = netauth_space_set_policy(caller_space(), policy);
+	err = netauth_ns_set_policy(caller_ns(), policy);
 	if (err)
 		netauth_policy_free(policy);
 	else
@@ -107,7 +107,7 @@ static long do_load(struct file *file, void *arg)
 static long do_unload(struct file *file, void *arg)
 {
 	netauth_audit_load(NULL);
-	return netauth_space_set_policy(caller_space(), NULL);
+	return netauth_ns_set_policy(caller_ns(), NULL);
 }
 
 static long do_query(struct file *file, void *arg)
@@ -124,19 +124,19 @@ static long do_query(struct file *file, void *arg)
 			err = netauth_query_answer(query, control->trial, &request);
 	else
 		scoped_guard(rcu)
-			err = netauth_query_answer(query, netauth_space_policy(caller_space()),
+			err = netauth_query_answer(query, netauth_ns_policy(caller_ns()),
 						   &request);
 	put_group_info(request.subject.groups);
 	return err;
 }
 
 /* Returns the annex's size, and copies it if it fits. */
-static long read_annex(void *copy, long room)
+static long read_metadata(void *copy, long room)
 {
 	const struct netauth_ruleset *policy;
 
 	guard(rcu)();
-	policy = netauth_space_policy(caller_space());
+	policy = netauth_ns_policy(caller_ns());
 	if (!policy)
 		return -ENOPKG;
 	if (policy->head.annex.count && policy->head.annex.count <= room)
@@ -153,7 +153,7 @@ static long do_annex(struct file *file, void *arg)
 
 	if (wanted->reserved)
 		return -EINVAL;
-	while ((size = read_annex(copy, room)) > room) {
+	while ((size = read_metadata(copy, room)) > room) {
 		if (size > wanted->count)
 			return size;
 		kvfree(copy);
@@ -199,7 +199,7 @@ static long do_socket(struct file *file, void *arg)
 		return -EAFNOSUPPORT;
 	if (!netauth_hooks_active())
 		return -ENOLINK;
-	if (!rcu_access_pointer(caller_space()->policy))
+	if (!rcu_access_pointer(caller_ns()->policy))
 		return -ENOPKG;
 	fd = netauth_fd_reserve(wanted->flags);
 	return fd < 0 ? fd : netauth_fd_install(fd, make_socket(wanted));
@@ -292,12 +292,12 @@ static int __init netauth_init(void)
 	int err;
 
 	netauth_policy_init();
-	err = netauth_hooks_init() ?: netauth_spaces_init();
+	err = netauth_hooks_init() ?: netauth_namespaces_init();
 	if (err)
 		return err;
 	err = misc_register(&netauth_device);
 	if (err)
-		netauth_spaces_exit();
+		netauth_namespaces_exit();
 	return err;
 }
 
@@ -305,7 +305,7 @@ static int __init netauth_init(void)
 static void __exit netauth_exit(void)
 {
 	misc_deregister(&netauth_device);
-	netauth_spaces_exit();
+	netauth_namespaces_exit();
 }
 
 module_init(netauth_init);

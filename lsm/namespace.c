@@ -2,7 +2,7 @@
 /* A network namespace's life, and the changes of its policy. */
 
 #include "client/ticket.h"
-#include "core/space.h"
+#include "core/ns.h"
 #include "hooks/attach.h"
 #include "namespace.h"
 #include "policy/limits.h"
@@ -11,21 +11,21 @@
 
 static void sweep_work(struct work_struct *work)
 {
-	struct netauth_space *space = container_of(work, struct netauth_space, sweep_work.work);
+	struct netauth_ns *ns = container_of(work, struct netauth_ns, sweep.work);
 
-	guard(netauth)(space);
-	netauth_sessions_sweep(space);
-	netauth_tickets_sweep(space);
+	guard(netauth)(ns);
+	netauth_sessions_sweep(ns);
+	netauth_tickets_sweep(ns);
 }
 
 /* Returns the old policy, which readers under RCU may still see. */
-static struct netauth_ruleset *replace_policy(struct netauth_space *space, struct netauth_ruleset *policy)
+static struct netauth_ruleset *replace_policy(struct netauth_ns *ns, struct netauth_ruleset *policy)
 {
-	guard(netauth)(space);
-	policy = rcu_replace_pointer(space->policy, policy, lockdep_is_held(&space->lock));
-	space->generation++;
-	netauth_sessions_review(space);
-	netauth_tickets_review(space);
+	guard(netauth)(ns);
+	policy = rcu_replace_pointer(ns->policy, policy, lockdep_is_held(&ns->lock));
+	ns->generation++;
+	netauth_sessions_review(ns);
+	netauth_tickets_review(ns);
 	return policy;
 }
 
@@ -38,11 +38,11 @@ static void retire_policy(struct netauth_ruleset *policy)
 }
 
 /* Takes over @policy, which may be NULL, unless it fails. */
-int netauth_space_set_policy(struct netauth_space *space, struct netauth_ruleset *policy)
+int netauth_ns_set_policy(struct netauth_ns *ns, struct netauth_ruleset *policy)
 {
 	if (policy && !netauth_hooks_get())
 		return -ENOLINK;
-	policy = replace_policy(space, policy);
+	policy = replace_policy(ns, policy);
 	if (policy)
 		synchronize_rcu_expedited();
 	retire_policy(policy);
@@ -55,44 +55,44 @@ static void init_limit(struct netauth_audit_limit *limit)
 	ratelimit_set_flags(&limit->rate, RATELIMIT_MSG_ON_RELEASE);
 }
 
-static int __net_init space_init(struct net *net)
+static int __net_init ns_init(struct net *net)
 {
-	struct netauth_space *space = netauth_space_of(net);
+	struct netauth_ns *ns = netauth_ns_of(net);
 
-	space->net = net;
-	mutex_init(&space->lock);
-	INIT_LIST_HEAD(&space->discarded);
-	INIT_DELAYED_WORK(&space->sweep, sweep_work);
-	init_limit(&space->denials);
-	init_limit(&space->refusals);
+	ns->net = net;
+	mutex_init(&ns->lock);
+	INIT_LIST_HEAD(&ns->discarded);
+	INIT_DELAYED_WORK(&ns->sweep, sweep_work);
+	init_limit(&ns->denials);
+	init_limit(&ns->refusals);
 	return 0;
 }
 
 /* An RCU grace period passes between this and the next. */
-static void __net_exit space_pre_exit(struct net *net)
+static void __net_exit ns_pre_exit(struct net *net)
 {
-	struct netauth_space *space = netauth_space_of(net);
+	struct netauth_ns *ns = netauth_ns_of(net);
 
-	space->retired = replace_policy(space, NULL);
+	ns->retired = replace_policy(ns, NULL);
 }
 
-static void __net_exit space_exit(struct net *net)
+static void __net_exit ns_exit(struct net *net)
 {
-	struct netauth_space *space = netauth_space_of(net);
+	struct netauth_ns *ns = netauth_ns_of(net);
 
-	cancel_delayed_work_sync(&space->sweep);
-	retire_policy(space->retired);
+	cancel_delayed_work_sync(&ns->sweep);
+	retire_policy(ns->retired);
 }
 
-static struct pernet_operations space_ops = {
-	.init = space_init,
-	.pre_exit = space_pre_exit,
-	.exit = space_exit,
-	.id = &netauth_space_id,
-	.size = sizeof(struct netauth_space),
+static struct pernet_operations ns_ops = {
+	.init = ns_init,
+	.pre_exit = ns_pre_exit,
+	.exit = ns_exit,
+	.id = &netauth_ns_id,
+	.size = sizeof(struct netauth_ns),
 };
 
-int __init netauth_spaces_init(void)
+int __init netauth_namespaces_init(void)
 {
 	int err = -ENOMEM;
 
@@ -102,7 +102,7 @@ int __init netauth_spaces_init(void)
 	netauth_user_wq = alloc_workqueue("netauth_user", 0, 0);
 	if (!netauth_user_wq)
 		goto destroy;
-	err = register_pernet_subsys(&space_ops);
+	err = register_pernet_subsys(&ns_ops);
 	if (!err)
 		return 0;
 	destroy_workqueue(netauth_user_wq);
@@ -111,9 +111,9 @@ destroy:
 	return err;
 }
 
-void netauth_spaces_exit(void)
+void netauth_namespaces_exit(void)
 {
-	unregister_pernet_subsys(&space_ops);
+	unregister_pernet_subsys(&ns_ops);
 	destroy_workqueue(netauth_user_wq);
 	destroy_workqueue(netauth_wq);
 }

@@ -2,10 +2,10 @@
 #ifndef _NETAUTH_NAMESPACE_H
 #define _NETAUTH_NAMESPACE_H
 
-#include "core/space.h"
+#include "core/ns.h"
 
-int netauth_spaces_init(void);
-void netauth_spaces_exit(void);
-int netauth_space_set_policy(struct netauth_space *space, struct netauth_ruleset *policy);
+int netauth_namespaces_init(void);
+void netauth_namespaces_exit(void);
+int netauth_ns_set_policy(struct netauth_ns *ns, struct netauth_ruleset *policy);
 
 #endif /* _NETAUTH_NAMESPACE_H */

@@ -17,20 +17,20 @@
 
 static_assert(NCR_IDENTITY_SIZE == NCR_ED25519_KEY_SIZE);
 static_assert(NCR_IDENTITY_SIG_SIZE == NCR_ED25519_SIG_SIZE);
-static_assert(NCR_PACT_SHARE_SIZE == CURVE25519_KEY_SIZE);
+static_assert(NCR_PSK_SHARE_SIZE == CURVE25519_KEY_SIZE);
 
-enum pact_state { PACT_OFFERED, PACT_AGREED, PACT_WIPED };
+enum psk_state { PSK_OFFERED, PSK_AGREED, PSK_WIPED };
 
-struct ncr_pact {
+struct ncr_psk {
 	struct ncr_key *key;		/* NULL on a server */
-	struct list_head link;		/* in keyed_pacts, if it has a key */
+	struct list_head link;		/* in keyed_psks, if it has a key */
 	struct mutex lock;		/* of the rest */
-	enum pact_state state;
+	enum psk_state state;
 	u8 secret[CURVE25519_KEY_SIZE];	/* our share's while offered, then the agreed one */
 };
 
-static LIST_HEAD(keyed_pacts);
-static DEFINE_MUTEX(keyed_pacts_lock);
+static LIST_HEAD(keyed_psks);
+static DEFINE_MUTEX(keyed_psks_lock);
 
 static int gate_error(int err)
 {
@@ -91,29 +91,29 @@ int ncr_identity_verify(const u8 *public, const void *text, size_t len, const u8
 }
 EXPORT_SYMBOL_GPL(ncr_identity_verify);
 
-static void psk_wipe(struct ncr_pact *pact)
+static void psk_wipe(struct ncr_psk *psk)
 {
-	lockdep_assert_held(&pact->lock);
-	memzero_explicit(pact->secret, sizeof(pact->secret));
-	pact->state = PACT_WIPED;
+	lockdep_assert_held(&psk->lock);
+	memzero_explicit(psk->secret, sizeof(psk->secret));
+	psk->state = PSK_WIPED;
 }
 
-/* Wipes the pact if its key's token is away, and returns its state. */
-static enum pact_state psk_review(struct ncr_pact *pact)
+/* Wipes the PSK if its key's token is away, and returns its state. */
+static enum psk_state psk_review(struct ncr_psk *psk)
 {
-	if (pact->key && ncr_gate_check(pact->key))
-		psk_wipe(pact);
-	return pact->state;
+	if (psk->key && ncr_gate_check(psk->key))
+		psk_wipe(psk);
+	return psk->state;
 }
 
 static int review_all(struct notifier_block *block, unsigned long event, void *data)
 {
-	struct ncr_pact *pact;
+	struct ncr_psk *psk;
 
-	guard(mutex)(&keyed_pacts_lock);
-	list_for_each_entry(pact, &keyed_pacts, link) {
-		guard(mutex)(&pact->lock);
-		psk_review(pact);
+	guard(mutex)(&keyed_psks_lock);
+	list_for_each_entry(psk, &keyed_psks, link) {
+		guard(mutex)(&psk->lock);
+		psk_review(psk);
 	}
 	return NOTIFY_OK;
 }
@@ -121,81 +121,81 @@ static int review_all(struct notifier_block *block, unsigned long event, void *d
 /* The chain is this module's own, so the block never has to leave it. */
 static struct notifier_block loss_watcher = { .notifier_call = review_all };
 
-static noinline int psk_offer(struct ncr_pact *pact, u8 *share)
+static noinline int psk_offer(struct ncr_psk *psk, u8 *share)
 {
-	curve25519_generate_secret(pact->secret);
-	return curve25519_generate_public(share, pact->secret) ? 0 : -EDOM;
+	curve25519_generate_secret(psk->secret);
+	return curve25519_generate_public(share, psk->secret) ? 0 : -EDOM;
 }
 
-struct ncr_pact *ncr_pact_new(struct ncr_key *key, u8 *share)
+struct ncr_psk *ncr_psk_new(struct ncr_key *key, u8 *share)
 {
-	struct ncr_pact *pact = kzalloc(sizeof(*pact), GFP_KERNEL);
+	struct ncr_psk *psk = kzalloc(sizeof(*psk), GFP_KERNEL);
 	int err;
 
-	if (!pact)
+	if (!psk)
 		return ERR_PTR(-ENOMEM);
-	mutex_init(&pact->lock);
-	err = ncr_wipe_stack(psk_offer(pact, share));
+	mutex_init(&psk->lock);
+	err = ncr_wipe_stack(psk_offer(psk, share));
 	if (err) {
-		kfree_sensitive(pact);
+		kfree_sensitive(psk);
 		return ERR_PTR(err);
 	}
 	if (key) {
 		DO_ONCE_SLEEPABLE(blocking_notifier_chain_register, &ncr_token_losses,
 				  &loss_watcher);
-		pact->key = ncr_key_get(key);
-		scoped_guard(mutex, &keyed_pacts_lock)
-			list_add(&pact->link, &keyed_pacts);
+		psk->key = ncr_key_get(key);
+		scoped_guard(mutex, &keyed_psks_lock)
+			list_add(&psk->link, &keyed_psks);
 	}
-	return pact;
+	return psk;
 }
-EXPORT_SYMBOL_GPL(ncr_pact_new);
+EXPORT_SYMBOL_GPL(ncr_psk_new);
 
-static noinline int psk_agree(struct ncr_pact *pact, const u8 *peer_share, const void *text, size_t len)
+static noinline int psk_agree(struct ncr_psk *psk, const u8 *peer_share, const void *text, size_t len)
 {
 	u8 shared[CURVE25519_KEY_SIZE];
 
-	if (!curve25519(shared, pact->secret, peer_share))
+	if (!curve25519(shared, psk->secret, peer_share))
 		return -EDOM;
-	blake2s(pact->secret, text, shared, sizeof(pact->secret), len, sizeof(shared));
+	blake2s(psk->secret, text, shared, sizeof(psk->secret), len, sizeof(shared));
 	memzero_explicit(shared, sizeof(shared));
-	pact->state = PACT_AGREED;
+	psk->state = PSK_AGREED;
 	return 0;
 }
 
-int ncr_pact_agree(struct ncr_pact *pact, const u8 *peer_share, const void *text, size_t len)
+int ncr_psk_agree(struct ncr_psk *psk, const u8 *peer_share, const void *text, size_t len)
 {
-	guard(mutex)(&pact->lock);
-	if (psk_review(pact) != PACT_OFFERED)
+	guard(mutex)(&psk->lock);
+	if (psk_review(psk) != PSK_OFFERED)
 		return -EKEYEXPIRED;
-	return ncr_wipe_stack(psk_agree(pact, peer_share, text, len));
+	return ncr_wipe_stack(psk_agree(psk, peer_share, text, len));
 }
-EXPORT_SYMBOL_GPL(ncr_pact_agree);
+EXPORT_SYMBOL_GPL(ncr_psk_agree);
 
-static noinline int psk_authenticate(const struct ncr_pact *pact, const void *text, size_t len, u8 *mac)
+static noinline int psk_authenticate(const struct ncr_psk *psk, const void *text, size_t len, u8 *mac)
 {
-	blake2s(mac, text, pact->secret, NCR_PACT_MAC_SIZE, len, sizeof(pact->secret));
+	blake2s(mac, text, psk->secret, NCR_PSK_MAC_SIZE, len, sizeof(psk->secret));
 	return 0;
 }
 
-int ncr_pact_mac(struct ncr_pact *pact, const void *text, size_t len, u8 *mac)
+int ncr_psk_mac(struct ncr_psk *psk, const void *text, size_t len, u8 *mac)
 {
-	guard(mutex)(&pact->lock);
-	if (psk_review(pact) != PACT_AGREED)
+	guard(mutex)(&psk->lock);
+	if (psk_review(psk) != PSK_AGREED)
 		return -EKEYEXPIRED;
-	return ncr_wipe_stack(psk_authenticate(pact, text, len, mac));
+	return ncr_wipe_stack(psk_authenticate(psk, text, len, mac));
 }
-EXPORT_SYMBOL_GPL(ncr_pact_mac);
+EXPORT_SYMBOL_GPL(ncr_psk_mac);
 
-void ncr_pact_free(struct ncr_pact *pact)
+void ncr_psk_free(struct ncr_psk *psk)
 {
-	if (!pact)
+	if (!psk)
 		return;
-	if (pact->key) {
-		scoped_guard(mutex, &keyed_pacts_lock)
-			list_del(&pact->link);
-		ncr_key_put(pact->key);
+	if (psk->key) {
+		scoped_guard(mutex, &keyed_psks_lock)
+			list_del(&psk->link);
+		ncr_key_put(psk->key);
 	}
-	kfree_sensitive(pact);
+	kfree_sensitive(psk);
 }
-EXPORT_SYMBOL_GPL(ncr_pact_free);
+EXPORT_SYMBOL_GPL(ncr_psk_free);

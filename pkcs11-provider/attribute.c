@@ -202,7 +202,7 @@ static CK_RV read_one(struct object *object, CK_ATTRIBUTE *attr)
 	return rv;
 }
 
-static CK_RV read_all(struct session *session __attribute__((unused)), CK_OBJECT_HANDLE handle,
+static CK_RV read_all(struct p11_session *session __attribute__((unused)), CK_OBJECT_HANDLE handle,
 		      CK_ATTRIBUTE *attrs, CK_ULONG count)
 {
 	struct object *object scoped_object = NULL;
@@ -228,7 +228,7 @@ CK_RV C_GetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_
 	return session_call(handle, read_all, object, attrs, count);
 }
 
-static CK_RV measure(struct session *session __attribute__((unused)), CK_OBJECT_HANDLE handle,
+static CK_RV measure(struct p11_session *session __attribute__((unused)), CK_OBJECT_HANDLE handle,
 		     CK_ULONG *size)
 {
 	struct object *object scoped_object = NULL;

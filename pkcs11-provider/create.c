@@ -9,7 +9,7 @@
 #include "record.h"
 #include "stores.h"
 
-CK_RV create_check(const struct session *session, const struct template *template,
+CK_RV create_check(const struct p11_session *session, const struct template *template,
 		   enum template_purpose purpose, CK_OBJECT_CLASS class, enum ncr_type type)
 {
 	if (template_bool(template, CKA_TOKEN, false) && !session->writable)
@@ -23,7 +23,7 @@ CK_RV create_seal_data(struct ncr_object *record)
 }
 
 /* Seals @key into the record. It is loaded again at its first use, as any stored key is. */
-static CK_RV prepare_for_store(const struct session *session, struct ncr_object *record, int key,
+static CK_RV prepare_for_store(const struct p11_session *session, struct ncr_object *record, int key,
 			       struct ncr_store **store)
 {
 	struct ncr_store *stores[NCR_MAX_STORES];
@@ -39,7 +39,7 @@ static CK_RV prepare_for_store(const struct session *session, struct ncr_object 
 	return rv;
 }
 
-CK_RV create_from_record(const struct session *session, bool token, struct ncr_object *record,
+CK_RV create_from_record(const struct p11_session *session, bool token, struct ncr_object *record,
 			 int key, struct object **object)
 {
 	struct ncr_store *store;
@@ -84,7 +84,7 @@ static CK_RV fill_record(const struct template *template, CK_OBJECT_CLASS class,
 	       create_drop_uses(template, record);
 }
 
-CK_RV create_object(const struct session *session, const struct template *template,
+CK_RV create_object(const struct p11_session *session, const struct template *template,
 		    CK_OBJECT_CLASS class, enum ncr_type type, int key, struct object **object)
 {
 	struct ncr_object *record = ncr_object_new(object_kind(class));
@@ -139,7 +139,7 @@ CK_RV create_publish(struct object *const *objects, size_t count, CK_OBJECT_HAND
 	return rv;
 }
 
-CK_RV create_one(const struct session *session, const struct template *template,
+CK_RV create_one(const struct p11_session *session, const struct template *template,
 		 CK_OBJECT_CLASS class, enum ncr_type type, int key, CK_OBJECT_HANDLE *handle)
 {
 	struct object *object scoped_object = NULL;
@@ -164,7 +164,7 @@ static uint32_t import_flags(const struct template *template, CK_OBJECT_CLASS cl
 	return policy_uses(type, asked, denied | USE_PUBLIC) | policy_exposure(template, 0);
 }
 
-static CK_RV import_key(const struct session *session, const struct template *template,
+static CK_RV import_key(const struct p11_session *session, const struct template *template,
 			CK_OBJECT_CLASS class, CK_OBJECT_HANDLE *handle)
 {
 	struct ncr_params *params scoped_params = ncr_params_new();
@@ -208,7 +208,7 @@ static bool is_x509(const struct template *template)
 	       ncr_der_cert_field(der->pValue, der->ulValueLen, NCR_CERT_PUBLIC_KEY, &start) >= 0;
 }
 
-static CK_RV create(struct session *session, const struct template *template,
+static CK_RV create(struct p11_session *session, const struct template *template,
 		    CK_OBJECT_HANDLE *handle)
 {
 	CK_OBJECT_CLASS class;

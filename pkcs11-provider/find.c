@@ -13,7 +13,7 @@
 #include "template.h"
 
 struct query {
-	struct session *session;
+	struct p11_session *session;
 	const struct template *template;
 	enum ncr_kind kind;		/* zero for all */
 	const CK_ATTRIBUTE *label;	/* each NULL if not given */
@@ -241,7 +241,7 @@ static CK_RV search_sessions(struct query *query)
 	return rv;
 }
 
-static CK_RV run(struct session *session, const struct template *template)
+static CK_RV run(struct p11_session *session, const struct template *template)
 {
 	struct query query = {
 		.session = session,
@@ -264,7 +264,7 @@ static CK_RV run(struct session *session, const struct template *template)
 	return rv;
 }
 
-static CK_RV start(struct session *session, const struct template *template)
+static CK_RV start(struct p11_session *session, const struct template *template)
 {
 	CK_RV rv;
 
@@ -278,7 +278,7 @@ static CK_RV start(struct session *session, const struct template *template)
 	return rv;
 }
 
-static CK_RV next(struct session *session, CK_OBJECT_HANDLE *handles, CK_ULONG max,
+static CK_RV next(struct p11_session *session, CK_OBJECT_HANDLE *handles, CK_ULONG max,
 		  CK_ULONG *count)
 {
 	struct search *search = &session->search;
@@ -292,7 +292,7 @@ static CK_RV next(struct session *session, CK_OBJECT_HANDLE *handles, CK_ULONG m
 	return CKR_OK;
 }
 
-static CK_RV finish(struct session *session)
+static CK_RV finish(struct p11_session *session)
 {
 	if (!session->search.active)
 		return CKR_OPERATION_NOT_INITIALIZED;

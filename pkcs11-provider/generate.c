@@ -43,7 +43,7 @@ static CK_RV generation_code(int key, const struct ncr_params *params)
 	return key == -ENOPKG ? CKR_KEY_SIZE_RANGE : rv;
 }
 
-static CK_RV describe_secret(const struct session *session, const struct template *template,
+static CK_RV describe_secret(const struct p11_session *session, const struct template *template,
 			     const struct key_type *type, bool needs_size,
 			     struct ncr_params *params)
 {
@@ -53,7 +53,7 @@ static CK_RV describe_secret(const struct session *session, const struct templat
 			params);
 }
 
-static CK_RV generate_key(struct session *session, const CK_MECHANISM *mechanism,
+static CK_RV generate_key(struct p11_session *session, const CK_MECHANISM *mechanism,
 			  const struct template *template, CK_OBJECT_HANDLE *handle)
 {
 	struct request request scoped_request = {};
@@ -103,7 +103,7 @@ static CK_RV check_domain(const struct template *public, enum ncr_type type)
 	return CKR_OK;
 }
 
-static CK_RV describe_pair(const struct session *session, const struct template *public,
+static CK_RV describe_pair(const struct p11_session *session, const struct template *public,
 			   const struct template *private, enum ncr_type type,
 			   struct ncr_params *params)
 {
@@ -146,7 +146,7 @@ static uint32_t pair_flags(const struct template *public, const struct template 
 	       policy_exposure(private, 0);
 }
 
-static CK_RV create_pair(const struct session *session, const struct template *public,
+static CK_RV create_pair(const struct p11_session *session, const struct template *public,
 			 const struct template *private, enum ncr_type type, int key,
 			 CK_OBJECT_HANDLE handles[MAX_CREATED])
 {
@@ -161,7 +161,7 @@ static CK_RV create_pair(const struct session *session, const struct template *p
 	       create_publish((struct object *[]){ public_half, private_half }, 2, handles);
 }
 
-static CK_RV generate_pair(struct session *session, const CK_MECHANISM *mechanism,
+static CK_RV generate_pair(struct p11_session *session, const CK_MECHANISM *mechanism,
 			   const struct template *public, const struct template *private,
 			   CK_OBJECT_HANDLE *public_handle, CK_OBJECT_HANDLE *private_handle)
 {
@@ -230,7 +230,7 @@ static uint32_t derived_flags(const struct template *template, const struct requ
 	return policy_for_secret(template, type, bits, exposure);
 }
 
-static CK_RV derive_key(struct session *session, const CK_MECHANISM *mechanism,
+static CK_RV derive_key(struct p11_session *session, const CK_MECHANISM *mechanism,
 			CK_OBJECT_HANDLE base, const struct template *template,
 			CK_OBJECT_HANDLE *handle)
 {

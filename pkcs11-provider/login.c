@@ -18,7 +18,7 @@ static CK_RV set_user(struct token *token, CK_USER_TYPE user)
 	return CKR_OK;
 }
 
-static CK_RV log_in(struct session *session, CK_USER_TYPE user)
+static CK_RV log_in(struct p11_session *session, CK_USER_TYPE user)
 {
 	CK_RV rv;
 
@@ -32,7 +32,7 @@ static CK_RV log_in(struct session *session, CK_USER_TYPE user)
 	return rv;
 }
 
-static CK_RV log_out(struct session *session)
+static CK_RV log_out(struct p11_session *session)
 {
 	struct token *token = &session_tokens[session->slot];
 	CK_RV rv;

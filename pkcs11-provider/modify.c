@@ -46,7 +46,7 @@ static CK_RV apply(struct object *old, const struct template *template, bool tok
 }
 
 /* @token says whether the result is written to a store. */
-static CK_RV check_permitted(const struct session *session, struct object *object, bool token,
+static CK_RV check_permitted(const struct p11_session *session, struct object *object, bool token,
 			     CK_ATTRIBUTE_TYPE permission)
 {
 	if (token && !session->writable)
@@ -54,7 +54,7 @@ static CK_RV check_permitted(const struct session *session, struct object *objec
 	return attribute_is_true(object, permission) ? CKR_OK : CKR_ACTION_PROHIBITED;
 }
 
-static CK_RV copy(struct session *session, CK_OBJECT_HANDLE handle,
+static CK_RV copy(struct p11_session *session, CK_OBJECT_HANDLE handle,
 		  const struct template *template, CK_OBJECT_HANDLE *copied)
 {
 	struct object *old scoped_object = NULL, *new scoped_object = NULL;
@@ -98,7 +98,7 @@ static CK_RV rewrite(const struct object *old, struct ncr_object *record, int ke
 	return rv;
 }
 
-static CK_RV try_set(const struct session *session, CK_OBJECT_HANDLE handle,
+static CK_RV try_set(const struct p11_session *session, CK_OBJECT_HANDLE handle,
 		     const struct template *template)
 {
 	struct object *old scoped_object = NULL, *new scoped_object = NULL;
@@ -117,7 +117,7 @@ static CK_RV try_set(const struct session *session, CK_OBJECT_HANDLE handle,
 	return object_new(record, key, &new) ?: handle_replace(old, new) ? CKR_OK : CKR_LOST_RACE;
 }
 
-static CK_RV set(struct session *session, CK_OBJECT_HANDLE handle, const struct template *template)
+static CK_RV set(struct p11_session *session, CK_OBJECT_HANDLE handle, const struct template *template)
 {
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		CK_RV rv = template_readable(template) ?: try_set(session, handle, template);
@@ -134,7 +134,7 @@ CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_
 	return session_call(handle, set, object, TEMPLATE(attrs, count));
 }
 
-static CK_RV destroy(struct session *session, CK_OBJECT_HANDLE handle)
+static CK_RV destroy(struct p11_session *session, CK_OBJECT_HANDLE handle)
 {
 	struct object *object scoped_object = NULL;
 	CK_RV rv = handle_get(handle, &object) ?:

@@ -33,7 +33,7 @@ static CK_RV end(struct operation *op, CK_RV rv)
 }
 
 /* The session's operation of this kind, which is active if its own @kind is set. */
-static struct operation *operation_of(struct session *session, enum ncr_operation kind)
+static struct operation *operation_of(struct p11_session *session, enum ncr_operation kind)
 {
 	struct operation *op = &session->operations[kind - 1];
 
@@ -42,7 +42,7 @@ static struct operation *operation_of(struct session *session, enum ncr_operatio
 	return op;
 }
 
-void operation_cancel(struct session *session, CK_FLAGS functions)
+void operation_cancel(struct p11_session *session, CK_FLAGS functions)
 {
 	for (int i = 0; i < OPERATION_COUNT; i++) {
 		if (function_of[session->operations[i].kind] & functions)
@@ -50,7 +50,7 @@ void operation_cancel(struct session *session, CK_FLAGS functions)
 	}
 }
 
-bool operation_any(const struct session *session)
+bool operation_any(const struct p11_session *session)
 {
 	for (int i = 0; i < OPERATION_COUNT; i++) {
 		if (session->operations[i].kind)
@@ -59,7 +59,7 @@ bool operation_any(const struct session *session)
 	return false;
 }
 
-void operation_inherit(struct session *session)
+void operation_inherit(struct p11_session *session)
 {
 	for (int i = 0; i < OPERATION_COUNT; i++) {
 		struct operation *op = &session->operations[i];
@@ -69,7 +69,7 @@ void operation_inherit(struct session *session)
 	}
 }
 
-CK_RV operation_init(struct session *session, enum ncr_operation kind,
+CK_RV operation_init(struct p11_session *session, enum ncr_operation kind,
 		     const CK_MECHANISM *mechanism, CK_OBJECT_HANDLE key)
 {
 	struct operation *op = operation_of(session, kind);
@@ -210,7 +210,7 @@ static CK_RV go_on(struct operation *op, CK_RV rv)
 	return rv ? end(op, rv) : CKR_OK;
 }
 
-CK_RV operation_produce(struct session *session, enum ncr_operation kind, enum step step,
+CK_RV operation_produce(struct p11_session *session, enum ncr_operation kind, enum step step,
 			struct io io)
 {
 	struct operation *op = operation_of(session, kind);
@@ -221,7 +221,7 @@ CK_RV operation_produce(struct session *session, enum ncr_operation kind, enum s
 	return step == STEP_UPDATE ? go_on(op, rv) : end(op, rv);
 }
 
-CK_RV operation_absorb(struct session *session, enum ncr_operation kind, const CK_BYTE *in,
+CK_RV operation_absorb(struct p11_session *session, enum ncr_operation kind, const CK_BYTE *in,
 		       CK_ULONG len)
 {
 	struct operation *op = operation_of(session, kind);
@@ -245,7 +245,7 @@ static CK_RV absorb_key(const struct operation *op, CK_OBJECT_HANDLE handle)
 			    IN_OPERATION);
 }
 
-CK_RV operation_absorb_key(struct session *session, CK_OBJECT_HANDLE key)
+CK_RV operation_absorb_key(struct p11_session *session, CK_OBJECT_HANDLE key)
 {
 	struct operation *op = operation_of(session, NCR_OP_DIGEST);
 
@@ -272,7 +272,7 @@ static CK_RV verify(struct operation *op, enum step step, const struct io *io, c
 	return code(op, err);
 }
 
-CK_RV operation_verify(struct session *session, enum step step, struct io io, const CK_BYTE *sig,
+CK_RV operation_verify(struct p11_session *session, enum step step, struct io io, const CK_BYTE *sig,
 		       CK_ULONG sig_len)
 {
 	struct operation *op = operation_of(session, NCR_OP_VERIFY);

@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-struct session;
+struct p11_session;
 
 /* A session has one of these for each enum ncr_operation. All zeros when it is not active. */
 struct operation {
@@ -20,10 +20,10 @@ struct operation {
 #define OPERATION_COUNT NCR_OP_DIGEST
 
 /* Ends the operations that @functions name with CKF_ENCRYPT and the like. */
-void operation_cancel(struct session *session, CK_FLAGS functions);
-bool operation_any(const struct session *session);
+void operation_cancel(struct p11_session *session, CK_FLAGS functions);
+bool operation_any(const struct p11_session *session);
 /* For the child of fork(). Calls nothing. */
-void operation_inherit(struct session *session);
+void operation_inherit(struct p11_session *session);
 
 /* The caller's input, and its buffer for the output with the standard's in-and-out length. */
 struct io {
@@ -40,17 +40,17 @@ enum step {
 };
 
 /* A NULL @mechanism cancels. */
-CK_RV operation_init(struct session *session, enum ncr_operation kind,
+CK_RV operation_init(struct p11_session *session, enum ncr_operation kind,
 		     const CK_MECHANISM *mechanism, CK_OBJECT_HANDLE key);
 /* A step that has output. */
-CK_RV operation_produce(struct session *session, enum ncr_operation kind, enum step step,
+CK_RV operation_produce(struct p11_session *session, enum ncr_operation kind, enum step step,
 			struct io io);
 /* A part that has none. */
-CK_RV operation_absorb(struct session *session, enum ncr_operation kind, const CK_BYTE *in,
+CK_RV operation_absorb(struct p11_session *session, enum ncr_operation kind, const CK_BYTE *in,
 		       CK_ULONG len);
-CK_RV operation_absorb_key(struct session *session, CK_OBJECT_HANDLE key);
+CK_RV operation_absorb_key(struct p11_session *session, CK_OBJECT_HANDLE key);
 /* STEP_ONCE or STEP_FINAL of a verification. */
-CK_RV operation_verify(struct session *session, enum step step, struct io io, const CK_BYTE *sig,
+CK_RV operation_verify(struct p11_session *session, enum step step, struct io io, const CK_BYTE *sig,
 		       CK_ULONG sig_len);
 
 #endif /* NCR_PKCS11_OPERATION_H */

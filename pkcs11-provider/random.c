@@ -5,13 +5,13 @@
 #include "session.h"
 
 /* The kernel seeds its own generator. */
-static CK_RV seed_random(struct session *session __attribute__((unused)), const CK_BYTE *seed,
+static CK_RV seed_random(struct p11_session *session __attribute__((unused)), const CK_BYTE *seed,
 			 CK_ULONG len)
 {
 	return !seed && len ? CKR_ARGUMENTS_BAD : CKR_RANDOM_SEED_NOT_SUPPORTED;
 }
 
-static CK_RV generate_random(struct session *session __attribute__((unused)), CK_BYTE *out,
+static CK_RV generate_random(struct p11_session *session __attribute__((unused)), CK_BYTE *out,
 			     CK_ULONG len)
 {
 	while (len) {

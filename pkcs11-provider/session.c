@@ -9,22 +9,22 @@
 
 /* All under the module's lock. A handle is not used again, even after C_Finalize(). */
 struct token session_tokens[SLOT_COUNT];
-static LIST_HEAD(, session) sessions;
+static LIST_HEAD(, p11_session) sessions;
 static struct table table;
 
 static bool claim_if_idle(void *item)
 {
 	enum session_use idle = SESSION_IDLE;
-	struct session *session = item;
+	struct p11_session *session = item;
 
 	return atomic_compare_exchange_strong(&session->use, &idle, SESSION_BUSY);
 }
 
 /* Takes the session once no thread is in it. NULL if it does not exist, or no longer does. */
-static struct session *await(CK_SESSION_HANDLE handle)
+static struct p11_session *await(CK_SESSION_HANDLE handle)
 {
 	for (;;) {
-		struct session *session = table_get(&table, handle);
+		struct p11_session *session = table_get(&table, handle);
 
 		if (!session || atomic_exchange(&session->use, SESSION_WANTED) == SESSION_IDLE)
 			return session;
@@ -32,7 +32,7 @@ static struct session *await(CK_SESSION_HANDLE handle)
 	}
 }
 
-CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session)
+CK_RV session_enter(CK_SESSION_HANDLE handle, struct p11_session **session)
 {
 	CK_RV rv;
 
@@ -48,7 +48,7 @@ CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session)
 	return *session ? CKR_OK : CKR_SESSION_HANDLE_INVALID;
 }
 
-CK_RV session_leave(struct session *session, CK_RV rv)
+CK_RV session_leave(struct p11_session *session, CK_RV rv)
 {
 	if (atomic_exchange(&session->use, SESSION_IDLE) == SESSION_WANTED) {
 		module_lock();
@@ -62,7 +62,7 @@ static CK_RV open_session(CK_SLOT_ID slot, CK_FLAGS flags, CK_SESSION_HANDLE *ha
 {
 	struct token *token = &session_tokens[slot];
 	bool writable = flags & CKF_RW_SESSION;
-	struct session *session;
+	struct p11_session *session;
 
 	if (!handle)
 		return CKR_ARGUMENTS_BAD;
@@ -74,7 +74,7 @@ static CK_RV open_session(CK_SLOT_ID slot, CK_FLAGS flags, CK_SESSION_HANDLE *ha
 	session = malloc(sizeof(*session));
 	if (!session)
 		return CKR_HOST_MEMORY;
-	*session = (struct session){ .slot = slot, .writable = writable };
+	*session = (struct p11_session){ .slot = slot, .writable = writable };
 	session->handle = table_reserve(&table);
 	if (!session->handle) {
 		free(session);
@@ -101,7 +101,7 @@ CK_RV C_OpenSession(CK_SLOT_ID slot, CK_FLAGS flags, void *application __attribu
 }
 
 /* @flags name operations as they do in a mechanism's description. */
-static CK_RV cancel(struct session *session, CK_FLAGS flags)
+static CK_RV cancel(struct p11_session *session, CK_FLAGS flags)
 {
 	operation_cancel(session, flags);
 	if (flags & CKF_FIND_OBJECTS)
@@ -116,7 +116,7 @@ CK_RV C_SessionCancel(CK_SESSION_HANDLE handle, CK_FLAGS flags)
 
 static CK_RV close_session(CK_SESSION_HANDLE handle)
 {
-	struct session *session = await(handle);
+	struct p11_session *session = await(handle);
 	struct token *token;
 
 	if (!session)
@@ -147,7 +147,7 @@ CK_RV C_CloseSession(CK_SESSION_HANDLE handle)
 
 static CK_SESSION_HANDLE first_in_slot(CK_SLOT_ID slot)
 {
-	const struct session *session;
+	const struct p11_session *session;
 
 	LIST_FOREACH(session, &sessions, link) {
 		if (session->slot == slot)
@@ -183,7 +183,7 @@ void session_close_all(void)
 
 void session_inherit_all(void)
 {
-	struct session *session;
+	struct p11_session *session;
 
 	table_inherit(&table);
 	LIST_FOREACH(session, &sessions, link) {
@@ -197,7 +197,7 @@ void session_inherit_all(void)
 	}
 }
 
-static CK_RV describe(struct session *session, CK_SESSION_INFO *info)
+static CK_RV describe(struct p11_session *session, CK_SESSION_INFO *info)
 {
 	struct token token;
 

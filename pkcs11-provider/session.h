@@ -14,11 +14,11 @@ enum session_use {
 	SESSION_WANTED,		/* busy, and another thread may be waiting */
 };
 
-struct session {
+struct p11_session {
 	CK_SESSION_HANDLE handle;
 	CK_SLOT_ID slot;
 	bool writable;
-	LIST_ENTRY(session) link;	/* under the module's lock */
+	LIST_ENTRY(p11_session) link;	/* under the module's lock */
 
 	/* Not idle while some thread is between enter and leave. */
 	_Atomic enum session_use use;
@@ -43,13 +43,13 @@ extern struct token session_tokens[SLOT_COUNT];
  * Whoever else wants the session, even to close it, waits for session_leave().
  * Unless that happens, neither takes a lock.
  */
-CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session);
+CK_RV session_enter(CK_SESSION_HANDLE handle, struct p11_session **session);
 /* Returns @rv. */
-CK_RV session_leave(struct session *session, CK_RV rv);
+CK_RV session_leave(struct p11_session *session, CK_RV rv);
 
 /* Calls @function with the session and the other arguments, between those two. */
 #define session_call(handle, function, ...) ({						\
-	struct session *entered;							\
+	struct p11_session *entered;							\
 											\
 	session_enter(handle, &entered) ?:						\
 		session_leave(entered, function(entered, ##__VA_ARGS__));		\

@@ -22,7 +22,7 @@ static CK_RV check_wrappable(struct object *object, struct object *wrapper)
 	return CKR_OK;
 }
 
-static CK_RV wrap(struct session *session __attribute__((unused)), const CK_MECHANISM *mechanism,
+static CK_RV wrap(struct p11_session *session __attribute__((unused)), const CK_MECHANISM *mechanism,
 		  CK_OBJECT_HANDLE wrapper, CK_OBJECT_HANDLE handle, CK_BYTE *out, CK_ULONG *room)
 {
 	struct request request scoped_request = {};
@@ -129,7 +129,7 @@ static CK_RV unwrap_key(const struct request *request, const struct template *te
 	return error_code(*key, IN_UNWRAP);
 }
 
-static CK_RV unwrap(struct session *session, const CK_MECHANISM *mechanism,
+static CK_RV unwrap(struct p11_session *session, const CK_MECHANISM *mechanism,
 		    CK_OBJECT_HANDLE wrapper, struct io io, const struct template *template,
 		    CK_OBJECT_HANDLE *handle)
 {

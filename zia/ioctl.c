@@ -135,7 +135,7 @@ static int begin_rekey(struct file *file, void *argument)
 	    (begin->key_fd && !begin->key_handle))
 		return -EINVAL;
 	if (!inode_owner_or_capable(&nop_mnt_idmap, zia_lower_inode(d_inode(dentry))) &&
-	    !zia_rekey_is_invited(dentry, begin->descriptor, begin->size))
+	    !zia_rekey_follows_parent(dentry, begin->descriptor, begin->size))
 		return -EPERM;
 	if (begin->key_handle) {
 		kek = ncr_local_kek_get(begin->key_fd, begin->key_handle);

@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "annex.h"
 #include "device.h"
 #include "endpoint.h"
 #include "identity.h"
+#include "metadata.h"
 
 static const struct meaning of_connect[] = {
 	{ EACCES, "this host's policy does not let this user and program authenticate there; "
@@ -97,7 +97,7 @@ int netauth_connected(int connection)
 
 int netauth_connect(const char *host, const char *service, int flags)
 {
-	int ret, fd = annex_port(service);
+	int ret, fd = metadata_port(service);
 	struct addrinfo *found;
 
 	ret = fd < 0 ? fd : endpoint_resolve(host, fd, &found);

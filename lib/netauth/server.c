@@ -4,9 +4,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "annex.h"
 #include "device.h"
 #include "endpoint.h"
+#include "metadata.h"
 #include "trees.h"
 
 #define ASK_WHY "; root can ask 'netauth why'"
@@ -74,7 +74,7 @@ int netauth_listen(const char *address, const char *service, int flags)
 		ret = netauth_listen("::", service, flags);
 		return ret == -EAFNOSUPPORT ? netauth_listen("0.0.0.0", service, flags) : ret;
 	}
-	ret = device_ready("listen") ?: annex_port(service);
+	ret = device_ready("listen") ?: metadata_port(service);
 	if (ret >= 0)
 		ret = endpoint_resolve(address, ret, &found);
 	if (ret < 0)
@@ -96,7 +96,7 @@ int pre_accept(int listener, uid_t *uid, int flags)
 	return fd;
 }
 
-static int change_user(const struct annex *annex, int port, int reservation, int flags)
+static int change_user(const struct metadata *metadata, int port, int reservation, int flags)
 {
 	struct netauth_accept request = { .flags = flags };
 	int ret, queue = ioctl(reservation, NETAUTH_IOC_SET_NET_USER, &request);
@@ -104,7 +104,7 @@ static int change_user(const struct annex *annex, int port, int reservation, int
 	if (queue < 0)
 		return failure_errno("change user", of_set_net_user);
 	/* Only now can the trees in the user's home be opened. */
-	ret = trees_confine(annex, port);
+	ret = trees_confine(metadata, port);
 	if (ret)
 		close(queue);
 	return ret ?: queue;
@@ -114,15 +114,15 @@ int set_net_user(int listener, int reservation, int flags)
 {
 	union endpoint local = { .v6 = { 0 } };
 	socklen_t len = sizeof(local);
-	struct annex annex;
+	struct metadata metadata;
 	int ret;
 
 	if (getsockname(listener, &local.any, &len))
 		return failure_errno("change user", NULL);
 	if (local.any.sa_family != AF_INET && local.any.sa_family != AF_INET6)
 		return failure_explain(ENOTTY, "change user", NULL);
-	ret = annex_read(&annex) ?: change_user(&annex, endpoint_port(&local), reservation, flags);
-	free(annex.data);
+	ret = metadata_read(&metadata) ?: change_user(&metadata, endpoint_port(&local), reservation, flags);
+	free(metadata.data);
 	if (ret >= 0) {
 		close(reservation);
 		close(listener);

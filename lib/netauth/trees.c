@@ -31,15 +31,15 @@ static const struct meaning meanings[] = {
 	{ EOPNOTSUPP, NO_LANDLOCK }, { ENOSYS, NO_LANDLOCK }, { }
 };
 
-static uint64_t access_of(const struct annex_record *record, int port)
+static uint64_t access_of(const struct metadata_record *record, int port)
 {
 	static const uint64_t access[] = {
-		[ANNEX_READ] = READING,
-		[ANNEX_EXECUTE] = READING | FS(EXECUTE),
-		[ANNEX_WRITE] = READING | WRITING,
+		[METADATA_READ] = READING,
+		[METADATA_EXECUTE] = READING | FS(EXECUTE),
+		[METADATA_WRITE] = READING | WRITING,
 	};
 
-	return record->kind <= ANNEX_WRITE && record->number == (uint32_t)port ?
+	return record->kind <= METADATA_WRITE && record->number == (uint32_t)port ?
 	       access[record->kind] : 0;
 }
 
@@ -60,7 +60,7 @@ static int open_below(const char *top, const char *rest)
 }
 
 /* The parser allows "~" only at the start, and otherwise one "%u". */
-static int open_tree(const struct annex *annex, const char *path)
+static int open_tree(const struct metadata *metadata, const char *path)
 {
 	const char *mark = strstr(path, "%u"), *part;
 	char top[PATH_MAX], rest[PATH_MAX], text[PATH_MAX];
@@ -68,7 +68,7 @@ static int open_tree(const struct annex *annex, const char *path)
 
 	if (*path != '~' && !mark)
 		return open(path, O_PATH | O_CLOEXEC);
-	if (!annex_user(annex, geteuid(), &user, text, sizeof(text))) {
+	if (!metadata_user(metadata, geteuid(), &user, text, sizeof(text))) {
 		errno = ENOENT;
 		return -1;
 	}
@@ -86,9 +86,9 @@ static int open_tree(const struct annex *annex, const char *path)
 }
 
 /* A tree that this user lacks, or cannot reach, grants nothing. */
-static int add_tree(int ruleset, const struct annex *annex, const char *path, uint64_t access)
+static int add_tree(int ruleset, const struct metadata *metadata, const char *path, uint64_t access)
 {
-	struct landlock_path_beneath_attr rule = { access, open_tree(annex, path) };
+	struct landlock_path_beneath_attr rule = { access, open_tree(metadata, path) };
 	struct stat st;
 	int ret = 0;
 
@@ -105,13 +105,13 @@ static int add_tree(int ruleset, const struct annex *annex, const char *path, ui
 	return ret;
 }
 
-int trees_confine(const struct annex *annex, int port)
+int trees_confine(const struct metadata *metadata, int port)
 {
 	const struct landlock_ruleset_attr attr = { .handled_access_fs = HANDLED };
 	uint64_t any = 0;
 	int ruleset, ret = 0;
 
-	for_each_record(record, annex)
+	for_each_record(record, metadata)
 		any |= access_of(record, port);
 	if (!any)
 		return 0;
@@ -119,9 +119,9 @@ int trees_confine(const struct annex *annex, int port)
 	ruleset = (int)syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
 	if (ruleset < 0)
 		return failure_errno(ACTION, meanings);
-	for_each_record(record, annex)
+	for_each_record(record, metadata)
 		if (!ret && access_of(record, port))
-			ret = add_tree(ruleset, annex, record->text, access_of(record, port));
+			ret = add_tree(ruleset, metadata, record->text, access_of(record, port));
 	if (!ret && (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
 		     syscall(SYS_landlock_restrict_self, ruleset, 0)))
 		ret = failure_errno(ACTION, meanings);

@@ -3,9 +3,9 @@
 #ifndef NETAUTH_TREES_H
 #define NETAUTH_TREES_H
 
-#include "annex.h"
+#include "metadata.h"
 
 /* Confines the caller, which is now the user, if the service on @port names any tree. */
-int trees_confine(const struct annex *annex, int port);
+int trees_confine(const struct metadata *metadata, int port);
 
 #endif /* NETAUTH_TREES_H */

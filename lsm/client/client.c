@@ -26,7 +26,7 @@ static int check_right(const struct netauth_client *client, enum netauth_right r
 		right, client->route.place[NETAUTH_SERVER], client->subject
 	};
 
-	return netauth_enforce(client->conn.endpoint.space, &request);
+	return netauth_enforce(client->conn.endpoint.ns, &request);
 }
 
 /* Whether the present policy would allow what an earlier one did. */
@@ -38,22 +38,22 @@ int netauth_client_recheck(const struct netauth_client *client)
 
 static int client_join(struct netauth_client *client)
 {
-	struct netauth_space *space = client->conn.endpoint.space;
+	struct netauth_ns *ns = client->conn.endpoint.ns;
 	struct sock *sk = client->conn.endpoint.sock->sk;
 	int err;
 
-	err = netauth_route_read(&client->route, netauth_space_policy(space), sk, NETAUTH_CLIENT);
+	err = netauth_route_read(&client->route, netauth_ns_policy(ns), sk, NETAUTH_CLIENT);
 	if (err)
 		return READ_ONCE(sk->sk_state) == TCP_CLOSE ? -ECONNRESET : err;
-	if (client->generation != space->generation)
+	if (client->generation != ns->generation)
 		err = netauth_client_recheck(client);
 	return err ?: netauth_ticket_join(client);
 }
 
 static void forget_secret(struct netauth_ticket *ticket)
 {
-	ncr_pact_free(ticket->pact);
-	ticket->pact = NULL;
+	ncr_psk_free(ticket->psk);
+	ticket->psk = NULL;
 }
 
 static bool make_fast_proof(struct netauth_client *client, struct netauth_proof *proof,
@@ -62,11 +62,11 @@ static bool make_fast_proof(struct netauth_client *client, struct netauth_proof 
 	struct netauth_text *text = &client->transcript.text;
 	struct netauth_ticket *ticket = client->ticket;
 
-	if (!ticket->pact)
+	if (!ticket->psk)
 		return false;
 	memcpy(proof->share, ticket->share, sizeof(proof->share));
 	netauth_text_build(text, NETAUTH_MSG_FAST, &client->route, proof, nonce);
-	if (!ncr_pact_mac(ticket->pact, text, sizeof(*text), proof->seal))
+	if (!ncr_psk_mac(ticket->psk, text, sizeof(*text), proof->seal))
 		return true;
 	memset(proof->share, 0, sizeof(proof->share));
 	forget_secret(ticket);
@@ -82,7 +82,7 @@ static int choose_proof(struct netauth_client *client, struct netauth_proof *pro
 	struct netauth_ticket *ticket;
 	int err;
 
-	guard(netauth)(client->conn.endpoint.space);
+	guard(netauth)(client->conn.endpoint.ns);
 	err = again ? 0 : client_join(client);
 	ticket = client->ticket;
 	if (!ticket)
@@ -91,7 +91,7 @@ static int choose_proof(struct netauth_client *client, struct netauth_proof *pro
 		return FAST;
 	if (again && !memcmp(ticket->share, client->transcript.text.share, sizeof(ticket->share)))
 		forget_secret(ticket);
-	if (ticket->pact || ticket->agreeing)
+	if (ticket->psk || ticket->agreeing)
 		return SIGNED;
 	ticket->agreeing = client;
 	return SIGNED_WITH_SHARE;
@@ -116,7 +116,7 @@ static int client_prove(struct netauth_client *client, bool again)
 	}
 
 	if (kind == SIGNED_WITH_SHARE) {
-		struct ncr_pact *offer = ncr_pact_new(client->identity, proof.share);
+		struct ncr_psk *offer = ncr_psk_new(client->identity, proof.share);
 
 		if (IS_ERR(offer))
 			return PTR_ERR(offer);
@@ -140,18 +140,18 @@ static int client_receive(struct netauth_exchange *exchange)
 		return client_prove(client, type == NETAUTH_MSG_SIGN_AGAIN) ?: NETAUTH_GO_ON;
 	if (!client->offer)
 		return 0;
-	memcpy(transcript->server_share, exchange->in.verdict.share, NCR_PACT_SHARE_SIZE);
-	err = ncr_pact_agree(client->offer, transcript->server_share, transcript,
-			     sizeof(*transcript));
+	memcpy(transcript->server_share, exchange->in.verdict.share, NCR_PSK_SHARE_SIZE);
+	err = ncr_psk_agree(client->offer, transcript->server_share, transcript,
+			    sizeof(*transcript));
 	return err == -EDOM ? -EPROTO : err;
 }
 
 static int client_conclude(struct netauth_client *client, int err)
 {
-	struct netauth_space *space = client->conn.endpoint.space;
+	struct netauth_ns *ns = client->conn.endpoint.ns;
 	struct netauth_ticket *ticket;
 
-	guard(netauth)(space);
+	guard(netauth)(ns);
 	if (client->conn.state == NETAUTH_CONN_CUT)
 		return -ECONNABORTED;
 	if (err) {
@@ -160,10 +160,10 @@ static int client_conclude(struct netauth_client *client, int err)
 	}
 	ticket = client->ticket;
 	if (client->transcript.text.type == htonl(NETAUTH_MSG_SIGNED))
-		netauth_ticket_extend(space, ticket, &client->exchange.in.verdict,
+		netauth_ticket_extend(ns, ticket, &client->exchange.in.verdict,
 				      client->signed_at);
 	if (client->offer) {
-		swap(ticket->pact, client->offer);
+		swap(ticket->psk, client->offer);
 		memcpy(ticket->share, client->transcript.text.share, sizeof(ticket->share));
 		ticket->agreeing = NULL;
 	}
@@ -180,7 +180,7 @@ static void client_finish(struct netauth_exchange *exchange, int err)
 	if (err == -ECONNRESET && exchange->expected != BIT(NETAUTH_MSG_CHALLENGE))
 		err = -EKEYREJECTED;
 	client->result = client_conclude(client, err);
-	ncr_pact_free(client->offer);
+	ncr_psk_free(client->offer);
 	client->offer = NULL;
 	if (client->result) {
 		tcp_abort(sk, -client->result);
@@ -201,17 +201,17 @@ static const struct netauth_exchange_ops client_exchange_ops = { client_receive,
 static int client_authorize(struct netauth_client *client, unsigned int *timeout_ms)
 {
 	const struct netauth_place *server = &client->route.place[NETAUTH_SERVER];
-	struct netauth_space *space = client->conn.endpoint.space;
+	struct netauth_ns *ns = client->conn.endpoint.ns;
 	const struct netauth_ruleset *policy;
 
-	guard(netauth)(space);
-	policy = netauth_space_policy(space);
+	guard(netauth)(ns);
+	policy = netauth_ns_policy(ns);
 	if (!policy)
 		return -ENOPKG;
-	client->generation = space->generation;
+	client->generation = ns->generation;
 	*timeout_ms = policy->head.handshake_ms;
 	return check_right(client, NETAUTH_RIGHT_AUTHENTICATE) ?:
-	       netauth_route_interface(policy, space->net, &server->address, server->port);
+	       netauth_route_interface(policy, ns->net, &server->address, server->port);
 }
 
 static int client_start(struct netauth_client *client, struct sockaddr *name, int len)
@@ -284,11 +284,11 @@ static void client_close(struct netauth_conn *conn)
 
 	if (has_started(client)) {
 		netauth_exchange_stop(&client->exchange);
-		scoped_guard(netauth, conn->endpoint.space)
+		scoped_guard(netauth, conn->endpoint.ns)
 			netauth_ticket_leave(client);
 		put_group_info(client->subject.groups);
 	}
-	ncr_pact_free(client->offer);
+	ncr_psk_free(client->offer);
 	ncr_identity_put(client->identity);
 }
 

@@ -18,7 +18,7 @@ struct netauth_client {
 	struct netauth_exchange exchange;
 	struct netauth_route route;
 	struct netauth_transcript transcript;
-	struct ncr_pact *offer;
+	struct ncr_psk *offer;
 	unsigned long signed_at;
 	int result;
 	struct completion done;

@@ -11,7 +11,7 @@
 /* It holds the module and the namespace. Its ticket may end first, so it keeps only the id. */
 struct renewal {
 	struct netauth_exchange exchange;
-	struct netauth_space *space;
+	struct netauth_ns *ns;
 	struct netauth_ticket_id id;
 	struct ncr_key *identity;
 	unsigned long signed_at;
@@ -28,7 +28,7 @@ static int renewal_receive(struct netauth_exchange *exchange)
 	if (exchange->in.header.type == NETAUTH_MSG_WELCOME)
 		return 0;
 	rcu_read_lock();
-	err = netauth_route_read(&route, netauth_space_policy(renewal->space), exchange->sock->sk,
+	err = netauth_route_read(&route, netauth_ns_policy(renewal->ns), exchange->sock->sk,
 				 NETAUTH_CLIENT);
 	rcu_read_unlock();
 	if (err)
@@ -44,21 +44,21 @@ static int renewal_receive(struct netauth_exchange *exchange)
 
 static void renewal_conclude(struct renewal *renewal, int err)
 {
-	struct netauth_space *space = renewal->space;
+	struct netauth_ns *ns = renewal->ns;
 	struct netauth_ticket *ticket;
 
-	guard(netauth)(space);
-	ticket = netauth_ticket_find(space, &renewal->id);
+	guard(netauth)(ns);
+	ticket = netauth_ticket_find(ns, &renewal->id);
 	if (!ticket || !ticket->renewing)
 		return;
 	ticket->renewing = false;
 	if (!err)
-		netauth_ticket_extend(space, ticket, &renewal->exchange.in.verdict,
+		netauth_ticket_extend(ns, ticket, &renewal->exchange.in.verdict,
 				      renewal->signed_at);
 	else if (err == -EKEYEXPIRED)
-		netauth_ticket_end(space, ticket, "token-away");
+		netauth_ticket_end(ns, ticket, "token-away");
 	else
-		netauth_ticket_retry(space, ticket);
+		netauth_ticket_retry(ns, ticket);
 }
 
 /* A kernel socket does not hold its namespace, so none may linger after it is closed. */
@@ -75,7 +75,7 @@ static void renewal_finish(struct netauth_exchange *exchange, int err)
 	renewal_conclude(renewal, err);
 	hang_up(exchange->sock);
 	ncr_identity_put(renewal->identity);
-	put_net(renewal->space->net);
+	put_net(renewal->ns->net);
 	kfree(renewal);
 	module_put(THIS_MODULE);
 }
@@ -83,19 +83,19 @@ static void renewal_finish(struct netauth_exchange *exchange, int err)
 static const struct netauth_exchange_ops renewal_ops = { renewal_receive, renewal_finish };
 
 /* Other LSMs do not see this, but they let the user connect to the same place. */
-static struct socket *renewal_connect(struct netauth_space *space, const struct netauth_ticket_id *id)
+static struct socket *renewal_connect(struct netauth_ns *ns, const struct netauth_ticket_id *id)
 {
 	const struct netauth_place from = { id->client }, to = { id->server, id->port };
 	struct sockaddr_storage name;
 	int ifindex, len, err;
 	struct socket *sock;
 
-	ifindex = netauth_route_interface(netauth_space_policy(space), space->net, &to.address,
+	ifindex = netauth_route_interface(netauth_ns_policy(ns), ns->net, &to.address,
 					  to.port);
 	if (ifindex < 0)
 		return ERR_PTR(ifindex);
 	len = netauth_place_write(&from, &name);
-	err = sock_create_kern(space->net, name.ss_family, SOCK_STREAM, IPPROTO_TCP, &sock);
+	err = sock_create_kern(ns->net, name.ss_family, SOCK_STREAM, IPPROTO_TCP, &sock);
 	if (err)
 		return ERR_PTR(err);
 	inet_set_bit(BIND_ADDRESS_NO_PORT, sock->sk);
@@ -109,25 +109,25 @@ static struct socket *renewal_connect(struct netauth_space *space, const struct 
 	return ERR_PTR(err);
 }
 
-int netauth_renewal_start(struct netauth_space *space, struct netauth_ticket *ticket)
+int netauth_renewal_start(struct netauth_ns *ns, struct netauth_ticket *ticket)
 {
 	struct renewal *renewal = kzalloc(sizeof(*renewal), GFP_KERNEL);
 	struct socket *sock;
 
-	lockdep_assert_held(&space->lock);
-	if (!renewal || !maybe_get_net(space->net)) {
+	lockdep_assert_held(&ns->lock);
+	if (!renewal || !maybe_get_net(ns->net)) {
 		kfree(renewal);
 		return -ENOMEM;
 	}
-	sock = renewal_connect(space, &ticket->id);
+	sock = renewal_connect(ns, &ticket->id);
 	if (IS_ERR(sock)) {
-		put_net(space->net);
+		put_net(ns->net);
 		kfree(renewal);
 		return PTR_ERR(sock);
 	}
 
 	__module_get(THIS_MODULE);
-	renewal->space = space;
+	renewal->ns = ns;
 	renewal->id = ticket->id;
 	renewal->identity = ncr_identity_hold(ticket->identity);
 	renewal->exchange.ops = &renewal_ops;
@@ -136,6 +136,6 @@ int netauth_renewal_start(struct netauth_space *space, struct netauth_ticket *ti
 	renewal->exchange.tcp = sock->ops;
 	renewal->exchange.expected = BIT(NETAUTH_MSG_CHALLENGE);
 	ticket->renewing = true;
-	netauth_exchange_start(&renewal->exchange, netauth_space_policy(space)->head.handshake_ms);
+	netauth_exchange_start(&renewal->exchange, netauth_ns_policy(ns)->head.handshake_ms);
 	return 0;
 }

@@ -4,6 +4,6 @@
 
 #include "ticket.h"
 
-int netauth_renewal_start(struct netauth_space *space, struct netauth_ticket *ticket);
+int netauth_renewal_start(struct netauth_ns *ns, struct netauth_ticket *ticket);
 
 #endif /* _NETAUTH_RENEWAL_H */

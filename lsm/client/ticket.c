@@ -34,14 +34,14 @@ static int compare_uid(const void *id, const struct rb_node *node)
 	return memcmp(id, &ticket_at(node)->id, sizeof(kuid_t));
 }
 
-struct netauth_ticket *netauth_ticket_find(struct netauth_space *space,
+struct netauth_ticket *netauth_ticket_find(struct netauth_ns *ns,
 					   const struct netauth_ticket_id *id)
 {
-	lockdep_assert_held(&space->lock);
-	return ticket_at(rb_find(id, &space->tickets, compare_id));
+	lockdep_assert_held(&ns->lock);
+	return ticket_at(rb_find(id, &ns->tickets, compare_id));
 }
 
-static struct netauth_ticket *ticket_new(struct netauth_space *space,
+static struct netauth_ticket *ticket_new(struct netauth_ns *ns,
 					 const struct netauth_ticket_id *id,
 					 const struct netauth_client *client)
 {
@@ -49,7 +49,7 @@ static struct netauth_ticket *ticket_new(struct netauth_space *space,
 	unsigned int count = 0;
 	struct rb_node *node;
 
-	rb_for_each(node, id, &space->tickets, compare_uid)
+	rb_for_each(node, id, &ns->tickets, compare_uid)
 		count++;
 	if (count >= NETAUTH_USER_TICKETS)
 		return ERR_PTR(-EDQUOT);
@@ -60,14 +60,14 @@ static struct netauth_ticket *ticket_new(struct netauth_space *space,
 	ticket->route = client->route;
 	ticket->identity = ncr_identity_hold(client->identity);
 	INIT_LIST_HEAD(&ticket->conns);
-	rb_add(&ticket->node, &space->tickets, is_before);
-	netauth_count(space, NETAUTH_COUNT_TICKETS, 1);
+	rb_add(&ticket->node, &ns->tickets, is_before);
+	netauth_count(ns, NETAUTH_COUNT_TICKETS, 1);
 	return ticket;
 }
 
 int netauth_ticket_join(struct netauth_client *client)
 {
-	struct netauth_space *space = client->conn.endpoint.space;
+	struct netauth_ns *ns = client->conn.endpoint.ns;
 	struct netauth_ticket_id id = {
 		.uid = client->conn.endpoint.owner,
 		.port = netauth_route_service(&client->route),
@@ -77,7 +77,7 @@ int netauth_ticket_join(struct netauth_client *client)
 	struct netauth_ticket *ticket;
 
 	memcpy(id.key, ncr_identity_public(client->identity), sizeof(id.key));
-	ticket = netauth_ticket_find(space, &id) ?: ticket_new(space, &id, client);
+	ticket = netauth_ticket_find(ns, &id) ?: ticket_new(ns, &id, client);
 	if (IS_ERR(ticket))
 		return PTR_ERR(ticket);
 	ticket->used = true;
@@ -100,27 +100,27 @@ static void ticket_cut(struct netauth_client *client)
 	netauth_conn_cut(&client->conn);
 }
 
-void netauth_ticket_end(struct netauth_space *space, struct netauth_ticket *ticket,
+void netauth_ticket_end(struct netauth_ns *ns, struct netauth_ticket *ticket,
 			const char *reason)
 {
 	struct netauth_client *client, *next;
 
-	lockdep_assert_held(&space->lock);
+	lockdep_assert_held(&ns->lock);
 	if (!list_empty(&ticket->conns))
 		netauth_audit_cut(ticket->id.uid, &ticket->id.server, ticket->id.port, reason);
 	list_for_each_entry_safe(client, next, &ticket->conns, conn.member)
 		ticket_cut(client);
-	rb_erase(&ticket->node, &space->tickets);
-	ncr_pact_free(ticket->pact);
+	rb_erase(&ticket->node, &ns->tickets);
+	ncr_psk_free(ticket->psk);
 	ncr_identity_put(ticket->identity);
 	kfree(ticket);
-	netauth_count(space, NETAUTH_COUNT_TICKETS, -1);
+	netauth_count(ns, NETAUTH_COUNT_TICKETS, -1);
 }
 
-static void end_if_void(struct netauth_space *space, struct netauth_ticket *ticket)
+static void end_if_void(struct netauth_ns *ns, struct netauth_ticket *ticket)
 {
 	if (!ticket->welcomed && list_empty(&ticket->conns))
-		netauth_ticket_end(space, ticket, "idle");
+		netauth_ticket_end(ns, ticket, "idle");
 }
 
 void netauth_ticket_leave(struct netauth_client *client)
@@ -130,7 +130,7 @@ void netauth_ticket_leave(struct netauth_client *client)
 	if (!ticket)
 		return;
 	ticket_detach(client);
-	end_if_void(client->conn.endpoint.space, ticket);
+	end_if_void(client->conn.endpoint.ns, ticket);
 }
 
 static unsigned long told_time(__be32 ms)
@@ -139,7 +139,7 @@ static unsigned long told_time(__be32 ms)
 }
 
 /* The server has taken a signature that was made at @signed_at. */
-void netauth_ticket_extend(struct netauth_space *space, struct netauth_ticket *ticket,
+void netauth_ticket_extend(struct netauth_ns *ns, struct netauth_ticket *ticket,
 			   const struct netauth_verdict *verdict, unsigned long signed_at)
 {
 	ticket->welcomed = true;
@@ -147,51 +147,51 @@ void netauth_ticket_extend(struct netauth_space *space, struct netauth_ticket *t
 	ticket->renew_at = signed_at + told_time(verdict->reauth_ms);
 	ticket->lapse_at = ticket->renew_at + told_time(verdict->grace_ms);
 	ticket->retry_gap = told_time(verdict->grace_ms) / RETRIES;
-	netauth_space_sweep_by(space, ticket->renew_at);
+	netauth_ns_sweep_by(ns, ticket->renew_at);
 }
 
-void netauth_ticket_retry(struct netauth_space *space, struct netauth_ticket *ticket)
+void netauth_ticket_retry(struct netauth_ns *ns, struct netauth_ticket *ticket)
 {
 	if (time_before(ticket->renew_at, jiffies + ticket->retry_gap))
 		ticket->renew_at = jiffies + ticket->retry_gap;
-	netauth_space_sweep_by(space, ticket->renew_at);
+	netauth_ns_sweep_by(ns, ticket->renew_at);
 }
 
-static void sweep_one(struct netauth_space *space, struct netauth_ticket *ticket)
+static void sweep_one(struct netauth_ns *ns, struct netauth_ticket *ticket)
 {
 	if (time_after_eq(jiffies, ticket->lapse_at)) {
-		netauth_ticket_end(space, ticket, "lapsed");
+		netauth_ticket_end(ns, ticket, "lapsed");
 		return;
 	}
-	netauth_space_sweep_by(space, ticket->lapse_at);
+	netauth_ns_sweep_by(ns, ticket->lapse_at);
 	if (ticket->renewing)
 		return;
 	if (time_before(jiffies, ticket->renew_at))
-		netauth_space_sweep_by(space, ticket->renew_at);
+		netauth_ns_sweep_by(ns, ticket->renew_at);
 	else if (!ticket->used && list_empty(&ticket->conns))
-		netauth_ticket_end(space, ticket, "idle");
-	else if (netauth_renewal_start(space, ticket))
-		netauth_ticket_retry(space, ticket);
+		netauth_ticket_end(ns, ticket, "idle");
+	else if (netauth_renewal_start(ns, ticket))
+		netauth_ticket_retry(ns, ticket);
 }
 
-void netauth_tickets_sweep(struct netauth_space *space)
+void netauth_tickets_sweep(struct netauth_ns *ns)
 {
 	struct netauth_ticket *ticket, *next;
 
-	for (ticket = ticket_at(rb_first(&space->tickets)); ticket; ticket = next) {
+	for (ticket = ticket_at(rb_first(&ns->tickets)); ticket; ticket = next) {
 		next = ticket_after(ticket);
 		if (ticket->welcomed)
-			sweep_one(space, ticket);
+			sweep_one(ns, ticket);
 		cond_resched();
 	}
 }
 
-static void review_one(struct netauth_space *space, struct netauth_ticket *ticket)
+static void review_one(struct netauth_ns *ns, struct netauth_ticket *ticket)
 {
 	struct netauth_client *client, *next;
 
-	if (!netauth_route_holds(&ticket->route, netauth_space_policy(space), NETAUTH_CLIENT)) {
-		netauth_ticket_end(space, ticket, "unknown-host");
+	if (!netauth_route_holds(&ticket->route, netauth_ns_policy(ns), NETAUTH_CLIENT)) {
+		netauth_ticket_end(ns, ticket, "unknown-host");
 		return;
 	}
 	list_for_each_entry_safe(client, next, &ticket->conns, conn.member) {
@@ -200,17 +200,17 @@ static void review_one(struct netauth_space *space, struct netauth_ticket *ticke
 		netauth_audit_cut(ticket->id.uid, &ticket->id.server, ticket->id.port, "denied");
 		ticket_cut(client);
 	}
-	end_if_void(space, ticket);
+	end_if_void(ns, ticket);
 }
 
 /* Cuts what a new policy would not have let connect. */
-void netauth_tickets_review(struct netauth_space *space)
+void netauth_tickets_review(struct netauth_ns *ns)
 {
 	struct netauth_ticket *ticket, *next;
 
-	for (ticket = ticket_at(rb_first(&space->tickets)); ticket; ticket = next) {
+	for (ticket = ticket_at(rb_first(&ns->tickets)); ticket; ticket = next) {
 		next = ticket_after(ticket);
-		review_one(space, ticket);
+		review_one(ns, ticket);
 		cond_resched();
 	}
 }

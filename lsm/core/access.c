@@ -17,32 +17,32 @@ bool netauth_default_allows(const struct netauth_ruleset *policy,
 }
 
 /* Logs a denial, and returns the error unless the policy is permissive. */
-int netauth_deny(struct netauth_space *space, const struct netauth_ruleset *policy,
+int netauth_deny(struct netauth_ns *ns, const struct netauth_ruleset *policy,
 		 const struct netauth_request *request, const struct netauth_rule *rule)
 {
 	bool waived = policy->head.flags & NETAUTH_POLICY_PERMISSIVE &&
 		      request->right != NETAUTH_RIGHT_SET_USER;
 
-	netauth_count(space, NETAUTH_COUNT_DENIED, 1);
-	netauth_audit_deny(space, request, rule ? rule->tag : 0, waived);
+	netauth_count(ns, NETAUTH_COUNT_DENIED, 1);
+	netauth_audit_deny(ns, request, rule ? rule->tag : 0, waived);
 	return waived ? 0 : -EACCES;
 }
 
 /* Never sleeps. */
-int netauth_enforce(struct netauth_space *space, const struct netauth_request *request)
+int netauth_enforce(struct netauth_ns *ns, const struct netauth_request *request)
 {
 	const struct netauth_ruleset *policy;
 	struct netauth_decision decision;
 
 	guard(rcu)();
-	policy = netauth_space_policy(space);
+	policy = netauth_ns_policy(ns);
 	if (!policy)
 		return BIT(request->right) & GRANTED_ONLY ? -EACCES : 0;
 	decision = netauth_decide(policy, request);
-	return decision.allowed ? 0 : netauth_deny(space, policy, request, decision.rule);
+	return decision.allowed ? 0 : netauth_deny(ns, policy, request, decision.rule);
 }
 
-int netauth_enforce_caller(struct netauth_space *space, enum netauth_right right,
+int netauth_enforce_caller(struct netauth_ns *ns, enum netauth_right right,
 			   const struct netauth_place *place)
 {
 	struct netauth_request request;
@@ -50,5 +50,5 @@ int netauth_enforce_caller(struct netauth_space *space, enum netauth_right right
 	request.right = right;
 	request.place = *place;
 	netauth_subject_of_caller(&request.subject, true);
-	return netauth_enforce(space, &request);
+	return netauth_enforce(ns, &request);
 }

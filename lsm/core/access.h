@@ -3,7 +3,7 @@
 #define _NETAUTH_ACCESS_H
 
 #include "label.h"
-#include "space.h"
+#include "ns.h"
 
 struct netauth_decision {
 	bool allowed;
@@ -12,10 +12,10 @@ struct netauth_decision {
 
 bool netauth_default_allows(const struct netauth_ruleset *policy,
 			    const struct netauth_request *request);
-int netauth_deny(struct netauth_space *space, const struct netauth_ruleset *policy,
+int netauth_deny(struct netauth_ns *ns, const struct netauth_ruleset *policy,
 		 const struct netauth_request *request, const struct netauth_rule *rule);
-int netauth_enforce(struct netauth_space *space, const struct netauth_request *request);
-int netauth_enforce_caller(struct netauth_space *space, enum netauth_right right,
+int netauth_enforce(struct netauth_ns *ns, const struct netauth_request *request);
+int netauth_enforce_caller(struct netauth_ns *ns, enum netauth_right right,
 			   const struct netauth_place *place);
 
 /* The groups are borrowed from the caller's credentials. */

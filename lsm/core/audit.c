@@ -68,13 +68,13 @@ static void log_suppressed(struct audit_buffer *ab, struct netauth_audit_limit *
 	audit_log_format(ab, " suppressed=%u", atomic_xchg(&limit->suppressed, 0));
 }
 
-void netauth_audit_deny(struct netauth_space *space, const struct netauth_request *request,
+void netauth_audit_deny(struct netauth_ns *ns, const struct netauth_request *request,
 			u32 tag, bool waived)
 {
 	char comm[TASK_COMM_LEN];
 	struct audit_buffer *ab;
 
-	if (!within_rate(&space->denials))
+	if (!within_rate(&ns->denials))
 		return;
 	ab = start_record("deny", GFP_ATOMIC);
 	audit_log_format(ab, " right=%s", right_names[request->right]);
@@ -83,7 +83,7 @@ void netauth_audit_deny(struct netauth_space *space, const struct netauth_reques
 	log_caller(ab, request->subject.uid);
 	get_task_comm(comm, current);
 	log_hex(ab, "comm", comm, strlen(comm));
-	log_suppressed(ab, &space->denials);
+	log_suppressed(ab, &ns->denials);
 	end_record(ab, waived);
 }
 
@@ -97,17 +97,17 @@ void netauth_audit_cut(kuid_t uid, const struct in6_addr *peer, u16 port, const 
 	end_record(ab, true);
 }
 
-void netauth_audit_refusal(struct netauth_space *space, const struct in6_addr *peer, u16 port,
+void netauth_audit_refusal(struct netauth_ns *ns, const struct in6_addr *peer, u16 port,
 			   const char *reason)
 {
 	struct audit_buffer *ab;
 
-	if (!within_rate(&space->refusals))
+	if (!within_rate(&ns->refusals))
 		return;
 	ab = start_record("refuse", GFP_KERNEL);
 	log_place(ab, peer, port);
 	audit_log_format(ab, " reason=%s", reason);
-	log_suppressed(ab, &space->refusals);
+	log_suppressed(ab, &ns->refusals);
 	end_record(ab, false);
 }
 

@@ -42,12 +42,12 @@ static noinline int check_other(const struct net *net)
 {
 	static const struct netauth_place nowhere;
 
-	return netauth_enforce_caller(netauth_space_of(net), NETAUTH_RIGHT_OTHER, &nowhere);
+	return netauth_enforce_caller(netauth_ns_of(net), NETAUTH_RIGHT_OTHER, &nowhere);
 }
 
 static __always_inline const struct netauth_ruleset *policy_of(const struct sock *sk)
 {
-	return rcu_dereference(netauth_space_of_rcu(sock_net(sk))->policy);
+	return rcu_dereference(netauth_ns_of_rcu(sock_net(sk))->policy);
 }
 
 static __always_inline bool passes_filter(const struct netauth_ruleset *policy, enum netauth_right right,
@@ -65,7 +65,7 @@ static __always_inline int enforce_right(const struct sock *sk, const struct net
 	decision = netauth_decide(policy, request);
 	if (decision.allowed)
 		return 0;
-	return netauth_deny(netauth_space_of(sock_net(sk)), policy, request, decision.rule);
+	return netauth_deny(netauth_ns_of(sock_net(sk)), policy, request, decision.rule);
 }
 
 static noinline int enforce_name(const struct sock *sk, const struct sockaddr *name, int len,
@@ -103,7 +103,7 @@ static int check_chosen_port(const struct sock *sk, const struct netauth_ruleset
 	if (decision.allowed)
 		return 0;
 	if (!decision.rule || decision.rule->first_port)
-		return netauth_deny(netauth_space_of(sock_net(sk)), policy, &request,
+		return netauth_deny(netauth_ns_of(sock_net(sk)), policy, &request,
 				    decision.rule);
 	request.place.port = 0;
 	return binding ? enforce_right(sk, policy, &request) : 0;

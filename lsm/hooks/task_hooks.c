@@ -7,7 +7,7 @@
 #include <linux/security.h>
 
 #include "core/label.h"
-#include "core/space.h"
+#include "core/ns.h"
 
 #include "kfuncs.h"
 
@@ -23,7 +23,7 @@ static u64 earned_label(const struct linux_binprm *bprm)
 {
 	const struct netauth_ruleset *policy;
 
-	policy = netauth_space_policy(netauth_space_of(current->nsproxy->net_ns));
+	policy = netauth_ns_policy(netauth_ns_of(current->nsproxy->net_ns));
 	return policy && !is_exposed(bprm) ? netauth_policy_program(policy, bprm->file) : 0;
 }
 

@@ -23,7 +23,7 @@ void netauth_listener_put(struct netauth_listener *listener)
 {
 	if (!refcount_dec_and_test(&listener->ref))
 		return;
-	put_net(listener->endpoint.space->net);
+	put_net(listener->endpoint.ns->net);
 	kfree(listener);
 }
 
@@ -54,7 +54,7 @@ static int accept_one(struct netauth_listener *listener)
 /* In batches, so that the handshakes that it starts and cancels get their turn. */
 static void drain_backlog(struct work_struct *work)
 {
-	struct netauth_listener *listener = container_of(work, struct netauth_listener, drain_backlog);
+	struct netauth_listener *listener = container_of(work, struct netauth_listener, drain);
 
 	for (int i = 0; i < DRAIN_BATCH; i++) {
 		int err = accept_one(listener);
@@ -77,26 +77,26 @@ static int on_arrival(struct wait_queue_entry *wait, unsigned int mode, int flag
 	return 0;
 }
 
-static int check_port(struct netauth_space *space, u16 port)
+static int check_port(struct netauth_ns *ns, u16 port)
 {
 	const struct netauth_ruleset *policy;
 
 	guard(rcu)();
-	policy = netauth_space_policy(space);
+	policy = netauth_ns_policy(ns);
 	return policy && netauth_policy_service(policy, port) ? 0 : -EADDRNOTAVAIL;
 }
 
 static int listener_listen(struct socket *sock, int backlog)
 {
 	struct netauth_listener *listener = listener_of(sock);
-	struct netauth_space *space = listener->endpoint.space;
+	struct netauth_ns *ns = listener->endpoint.ns;
 	int err;
 
-	err = netauth_endpoint_check(sock) ?: check_port(space, READ_ONCE(sock->sk->sk_num)) ?:
+	err = netauth_endpoint_check(sock) ?: check_port(ns, READ_ONCE(sock->sk->sk_num)) ?:
 	      listener->endpoint.tcp->listen(sock, backlog);
 	if (err)
 		return err;
-	guard(netauth)(space);
+	guard(netauth)(ns);
 	netauth_place_local(&listener->place, sock->sk);
 	return 0;
 }
@@ -134,22 +134,22 @@ static int listener_set_rcvlowat(struct sock *sk, int bytes)
 static int listener_release(struct socket *sock)
 {
 	struct netauth_listener *listener;
-	struct netauth_space *space;
+	struct netauth_ns *ns;
 	int err;
 
 	if (!sock->sk)			/* accept(2) lent it these operations, and failed */
 		return 0;
 	listener = listener_of(sock);
-	space = listener->endpoint.space;
+	ns = listener->endpoint.ns;
 	remove_wait_queue(&sock->wq.wait, &listener->arrivals);
 	cancel_work_sync(&listener->drain);
-	netauth_lock(space);
+	netauth_lock(ns);
 	WRITE_ONCE(listener->closed, true);
 	netauth_slots_cancel(listener);
 	netauth_queues_close(listener);
-	netauth_unlock(space);
+	netauth_unlock_and_reap(ns);
 
-	netauth_count(space, NETAUTH_COUNT_LISTENERS, -1);
+	netauth_count(ns, NETAUTH_COUNT_LISTENERS, -1);
 	err = netauth_endpoint_release(&listener->endpoint);
 	netauth_listener_put(listener);
 	return err;
@@ -199,6 +199,6 @@ int netauth_listener_adopt(struct socket *sock, bool per_connection)
 	tcp_sock_set_nodelay(sock->sk);
 	get_net(sock_net(sock->sk));
 	netauth_endpoint_init(&listener->endpoint, sock, listener_ops);
-	netauth_count(listener->endpoint.space, NETAUTH_COUNT_LISTENERS, 1);
+	netauth_count(listener->endpoint.ns, NETAUTH_COUNT_LISTENERS, 1);
 	return 0;
 }

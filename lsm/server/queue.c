@@ -6,10 +6,10 @@
 #include "queue.h"
 #include "session.h"
 
-static struct netauth_space *space_of(const struct netauth_listener *listener)
+static struct netauth_ns *ns_of(const struct netauth_listener *listener)
 {
-	lockdep_assert_held(&listener->endpoint.space->lock);
-	return listener->endpoint.space;
+	lockdep_assert_held(&listener->endpoint.ns->lock);
+	return listener->endpoint.ns;
 }
 
 static void queue_offer(struct netauth_queue *queue)
@@ -31,7 +31,7 @@ static struct netauth_queue *queue_new(struct netauth_listener *listener,
 	INIT_LIST_HEAD(&queue->conns);
 	list_add(&queue->in_login, &login->queues);
 	init_waitqueue_head(&queue->wait);
-	netauth_count(space_of(listener), NETAUTH_COUNT_QUEUES, 1);
+	netauth_count(ns_of(listener), NETAUTH_COUNT_QUEUES, 1);
 	queue_offer(queue);
 	return queue;
 }
@@ -41,7 +41,7 @@ static void free_if_unused(struct netauth_queue *queue)
 {
 	if (queue->held || !list_empty(&queue->conns))
 		return;
-	netauth_count(space_of(queue->listener), NETAUTH_COUNT_QUEUES, -1);
+	netauth_count(ns_of(queue->listener), NETAUTH_COUNT_QUEUES, -1);
 	list_del(&queue->in_listener);
 	list_del(&queue->in_login);
 	netauth_login_put(queue->login);
@@ -85,7 +85,7 @@ static void queue_remove(struct netauth_conn *conn)
 static void discard_conn(struct netauth_conn *conn)
 {
 	queue_remove(conn);
-	list_add(&conn->waiting, &conn->endpoint.space->discarded);
+	list_add(&conn->waiting, &conn->endpoint.ns->discarded);
 }
 
 void netauth_queue_discard(struct netauth_conn *conn)
@@ -102,7 +102,7 @@ struct netauth_queue *netauth_queue_claim(struct netauth_listener *listener)
 {
 	struct netauth_queue *queue;
 
-	lockdep_assert_held(&listener->endpoint.space->lock);
+	lockdep_assert_held(&listener->endpoint.ns->lock);
 	queue = list_first_entry_or_null(&listener->unclaimed, struct netauth_queue, in_listener);
 	if (queue) {
 		queue->held = true;

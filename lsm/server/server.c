@@ -17,13 +17,13 @@ struct handshake {
 	struct netauth_exchange exchange;
 	struct netauth_slot slot;
 	struct netauth_listener *listener;
-	struct netauth_space *space;
+	struct netauth_ns *ns;
 	struct netauth_conn *conn;
 	struct netauth_route route;
 	struct netauth_challenge challenge;
 	struct netauth_transcript transcript;
 	struct netauth_verdict verdict;
-	struct ncr_pact *pact;
+	struct ncr_psk *psk;
 	struct netauth_login *login;	/* stays while the connection is not cut */
 	const char *reason;		/* of a refusal */
 };
@@ -42,22 +42,22 @@ static int server_refuse(struct handshake *shake, const char *reason)
 
 static int check_policy(struct handshake *shake)
 {
-	const char *reason = netauth_session_refusal(shake->space, &shake->route,
+	const char *reason = netauth_session_refusal(shake->ns, &shake->route,
 						     shake->exchange.in.proof.key);
 
 	return reason ? server_refuse(shake, reason) : 0;
 }
 
-static void server_welcome(struct handshake *shake, struct netauth_session *session)
+static void server_welcome(struct handshake *shake, struct netauth_assoc *session)
 {
-	const struct netauth_policy *head = &netauth_space_policy(shake->space)->head;
+	const struct netauth_policy *head = &netauth_ns_policy(shake->ns)->head;
 
 	shake->verdict.reauth_ms = htonl(head->reauth_ms);
 	shake->verdict.grace_ms = htonl(head->grace_ms);
 	shake->conn->endpoint.owner = session->login->uid;
 }
 
-static int server_join(struct handshake *shake, struct netauth_session *session)
+static int server_join(struct handshake *shake, struct netauth_assoc *session)
 {
 	if (session->login->waiting >= NETAUTH_LOGIN_WAITING)
 		return server_refuse(shake, "queue-full");
@@ -71,15 +71,15 @@ static int check_mac(struct handshake *shake)
 	const struct netauth_proof *proof = &shake->exchange.in.proof;
 	const struct netauth_text *text = &shake->transcript.text;
 	u8 seal[sizeof(proof->seal)] = {};
-	struct netauth_session *session;
+	struct netauth_assoc *session;
 	int err;
 
-	guard(netauth)(shake->space);
-	session = netauth_session_find(shake->space, &shake->route, proof->key);
-	if (!session || !session->pact ||
+	guard(netauth)(shake->ns);
+	session = netauth_session_find(shake->ns, &shake->route, proof->key);
+	if (!session || !session->psk ||
 	    memcmp(session->share, proof->share, sizeof(proof->share)))
 		return -ENOKEY;
-	err = ncr_pact_mac(session->pact, text, sizeof(*text), seal);
+	err = ncr_psk_mac(session->psk, text, sizeof(*text), seal);
 	if (!err && crypto_memneq(seal, proof->seal, sizeof(seal)))
 		err = server_refuse(shake, "bad-proof");
 	err = err ?: check_policy(shake) ?: server_join(shake, session);
@@ -91,26 +91,26 @@ static int check_mac(struct handshake *shake)
 static int record_signature(struct handshake *shake, bool renewal)
 {
 	const struct netauth_proof *proof = &shake->exchange.in.proof;
-	struct netauth_session *session;
+	struct netauth_assoc *session;
 	int err;
 
-	guard(netauth)(shake->space);
+	guard(netauth)(shake->ns);
 	err = check_policy(shake);
 	if (err)
 		return err;
-	session = netauth_session_find(shake->space, &shake->route, proof->key);
+	session = netauth_session_find(shake->ns, &shake->route, proof->key);
 	if (!session && !renewal)
-		session = netauth_session_new(shake->space, &shake->route, proof->key);
+		session = netauth_session_new(shake->ns, &shake->route, proof->key);
 	if (!session)
 		return server_refuse(shake, renewal ? "no-session" : "too-many-sessions");
 	err = renewal ? 0 : server_join(shake, session);
 	if (err) {
-		netauth_space_sweep_by(shake->space, session->lapse_at);
+		netauth_ns_sweep_by(shake->ns, session->lapse_at);
 		return err;
 	}
-	netauth_session_extend(shake->space, session);
-	if (shake->pact) {
-		swap(session->pact, shake->pact);
+	netauth_session_extend(shake->ns, session);
+	if (shake->psk) {
+		swap(session->psk, shake->psk);
 		memcpy(session->share, proof->share, sizeof(session->share));
 	}
 	server_welcome(shake, session);
@@ -120,13 +120,13 @@ static int record_signature(struct handshake *shake, bool renewal)
 static int server_agree(struct handshake *shake)
 {
 	struct netauth_transcript *transcript = &shake->transcript;
-	struct ncr_pact *pact = ncr_pact_new(NULL, shake->verdict.share);
+	struct ncr_psk *psk = ncr_psk_new(NULL, shake->verdict.share);
 
-	if (IS_ERR(pact))
-		return PTR_ERR(pact);
-	shake->pact = pact;
-	memcpy(transcript->server_share, shake->verdict.share, NCR_PACT_SHARE_SIZE);
-	return ncr_pact_agree(pact, transcript->text.share, transcript, sizeof(*transcript));
+	if (IS_ERR(psk))
+		return PTR_ERR(psk);
+	shake->psk = psk;
+	memcpy(transcript->server_share, shake->verdict.share, NCR_PSK_SHARE_SIZE);
+	return ncr_psk_agree(psk, transcript->text.share, transcript, sizeof(*transcript));
 }
 
 static int check_signature(struct handshake *shake, bool renewal)
@@ -144,12 +144,12 @@ static int check_signature(struct handshake *shake, bool renewal)
 }
 
 /* A stranger's proof costs no arithmetic. */
-static bool is_enrolled(struct netauth_space *space, const u8 *key)
+static bool is_enrolled(struct netauth_ns *ns, const u8 *key)
 {
 	const struct netauth_ruleset *policy;
 
 	guard(rcu)();
-	policy = netauth_space_policy(space);
+	policy = netauth_ns_policy(ns);
 	return policy && netauth_policy_account(policy, key);
 }
 
@@ -159,7 +159,7 @@ static int server_receive(struct netauth_exchange *exchange)
 	enum netauth_message type = exchange->in.header.type;
 	int err;
 
-	if (!is_enrolled(shake->space, exchange->in.proof.key))
+	if (!is_enrolled(shake->ns, exchange->in.proof.key))
 		return server_refuse(shake, "unknown-user");
 	netauth_text_build(&shake->transcript.text, type, &shake->route, &exchange->in.proof,
 			   shake->challenge.nonce);
@@ -172,7 +172,7 @@ static int server_receive(struct netauth_exchange *exchange)
 	}
 	if (err)
 		return err;
-	netauth_count(shake->space, counters[type], 1);
+	netauth_count(shake->ns, counters[type], 1);
 	return netauth_exchange_send(exchange, &shake->verdict.header, NETAUTH_MSG_WELCOME);
 }
 
@@ -212,22 +212,22 @@ static void server_conclude(struct handshake *shake, int err)
 {
 	bool renewal = !err && !shake->login;
 
-	netauth_lock(shake->space);
+	netauth_lock(shake->ns);
 	netauth_slot_give_up(shake->listener, &shake->slot);
 	if (!err && !renewal)
 		err = server_deliver(shake);
-	netauth_unlock(shake->space);
+	netauth_unlock_and_reap(shake->ns);
 
 	if (err) {
-		netauth_count(shake->space, NETAUTH_COUNT_REFUSED, 1);
-		netauth_audit_refusal(shake->space, &shake->route.place[NETAUTH_CLIENT].address,
+		netauth_count(shake->ns, NETAUTH_COUNT_REFUSED, 1);
+		netauth_audit_refusal(shake->ns, &shake->route.place[NETAUTH_CLIENT].address,
 				      netauth_route_service(&shake->route),
 				      shake->reason ?: reason_for(err));
 		netauth_conn_reset(shake->conn);
 	} else if (renewal) {
 		sock_release(shake->conn->endpoint.sock);
 	}
-	ncr_pact_free(shake->pact);
+	ncr_psk_free(shake->psk);
 	netauth_listener_put(shake->listener);
 	kfree(shake);
 }
@@ -245,7 +245,7 @@ static int read_route(struct handshake *shake)
 	const struct netauth_ruleset *policy;
 
 	guard(rcu)();
-	policy = netauth_space_policy(shake->space);
+	policy = netauth_ns_policy(shake->ns);
 	return netauth_route_read(&shake->route, policy, shake->exchange.sock->sk,
 				  NETAUTH_SERVER) ?: policy->head.handshake_ms;
 }
@@ -262,7 +262,7 @@ static int server_begin(struct handshake *shake)
 	if (err)
 		return err;
 
-	guard(netauth)(shake->space);
+	guard(netauth)(shake->ns);
 	err = netauth_slot_take(shake->listener, &shake->slot, shake->route.host[NETAUTH_CLIENT]);
 	if (!err)
 		netauth_exchange_start(&shake->exchange, timeout_ms);
@@ -286,7 +286,7 @@ void netauth_server_start(struct netauth_listener *listener, struct socket *sock
 	netauth_conn_init(conn, sock, NULL);
 	shake->conn = conn;
 	shake->listener = netauth_listener_get(listener);
-	shake->space = listener->endpoint.space;
+	shake->ns = listener->endpoint.ns;
 	shake->slot.exchange = &shake->exchange;
 	shake->exchange.ops = &server_ops;
 	shake->exchange.wq = netauth_wq;

@@ -32,20 +32,20 @@ static bool is_before(struct rb_node *a, const struct rb_node *b)
 	return compare_id(&id, b) < 0;
 }
 
-static const struct netauth_account *account_of(struct netauth_space *space, const u8 *key)
+static const struct netauth_account *account_of(struct netauth_ns *ns, const u8 *key)
 {
-	const struct netauth_ruleset *policy = netauth_space_policy(space);
+	const struct netauth_ruleset *policy = netauth_ns_policy(ns);
 
-	lockdep_assert_held(&space->lock);
+	lockdep_assert_held(&ns->lock);
 	return policy ? netauth_policy_account(policy, key) : NULL;
 }
 
 /* Why the policy keeps this key from this service, or NULL if it does not. */
-const char *netauth_session_refusal(struct netauth_space *space, const struct netauth_route *route,
+const char *netauth_session_refusal(struct netauth_ns *ns, const struct netauth_route *route,
 				    const u8 *key)
 {
-	const struct netauth_ruleset *policy = netauth_space_policy(space);
-	const struct netauth_account *account = account_of(space, key);
+	const struct netauth_ruleset *policy = netauth_ns_policy(ns);
+	const struct netauth_account *account = account_of(ns, key);
 	struct netauth_request request = {
 		.right = NETAUTH_RIGHT_LOGIN,
 		.place = { route->place[NETAUTH_CLIENT].address, netauth_route_service(route) },
@@ -62,17 +62,17 @@ const char *netauth_session_refusal(struct netauth_space *space, const struct ne
 	request.subject.uid = account->cred->uid;
 	request.subject.gid = account->cred->gid;
 	request.subject.groups = account->cred->group_info;
-	return netauth_enforce(space, &request) ? "denied" : NULL;
+	return netauth_enforce(ns, &request) ? "denied" : NULL;
 }
 
-static struct netauth_login *login_find(struct netauth_space *space, kuid_t uid, u16 port)
+static struct netauth_login *login_find(struct netauth_ns *ns, kuid_t uid, u16 port)
 {
 	u64 id = login_id(uid, port);
 
-	return login_at(rb_find(&id, &space->logins, compare_id));
+	return login_at(rb_find(&id, &ns->logins, compare_id));
 }
 
-static struct netauth_login *login_new(struct netauth_space *space, kuid_t uid, u16 port)
+static struct netauth_login *login_new(struct netauth_ns *ns, kuid_t uid, u16 port)
 {
 	struct netauth_login *login = kzalloc(sizeof(*login), GFP_KERNEL);
 
@@ -83,30 +83,30 @@ static struct netauth_login *login_new(struct netauth_space *space, kuid_t uid, 
 	login->port = port;
 	INIT_LIST_HEAD(&login->sessions);
 	INIT_LIST_HEAD(&login->queues);
-	rb_add(&login->node, &space->logins, is_before);
+	rb_add(&login->node, &ns->logins, is_before);
 	return login;
 }
 
-static void login_end(struct netauth_space *space, struct netauth_login *login)
+static void login_end(struct netauth_ns *ns, struct netauth_login *login)
 {
 	struct netauth_queue *queue;
 
 	WRITE_ONCE(login->ended, true);
-	rb_erase(&login->node, &space->logins);
-	space->workers_to_kill |= login->has_workers;
+	rb_erase(&login->node, &ns->logins);
+	ns->workers_to_kill |= login->has_workers;
 	list_for_each_entry(queue, &login->queues, in_login)
 		wake_up_interruptible_all(&queue->wait);
 	netauth_login_put(login);
 }
 
 /* The present policy's credentials for a login that has not ended. */
-const struct cred *netauth_login_cred(struct netauth_space *space,
+const struct cred *netauth_login_cred(struct netauth_ns *ns,
 				      const struct netauth_login *login)
 {
-	const struct netauth_session *session;
+	const struct netauth_assoc *session;
 
-	session = list_first_entry(&login->sessions, struct netauth_session, link);
-	return account_of(space, session->key)->cred;
+	session = list_first_entry(&login->sessions, struct netauth_assoc, link);
+	return account_of(ns, session->key)->cred;
 }
 
 static bool same_addresses(const struct netauth_route *a, const struct netauth_route *b)
@@ -115,16 +115,16 @@ static bool same_addresses(const struct netauth_route *a, const struct netauth_r
 	       ipv6_addr_equal(&a->place[1].address, &b->place[1].address);
 }
 
-struct netauth_session *netauth_session_find(struct netauth_space *space,
-					     const struct netauth_route *route, const u8 *key)
+struct netauth_assoc *netauth_session_find(struct netauth_ns *ns,
+					   const struct netauth_route *route, const u8 *key)
 {
-	const struct netauth_account *account = account_of(space, key);
-	struct netauth_session *session;
+	const struct netauth_account *account = account_of(ns, key);
+	struct netauth_assoc *session;
 	struct netauth_login *login;
 
 	if (!account)
 		return NULL;
-	login = login_find(space, account->cred->uid, netauth_route_service(route));
+	login = login_find(ns, account->cred->uid, netauth_route_service(route));
 	if (!login)
 		return NULL;
 	list_for_each_entry(session, &login->sessions, link)
@@ -135,17 +135,17 @@ struct netauth_session *netauth_session_find(struct netauth_space *space,
 }
 
 /* For a key that the policy admits. The next sweep ends it unless extended. NULL if no room. */
-struct netauth_session *netauth_session_new(struct netauth_space *space,
-					    const struct netauth_route *route, const u8 *key)
+struct netauth_assoc *netauth_session_new(struct netauth_ns *ns,
+					  const struct netauth_route *route, const u8 *key)
 {
-	struct netauth_session *session __free(kfree) = kzalloc(sizeof(*session), GFP_KERNEL);
-	kuid_t uid = account_of(space, key)->cred->uid;
+	struct netauth_assoc *session __free(kfree) = kzalloc(sizeof(*session), GFP_KERNEL);
+	kuid_t uid = account_of(ns, key)->cred->uid;
 	u16 port = netauth_route_service(route);
 	struct netauth_login *login;
 
 	if (!session)
 		return NULL;
-	login = login_find(space, uid, port) ?: login_new(space, uid, port);
+	login = login_find(ns, uid, port) ?: login_new(ns, uid, port);
 	if (!login || list_count_nodes(&login->sessions) >= NETAUTH_LOGIN_SESSIONS)
 		return NULL;
 	session->login = login;
@@ -154,30 +154,30 @@ struct netauth_session *netauth_session_new(struct netauth_space *space,
 	INIT_LIST_HEAD(&session->conns);
 	list_add(&session->link, &login->sessions);
 	session->lapse_at = jiffies;
-	netauth_count(space, NETAUTH_COUNT_SESSIONS, 1);
+	netauth_count(ns, NETAUTH_COUNT_SESSIONS, 1);
 	return no_free_ptr(session);
 }
 
 /* A session does not outlast its account. */
-static void schedule_lapse(struct netauth_space *space, struct netauth_session *session)
+static void schedule_lapse(struct netauth_ns *ns, struct netauth_assoc *session)
 {
-	time64_t left = account_of(space, session->key)->expires - ktime_get_real_seconds();
+	time64_t left = account_of(ns, session->key)->expires - ktime_get_real_seconds();
 	unsigned long expiry = jiffies + clamp_t(time64_t, left, 0, S32_MAX) * HZ;
 
 	if (time_before(expiry, session->lapse_at))
 		session->lapse_at = expiry;
-	netauth_space_sweep_by(space, session->lapse_at);
+	netauth_ns_sweep_by(ns, session->lapse_at);
 }
 
-void netauth_session_extend(struct netauth_space *space, struct netauth_session *session)
+void netauth_session_extend(struct netauth_ns *ns, struct netauth_assoc *session)
 {
-	const struct netauth_policy *head = &netauth_space_policy(space)->head;
+	const struct netauth_policy *head = &netauth_ns_policy(ns)->head;
 
 	session->lapse_at = jiffies + msecs_to_jiffies(head->reauth_ms + head->grace_ms);
-	schedule_lapse(space, session);
+	schedule_lapse(ns, session);
 }
 
-static void session_end(struct netauth_space *space, struct netauth_session *session,
+static void session_end(struct netauth_ns *ns, struct netauth_assoc *session,
 			const char *reason)
 {
 	const struct netauth_login *login = session->login;
@@ -192,60 +192,60 @@ static void session_end(struct netauth_space *space, struct netauth_session *ses
 			netauth_queue_discard(conn);
 	}
 	list_del(&session->link);
-	ncr_pact_free(session->pact);
+	ncr_psk_free(session->psk);
 	kfree(session);
-	netauth_count(space, NETAUTH_COUNT_SESSIONS, -1);
+	netauth_count(ns, NETAUTH_COUNT_SESSIONS, -1);
 }
 
 /* Ends each session for which @judge gives a reason, and the logins that this empties. */
-static void walk_sessions(struct netauth_space *space,
-			  const char *(*judge)(struct netauth_space *space, struct netauth_session *session))
+static void walk_sessions(struct netauth_ns *ns,
+			  const char *(*judge)(struct netauth_ns *ns, struct netauth_assoc *session))
 {
 	struct netauth_login *login, *next_login;
-	struct netauth_session *session, *next;
+	struct netauth_assoc *session, *next;
 
-	lockdep_assert_held(&space->lock);
-	for (login = login_at(rb_first(&space->logins)); login; login = next_login) {
+	lockdep_assert_held(&ns->lock);
+	for (login = login_at(rb_first(&ns->logins)); login; login = next_login) {
 		next_login = login_at(rb_next(&login->node));
 		list_for_each_entry_safe(session, next, &login->sessions, link) {
-			const char *reason = judge(space, session);
+			const char *reason = judge(ns, session);
 
 			if (reason)
-				session_end(space, session, reason);
+				session_end(ns, session, reason);
 		}
 		if (list_empty(&login->sessions))
-			login_end(space, login);
+			login_end(ns, login);
 		cond_resched();
 	}
 }
 
-static const char *judge_by_time(struct netauth_space *space, struct netauth_session *session)
+static const char *judge_by_time(struct netauth_ns *ns, struct netauth_assoc *session)
 {
 	if (time_after_eq(jiffies, session->lapse_at))
 		return "lapsed";
-	netauth_space_sweep_by(space, session->lapse_at);
+	netauth_ns_sweep_by(ns, session->lapse_at);
 	return NULL;
 }
 
-void netauth_sessions_sweep(struct netauth_space *space)
+void netauth_sessions_sweep(struct netauth_ns *ns)
 {
-	walk_sessions(space, judge_by_time);
+	walk_sessions(ns, judge_by_time);
 }
 
-static const char *judge_by_policy(struct netauth_space *space, struct netauth_session *session)
+static const char *judge_by_policy(struct netauth_ns *ns, struct netauth_assoc *session)
 {
-	const char *reason = netauth_session_refusal(space, &session->route, session->key);
+	const char *reason = netauth_session_refusal(ns, &session->route, session->key);
 
 	if (reason)
 		return reason;
-	if (!uid_eq(account_of(space, session->key)->cred->uid, session->login->uid))
+	if (!uid_eq(account_of(ns, session->key)->cred->uid, session->login->uid))
 		return "unknown-user";
-	schedule_lapse(space, session);
+	schedule_lapse(ns, session);
 	return NULL;
 }
 
 /* Follows each change of policy, so that every session's key always has its account. */
-void netauth_sessions_review(struct netauth_space *space)
+void netauth_sessions_review(struct netauth_ns *ns)
 {
-	walk_sessions(space, judge_by_policy);
+	walk_sessions(ns, judge_by_policy);
 }

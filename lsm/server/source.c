@@ -18,7 +18,7 @@ void netauth_slot_give_up(struct netauth_listener *listener, struct netauth_slot
 {
 	struct netauth_source *source = slot->source;
 
-	lockdep_assert_held(&listener->endpoint.space->lock);
+	lockdep_assert_held(&listener->endpoint.ns->lock);
 	if (!source)
 		return;
 	slot->source = NULL;
@@ -70,7 +70,7 @@ int netauth_slot_take(struct netauth_listener *listener, struct netauth_slot *sl
 {
 	struct netauth_source *source;
 
-	lockdep_assert_held(&listener->endpoint.space->lock);
+	lockdep_assert_held(&listener->endpoint.ns->lock);
 	if (listener->handshakes >= NETAUTH_LISTENER_HANDSHAKES)
 		cancel_oldest(listener, busiest_source(listener));
 	source = source_for(listener, host_key);

@@ -34,7 +34,7 @@ static void release_queue(struct netauth_queue *queue)
 {
 	struct netauth_listener *listener = netauth_listener_get(queue->listener);
 
-	scoped_guard(netauth, listener->endpoint.space)
+	scoped_guard(netauth, listener->endpoint.ns)
 		netauth_queue_release(queue);
 	netauth_listener_put(listener);
 }
@@ -49,7 +49,7 @@ static struct file *accept_by_user(struct netauth_queue *queue, bool nonblocking
 	for (;;) {
 		struct netauth_conn *conn;
 
-		scoped_guard(netauth, queue->listener->endpoint.space)
+		scoped_guard(netauth, queue->listener->endpoint.ns)
 			conn = netauth_queue_take(queue);
 		if (conn && netauth_memcg_charge(conn->endpoint.sock)) {
 			netauth_conn_reset(conn);
@@ -121,12 +121,12 @@ static bool is_self_or_parent(const struct pid *process)
 static int use_reservation(struct reservation *reservation, struct file *queue_file)
 {
 	struct netauth_listener *listener = reservation->listener;
-	struct netauth_space *space = listener->endpoint.space;
+	struct netauth_ns *ns = listener->endpoint.ns;
 	struct netauth_login *login;
 	struct cred *cred;
 	int err;
 
-	guard(netauth)(space);
+	guard(netauth)(ns);
 	if (!reservation->queue)
 		return -EALREADY;
 	login = reservation->queue->login;
@@ -134,11 +134,11 @@ static int use_reservation(struct reservation *reservation, struct file *queue_f
 		return -ESHUTDOWN;
 	if (login->ended)
 		return -EKEYREVOKED;
-	err = netauth_enforce_caller(space, NETAUTH_RIGHT_SET_USER, &listener->place);
+	err = netauth_enforce_caller(ns, NETAUTH_RIGHT_SET_USER, &listener->place);
 	if (err)
 		return err;
 
-	cred = netauth_credentials_prepare(netauth_login_cred(space, login));
+	cred = netauth_credentials_prepare(netauth_login_cred(ns, login));
 	if (!cred)
 		return -ENOMEM;
 	err = netauth_label_set_login(login);
@@ -216,14 +216,14 @@ static const struct file_operations reservation_fops = {
 static int try_to_reserve(struct reservation *reservation)
 {
 	struct netauth_listener *listener = reservation->listener;
-	struct netauth_space *space = listener->endpoint.space;
+	struct netauth_ns *ns = listener->endpoint.ns;
 	int err;
 
-	guard(netauth)(space);
+	guard(netauth)(ns);
 	if (!listener->place.port)
 		return -EINVAL;
-	err = netauth_enforce_caller(space, NETAUTH_RIGHT_ACCEPT, &listener->place) ?:
-	      netauth_enforce_caller(space, NETAUTH_RIGHT_SET_USER, &listener->place);
+	err = netauth_enforce_caller(ns, NETAUTH_RIGHT_ACCEPT, &listener->place) ?:
+	      netauth_enforce_caller(ns, NETAUTH_RIGHT_SET_USER, &listener->place);
 	if (err)
 		return err;
 	reservation->queue = netauth_queue_claim(listener);

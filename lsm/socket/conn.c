@@ -94,23 +94,23 @@ static int conn_getsockopt(struct socket *sock, int level, int name, char __user
 
 static int conn_release(struct socket *sock)
 {
-	struct netauth_space *space;
+	struct netauth_ns *ns;
 	struct netauth_conn *conn;
 	int err;
 
 	if (!sock->sk)			/* accept(2) lent it these operations, and failed */
 		return 0;
 	conn = conn_of(sock);
-	space = conn->endpoint.space;
+	ns = conn->endpoint.ns;
 	if (conn->role)
 		conn->role->close(conn);
 	else
-		scoped_guard(netauth, space)
+		scoped_guard(netauth, ns)
 			list_del_init(&conn->member);
 	/* The peer of a cut connection must not see a clean end. */
 	if (conn->state == NETAUTH_CONN_CUT && cancel_work_sync(&conn->abort))
 		tcp_abort(sock->sk, ECONNABORTED);
-	netauth_count(space, NETAUTH_COUNT_SOCKETS, -1);
+	netauth_count(ns, NETAUTH_COUNT_SOCKETS, -1);
 	err = netauth_endpoint_release(&conn->endpoint);
 	kfree(conn);
 	return err;
@@ -156,17 +156,17 @@ void netauth_conn_init(struct netauth_conn *conn, struct socket *sock,
 	INIT_WORK(&conn->abort, abort_work);
 	INIT_LIST_HEAD(&conn->member);
 	netauth_endpoint_init(&conn->endpoint, sock, conn_ops);
-	netauth_count(conn->endpoint.space, NETAUTH_COUNT_SOCKETS, 1);
+	netauth_count(conn->endpoint.ns, NETAUTH_COUNT_SOCKETS, 1);
 }
 
 /* Ends its use at once. The reset follows, since a program can sit on the socket's lock. */
 void netauth_conn_cut(struct netauth_conn *conn)
 {
-	lockdep_assert_held(&conn->endpoint.space->lock);
+	lockdep_assert_held(&conn->endpoint.ns->lock);
 	list_del_init(&conn->member);
 	WRITE_ONCE(conn->state, NETAUTH_CONN_CUT);
 	queue_work(netauth_user_wq, &conn->abort);
-	netauth_count(conn->endpoint.space, NETAUTH_COUNT_CUT, 1);
+	netauth_count(conn->endpoint.ns, NETAUTH_COUNT_CUT, 1);
 }
 
 /* Frees a connection that has no descriptor. Not under the namespace's lock. */
@@ -177,16 +177,16 @@ void netauth_conn_reset(struct netauth_conn *conn)
 }
 
 /* Closing a socket takes the lock, and may let go of the namespace, so that comes last. */
-void netauth_unlock(struct netauth_space *space)
+void netauth_unlock_and_reap(struct netauth_ns *ns)
 {
 	struct netauth_conn *conn, *next;
 	LIST_HEAD(discarded);
 
-	if (space->workers_to_kill)
+	if (ns->workers_to_kill)
 		netauth_label_kill_workers();
-	space->workers_to_kill = false;
-	list_splice_init(&space->discarded, &discarded);
-	mutex_unlock(&space->lock);
+	ns->workers_to_kill = false;
+	list_splice_init(&ns->discarded, &discarded);
+	mutex_unlock(&ns->lock);
 
 	list_for_each_entry_safe(conn, next, &discarded, waiting)
 		netauth_conn_reset(conn);

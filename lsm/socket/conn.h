@@ -44,13 +44,13 @@ void netauth_conn_cut(struct netauth_conn *conn);
 void netauth_conn_reset(struct netauth_conn *conn);
 
 /* The namespace's lock. Dropping it resets the discarded connections, and kills ended workers. */
-void netauth_unlock(struct netauth_space *space);
+void netauth_unlock_and_reap(struct netauth_ns *ns);
 
-static inline void netauth_lock(struct netauth_space *space)
+static inline void netauth_lock(struct netauth_ns *ns)
 {
-	mutex_lock(&space->lock);
+	mutex_lock(&ns->lock);
 }
 
-DEFINE_GUARD(netauth, struct netauth_space *, netauth_lock(_T), netauth_unlock(_T))
+DEFINE_GUARD(netauth, struct netauth_ns *, netauth_lock(_T), netauth_unlock_and_reap(_T))
 
 #endif /* _NETAUTH_CONN_H */

@@ -18,7 +18,7 @@ void netauth_endpoint_init(struct netauth_endpoint *endpoint, struct socket *soc
 
 	endpoint->sock = sock;
 	endpoint->tcp = sock->ops;
-	endpoint->space = netauth_space_of(sock_net(sk));
+	endpoint->ns = netauth_ns_of(sock_net(sk));
 	endpoint->owner = current_euid();
 	__rcu_assign_sk_user_data_with_flags(sk, endpoint, SK_USER_DATA_NOCOPY);
 	set_bit(SOCK_CUSTOM_SOCKOPT, &sock->flags);

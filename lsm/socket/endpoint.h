@@ -5,7 +5,7 @@
 #include <linux/module.h>
 #include <net/sock.h>
 
-#include "core/space.h"
+#include "core/ns.h"
 
 #define NETAUTH_FD_FLAGS (NETAUTH_FD_CLOEXEC | NETAUTH_FD_NONBLOCK)
 
@@ -13,7 +13,7 @@
 struct netauth_endpoint {
 	struct socket *sock;
 	const struct proto_ops *tcp;	/* the operations that it had */
-	struct netauth_space *space;
+	struct netauth_ns *ns;
 	kuid_t owner;			/* fixed before it has a descriptor */
 };
 

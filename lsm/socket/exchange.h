@@ -25,7 +25,7 @@ struct netauth_proof {
 	struct netauth_header header;
 	u8 key[NETAUTH_KEY_SIZE];
 	u8 nonce[NETAUTH_NONCE_SIZE];
-	u8 share[NCR_PACT_SHARE_SIZE];
+	u8 share[NCR_PSK_SHARE_SIZE];
 	u8 seal[NETAUTH_SIGNATURE_SIZE];	/* a signature, or a MAC and zeros */
 };
 
@@ -33,13 +33,13 @@ struct netauth_verdict {
 	struct netauth_header header;
 	__be32 reauth_ms;
 	__be32 grace_ms;
-	u8 share[NCR_PACT_SHARE_SIZE];
+	u8 share[NCR_PSK_SHARE_SIZE];
 };
 
 /* What the fast path's secret is derived over. */
 struct netauth_transcript {
 	struct netauth_text text;
-	u8 server_share[NCR_PACT_SHARE_SIZE];
+	u8 server_share[NCR_PSK_SHARE_SIZE];
 };
 
 #define NETAUTH_GO_ON 1
@@ -91,7 +91,7 @@ static inline bool netauth_wake_matters(void *key)
 
 static inline bool netauth_share_is_offered(const u8 *share)
 {
-	return memchr_inv(share, 0, NCR_PACT_SHARE_SIZE);
+	return memchr_inv(share, 0, NCR_PSK_SHARE_SIZE);
 }
 
 #endif /* _NETAUTH_EXCHANGE_H */

@@ -247,7 +247,7 @@ int ncr_gate_attach(struct ncr_request *req, struct ncr_key *key, struct ncr_byt
 
 int ncr_gate_close(struct ncr_request *req, struct ncr_key *key)
 {
-	struct ncr_stream *secret __free(gate_wipe) = NULL;
+	struct ncr_stream *secret __free(wipe) = NULL;
 	int err;
 
 	if (key->policy.gate == NCR_GATE_NONE)

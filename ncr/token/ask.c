@@ -41,19 +41,19 @@ int ncr_ask_and_wait(struct ncr_token *token, struct ncr_exchange *exchange)
 {
 	bool present;
 
-	ncr_token_lock(token);
+	ncr_token_begin_update(token);
 	present = token->present;
 	if (present)
 		ncr_exchange_add(token, exchange);
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 	if (!present)
 		return -EAGAIN;
 
 	if (wait_for_completion_killable(&exchange->finished)) {
-		ncr_token_lock(token);
+		ncr_token_begin_update(token);
 		if (!list_empty(&exchange->node))
 			ncr_exchange_finish(token, exchange, -EINTR);
-		ncr_token_unlock(token);
+		ncr_token_commit_update(token);
 	}
 	return exchange->err;
 }
@@ -73,12 +73,12 @@ static int offer_request(struct ncr_token *token, struct ncr_exchange *exchange)
 {
 	int err;
 
-	ncr_token_lock(token);
+	ncr_token_begin_update(token);
 	err = ncr_presence_access(token, exchange->keks, exchange->kek_count) ?:
 	      check_room(token, exchange);
 	if (!err)
 		ncr_exchange_add(token, exchange);
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 	return err;
 }
 

@@ -147,9 +147,9 @@ static int set_held(struct ncr_request *req, bool held)
 	if (err)
 		return err;
 	while (ncr_registry_next(uid, &token)) {
-		ncr_token_lock(token);
+		ncr_token_begin_update(token);
 		token->held = held;
-		ncr_token_unlock(token);
+		ncr_token_commit_update(token);
 		found = true;
 	}
 	if (held) {

@@ -37,7 +37,7 @@ bool ncr_handshake_receive(struct ncr_token *token, const struct ncr_wire_welcom
 
 	if (ncr_cert_fault(&cert, token->domain_key, NCR_ROLE_TOKEN, token->key) ||
 	    !ncr_cert_is_current(&cert)) {
-		token->excuse = NCR_TOKEN_UNTRUSTED;
+		token->absence = NCR_TOKEN_UNTRUSTED;
 		ncr_presence_expect(token, now);
 		return true;
 	}

@@ -90,7 +90,7 @@ struct ncr_token {
 	u8 domain_key[NCR_WIRE_KEY_SIZE];
 	bool held;
 	bool removed;
-	enum ncr_token_state excuse;	/* what it last said, if it is not present */
+	enum ncr_token_state absence;	/* what it last said, if it is not present */
 	struct ncr_link link;
 	struct list_head exchanges;	/* not finished, oldest first */
 	unsigned int backlog;		/* their number */

@@ -103,7 +103,7 @@ bool ncr_poll_receive(struct ncr_token *token, const union ncr_datagram *datagra
 	/* The session's keys would open a recording of the directory keys that it carried. */
 	if (token->present)
 		ncr_token_end_session(token);
-	token->excuse = state;
+	token->absence = state;
 	ncr_presence_expect(token, sent);
 	return true;
 }

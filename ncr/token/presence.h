@@ -8,7 +8,7 @@
 int ncr_presence_access(const struct ncr_token *token, const struct ncr_kek_ref *keks,
 			unsigned int count);
 
-/* The rest need the token's lock, and leave it to ncr_token_unlock() to tell anyone. */
+/* The rest need the token's lock, and leave it to ncr_token_commit_update() to tell anyone. */
 void ncr_presence_expect(struct ncr_token *token, ktime_t heard);
 void ncr_presence_renew(struct ncr_token *token, const struct ncr_wire_poll *poll, ktime_t sent);
 ktime_t ncr_presence_review(struct ncr_token *token);

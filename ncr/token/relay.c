@@ -34,10 +34,10 @@ static int next_datagram(struct ncr_token *token, union ncr_datagram *datagram)
 {
 	int len;
 
-	ncr_token_lock(token);
+	ncr_token_begin_update(token);
 	len = token->removed ? -ENXIO :
 	      ncr_wipe_stack(relay_compose(token, datagram, ktime_get_boottime()));
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 	return len;
 }
 
@@ -96,14 +96,14 @@ static int take_datagram(struct ncr_token *token, union ncr_datagram *datagram, 
 {
 	int err;
 
-	ncr_token_lock(token);
+	ncr_token_begin_update(token);
 	err = token->removed ? -ENXIO : 0;
 	if (!relay_dispatch(token, datagram, len, ktime_get_boottime()))
 		token->counts.dropped++;
 	/* Before unlocking, so that no session can be called secured while these remain. */
 	memzero_explicit(datagram, sizeof(*datagram));
 	ncr_wipe_stack(0);
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 	return err;
 }
 
@@ -130,10 +130,10 @@ static void relay_detach(struct ncr_token *token)
 {
 	struct ncr_key *host_key;
 
-	ncr_token_lock(token);
+	ncr_token_begin_update(token);
 	host_key = token->host_key;
 	token->host_key = NULL;
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 	ncr_key_put(host_key);
 	ncr_token_put(token);
 }
@@ -167,7 +167,7 @@ int ncr_relay_open(struct ncr_token *token, struct ncr_key *host_key,
 		token->host_cert = *host_cert;
 		memcpy(token->domain_key, domain_key, sizeof(token->domain_key));
 	}
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 	if (busy)
 		return -EBUSY;
 

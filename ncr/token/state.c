@@ -35,7 +35,7 @@ void ncr_token_end_session(struct ncr_token *token)
 	ncr_presence_end(token);
 	ncr_exchange_fail_unleased(token);
 	memzero_explicit(&token->link, sizeof(token->link));
-	token->excuse = NCR_TOKEN_AWAY;
+	token->absence = NCR_TOKEN_AWAY;
 }
 
 /* Polls and requests have 32-bit numbers, and each takes a datagram. */
@@ -52,7 +52,7 @@ static void announce_state(struct ncr_token *token)
 {
 	struct ncr_token_event event = {
 		.token = token->id,
-		.state = forced_state(token) ?: token->present ? NCR_TOKEN_PRESENT : token->excuse,
+		.state = forced_state(token) ?: token->present ? NCR_TOKEN_PRESENT : token->absence,
 		.flags = ncr_presence_is_securing(token) ? NCR_TOKEN_SECURING : 0,
 		.kek_count = token->lease_count,
 	};
@@ -88,13 +88,13 @@ static void schedule_next(struct ncr_token *token, ktime_t next)
 }
 
 /* The timer may be late, so nobody gets to see a session that should have ended. */
-void ncr_token_lock(struct ncr_token *token)
+void ncr_token_begin_update(struct ncr_token *token)
 {
 	mutex_lock(&token->lock);
 	end_session_if_due(token);
 }
 
-void ncr_token_unlock(struct ncr_token *token)
+void ncr_token_commit_update(struct ncr_token *token)
 {
 	ktime_t next;
 
@@ -112,8 +112,8 @@ void ncr_token_unlock(struct ncr_token *token)
 
 void ncr_token_refresh(struct ncr_token *token)
 {
-	ncr_token_lock(token);
-	ncr_token_unlock(token);
+	ncr_token_begin_update(token);
+	ncr_token_commit_update(token);
 }
 
 static enum hrtimer_restart timer_expired(struct hrtimer *timer)
@@ -143,14 +143,14 @@ static void secure_losses(struct work_struct *work)
 	blocking_notifier_call_chain(&ncr_token_losses, 0, &lost);
 	ncr_wipe_stack(0);
 
-	ncr_token_lock(token);
+	ncr_token_begin_update(token);
 	token->secured = losses;
 	if (!ncr_presence_is_securing(token))
 		token->lost.count = 0;
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 }
 
-/* Waits until all that had ended before the last ncr_token_unlock() is secured. */
+/* Waits until all that had ended before the last ncr_token_commit_update() is secured. */
 void ncr_token_wait_secured(struct ncr_token *token)
 {
 	flush_work(&token->loss_work);
@@ -167,7 +167,7 @@ struct ncr_token *ncr_token_new(u32 id, kuid_t uid, const u8 *key)
 	token->uid = uid;
 	memcpy(token->key, key, sizeof(token->key));
 	token->deadline = KTIME_MAX;
-	token->excuse = NCR_TOKEN_AWAY;
+	token->absence = NCR_TOKEN_AWAY;
 
 	seqlock_init(&token->presence_lock);
 	mutex_init(&token->lock);
@@ -185,9 +185,9 @@ struct ncr_token *ncr_token_new(u32 id, kuid_t uid, const u8 *key)
 /* Ends it for good, and returns when it is secured and nothing runs for it. */
 void ncr_token_retire(struct ncr_token *token)
 {
-	ncr_token_lock(token);
+	ncr_token_begin_update(token);
 	WRITE_ONCE(token->removed, true);
-	ncr_token_unlock(token);
+	ncr_token_commit_update(token);
 
 	hrtimer_cancel(&token->timer);
 	cancel_work_sync(&token->timer_work);

@@ -14,9 +14,12 @@ struct ncr_token *ncr_token_new(u32 id, kuid_t uid, const u8 *key);
 void ncr_token_put(struct ncr_token *token);
 void ncr_token_retire(struct ncr_token *token);
 
-/* Unlocking acts on whatever has changed: it starts and ends sessions, and tells everyone. */
-void ncr_token_lock(struct ncr_token *token);
-void ncr_token_unlock(struct ncr_token *token);
+/*
+ * These take and drop the token's lock. Committing acts on whatever has changed: it starts and
+ * ends sessions, begins the securing after a departure, and tells everyone.
+ */
+void ncr_token_begin_update(struct ncr_token *token);
+void ncr_token_commit_update(struct ncr_token *token);
 void ncr_token_refresh(struct ncr_token *token);
 void ncr_token_end_session(struct ncr_token *token);
 void ncr_token_wait_secured(struct ncr_token *token);

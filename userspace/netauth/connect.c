@@ -35,7 +35,7 @@ static int listen_locally(const char *text)
 	const int on = 1;
 	int fd;
 
-	need(endpoint_resolve(host, need(annex_port(colon ? colon + 1 : text)), &found));
+	need(endpoint_resolve(host, need(metadata_port(colon ? colon + 1 : text)), &found));
 	local = (const void *)found->ai_addr;
 	if (found->ai_family == AF_INET ? ntohl(local->v4.sin_addr.s_addr) >> 24 != IN_LOOPBACKNET :
 					  !IN6_IS_ADDR_LOOPBACK(&local->v6.sin6_addr))
@@ -92,11 +92,11 @@ void cmd_proxy(void)
 {
 	struct pollfd listener = { .events = POLLIN };
 	struct ncr_object *key;
-	struct brood brood;
+	struct children children;
 
-	brood_start(&brood, option_number(OPT_LIMIT, 1, INT32_MAX, DEFAULT_LIMIT));
+	children_start(&children, option_number(OPT_LIMIT, 1, INT32_MAX, DEFAULT_LIMIT));
 	need(device_ready("start the proxy"));
-	need(annex_port(operand(2)));
+	need(metadata_port(operand(2)));
 	need(key_find(geteuid(), &key));
 	listener.fd = listen_locally(operand(0));
 	background_if_asked();
@@ -104,14 +104,14 @@ void cmd_proxy(void)
 	for (;;) {
 		int client;
 
-		brood_poll(&brood, &listener, 1);
+		children_poll(&children, &listener, 1);
 		client = accept4(listener.fd, NULL, NULL, SOCK_NONBLOCK);
 		if (client < 0) {
 			if (errno != EAGAIN && errno != ECONNABORTED)
-				stumble(strerror(errno));
+				note_and_pause(strerror(errno));
 		} else if (!is_ours(client)) {
 			reset(client);
-		} else if (brood_fork(&brood)) {
+		} else if (children_fork(&children)) {
 			close(client);
 		} else {
 			close(listener.fd);

@@ -17,7 +17,7 @@
 
 #define MAX_TRIES 3
 
-static bool add_one(int device, const struct standing *user)
+static bool add_one(int device, const struct account_state *user)
 {
 	uid_t uid = user->user->uid;
 	gid_t gid = user->groups.at[0];
@@ -27,7 +27,7 @@ static bool add_one(int device, const struct standing *user)
 	       !setresuid(0, 0, 0);
 }
 
-static noreturn void help(int device, const struct standing *users, size_t count,
+static noreturn void help(int device, const struct account_state *users, size_t count,
 			  volatile size_t *next)
 {
 	sigset_t all;
@@ -44,7 +44,7 @@ static noreturn void help(int device, const struct standing *users, size_t count
 	_exit(0);
 }
 
-void credentials_add(int device, struct standing *users, size_t count)
+void credentials_add(int device, struct account_state *users, size_t count)
 {
 	size_t *next = mmap(NULL, sizeof(*next), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -3,9 +3,9 @@
 #ifndef NETAUTH_CREDENTIALS_H
 #define NETAUTH_CREDENTIALS_H
 
-#include "standing.h"
+#include "account-state.h"
 
 /* Registers the users who are in good standing. One who prevents it is given a problem. */
-void credentials_add(int device, struct standing *users, size_t count);
+void credentials_add(int device, struct account_state *users, size_t count);
 
 #endif /* NETAUTH_CREDENTIALS_H */

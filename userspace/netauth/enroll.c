@@ -172,7 +172,7 @@ static struct user find_account(const char *name)
 static void record_user(struct enrolled *enrolled, struct user user)
 {
 	struct user *known = enrolled_user(enrolled, &user.key);
-	struct standing standing = standing_of(&user);
+	struct account_state account = account_state_of(&user);
 	const char *refusal = NULL;
 
 	if (!known || known->uid != user.uid || strcmp(known->name, user.name) != 0)
@@ -183,13 +183,13 @@ static void record_user(struct enrolled *enrolled, struct user user)
 		known->revoked = false;
 	if (refusal)
 		die(STATUS_CONFLICT, "cannot enrol %s: %s", user.name, refusal);
-	if (!standing_make_lockable(&standing))
+	if (!account_make_lockable(&account))
 		die(STATUS_SYSTEM, "%s is not enrolled", user.name);
 	enrolled_write(enrolled);
 	plan_refresh();
-	if (standing.problem)
+	if (account.problem)
 		note("%s is enrolled, but is refused while the account is %s", user.name,
-		     standing.problem);
+		     account.problem);
 }
 
 static void enroll_user(void)
@@ -231,7 +231,7 @@ static void remove_peer(const struct enrolled *enrolled, const struct host *host
 	struct wireguard wireguard;
 
 	if (!interface && module_has_policy())
-		interface = policy_from_annex(module_annex())->settings.tunnel;
+		interface = policy_from_metadata(module_metadata())->settings.tunnel;
 	wireguard = wireguard_read(interface ?: "");
 	if (enrolled->interface ? !wireguard_prune(enrolled, &wireguard) :
 	    host->name && !wireguard.problem && !wireguard_remove_peer(interface, host))

@@ -18,12 +18,12 @@
 #include "watch.h"
 
 static const char *const tree_names[] = {
-	[ANNEX_READ] = "read", [ANNEX_EXECUTE] = "execute", [ANNEX_WRITE] = "write",
+	[METADATA_READ] = "read", [METADATA_EXECUTE] = "execute", [METADATA_WRITE] = "write",
 };
 
 static const struct policy *named_policy(void)
 {
-	return policy_from_file(operand(0) ?: config_file(POLICY_FILE), former_annex());
+	return policy_from_file(operand(0) ?: config_file(POLICY_FILE), former_metadata());
 }
 
 static void print_service(const struct policy *policy, const struct service *service)
@@ -32,7 +32,7 @@ static void print_service(const struct policy *policy, const struct service *ser
 	json_string("name", service->name);
 	json_number("port", service->port);
 	json_bool("loopback", service->loopback);
-	for (enum annex_kind kind = ANNEX_READ; kind <= ANNEX_WRITE; kind++) {
+	for (enum metadata_kind kind = METADATA_READ; kind <= METADATA_WRITE; kind++) {
 		json_open(tree_names[kind], '[');
 		for_each(fact, policy->facts)
 			if (fact->kind == kind && fact->number == service->port)
@@ -134,12 +134,12 @@ static void warn_of_tunnel(const struct plan *plan)
 
 static const struct policy *saved_policy(void)
 {
-	return policy_from_annex(saved_annex());
+	return policy_from_metadata(saved_metadata());
 }
 
 static const struct policy *salvaged_policy(void)
 {
-	return policy_salvage(absolute(config_file(POLICY_FILE)), former_annex());
+	return policy_salvage(absolute(config_file(POLICY_FILE)), former_metadata());
 }
 
 static void load(const struct policy *policy)
@@ -157,8 +157,8 @@ static void load(const struct policy *policy)
 	warn_of_tunnel(plan);
 	/* Early in a boot /etc may not be written, and a later load sees to it. */
 	if (!access("/etc", W_OK))
-		for_each(standing, plan->standings)
-			standing_make_lockable(standing);
+		for_each(account, plan->accounts)
+			account_make_lockable(account);
 }
 
 /* In a child, so that another policy can be tried if it dies. Returns its exit status. */
@@ -187,7 +187,7 @@ static int try_load(const struct policy *(*read_policy)(void))
 /* With no policy, every protected port would be open. */
 static void fall_back(void)
 {
-	if (saved_annex() && !try_load(saved_policy))
+	if (saved_metadata() && !try_load(saved_policy))
 		note("no policy was in force, so the last one that loaded is in force again");
 	else if (option(OPT_BOOT))
 		try_load(salvaged_policy);

@@ -65,27 +65,27 @@ bool module_has_policy(void)
 	return module_status().flags & NETAUTH_STATUS_POLICY;
 }
 
-const struct annex *module_annex(void)
+const struct metadata *module_metadata(void)
 {
-	struct annex *annex = xalloc(sizeof(*annex));
+	struct metadata *metadata = xalloc(sizeof(*metadata));
 
-	need(annex_read(annex));
-	return annex;
+	need(metadata_read(metadata));
+	return metadata;
 }
 
 const char *config_dir(void)
 {
 	const char *dir = option(OPT_CONFIG);
-	struct annex annex;
+	struct metadata metadata;
 
 	if (dir && !*dir)
 		die(STATUS_USAGE, "--config is empty; give it a directory");
 	if (dir)
 		return dir;
-	/* An annex that cannot be read must not stop the load that replaces it. */
-	annex_read(&annex);
-	dir = xformat("%s", annex_text(&annex, ANNEX_CONFIG) ?: DEFAULT_CONFIG);
-	free(annex.data);
+	/* A metadata that cannot be read must not stop the load that replaces it. */
+	metadata_read(&metadata);
+	dir = xformat("%s", metadata_text(&metadata, METADATA_CONFIG) ?: DEFAULT_CONFIG);
+	free(metadata.data);
 	return dir;
 }
 
@@ -114,23 +114,23 @@ void config_keep(const char *name, struct bytes data, mode_t mode)
 		note("cannot write %s, which the next boot may need: %s", path, strerror(-err));
 }
 
-const struct annex *saved_annex(void)
+const struct metadata *saved_metadata(void)
 {
-	struct annex *annex = xalloc(sizeof(*annex));
+	struct metadata *metadata = xalloc(sizeof(*metadata));
 	struct bytes data;
 
 	if (file_read(config_file(SAVED_FILE), NETAUTH_MAX_ANNEX, &data))
 		return NULL;
-	*annex = (struct annex){ memcpy(xalloc(data.len), data.data, data.len), data.len };
-	return annex_is_well_formed(annex) && annex_text(annex, ANNEX_TEXT) ? annex : NULL;
+	*metadata = (struct metadata){ memcpy(xalloc(data.len), data.data, data.len), data.len };
+	return metadata_is_well_formed(metadata) && metadata_text(metadata, METADATA_TEXT) ? metadata : NULL;
 }
 
-const struct annex *former_annex(void)
+const struct metadata *former_metadata(void)
 {
-	const struct annex *saved = saved_annex();
-	struct annex *annex = xalloc(sizeof(*annex));
+	const struct metadata *saved = saved_metadata();
+	struct metadata *metadata = xalloc(sizeof(*metadata));
 
-	return saved ?: annex_read(annex) ? NULL : annex;
+	return saved ?: metadata_read(metadata) ? NULL : metadata;
 }
 
 int run_file_open(const char *name)

@@ -7,8 +7,8 @@
 #include <sys/types.h>
 
 #include "common/bytes.h"
-#include "lib/netauth/annex.h"
 #include "lib/netauth/device.h"
+#include "lib/netauth/metadata.h"
 
 #define RUN_DIR		"/run/netauth"
 #define ADMIN_LOCK	"lock"
@@ -24,7 +24,7 @@ void need_root(const char *action);
 struct netauth_status module_status(void);
 bool module_has_policy(void);
 /* Dies if there is no policy. */
-const struct annex *module_annex(void);
+const struct metadata *module_metadata(void);
 
 /* --config, or else the directory of the policy in force, or else /etc/netauth. */
 const char *config_dir(void);
@@ -33,10 +33,10 @@ void config_make_dir(void);
 /* Brings a file of netauth's own up to date. It reports a failure, and returns. */
 void config_keep(const char *name, struct bytes data, mode_t mode);
 
-/* The annex of the last policy that was loaded from the directory's file, or NULL. */
-const struct annex *saved_annex(void);
-/* That, or else the annex of the policy in force, or NULL. */
-const struct annex *former_annex(void);
+/* The metadata of the last policy that was loaded from the directory's file, or NULL. */
+const struct metadata *saved_metadata(void);
+/* That, or else the metadata of the policy in force, or NULL. */
+const struct metadata *former_metadata(void);
 
 /* A file in RUN_DIR that only root can open. */
 int run_file_open(const char *name);

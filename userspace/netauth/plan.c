@@ -22,7 +22,7 @@ struct tables {
 	LIST(struct netauth_service) services;
 	LIST(struct netauth_user) users;
 	LIST(struct netauth_host) hosts;
-	struct bytes annex;
+	struct bytes metadata;
 };
 
 #define table_of(list) ((struct netauth_table){ (uintptr_t)(list).at, (list).count, 0 })
@@ -30,7 +30,7 @@ struct tables {
 /* Of a user's keys, those in good standing come first. */
 static int by_uid(const void *a, const void *b)
 {
-	const struct standing *left = a, *right = b;
+	const struct account_state *left = a, *right = b;
 
 	if (left->user->uid != right->user->uid)
 		return left->user->uid < right->user->uid ? -1 : 1;
@@ -57,7 +57,7 @@ static bool is_known_group(const struct policy *policy, gid_t gid)
 	uint32_t found;
 
 	for_each(fact, policy->facts)
-		if (fact->kind == ANNEX_GROUP && fact->number == gid)
+		if (fact->kind == METADATA_GROUP && fact->number == gid)
 			return directory_id(DB_GROUP, fact->text, &found);
 	return is_local_group(gid);
 }
@@ -78,22 +78,22 @@ static enum doubt bearable_doubt(const struct policy *policy)
 	return bearable;
 }
 
-static void add_standings(struct plan *plan)
+static void add_accounts(struct plan *plan)
 {
 	enum doubt bearable = bearable_doubt(plan->policy);
 
 	for_each(user, plan->enrolled->users) {
-		struct standing standing = standing_of(user);
+		struct account_state account = account_state_of(user);
 
-		if (!standing.problem && standing.groups_doubt > bearable)
-			standing.problem = "unverified";
-		list_add(plan->standings, standing);
+		if (!account.problem && account.groups_doubt > bearable)
+			account.problem = "unverified";
+		list_add(plan->accounts, account);
 	}
 	/* Such a line may have been all that kept its user from authenticating. */
 	for_each(bad, plan->enrolled->bad_lines)
-		if (bad->user.uid && plan->standings.count < ENROLLED_MAX_USERS)
-			list_add(plan->standings,
-				 (struct standing){ .user = &bad->user, .problem = "unreadable" });
+		if (bad->user.uid && plan->accounts.count < ENROLLED_MAX_USERS)
+			list_add(plan->accounts,
+				 (struct account_state){ .user = &bad->user, .problem = "unreadable" });
 }
 
 struct plan *plan_make(const struct policy *policy, const struct enrolled *enrolled)
@@ -106,9 +106,9 @@ struct plan *plan_make(const struct policy *policy, const struct enrolled *enrol
 	for_each(host, enrolled->hosts)
 		if (wireguard_vouches(&plan->wireguard, host))
 			list_add(plan->hosts, *host);
-	add_standings(plan);
-	if (plan->standings.count)
-		qsort(plan->standings.at, plan->standings.count, sizeof(struct standing), by_uid);
+	add_accounts(plan);
+	if (plan->accounts.count)
+		qsort(plan->accounts.at, plan->accounts.count, sizeof(struct account_state), by_uid);
 	return plan;
 }
 
@@ -121,50 +121,50 @@ const char *absolute(const char *path)
 	return path;
 }
 
-static struct bytes make_annex(const struct plan *plan)
+static struct bytes make_metadata(const struct plan *plan)
 {
 	const struct policy *policy = plan->policy;
 	const char *path = policy->is_lenient ? policy->path : absolute(policy->path);
 	LIST(struct fact) facts = { 0 };
-	size_t size = sizeof(ANNEX_MAGIC);
+	size_t size = sizeof(METADATA_MAGIC);
 	char *data, *at;
 
 	for_each(fact, policy->facts)
 		list_add(facts, *fact);
-	list_add(facts, (struct fact){ ANNEX_CONFIG, 0, absolute(config_dir()) });
-	list_add(facts, (struct fact){ ANNEX_PATH, 0, path });
-	list_add(facts, (struct fact){ ANNEX_TEXT, 0, policy->text });
-	for_each(standing, plan->standings)
-		if (!standing->problem && standing->remote_entry)
-			list_add(facts, (struct fact){ ANNEX_REMOTE_USER, standing->user->uid,
-						       standing->remote_entry });
+	list_add(facts, (struct fact){ METADATA_CONFIG, 0, absolute(config_dir()) });
+	list_add(facts, (struct fact){ METADATA_PATH, 0, path });
+	list_add(facts, (struct fact){ METADATA_TEXT, 0, policy->text });
+	for_each(account, plan->accounts)
+		if (!account->problem && account->remote_entry)
+			list_add(facts, (struct fact){ METADATA_REMOTE_USER, account->user->uid,
+						       account->remote_entry });
 	for_each(fact, facts)
-		size += sizeof(struct annex_record) + ANNEX_PADDED(strlen(fact->text) + 1);
+		size += sizeof(struct metadata_record) + METADATA_PADDED(strlen(fact->text) + 1);
 
-	data = memcpy(xalloc(size), ANNEX_MAGIC, sizeof(ANNEX_MAGIC));
-	at = data + sizeof(ANNEX_MAGIC);
+	data = memcpy(xalloc(size), METADATA_MAGIC, sizeof(METADATA_MAGIC));
+	at = data + sizeof(METADATA_MAGIC);
 	for_each(fact, facts) {
-		struct annex_record *record = (void *)at;
+		struct metadata_record *record = (void *)at;
 
-		*record = (struct annex_record){ fact->kind, fact->number, strlen(fact->text) + 1 };
+		*record = (struct metadata_record){ fact->kind, fact->number, strlen(fact->text) + 1 };
 		memcpy(record->text, fact->text, record->size);
-		at = record->text + ANNEX_PADDED(record->size);
+		at = record->text + METADATA_PADDED(record->size);
 	}
 	return bytes_of(data, size);
 }
 
 static void add_users(struct tables *tables, const struct plan *plan)
 {
-	for_each(standing, plan->standings) {
+	for_each(account, plan->accounts) {
 		struct netauth_user user = {
-			.expires = standing->expires,
-			.uid = standing->user->uid,
+			.expires = account->expires,
+			.uid = account->user->uid,
 		};
 
-		memcpy(user.key, &standing->user->key, sizeof(user.key));
-		if (!standing->problem)
+		memcpy(user.key, &account->user->key, sizeof(user.key));
+		if (!account->problem)
 			list_add(tables->users, user);
-		else if (standing == plan->standings.at || standing[-1].user->uid != user.uid)
+		else if (account == plan->accounts.at || account[-1].user->uid != user.uid)
 			list_add(tables->rules, (struct netauth_rule){
 				.tag = TAG_DISABLED,
 				.rights = RIGHT(AUTHENTICATE),
@@ -207,7 +207,7 @@ static void absorb(crypto_generichash_state *state, struct bytes data)
 	crypto_generichash_update(state, data.data, data.len);
 }
 
-/* It covers all that a load would change. The annex holds the services and the programs' paths. */
+/* It covers all that a load would change. The metadata holds the services and the programs' paths. */
 static void set_digest(struct tables *tables, const struct plan *plan)
 {
 	unsigned int interface = if_nametoindex(tables->head.tunnel);
@@ -219,9 +219,9 @@ static void set_digest(struct tables *tables, const struct plan *plan)
 	absorb(&state, list_bytes(tables->rules));
 	absorb(&state, list_bytes(tables->users));
 	absorb(&state, list_bytes(tables->hosts));
-	absorb(&state, tables->annex);
-	for_each(standing, plan->standings)
-		absorb(&state, list_bytes(standing->groups));
+	absorb(&state, tables->metadata);
+	for_each(account, plan->accounts)
+		absorb(&state, list_bytes(account->groups));
 	for_each(program, plan->policy->programs) {
 		absorb(&state, bytes_of(&program->dev, sizeof(program->dev)));
 		absorb(&state, bytes_of(&program->ino, sizeof(program->ino)));
@@ -232,7 +232,7 @@ static void set_digest(struct tables *tables, const struct plan *plan)
 static struct netauth_policy compile(const struct plan *plan)
 {
 	const struct policy *policy = plan->policy;
-	struct tables tables = { .head = policy->settings, .annex = make_annex(plan) };
+	struct tables tables = { .head = policy->settings, .metadata = make_metadata(plan) };
 
 	memcpy(tables.head.host_key, &plan->wireguard.key, NETAUTH_KEY_SIZE);
 	if (policy->errors)
@@ -255,8 +255,8 @@ static struct netauth_policy compile(const struct plan *plan)
 	tables.head.services = table_of(tables.services);
 	tables.head.users = table_of(tables.users);
 	tables.head.hosts = table_of(tables.hosts);
-	tables.head.annex.entries = (uintptr_t)tables.annex.data;
-	tables.head.annex.count = tables.annex.len;
+	tables.head.annex.entries = (uintptr_t)tables.metadata.data;
+	tables.head.annex.count = tables.metadata.len;
 	return tables.head;
 }
 
@@ -286,7 +286,7 @@ static void follow_up(const struct plan *plan)
 
 	directory_save();
 	if (!policy->errors && !strcmp(absolute(policy->path), absolute(config_file(POLICY_FILE))))
-		config_keep(SAVED_FILE, make_annex(plan), 0644);
+		config_keep(SAVED_FILE, make_metadata(plan), 0644);
 	if (ours) {
 		struct wireguard wireguard = strcmp(ours, policy->settings.tunnel) != 0 ?
 					     wireguard_read(ours) : plan->wireguard;
@@ -299,7 +299,7 @@ void plan_load(struct plan *plan)
 {
 	int device = need(device_open());
 
-	credentials_add(device, plan->standings.at, plan->standings.count);
+	credentials_add(device, plan->accounts.at, plan->accounts.count);
 	submit(device, plan, 0);
 	close(device);
 	follow_up(plan);
@@ -319,11 +319,11 @@ bool plan_refresh(void)
 
 	if (!module_has_policy())
 		return false;
-	if (strcmp(absolute(config_dir()), annex_text(module_annex(), ANNEX_CONFIG) ?: "") != 0) {
+	if (strcmp(absolute(config_dir()), metadata_text(module_metadata(), METADATA_CONFIG) ?: "") != 0) {
 		note("the policy in force does not use %s, and is unchanged", config_dir());
 		return false;
 	}
-	plan = plan_make(policy_from_annex(module_annex()), enrolled_read(true));
+	plan = plan_make(policy_from_metadata(module_metadata()), enrolled_read(true));
 	if (plan_is_in_force(plan)) {
 		follow_up(plan);
 		return false;

@@ -3,8 +3,8 @@
 #ifndef NETAUTH_PLAN_H
 #define NETAUTH_PLAN_H
 
+#include "account-state.h"
 #include "policy/policy.h"
-#include "standing.h"
 #include "wireguard.h"
 
 /* The tag of the rules that stop a disabled or revoked user from authenticating elsewhere. */
@@ -16,7 +16,7 @@ struct plan {
 	const struct policy *policy;
 	const struct enrolled *enrolled;
 	struct wireguard wireguard;
-	LIST(struct standing) standings;	/* one for each enrolled key, by uid */
+	LIST(struct account_state) accounts;	/* one for each enrolled key, by uid */
 	LIST(struct host) hosts;		/* those that the tunnel vouches for */
 };
 

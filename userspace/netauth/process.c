@@ -50,7 +50,7 @@ char *program_output(const char **argv)
 	return status ? NULL : text;
 }
 
-void stumble(const char *message)
+void note_and_pause(const char *message)
 {
 	note("%s", message);
 	usleep(PAUSE_US);
@@ -61,11 +61,11 @@ static void interrupt(int number)
 	(void)number;
 }
 
-void brood_start(struct brood *brood, unsigned int limit)
+void children_start(struct children *children, unsigned int limit)
 {
 	sigset_t blocked;
 
-	*brood = (struct brood){ .limit = limit };
+	*children = (struct children){ .limit = limit };
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGCHLD);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
@@ -73,15 +73,15 @@ void brood_start(struct brood *brood, unsigned int limit)
 	signal(SIGPIPE, SIG_IGN);
 }
 
-pid_t brood_fork(struct brood *brood)
+pid_t children_fork(struct children *children)
 {
 	pid_t child = fork();
 	sigset_t none;
 
 	if (child < 0)
-		stumble(errno == EAGAIN ? "cannot fork: there are too many processes" :
-					  "cannot fork: out of memory");
-	brood->count += child > 0;
+		note_and_pause(errno == EAGAIN ? "cannot fork: there are too many processes" :
+						 "cannot fork: out of memory");
+	children->count += child > 0;
 	if (child)
 		return child;
 	for (int number = 1; number < SIGRTMIN; number++)
@@ -91,7 +91,7 @@ pid_t brood_fork(struct brood *brood)
 	return 0;
 }
 
-void brood_poll(struct brood *brood, struct pollfd *fds, size_t count)
+void children_poll(struct children *children, struct pollfd *fds, size_t count)
 {
 	sigset_t none;
 	int ready;
@@ -100,9 +100,9 @@ void brood_poll(struct brood *brood, struct pollfd *fds, size_t count)
 	do {
 		bool is_full;
 
-		while (brood->count && waitpid(-1, NULL, WNOHANG) > 0)
-			brood->count--;
-		is_full = brood->count >= brood->limit;
+		while (children->count && waitpid(-1, NULL, WNOHANG) > 0)
+			children->count--;
+		is_full = children->count >= children->limit;
 		fds[0].revents = 0;
 		ready = ppoll(fds + is_full, count - is_full, NULL, &none);
 	} while (ready < 0 && errno == EINTR);

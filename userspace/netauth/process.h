@@ -16,18 +16,18 @@ char *program_output(const char **argv);
 #define RUN(...) program_output((const char *[]){ __VA_ARGS__, NULL })
 
 /* A server's children. */
-struct brood {
+struct children {
 	unsigned int count, limit;
 };
 
-void brood_start(struct brood *brood, unsigned int limit);
+void children_start(struct children *children, unsigned int limit);
 /* Like fork(). It reports a failure, and pauses. The child's signals are as in a new process. */
-pid_t brood_fork(struct brood *brood);
-/* Reaps children until one of @fds is ready. The first is left out while the brood is full. */
-void brood_poll(struct brood *brood, struct pollfd *fds, size_t count);
+pid_t children_fork(struct children *children);
+/* Reaps children until one of @fds is ready. The first is left out while the pool of children is full. */
+void children_poll(struct children *children, struct pollfd *fds, size_t count);
 
 /* Reports a failure that may pass, and pauses so that it cannot fill the log. */
-void stumble(const char *message);
+void note_and_pause(const char *message);
 
 /* If --background is given: prints a child's pid and exits, and the child returns. */
 void background_if_asked(void);

@@ -46,8 +46,8 @@ static struct oracle consult(const char *action)
 	struct oracle oracle = { .query.flags = path ? NETAUTH_QUERY_TRIAL : 0 };
 
 	need_root(action);
-	oracle.plan = plan_make(path ? policy_from_file(path, former_annex()) :
-				       policy_from_annex(module_annex()),
+	oracle.plan = plan_make(path ? policy_from_file(path, former_metadata()) :
+				       policy_from_metadata(module_metadata()),
 				enrolled_read(true));
 	oracle.device = path ? plan_try(oracle.plan) : need(device_open());
 	if (!path && !plan_is_in_force(oracle.plan))
@@ -196,18 +196,18 @@ void cmd_who_can(void)
 	oracle.query.port = service->port;
 	if (option(OPT_JSON))
 		json_open(NULL, '[');
-	for_each(standing, oracle.plan->standings) {
-		if (standing->problem || (standing > oracle.plan->standings.at &&
-					  standing[-1].user->uid == standing->user->uid))
+	for_each(account, oracle.plan->accounts) {
+		if (account->problem || (account > oracle.plan->accounts.at &&
+					 account[-1].user->uid == account->user->uid))
 			continue;
-		set_subject(&oracle, standing->user->uid, standing->groups);
+		set_subject(&oracle, account->user->uid, account->groups);
 		for_each(origin, origins) {
 			struct answer answer = { 0 };
 
 			if (pick_address(origins, origin, &at))
 				answer = ask(&oracle, NETAUTH_RIGHT_LOGIN, at);
 			if (answer.allowed)
-				show(&oracle, standing->user->name, NETAUTH_RIGHT_LOGIN, origin,
+				show(&oracle, account->user->name, NETAUTH_RIGHT_LOGIN, origin,
 				     answer);
 			anyone |= answer.allowed;
 		}
@@ -267,12 +267,12 @@ static struct origins asked_origins(const struct oracle *oracle, unsigned int ri
 /* What refuses a remote user before any rule is read, or NULL. */
 static const char *login_obstacle(struct oracle *oracle, const struct origin *origin)
 {
-	for_each(standing, oracle->plan->standings) {
-		if (standing->user->uid != oracle->query.uid)
+	for_each(account, oracle->plan->accounts) {
+		if (account->user->uid != oracle->query.uid)
 			continue;
-		if (standing->problem)
-			return xformat("the user is %s", standing->problem);
-		set_subject(oracle, standing->user->uid, standing->groups);
+		if (account->problem)
+			return xformat("the user is %s", account->problem);
+		set_subject(oracle, account->user->uid, account->groups);
 		return origin->host ? NULL : "no enrolled peer of the tunnel has that address";
 	}
 	return "the user is not enrolled";

@@ -100,10 +100,10 @@ static void pass_on_errors(int pipe)
 		note("worker: %s", line);
 }
 
-static void start_worker(struct brood *brood, const struct job *job, int listener, uid_t uid,
+static void start_worker(struct children *children, const struct job *job, int listener, uid_t uid,
 			 int reservation, const int errors[2])
 {
-	if (!brood_fork(brood)) {
+	if (!children_fork(children)) {
 		int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
 		if (setsid() < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0 ||
@@ -121,7 +121,7 @@ void cmd_serve(void)
 {
 	int flags = NETAUTH_CLOEXEC | NETAUTH_NONBLOCK, listener, reservation, errors[2];
 	struct job job = describe_job();
-	struct brood brood;
+	struct children children;
 	uid_t uid;
 
 	closefrom(STDERR_FILENO + 1);
@@ -139,23 +139,23 @@ void cmd_serve(void)
 	if (pipe2(errors, O_CLOEXEC) || fchmod(errors[1], 0622))
 		die_errno("cannot make a pipe");
 
-	brood_start(&brood, option(OPT_PER_CONNECTION) ? job.limit : UINT32_MAX);
+	children_start(&children, option(OPT_PER_CONNECTION) ? job.limit : UINT32_MAX);
 	check_privilege(listener);
 	background_if_asked();
 
 	for (;;) {
 		struct pollfd fds[] = { { listener, POLLIN, 0 }, { errors[0], POLLIN, 0 } };
 
-		brood_poll(&brood, fds, ARRAY_SIZE(fds));
+		children_poll(&children, fds, ARRAY_SIZE(fds));
 		if (fds[1].revents)
 			pass_on_errors(errors[0]);
 		if (!fds[0].revents)
 			continue;
 		reservation = pre_accept(listener, &uid, NETAUTH_CLOEXEC);
 		if (reservation >= 0)
-			start_worker(&brood, &job, listener, uid, reservation, errors);
+			start_worker(&children, &job, listener, uid, reservation, errors);
 		else if (reservation == -EMFILE || reservation == -ENFILE || reservation == -ENOMEM)
-			stumble(netauth_error());
+			note_and_pause(netauth_error());
 		else if (reservation != -EAGAIN)
 			need(reservation);
 	}

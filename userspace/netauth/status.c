@@ -84,10 +84,10 @@ static void show_member(const char *kind, const char *name, const char *state,
 static const char *state_of(const struct user *user, const struct plan *plan)
 {
 	if (plan)
-		for_each(standing, plan->standings)
-			if (standing->user == user)
-				return standing->problem ?: "active";
-	return standing_of(user).problem ?: "active";
+		for_each(account, plan->accounts)
+			if (account->user == user)
+				return account->problem ?: "active";
+	return account_state_of(user).problem ?: "active";
 }
 
 static void show_members(const struct enrolled *enrolled, const struct wireguard *wireguard,
@@ -151,7 +151,7 @@ void cmd_status(void)
 	const struct policy *policy = NULL;
 
 	if (status.flags & NETAUTH_STATUS_POLICY)
-		policy = policy_from_annex(module_annex());
+		policy = policy_from_metadata(module_metadata());
 	if (option(OPT_JSON))
 		json_open(NULL, '{');
 	show_either("module", !access(NETAUTH_DEVICE, F_OK), "loaded", "missing",

@@ -30,7 +30,7 @@ static void set(struct environment *environment, const char *name, const char *v
 
 static struct environment environment_of(uid_t uid)
 {
-	const struct annex *annex = module_annex();
+	const struct metadata *metadata = module_metadata();
 	struct environment environment = { 0 };
 	char text[PATH_MAX];
 	struct passwd user;
@@ -38,13 +38,13 @@ static struct environment environment_of(uid_t uid)
 	set(&environment, "PATH", getenv("PATH") ?: DEFAULT_PATH);
 	set(&environment, "LANG", getenv("LANG"));
 	set(&environment, "TZ", getenv("TZ"));
-	if (annex_user(annex, uid, &user, text, sizeof(text))) {
+	if (metadata_user(metadata, uid, &user, text, sizeof(text))) {
 		set(&environment, "USER", user.pw_name);
 		set(&environment, "LOGNAME", user.pw_name);
 		set(&environment, "HOME", user.pw_dir);
 		set(&environment, "SHELL", user.pw_shell);
 	}
-	free(annex->data);
+	free(metadata->data);
 	return environment;
 }
 
@@ -116,28 +116,28 @@ void worker_run(const struct job *job, int listener, uid_t uid, int reservation)
 	uint8_t digest[NETAUTH_DIGEST_SIZE] = { 0 };
 	struct pollfd queue = { .events = POLLIN };
 	bool has_served = false;
-	struct brood brood;
+	struct children children;
 
 	policy_changed(device, digest);
 	queue.fd = need(set_net_user(listener, reservation, NETAUTH_CLOEXEC | NETAUTH_NONBLOCK));
-	brood_start(&brood, job->limit);
+	children_start(&children, job->limit);
 	for (;;) {
 		int connection;
 
-		brood_poll(&brood, &queue, 1);
+		children_poll(&children, &queue, 1);
 		/* A new worker takes the next connection, with the new groups and file trees. */
 		if (has_served && policy_changed(device, digest))
 			break;
 		connection = accept_by_user(queue.fd, NETAUTH_CLOEXEC);
 		if (connection == -ENOMEM)
-			stumble(netauth_error());
+			note_and_pause(netauth_error());
 		if (connection == -EAGAIN || connection == -ENOMEM)
 			continue;
 		if (connection == -ESHUTDOWN)
 			break;
 		need(connection);
 		has_served = true;
-		if (!brood_fork(&brood)) {
+		if (!children_fork(&children)) {
 			close(queue.fd);
 			serve(job, environment, connection);
 		}

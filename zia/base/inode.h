@@ -53,7 +53,7 @@ struct zia_inode_cache {
 
 	struct list_head active;	/* this and the rest are under the mount's lock */
 	unsigned int visitors;		/* of the set's active list; they keep the file on it */
-	struct list_head unsettled;
+	struct list_head pending;
 	struct list_head cold;		/* runs of blocks that the lower cache should read again */
 };
 

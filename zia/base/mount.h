@@ -18,8 +18,8 @@ struct zia_mount_cache {
 
 	spinlock_t lock;		/* for the next two, and for the sets' lists */
 	bool stopped;			/* the unmount has begun, so no reference may be taken */
-	struct list_head unsettled;	/* files that wait for @settle, each with a reference */
-	struct work_struct settle;
+	struct list_head pending;	/* files that wait for @writeback, each with a reference */
+	struct work_struct writeback;
 };
 
 /* One way in which the volume has been mounted. It lasts as long as the superblock. */

@@ -7,9 +7,9 @@
 #include "folio.h"
 #include "image.h"
 #include "range.h"
-#include "settle.h"
 #include "sweep.h"
 #include "wipe.h"
+#include "writeback.h"
 
 void zia_cache_module_exit(void)
 {
@@ -24,7 +24,7 @@ void zia_cache_init_super(struct super_block *sb, unsigned int ttl)
 
 	mount->ttl = ttl;
 	spin_lock_init(&mount->lock);
-	zia_settle_init(mount);
+	zia_writeback_init(mount);
 }
 
 void zia_cache_stop(struct super_block *sb)
@@ -33,7 +33,7 @@ void zia_cache_stop(struct super_block *sb)
 
 	zia_for_each_set(set, sb)
 		disable_delayed_work_sync(&set->cache.age);
-	zia_settle_stop(&zia_mount(sb)->cache);
+	zia_writeback_stop(&zia_mount(sb)->cache);
 }
 
 static unsigned long count_file(struct inode *inode, void *context)
@@ -70,7 +70,7 @@ void zia_cache_init_inode(struct inode *inode)
 	mutex_init(&cache->lower_lock);
 	xa_init(&cache->staged);
 	INIT_LIST_HEAD(&cache->active);
-	INIT_LIST_HEAD(&cache->unsettled);
+	INIT_LIST_HEAD(&cache->pending);
 	INIT_LIST_HEAD(&cache->cold);
 }
 

@@ -59,7 +59,7 @@ static int zia_gate_poll(struct zia_set *set, bool may_fail)
 	return err;
 }
 
-int zia_gate_patiently(struct zia_set *set)
+int zia_gate_killable(struct zia_set *set)
 {
 	return zia_gate_poll(set, false);
 }

@@ -37,6 +37,6 @@ int zia_gate_file(struct zia_set *set, struct file *file);
 /* For a call that cannot be repeated. -EINTR: it is killed or cancelled, or its cgroup freezes. */
 int zia_gate_in_place(struct zia_set *set);
 /* For a fault in the kernel. Only a fatal signal gives -EINTR. */
-int zia_gate_patiently(struct zia_set *set);
+int zia_gate_killable(struct zia_set *set);
 
 #endif /* _ZIA_GATE_H */

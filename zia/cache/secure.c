@@ -14,7 +14,7 @@
 #include "wipe.h"
 
 /* How long the keys wait for the holders of pages. Ageing goes on trying after that. */
-#define PATIENCE	(HZ / 4)
+#define HOLDER_TIMEOUT	(HZ / 4)
 
 struct closing {
 	bool spare_images;	/* they lose their plaintext, but keep their ciphers */
@@ -40,7 +40,7 @@ static void close_set(struct zia_set *set, bool spare_images)
 {
 	struct closing closing = { .spare_images = spare_images };
 	unsigned long held = zia_visit_files(set, close_file, &closing);
-	unsigned long deadline = jiffies + PATIENCE;
+	unsigned long deadline = jiffies + HOLDER_TIMEOUT;
 
 	for (unsigned int tries = 0; held && !closing.last_try; tries++) {
 		if (tries)

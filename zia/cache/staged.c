@@ -246,7 +246,7 @@ int zia_staged_save(struct inode *inode)
 	mtime = inode_get_mtime(zia_lower_inode(inode));
 	if (!xa_empty(&cache->staged) || cache->overlong)
 		err = flush_late(inode);
-	zia_lower_settle_times(inode, mtime);
+	zia_lower_sync_times(inode, mtime);
 	mutex_unlock(&cache->lower_lock);
 	if (err)
 		mark_inode_dirty(inode);

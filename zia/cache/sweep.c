@@ -7,8 +7,8 @@
 #include "folio.h"
 #include "lower/lower.h"
 #include "range.h"
-#include "settle.h"
 #include "sweep.h"
+#include "writeback.h"
 
 /*
  * A visit takes no reference, because the last iput() may wait for the lower
@@ -112,6 +112,6 @@ unsigned long zia_sweep_file(struct inode *inode, unsigned long idle)
 		cond_resched();
 	}
 	WRITE_ONCE(zia_inode(inode)->cache.overdue, held);
-	zia_settle_later(inode, &cold);
+	zia_writeback_later(inode, &cold);
 	return held;
 }

@@ -24,7 +24,7 @@ static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 	if (zia_restart_after_fault(set, vmf))
 		return VM_FAULT_SIGBUS;
 	if (!(vmf->flags & FAULT_FLAG_ALLOW_RETRY))
-		return zia_gate_patiently(set) ? VM_FAULT_SIGBUS : VM_FAULT_NOPAGE;
+		return zia_gate_killable(set) ? VM_FAULT_SIGBUS : VM_FAULT_NOPAGE;
 	if (vmf->flags & FAULT_FLAG_RETRY_NOWAIT)
 		return VM_FAULT_RETRY;
 
@@ -34,7 +34,7 @@ static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 	if (from_user)
 		zia_gate(set);
 	else
-		zia_gate_patiently(set);
+		zia_gate_killable(set);
 	fput(file);
 	return VM_FAULT_RETRY;
 }

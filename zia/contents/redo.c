@@ -240,7 +240,7 @@ static int attach_unloaded(struct inode *inode)
 }
 
 /* Under i_rwsem. Comes before a change of the owner, mode, times or capabilities. */
-int zia_redo_settle(struct inode *inode)
+int zia_redo_complete(struct inode *inode)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	int err;
@@ -286,7 +286,7 @@ static int write_redo(struct inode *inode, const struct zia_key *key, struct zia
 	if (IS_ERR(redo))
 		return PTR_ERR(redo);
 	err = zia_contents_reencrypt(inode, key, redo) ?:
-	      zia_tree_imitate(redo->f_path.dentry, lower) ?:
+	      zia_tree_copy_owner(redo->f_path.dentry, lower) ?:
 	      zia_privileges_lend(lower, redo->f_path.dentry) ?: read_header(redo, header) ?:
 	      link_redo(inode->i_sb, redo, header);
 	__fput_sync(redo);
@@ -331,7 +331,7 @@ static int rewrite_file(struct inode *inode, const struct zia_key *key)
 	return err;
 }
 
-/* Moves a settled regular file to @key, under its i_rwsem. -EBUSY: it is open. */
+/* Moves a regular file with no redo file to @key, under its i_rwsem. -EBUSY: it is open. */
 int zia_redo_convert(struct inode *inode, const struct zia_key *key)
 {
 	int err = zia_contents_freeze(inode);

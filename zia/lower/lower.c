@@ -276,7 +276,7 @@ static void set_mtime(struct inode *inode, struct timespec64 mtime)
 	mnt_drop_write(path.mnt);
 }
 
-void zia_lower_settle_times(struct inode *inode, struct timespec64 mtime)
+void zia_lower_sync_times(struct inode *inode, struct timespec64 mtime)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	struct timespec64 now = inode_get_mtime(zia_lower_inode(inode));
@@ -293,7 +293,7 @@ void zia_lower_settle_times(struct inode *inode, struct timespec64 mtime)
 void zia_contents_lock_times(struct inode *inode)
 {
 	mutex_lock(&zia_inode(inode)->cache.lower_lock);
-	zia_lower_settle_times(inode, inode_get_mtime(zia_lower_inode(inode)));
+	zia_lower_sync_times(inode, inode_get_mtime(zia_lower_inode(inode)));
 }
 
 void zia_contents_unlock_times(struct inode *inode)

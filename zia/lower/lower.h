@@ -37,7 +37,7 @@ bool zia_lower_is_warm(struct inode *inode, loff_t pos);
 /* Under lower_lock, after a change that has set the lower file's times to now. */
 void zia_lower_modified(struct inode *inode);
 /* Under lower_lock. Sets the mtime to that of a mapping's last write, or else to @mtime. */
-void zia_lower_settle_times(struct inode *inode, struct timespec64 mtime);
+void zia_lower_sync_times(struct inode *inode, struct timespec64 mtime);
 
 /* The size of the contents of a lower file that is @length bytes long. */
 loff_t zia_contents_size(loff_t length);

@@ -236,7 +236,7 @@ struct iattr zia_tree_times(const struct dentry *lower)
 }
 
 /* Gives @to the owner, group and times of @from. */
-int zia_tree_imitate(struct dentry *to, const struct dentry *from)
+int zia_tree_copy_owner(struct dentry *to, const struct dentry *from)
 {
 	struct iattr attr = zia_tree_times(from);
 

@@ -17,7 +17,7 @@ int zia_tree_move(struct dentry *dir, struct dentry *old, const char *name, unsi
 int zia_tree_setattr(struct dentry *lower, struct iattr attr);
 int zia_tree_setxattr(struct dentry *lower, const char *name, const void *value, size_t size,
 		      int flags);
-int zia_tree_imitate(struct dentry *to, const struct dentry *from);
+int zia_tree_copy_owner(struct dentry *to, const struct dentry *from);
 struct iattr zia_tree_times(const struct dentry *lower);
 
 /* These run with the mounter's. */

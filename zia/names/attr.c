@@ -90,7 +90,7 @@ static int try_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct ia
 	err = setattr_prepare(idmap, dentry, &checked);
 	/* A redo file has its file's owner, privileges and times. */
 	if (!err && !(attr->ia_valid & ATTR_SIZE))
-		err = zia_redo_settle(inode);
+		err = zia_redo_complete(inode);
 	if (!err && attr->ia_valid & ATTR_SIZE)
 		err = zia_contents_truncate(inode, attr);
 	return err ?: change_lower(inode, *attr);

@@ -14,14 +14,14 @@
 #include "symlink.h"
 
 /**
- * struct recipe - an object to be made
+ * struct create_args - an object to be made
  * @mode: its type and permissions; zero for another link to @old
  * @dev: a device's number
  * @target: a symlink's lower target
  * @old: the inode to link to
  * @keys: those of the new inode
  */
-struct recipe {
+struct create_args {
 	umode_t mode;
 	dev_t dev;
 	const char *target;
@@ -29,7 +29,7 @@ struct recipe {
 	struct zia_inode_keys keys;
 };
 
-static int make_lower(struct dentry *parent, struct dentry *lower, const struct recipe *recipe)
+static int make_lower(struct dentry *parent, struct dentry *lower, const struct create_args *args)
 {
 	struct mnt_idmap *idmap = &nop_mnt_idmap;
 	struct inode *dir = d_inode(parent);
@@ -38,16 +38,16 @@ static int make_lower(struct dentry *parent, struct dentry *lower, const struct 
 	err = zia_tree_lock_parent(parent, lower);
 	if (err)
 		return err;
-	if (recipe->old)
-		err = vfs_link(zia_lower_dentry(recipe->old), idmap, dir, lower, NULL);
-	else if (S_ISREG(recipe->mode))
-		err = vfs_create(idmap, dir, lower, recipe->mode, true);
-	else if (S_ISDIR(recipe->mode))
-		err = vfs_mkdir(idmap, dir, lower, recipe->mode);
-	else if (S_ISLNK(recipe->mode))
-		err = vfs_symlink(idmap, dir, lower, recipe->target);
+	if (args->old)
+		err = vfs_link(zia_lower_dentry(args->old), idmap, dir, lower, NULL);
+	else if (S_ISREG(args->mode))
+		err = vfs_create(idmap, dir, lower, args->mode, true);
+	else if (S_ISDIR(args->mode))
+		err = vfs_mkdir(idmap, dir, lower, args->mode);
+	else if (S_ISLNK(args->mode))
+		err = vfs_symlink(idmap, dir, lower, args->target);
 	else
-		err = vfs_mknod(idmap, dir, lower, recipe->mode, recipe->dev);
+		err = vfs_mknod(idmap, dir, lower, args->mode, args->dev);
 	zia_tree_unlock(parent);
 
 	/* Some network file systems leave the dentry negative. They are not supported. */
@@ -70,7 +70,7 @@ static int add_keyfile(struct inode *dir, struct dentry *lower, const struct zia
 	return err;
 }
 
-static int make_entry(struct inode *dir, struct dentry *dentry, const struct recipe *recipe)
+static int make_entry(struct inode *dir, struct dentry *dentry, const struct create_args *args)
 {
 	struct dentry *lower;
 	int err;
@@ -79,26 +79,26 @@ static int make_entry(struct inode *dir, struct dentry *dentry, const struct rec
 	if (err)
 		return err;
 	lower = zia_lower_dentry(dentry);
-	err = (recipe->old ? zia_dentry_sync(dentry) : 0) ?:
-	      make_lower(zia_inode(dir)->lower, lower, recipe);
-	if (!err && S_ISDIR(recipe->mode))
-		err = add_keyfile(dir, lower, &recipe->keys.key);
+	err = (args->old ? zia_dentry_sync(dentry) : 0) ?:
+	      make_lower(zia_inode(dir)->lower, lower, args);
+	if (!err && S_ISDIR(args->mode))
+		err = add_keyfile(dir, lower, &args->keys.key);
 	if (err)
 		zia_entry_abandon(dir, dentry);
 	return err;
 }
 
 /* The inode comes first, so that a want of memory cannot fail a call that has made its object. */
-static int make_object(struct inode *dir, struct dentry *dentry, const struct recipe *recipe)
+static int make_object(struct inode *dir, struct dentry *dentry, const struct create_args *args)
 {
 	struct inode *inode = new_inode(dir->i_sb);
-	int err = inode ? make_entry(dir, dentry, recipe) : -ENOMEM;
+	int err = inode ? make_entry(dir, dentry, args) : -ENOMEM;
 
 	if (err) {
 		iput(inode);
 		return err;
 	}
-	inode = zia_inode_get_with(inode, zia_lower_dentry(dentry), &recipe->keys);
+	inode = zia_inode_get_with(inode, zia_lower_dentry(dentry), &args->keys);
 	if (IS_ERR(inode))
 		return PTR_ERR(inode);
 	d_instantiate(dentry, inode);
@@ -108,9 +108,9 @@ static int make_object(struct inode *dir, struct dentry *dentry, const struct re
 int zia_mknod(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
 	      dev_t dev)
 {
-	const struct recipe recipe = { .mode = mode, .dev = dev, .keys.key = *zia_newest_key(dir) };
+	const struct create_args args = { .mode = mode, .dev = dev, .keys.key = *zia_newest_key(dir) };
 
-	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &recipe));
+	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &args));
 }
 
 int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
@@ -121,45 +121,45 @@ int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry
 
 int zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode)
 {
-	struct recipe recipe = { .mode = mode | S_IFDIR, .keys.key.set = zia_newest_key(dir)->set };
-	struct zia_key *key = &recipe.keys.key;
+	struct create_args args = { .mode = mode | S_IFDIR, .keys.key.set = zia_newest_key(dir)->set };
+	struct zia_key *key = &args.keys.key;
 	int err;
 
 	err = zia_change_begin(dir);
 	if (err)
 		return err;
-	err = ncr_dirkey_create(key->set->ncr, &key->dirkey) ?: make_object(dir, dentry, &recipe);
+	err = ncr_dirkey_create(key->set->ncr, &key->dirkey) ?: make_object(dir, dentry, &args);
 	return zia_change_end(dir, dentry, err);
 }
 
 int zia_symlink(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,
 		const char *target)
 {
-	struct recipe recipe = { .mode = S_IFLNK, .keys.key = *zia_newest_key(dir) };
+	struct create_args args = { .mode = S_IFLNK, .keys.key = *zia_newest_key(dir) };
 	int err;
 
 	err = zia_change_begin(dir);
 	if (err)
 		return err;
-	recipe.target = zia_symlink_seal(&recipe.keys.key, target);
-	err = PTR_ERR_OR_ZERO(recipe.target);
+	args.target = zia_symlink_seal(&args.keys.key, target);
+	err = PTR_ERR_OR_ZERO(args.target);
 	if (!err) {
-		err = make_object(dir, dentry, &recipe);
-		kfree(recipe.target);
+		err = make_object(dir, dentry, &args);
+		kfree(args.target);
 	}
 	return zia_change_end(dir, dentry, err);
 }
 
 int zia_link(struct dentry *old, struct inode *dir, struct dentry *dentry)
 {
-	const struct recipe recipe = { .old = old, .keys.key = zia_inode(d_inode(old))->key };
+	const struct create_args args = { .old = old, .keys.key = zia_inode(d_inode(old))->key };
 	struct dentry *parent = dget_parent(old);
 	bool same = zia_same_sets(d_inode(parent), dir);
 
 	dput(parent);
-	if (!same || !zia_dir_accepts(dir, recipe.keys.key.set))
+	if (!same || !zia_dir_accepts(dir, args.keys.key.set))
 		return -EXDEV;
-	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &recipe));
+	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &args));
 }
 
 static int make_unnamed(struct inode *dir, struct file *file, umode_t mode)

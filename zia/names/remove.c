@@ -6,7 +6,7 @@
 #include "grant.h"
 #include "name.h"
 #include "operations.h"
-#include "vacate.h"
+#include "removal.h"
 
 static int remove_lower(struct inode *dir, struct dentry *lower)
 {
@@ -29,19 +29,19 @@ static int remove_lower(struct inode *dir, struct dentry *lower)
 
 static int remove_directory(struct inode *dir, struct dentry *dentry)
 {
-	struct zia_vacancy vacancy;
+	struct zia_removal removal;
 	int err;
 
-	err = zia_vacate(&vacancy, dir, dentry);
+	err = zia_removal_begin(&removal, dir, dentry);
 	if (err)
 		return err;
-	err = vacancy.set_aside ? 0 : remove_lower(dir, zia_lower_dentry(dentry));
+	err = removal.set_aside ? 0 : remove_lower(dir, zia_lower_dentry(dentry));
 	if (err) {
-		zia_vacate_undo(&vacancy, dir, dentry, NULL);
+		zia_removal_undo(&removal, dir, dentry, NULL);
 		return err;
 	}
 	zia_grant_revoke(dir, &dentry->d_name, zia_inode_set(d_inode(dentry)));
-	zia_vacate_done(d_inode(dentry));
+	zia_removal_end(d_inode(dentry));
 	return 0;
 }
 

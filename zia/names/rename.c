@@ -10,7 +10,7 @@
 #include "grant.h"
 #include "name.h"
 #include "operations.h"
-#include "vacate.h"
+#include "removal.h"
 
 struct place {
 	struct inode *dir;
@@ -76,19 +76,19 @@ static int rename_to_new(const struct place *from, const struct place *to, unsig
 static int rename_over_directory(const struct place *from, const struct place *to,
 				 unsigned int flags)
 {
-	struct zia_vacancy vacancy;
+	struct zia_removal removal;
 	int err;
 
-	err = zia_vacate(&vacancy, to->dir, to->dentry);
+	err = zia_removal_begin(&removal, to->dir, to->dentry);
 	if (err)
 		return err;
-	if (vacancy.set_aside)
+	if (removal.set_aside)
 		err = zia_entry_resolve(to->dir, to->dentry);
 	err = err ?: rename_lower(from, to, flags);
 	if (err)
-		zia_vacate_undo(&vacancy, to->dir, to->dentry, zia_lower_dentry(to->dentry));
+		zia_removal_undo(&removal, to->dir, to->dentry, zia_lower_dentry(to->dentry));
 	else
-		zia_vacate_done(d_inode(to->dentry));
+		zia_removal_end(d_inode(to->dentry));
 	return err;
 }
 

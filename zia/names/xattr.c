@@ -196,7 +196,7 @@ static int set_clear(const struct xattr_handler *handler, struct mnt_idmap *idma
 		if (!capable_wrt_inode_uidgid(&nop_mnt_idmap, d_inode(lower.dentry), CAP_SETFCAP))
 			return -EPERM;
 		/* A later write to the lower file would take the capabilities away. */
-		err = zia_redo_settle(inode) ?: filemap_write_and_wait(inode->i_mapping);
+		err = zia_redo_complete(inode) ?: filemap_write_and_wait(inode->i_mapping);
 	}
 	err = err ?: mnt_get_write_access(lower.mnt);
 	if (err)

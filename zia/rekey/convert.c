@@ -31,10 +31,10 @@ int zia_convert_file(struct inode *inode, struct zia_set *old, const struct zia_
 
 	inode_lock(inode);
 	if (zia_inode_set(inode) != old) {
-		err = zia_xattrs_convert(inode, old, key) ?: zia_redo_settle(inode);
+		err = zia_xattrs_convert(inode, old, key) ?: zia_redo_complete(inode);
 	} else {
 		err = may_convert(inode) ?: zia_xattrs_convert(inode, old, key) ?:
-		      zia_redo_settle(inode);
+		      zia_redo_complete(inode);
 		if (!err && S_ISREG(inode->i_mode))
 			err = zia_redo_convert(inode, key);
 		else if (!err)
@@ -48,7 +48,7 @@ int zia_convert_file(struct inode *inode, struct zia_set *old, const struct zia_
  * A symlink cannot be changed, so each of its names is given to a successor. While
  * some are still to come, the store has a link to that, named after the old nonce.
  */
-struct succession {
+struct relink {
 	struct inode *dir;
 	struct dentry *old;
 	char *target;
@@ -56,7 +56,7 @@ struct succession {
 };
 
 /* The store's owner may have put anything there. */
-static int check_successor(const struct succession *job, struct dentry *link)
+static int check_successor(const struct relink *job, struct dentry *link)
 {
 	const struct inode *old = d_inode(job->old), *new = d_inode(link);
 	size_t len = strlen(job->target);
@@ -75,7 +75,7 @@ static int check_successor(const struct succession *job, struct dentry *link)
 }
 
 /* These two give the successor a temporary name in the directory. NULL: there is none yet. */
-static struct dentry *find_successor(const struct succession *job)
+static struct dentry *find_successor(const struct relink *job)
 {
 	struct super_block *sb = job->dir->i_sb;
 	struct dentry *kept = zia_hidden_lookup(sb, zia_mount(sb)->store, job->kept.text), *link;
@@ -94,7 +94,7 @@ static struct dentry *find_successor(const struct succession *job)
 	return link;
 }
 
-static int keep_successor(const struct succession *job, struct dentry *link)
+static int keep_successor(const struct relink *job, struct dentry *link)
 {
 	struct dentry *kept = zia_tree_link(zia_mount(job->dir->i_sb)->store, job->kept.text, link);
 
@@ -104,7 +104,7 @@ static int keep_successor(const struct succession *job, struct dentry *link)
 	return 0;
 }
 
-static struct dentry *make_successor(const struct succession *job)
+static struct dentry *make_successor(const struct relink *job)
 {
 	char *sealed = zia_symlink_seal(&zia_inode(job->dir)->next, job->target);
 	struct dentry *link;
@@ -116,7 +116,7 @@ static struct dentry *make_successor(const struct succession *job)
 	kfree(sealed);
 	if (IS_ERR(link))
 		return link;
-	err = zia_tree_imitate(link, job->old) ?: zia_xattrs_copy(job->old, link);
+	err = zia_tree_copy_owner(link, job->old) ?: zia_xattrs_copy(job->old, link);
 	if (!err && d_inode(job->old)->i_nlink > 1)
 		err = keep_successor(job, link);
 	if (!err)
@@ -125,7 +125,7 @@ static struct dentry *make_successor(const struct succession *job)
 	return ERR_PTR(err);
 }
 
-static int replace_symlink(const struct succession *job)
+static int replace_symlink(const struct relink *job)
 {
 	struct dentry *parent = zia_inode(job->dir)->lower;
 	bool is_last = d_inode(job->old)->i_nlink == 1;
@@ -151,7 +151,7 @@ static int replace_symlink(const struct succession *job)
 
 static int convert_symlink(struct inode *dir, struct inode *inode, struct dentry *lower)
 {
-	struct succession job = { .dir = dir, .old = lower };
+	struct relink job = { .dir = dir, .old = lower };
 	const struct zia_inode *zi = zia_inode(dir);
 	struct zia_envelope head;
 	int err;

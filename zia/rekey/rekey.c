@@ -35,21 +35,21 @@ static int check_usable(struct inode *dir)
  * Whether the directory only follows its parent, which anyone in both sets may have it do.
  * Not to a local set, which would never lock, and whose key is in no escrow.
  */
-bool zia_rekey_is_invited(struct dentry *dentry, const void *descriptor, size_t size)
+bool zia_rekey_follows_parent(struct dentry *dentry, const void *descriptor, size_t size)
 {
 	struct dentry *parent = dget_parent(dentry);
 	struct inode *dir = d_inode(parent);
 	const struct zia_set *next;
-	bool invited;
+	bool follows;
 
 	inode_lock_shared(dir);
 	next = zia_inode(dir)->next.set;
-	invited = next && next->size == size && !memcmp(next->descriptor, descriptor, size) &&
+	follows = next && next->size == size && !memcmp(next->descriptor, descriptor, size) &&
 		  !ncr_set_is_local(next->ncr) &&
 		  zia_dir_accepts(dir, zia_inode_set(d_inode(dentry))) && !check_usable(dir);
 	inode_unlock_shared(dir);
 	dput(parent);
-	return invited;
+	return follows;
 }
 
 static int begin_locked(struct inode *dir, struct zia_set *set)

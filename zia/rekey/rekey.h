@@ -8,6 +8,6 @@
 int zia_rekey_begin(struct dentry *dentry, struct zia_set *set);
 int zia_rekey_entry(struct dentry *dentry, const char *name);
 int zia_rekey_finish(struct dentry *dentry);
-bool zia_rekey_is_invited(struct dentry *dentry, const void *descriptor, size_t size);
+bool zia_rekey_follows_parent(struct dentry *dentry, const void *descriptor, size_t size);
 
 #endif /* _ZIA_REKEY_H */

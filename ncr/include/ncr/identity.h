@@ -11,12 +11,12 @@
 #include <linux/types.h>
 
 struct ncr_key;
-struct ncr_pact;
+struct ncr_psk;
 
 #define NCR_IDENTITY_SIZE	32
 #define NCR_IDENTITY_SIG_SIZE	64
-#define NCR_PACT_SHARE_SIZE	32
-#define NCR_PACT_MAC_SIZE	32
+#define NCR_PSK_SHARE_SIZE	32
+#define NCR_PSK_MAC_SIZE	32
 
 /*
  * The identity behind @handle in the /dev/ncr file @fd, if the caller may use
@@ -36,16 +36,17 @@ int ncr_identity_sign(struct ncr_key *key, const void *text, size_t len, u8 *sig
 int ncr_identity_verify(const u8 *public, const void *text, size_t len, const u8 *sig);
 
 /*
- * A pact is a secret that two hosts agree on by X25519. This starts one, and
- * writes the @share for the peer. The client names its @key: the pact holds it,
- * and is wiped for good when its token leaves. The server gives NULL.
+ * A PSK is a secret that two hosts agree on by X25519, so that later connections
+ * need no signature. This starts one, and writes the @share for the peer. The
+ * client names its @key: the PSK holds it, and is wiped for good when its token
+ * leaves. The server gives NULL.
  */
-struct ncr_pact *ncr_pact_new(struct ncr_key *key, u8 *share);
+struct ncr_psk *ncr_psk_new(struct ncr_key *key, u8 *share);
 /* Once. @text is what was signed. -EDOM if the peer's share is weak, or -EKEYEXPIRED. */
-int ncr_pact_agree(struct ncr_pact *pact, const u8 *peer_share, const void *text, size_t len);
-/* -EKEYEXPIRED unless the pact is agreed and not wiped. */
-int ncr_pact_mac(struct ncr_pact *pact, const void *text, size_t len, u8 *mac);
+int ncr_psk_agree(struct ncr_psk *psk, const u8 *peer_share, const void *text, size_t len);
+/* -EKEYEXPIRED unless the PSK is agreed and not wiped. */
+int ncr_psk_mac(struct ncr_psk *psk, const void *text, size_t len, u8 *mac);
 /* Takes NULL too. */
-void ncr_pact_free(struct ncr_pact *pact);
+void ncr_psk_free(struct ncr_psk *psk);
 
 #endif /* _NCR_IDENTITY_H */

@@ -32,7 +32,7 @@ static void enrol(const struct host *host)
 }
 
 /* The copy ends where the request does, so that reading past it is seen. */
-static bool ask(struct attest_session *session, uint64_t now, struct bytes request)
+static bool ask(struct attest_state *session, uint64_t now, struct bytes request)
 {
 	uint8_t *copy = malloc(request.len), answer[ATTEST_REPLY_MAX];
 	struct attest_reply reply;
@@ -61,7 +61,7 @@ bool fuzz_attest(const uint8_t *data, size_t len)
 {
 	struct attest_verifier *verifier = attest_verifier_new(".", zeros);
 	struct reader in = READER(bytes_of(data, len));
-	struct attest_session *sessions[2];
+	struct attest_state *sessions[2];
 	bool leased = false;
 	uint64_t now = 1;
 

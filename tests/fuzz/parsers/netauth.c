@@ -85,12 +85,12 @@ bool fuzz_policy(const uint8_t *data, size_t len)
 /* Whatever errors it has, the kernel must not refuse what is left. */
 bool fuzz_saved_policy(const uint8_t *data, size_t len)
 {
-	const struct annex annex = { memcpy(xalloc(len), data, len), len };
+	const struct metadata metadata = { memcpy(xalloc(len), data, len), len };
 	const struct policy *policy;
 
-	if (!annex_is_well_formed(&annex))
+	if (!metadata_is_well_formed(&metadata))
 		return false;
-	policy = policy_from_annex(&annex);
+	policy = policy_from_metadata(&metadata);
 	forbid_exit();
 	for_each(rule, policy->rules)
 		check_rule(policy, rule);

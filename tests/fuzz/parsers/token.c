@@ -39,13 +39,13 @@ void secure_wipe_stack(void)
 {
 }
 
-enum ncr_wire_state session_state(const struct session *session)
+enum ncr_wire_state session_state(const struct host_link *session)
 {
 	(void)session;
 	return NCR_POLL_OK;
 }
 
-void session_send(struct session *session, const struct peer *peer,
+void session_send(struct host_link *session, const struct peer *peer,
 		  const struct ncr_wire_frame *frame, struct bytes fragment)
 {
 	(void)session, (void)peer;
@@ -58,7 +58,7 @@ void session_send(struct session *session, const struct peer *peer,
 bool fuzz_token(const uint8_t *data, size_t len)
 {
 	struct reader in = READER(bytes_of(data, len));
-	struct session session = {};
+	struct host_link session = {};
 
 	gave_keys = false;
 	while (!in.failed) {

@@ -121,7 +121,7 @@ static bool parse_service(struct policy *policy, struct words *words)
 
 	list_add(policy->services,
 		 (struct service){ name, port, words_accept(words, "loopback"), words->line });
-	list_add(policy->facts, (struct fact){ ANNEX_SERVICE, port, name });
+	list_add(policy->facts, (struct fact){ METADATA_SERVICE, port, name });
 	return true;
 }
 
@@ -141,7 +141,7 @@ static bool check_tree(struct words *words, const char *path)
 static bool parse_workers(struct policy *policy, struct words *words)
 {
 	const struct service *service;
-	enum annex_kind kind;
+	enum metadata_kind kind;
 
 	if (!words_accept(words, "of"))
 		return words_expected(words, "'of'");
@@ -151,11 +151,11 @@ static bool parse_workers(struct policy *policy, struct words *words)
 	if (!words_accept(words, "may"))
 		return words_expected(words, "'may'");
 	if (words_accept(words, "read"))
-		kind = ANNEX_READ;
+		kind = METADATA_READ;
 	else if (words_accept(words, "write"))
-		kind = ANNEX_WRITE;
+		kind = METADATA_WRITE;
 	else if (words_accept(words, "execute"))
-		kind = ANNEX_EXECUTE;
+		kind = METADATA_EXECUTE;
 	else
 		return words_expected(words, "'read', 'write' or 'execute'");
 	do {
@@ -203,7 +203,7 @@ static bool parse_statement(struct policy *policy, struct words *words, unsigned
 			      "mode, reauthenticate, grace or handshake");
 }
 
-static struct policy *parse(const char *path, const char *text, const struct annex *former,
+static struct policy *parse(const char *path, const char *text, const struct metadata *former,
 			    bool is_lenient)
 {
 	unsigned int lines[ARRAY_SIZE(statements)] = { 0 };
@@ -231,31 +231,31 @@ static struct policy *parse(const char *path, const char *text, const struct ann
 	return policy;
 }
 
-struct policy *policy_from_file(const char *path, const struct annex *former)
+struct policy *policy_from_file(const char *path, const struct metadata *former)
 {
 	return parse(input_is_stdin(path) ? input_name(path) : path, words_read_file(path), former,
 		     false);
 }
 
-struct policy *policy_salvage(const char *path, const struct annex *former)
+struct policy *policy_salvage(const char *path, const struct metadata *former)
 {
 	return parse(path, words_read_file(path), former, true);
 }
 
-const char *annex_text(const struct annex *annex, enum annex_kind kind)
+const char *metadata_text(const struct metadata *metadata, enum metadata_kind kind)
 {
-	for_each_record(record, annex)
+	for_each_record(record, metadata)
 		if (record->kind == kind)
 			return record->text;
 	return NULL;
 }
 
-struct policy *policy_from_annex(const struct annex *annex)
+struct policy *policy_from_metadata(const struct metadata *metadata)
 {
-	const char *path = annex_text(annex, ANNEX_PATH), *text = annex_text(annex, ANNEX_TEXT);
+	const char *path = metadata_text(metadata, METADATA_PATH), *text = metadata_text(metadata, METADATA_TEXT);
 
 	if (!path || !text)
 		die(STATUS_CONFLICT,
 		    "another program loaded the policy in force; run 'netauth load'");
-	return parse(path, text, annex, true);
+	return parse(path, text, metadata, true);
 }

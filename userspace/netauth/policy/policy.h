@@ -6,7 +6,7 @@
 #include <linux/netauth.h>
 #include <sys/types.h>
 
-#include "lib/netauth/annex.h"
+#include "lib/netauth/metadata.h"
 #include "netauth/list.h"
 
 /* The rest of the kernel's limit is kept for the rules that stop disabled accounts. */
@@ -30,9 +30,9 @@ struct program_file {
 	ino_t ino;
 };
 
-/* A record for the annex. */
+/* A record for the metadata. */
 struct fact {
-	enum annex_kind kind;
+	enum metadata_kind kind;
 	uint32_t number;
 	const char *text;
 };
@@ -40,7 +40,7 @@ struct fact {
 struct policy {
 	const char *path;
 	const char *text;
-	const struct annex *former;	/* of an earlier load, for names that have gone; or NULL */
+	const struct metadata *former;	/* of an earlier load, for names that have gone; or NULL */
 	/* Errors are not fatal: there is no other policy to keep, or a revocation waits. */
 	bool is_lenient;
 	unsigned int errors;		/* if there are any, nobody may log in or authenticate */
@@ -55,13 +55,13 @@ struct policy {
 };
 
 /* It reports every error, and then dies. */
-struct policy *policy_from_file(const char *path, const struct annex *former);
+struct policy *policy_from_file(const char *path, const struct metadata *former);
 /* These two are lenient. */
-struct policy *policy_salvage(const char *path, const struct annex *former);
-struct policy *policy_from_annex(const struct annex *annex);
+struct policy *policy_salvage(const char *path, const struct metadata *former);
+struct policy *policy_from_metadata(const struct metadata *metadata);
 
 /* The text of the first record of this kind, or NULL. */
-const char *annex_text(const struct annex *annex, enum annex_kind kind);
+const char *metadata_text(const struct metadata *metadata, enum metadata_kind kind);
 
 /* By name, or by port. NULL if there is none. */
 const struct service *policy_service(const struct policy *policy, const char *name);

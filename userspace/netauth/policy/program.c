@@ -83,7 +83,7 @@ static const char *why_not_a_program(const char *path, const struct stat *st)
 /* One that has gone since an earlier load is no error: the kernel labels nothing new with it. */
 static const char *why_refused(const struct policy *policy, const char *path, bool denies)
 {
-	struct fact earlier = { ANNEX_PROGRAM, 0, path };
+	struct fact earlier = { METADATA_PROGRAM, 0, path };
 	const char *problem = NULL, *part;
 	struct stat st;
 
@@ -131,7 +131,7 @@ bool parse_programs(struct policy *policy, struct words *words, bool denies, str
 			continue;
 		}
 		list_add(*ids, index_program(policy, path));
-		list_add(policy->facts, (struct fact){ ANNEX_PROGRAM, 0, path });
+		list_add(policy->facts, (struct fact){ METADATA_PROGRAM, 0, path });
 		if (policy->programs.count > NETAUTH_MAX_PROGRAMS)
 			return words_fail(words, "a policy may name at most %d programs",
 					  NETAUTH_MAX_PROGRAMS);

@@ -32,14 +32,14 @@ bool policy_recall(const struct policy *policy, struct fact *fact)
 	return false;
 }
 
-static const struct name *resolve(struct policy *policy, enum annex_kind kind, const char *text)
+static const struct name *resolve(struct policy *policy, enum metadata_kind kind, const char *text)
 {
 	struct name wanted = { .fact = { kind, 0, text } }, *name;
 	struct name **known = tfind(&wanted, &policy->known_names, compare_names);
 
 	if (known)
 		return *known;
-	wanted.exists = directory_id(kind == ANNEX_USER ? DB_PASSWD : DB_GROUP, text,
+	wanted.exists = directory_id(kind == METADATA_USER ? DB_PASSWD : DB_GROUP, text,
 				     &wanted.fact.number);
 	if (!wanted.exists && !policy_recall(policy, &wanted.fact))
 		return NULL;
@@ -52,16 +52,16 @@ static const struct name *resolve(struct policy *policy, enum annex_kind kind, c
 	return name;
 }
 
-static bool parse_ids(struct policy *policy, struct words *words, enum annex_kind kind,
+static bool parse_ids(struct policy *policy, struct words *words, enum metadata_kind kind,
 		      bool denies, struct ids *ids)
 {
-	const char *what = kind == ANNEX_USER ? "user" : "group";
+	const char *what = kind == METADATA_USER ? "user" : "group";
 	const struct name *name;
 	const char *text;
 	uint32_t id;
 
 	do {
-		text = words_take(words, kind == ANNEX_USER ? "a user's name" : "a group's name");
+		text = words_take(words, kind == METADATA_USER ? "a user's name" : "a group's name");
 		if (!text)
 			return false;
 		if (parse_number(text, &id)) {
@@ -98,10 +98,10 @@ bool parse_subject(struct policy *policy, struct words *words, bool denies,
 	while (ok) {
 		if (words_accept(words, "user"))
 			ok = once(words, subject, NETAUTH_MATCH_USER, "user") &&
-			     parse_ids(policy, words, ANNEX_USER, denies, &subject->users);
+			     parse_ids(policy, words, METADATA_USER, denies, &subject->users);
 		else if (words_accept(words, "group"))
 			ok = once(words, subject, NETAUTH_MATCH_GROUP, "group") &&
-			     parse_ids(policy, words, ANNEX_GROUP, denies, &subject->groups);
+			     parse_ids(policy, words, METADATA_GROUP, denies, &subject->groups);
 		else if (words_accept(words, "program"))
 			ok = once(words, subject, NETAUTH_MATCH_PROGRAM, "program") &&
 			     parse_programs(policy, words, denies, &subject->programs);

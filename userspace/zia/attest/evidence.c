@@ -25,7 +25,7 @@ static bool object_to_boot(const struct criteria *criteria, const struct boot_pc
 	return any;
 }
 
-enum verdict judge(struct attest_session *session, uint64_t now, struct writer *body)
+enum verdict judge(struct attest_state *session, uint64_t now, struct writer *body)
 {
 	const struct evidence *proven = &session->proven;
 	struct host *host = session->host;
@@ -83,7 +83,7 @@ static void record_observed(struct host *host, const struct evidence *proven)
 }
 
 /* Promotes the pending quote, if it is of the log's first @entries, which lead to @pcr. */
-static void try_match(struct attest_session *session, const uint8_t *pcr, uint32_t entries)
+static void try_match(struct attest_state *session, const uint8_t *pcr, uint32_t entries)
 {
 	struct evidence *pending = &session->pending;
 
@@ -96,7 +96,7 @@ static void try_match(struct attest_session *session, const uint8_t *pcr, uint32
 
 static enum verdict conclude(struct exchange *exchange)
 {
-	struct attest_session *session = exchange->session;
+	struct attest_state *session = exchange->session;
 
 	if (session->pending.present)
 		return VERDICT_LOG_MISMATCH;
@@ -112,7 +112,7 @@ static bool is_key(const struct tpm_keys *keys, const struct point *key)
 
 enum verdict answer_challenge(struct exchange *exchange)
 {
-	struct attest_session *session = exchange->session;
+	struct attest_state *session = exchange->session;
 	struct host *host = exchange->host;
 	struct tpm_keys candidate;
 	struct point key;
@@ -141,14 +141,14 @@ static bool same_counters(struct tpm_counters a, struct tpm_counters b)
  * The host has not reset since the nonce only if a quote from before the nonce had these counters.
  * So the first quote after a restart, of either side, earns no more than another try.
  */
-static enum verdict check_counters(struct attest_session *session, struct tpm_counters counters)
+static enum verdict check_counters(struct attest_state *session, struct tpm_counters counters)
 {
 	struct host *host = session->host;
 
 	if (!host->has_counters || !same_counters(host->counters, counters)) {
 		if (host->has_counters && host->counters.resets != counters.resets)
 			host_clear_log(host);
-		for (struct attest_session *each = host->sessions; each; each = each->next) {
+		for (struct attest_state *each = host->sessions; each; each = each->next) {
 			each->pending.present = false;
 			each->proven.present = false;
 			each->challenge.after_counters = false;
@@ -168,7 +168,7 @@ static enum verdict check_counters(struct attest_session *session, struct tpm_co
 
 enum verdict answer_quote(struct exchange *exchange)
 {
-	struct attest_session *session = exchange->session;
+	struct attest_state *session = exchange->session;
 	struct evidence new = { .present = true, .since = session->challenge.issued };
 	bool was_open = session->challenge.open;
 	struct host *host = exchange->host;
@@ -229,7 +229,7 @@ enum verdict answer_log(struct exchange *exchange)
 				       host->log.entries);
 		if (verdict != VERDICT_CONTINUE)
 			return verdict;
-		for (struct attest_session *each = host->sessions; each; each = each->next)
+		for (struct attest_state *each = host->sessions; each; each = each->next)
 			try_match(each, host->log.pcr, host->log.entries);
 	}
 	return conclude(exchange);

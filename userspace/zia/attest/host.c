@@ -37,7 +37,7 @@ void host_free(struct host *host)
 void host_clear_log(struct host *host)
 {
 	replay_clear(&host->log);
-	for (struct attest_session *session = host->sessions; session; session = session->next)
+	for (struct attest_state *session = host->sessions; session; session = session->next)
 		session->proven.present = false;
 }
 
@@ -53,7 +53,7 @@ static void refresh_enrolment(struct host *host)
 	host->has_counters = false;
 	memset(host->observed, 0, sizeof(host->observed));
 	host_clear_log(host);
-	for (struct attest_session *session = host->sessions; session; session = session->next) {
+	for (struct attest_state *session = host->sessions; session; session = session->next) {
 		session->challenge.open = false;
 		session->pending.present = false;
 		session->has_counters = false;

@@ -22,7 +22,7 @@ struct host {
 	uint8_t key[ATTEST_KEY_SIZE];
 	char name[64];
 	char *folder;
-	struct attest_session *sessions;
+	struct attest_state *sessions;
 
 	/* From the owner's files, as of host_refresh(). */
 	struct record_stamp enrolled_stamp, criteria_stamp;
@@ -46,8 +46,8 @@ struct evidence {
 	uint32_t entries;		/* how much of the log it covers, once that is known */
 };
 
-struct attest_session {
-	struct attest_session *next;
+struct attest_state {
+	struct attest_state *next;
 	struct host *host;
 	uint8_t handshake[ATTEST_HANDSHAKE_SIZE];
 
@@ -80,7 +80,7 @@ struct attest_session {
 
 /* One request being answered. */
 struct exchange {
-	struct attest_session *session;
+	struct attest_state *session;
 	struct host *host;
 	uint64_t now;
 	struct reader in;
@@ -102,7 +102,7 @@ __printf(3, 4)
 enum verdict explain(struct writer *body, enum verdict verdict, const char *fmt, ...);
 
 /* GoodState. @body gets a detail. */
-enum verdict judge(struct attest_session *session, uint64_t now, struct writer *body);
+enum verdict judge(struct attest_state *session, uint64_t now, struct writer *body);
 
 enum verdict answer_challenge(struct exchange *exchange);
 enum verdict answer_quote(struct exchange *exchange);

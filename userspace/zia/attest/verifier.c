@@ -57,13 +57,13 @@ void attest_verifier_forget(struct attest_verifier *verifier,
 	memory_release(mark);
 }
 
-struct attest_session *attest_session_new(struct attest_verifier *verifier,
-					  const uint8_t host_key[ATTEST_KEY_SIZE],
-					  const char *host_name,
-					  const uint8_t handshake[ATTEST_HANDSHAKE_SIZE])
+struct attest_state *attest_session_new(struct attest_verifier *verifier,
+					const uint8_t host_key[ATTEST_KEY_SIZE],
+					const char *host_name,
+					const uint8_t handshake[ATTEST_HANDSHAKE_SIZE])
 {
 	struct host *host = host_get(verifier, host_key);
-	struct attest_session *session = host ? calloc(1, sizeof(*session)) : NULL;
+	struct attest_state *session = host ? calloc(1, sizeof(*session)) : NULL;
 
 	if (!session)
 		return NULL;
@@ -75,9 +75,9 @@ struct attest_session *attest_session_new(struct attest_verifier *verifier,
 	return session;
 }
 
-void attest_session_free(struct attest_session *session)
+void attest_session_free(struct attest_state *session)
 {
-	struct attest_session **link;
+	struct attest_state **link;
 
 	if (!session)
 		return;
@@ -115,7 +115,7 @@ static enum verdict answer(struct exchange *exchange)
 	return answers[type](exchange);
 }
 
-size_t attest_session_answer(struct attest_session *session, uint64_t now, const uint8_t *request,
+size_t attest_session_answer(struct attest_state *session, uint64_t now, const uint8_t *request,
 			     size_t len, uint8_t reply[ATTEST_REPLY_MAX])
 {
 	struct writer out = WRITER(reply, ATTEST_REPLY_MAX);
@@ -137,7 +137,7 @@ size_t attest_session_answer(struct attest_session *session, uint64_t now, const
 	return out.len;
 }
 
-uint32_t attest_session_lease(struct attest_session *session, uint64_t now)
+uint32_t attest_session_lease(struct attest_state *session, uint64_t now)
 {
 	const void *mark = memory_mark();
 	uint8_t body[DETAIL_MAX];

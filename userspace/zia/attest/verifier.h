@@ -14,7 +14,7 @@
 #define ATTEST_REPLY_MAX	2048
 
 struct attest_verifier;
-struct attest_session;
+struct attest_state;
 
 /*
  * Keeps its files in @token_dir/attest, where 'zia attest' changes them while the token runs.
@@ -30,21 +30,21 @@ void attest_verifier_forget(struct attest_verifier *verifier,
 			    const uint8_t host_key[ATTEST_KEY_SIZE]);
 
 /* One for each authenticated handshake with a bound host. Returns NULL if memory is short. */
-struct attest_session *attest_session_new(struct attest_verifier *verifier,
-					  const uint8_t host_key[ATTEST_KEY_SIZE],
-					  const char *host_name,
-					  const uint8_t handshake[ATTEST_HANDSHAKE_SIZE]);
+struct attest_state *attest_session_new(struct attest_verifier *verifier,
+					const uint8_t host_key[ATTEST_KEY_SIZE],
+					const char *host_name,
+					const uint8_t handshake[ATTEST_HANDSHAKE_SIZE]);
 /* Takes NULL too. */
-void attest_session_free(struct attest_session *session);
+void attest_session_free(struct attest_state *session);
 
 /*
  * Answers any bytes, and returns the reply's length. Nonces are used once, so a request that is
  * retransmitted must get the earlier reply instead of a second call.
  */
-size_t attest_session_answer(struct attest_session *session, uint64_t now, const uint8_t *request,
+size_t attest_session_answer(struct attest_state *session, uint64_t now, const uint8_t *request,
 			     size_t len, uint8_t reply[ATTEST_REPLY_MAX]);
 
 /* For how much longer the session may have trusted KEKs: 0 if not now. An answer may change it. */
-uint32_t attest_session_lease(struct attest_session *session, uint64_t now);
+uint32_t attest_session_lease(struct attest_state *session, uint64_t now);
 
 #endif /* ATTEST_VERIFIER_H */

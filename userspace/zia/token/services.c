@@ -13,7 +13,7 @@ _Static_assert(MAX_REPLY >= ATTEST_REPLY_MAX, "an attestation reply fits");
 _Static_assert(MAX_REPLY >= NCR_WIRE_MAX_KEKS * sizeof(struct ncr_kek_info), "the list fits");
 
 /* In milliseconds. Every use of a KEK goes through this. */
-static uint32_t lease(struct session *session, const struct ncr_kek_info *kek)
+static uint32_t lease(struct host_link *session, const struct ncr_kek_info *kek)
 {
 	uint64_t left = vault_time_left();
 	uint32_t proven = MAX_LEASE_MS;
@@ -23,7 +23,7 @@ static uint32_t lease(struct session *session, const struct ncr_kek_info *kek)
 	return MIN(left, proven);
 }
 
-void service_poll(struct session *session, struct writer *reply)
+void service_poll(struct host_link *session, struct writer *reply)
 {
 	const struct update *update = &vault_identity()->update;
 	enum ncr_wire_state state = session_state(session);
@@ -52,7 +52,7 @@ static const struct ncr_kek_info *find(const struct kek_ref *ref)
 	return NULL;
 }
 
-static enum ncr_wire_status borrow(struct session *session, const struct kek_ref *ref,
+static enum ncr_wire_status borrow(struct host_link *session, const struct kek_ref *ref,
 				   struct kek *kek)
 {
 	const struct ncr_kek_info *info = find(ref);
@@ -66,7 +66,7 @@ static enum ncr_wire_status borrow(struct session *session, const struct kek_ref
 }
 
 /* Takes the descriptor off the front of @request. */
-static enum ncr_wire_status open_set(struct session *session, struct bytes *request,
+static enum ncr_wire_status open_set(struct host_link *session, struct bytes *request,
 				     uint8_t set_key[KEY_SIZE])
 {
 	enum ncr_wire_status status, failure = NCR_REPLY_REFUSED;
@@ -105,7 +105,7 @@ static bool mixes_trust(struct reader refs)
 	return trusted && untrusted;
 }
 
-static enum ncr_wire_status make_set(struct session *session, struct bytes request,
+static enum ncr_wire_status make_set(struct host_link *session, struct bytes request,
 				     struct writer *reply)
 {
 	const struct kek *chosen[KEKSET_MAX_KEKS];
@@ -133,7 +133,7 @@ static enum ncr_wire_status make_set(struct session *session, struct bytes reque
 	return status;
 }
 
-static enum ncr_wire_status unwrap(struct session *session, struct bytes request,
+static enum ncr_wire_status unwrap(struct host_link *session, struct bytes request,
 				   struct writer *reply)
 {
 	uint8_t set_key[KEY_SIZE];
@@ -151,7 +151,7 @@ static enum ncr_wire_status unwrap(struct session *session, struct bytes request
 	return status;
 }
 
-static enum ncr_wire_status fresh(struct session *session, struct bytes request,
+static enum ncr_wire_status fresh(struct host_link *session, struct bytes request,
 				  struct writer *reply)
 {
 	uint8_t set_key[KEY_SIZE];
@@ -172,7 +172,7 @@ static enum ncr_wire_status fresh(struct session *session, struct bytes request,
 	return status;
 }
 
-static enum ncr_wire_status list_keks(struct session *session, struct bytes request,
+static enum ncr_wire_status list_keks(struct host_link *session, struct bytes request,
 				      struct writer *reply)
 {
 	const struct update *update = &vault_identity()->update;
@@ -182,7 +182,7 @@ static enum ncr_wire_status list_keks(struct session *session, struct bytes requ
 	return request.len ? NCR_REPLY_DAMAGED : NCR_REPLY_OK;
 }
 
-static enum ncr_wire_status attest(struct session *session, struct bytes request,
+static enum ncr_wire_status attest(struct host_link *session, struct bytes request,
 				   struct writer *reply)
 {
 	if (!session->attest)
@@ -193,7 +193,7 @@ static enum ncr_wire_status attest(struct session *session, struct bytes request
 }
 
 static const struct {
-	enum ncr_wire_status (*run)(struct session *session, struct bytes request,
+	enum ncr_wire_status (*run)(struct host_link *session, struct bytes request,
 				    struct writer *reply);
 	bool handles_keys;
 } services[] = {
@@ -204,7 +204,7 @@ static const struct {
 	[NCR_SERVICE_ATTEST] = { attest, false },
 };
 
-enum ncr_wire_status service_run(struct session *session, uint8_t service, struct bytes request,
+enum ncr_wire_status service_run(struct host_link *session, uint8_t service, struct bytes request,
 				 struct writer *reply)
 {
 	if (service >= ARRAY_SIZE(services) || !services[service].run)

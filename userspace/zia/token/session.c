@@ -19,18 +19,18 @@
 #define MIN_DATAGRAM	(sizeof(struct ncr_wire_data) + sizeof(struct ncr_wire_frame) + \
 			 NCR_WIRE_TAG_SIZE)
 
-static struct session *sessions;
+static struct host_link *sessions;
 static struct attest_verifier *verifier;
 
 #define for_each_session(session) \
-	for (struct session *session = sessions; session < sessions + MAX_SESSIONS; session++)
+	for (struct host_link *session = sessions; session < sessions + MAX_SESSIONS; session++)
 
 void sessions_init(void)
 {
 	sessions = secure_alloc(MAX_SESSIONS * sizeof(*sessions));
 }
 
-enum ncr_wire_state session_state(const struct session *session)
+enum ncr_wire_state session_state(const struct host_link *session)
 {
 	const struct identity *identity = vault_identity();
 	const uint8_t *host = session->keys.host_key;
@@ -49,7 +49,7 @@ enum ncr_wire_state session_state(const struct session *session)
 	return (uint64_t)time(NULL) < binding->expires ? NCR_POLL_OK : NCR_POLL_UNBOUND;
 }
 
-static void stop_serving(struct session *session)
+static void stop_serving(struct host_link *session)
 {
 	for_each_row(slot, session->slots)
 		slot_wipe(slot);
@@ -78,7 +78,7 @@ void sessions_forget_revoked(void)
 		attest_verifier_forget(verifier, bytes_take(&keys, PUBLIC_KEY_SIZE).data);
 }
 
-static void start_serving(struct session *session)
+static void start_serving(struct host_link *session)
 {
 	const struct noise_result *keys = &session->keys;
 
@@ -88,7 +88,7 @@ static void start_serving(struct session *session)
 						     keys->hash);
 }
 
-static void end(struct session *session)
+static void end(struct host_link *session)
 {
 	stop_serving(session);
 	sodium_memzero(session, sizeof(*session));
@@ -108,13 +108,13 @@ void sessions_expire(void)
 	}
 }
 
-static bool is_live(const struct session *session)
+static bool is_live(const struct host_link *session)
 {
 	return session->heard_at && now_ms() - session->heard_at < LIVE_MS &&
 	       session_state(session) == NCR_POLL_OK;
 }
 
-static bool is_with(const struct session *session, const uint8_t *host_key)
+static bool is_with(const struct host_link *session, const uint8_t *host_key)
 {
 	return session->heard_at && !memcmp(session->keys.host_key, host_key, PUBLIC_KEY_SIZE);
 }
@@ -128,7 +128,7 @@ bool sessions_include(const uint8_t host_key[PUBLIC_KEY_SIZE])
 }
 
 /* What has a lower rank is displaced first. Among equals, it is what has been silent longest. */
-static int rank(const struct session *session)
+static int rank(const struct host_link *session)
 {
 	if (!session->heard_at)
 		return 0;
@@ -138,9 +138,9 @@ static int rank(const struct session *session)
 }
 
 /* A live session is only ever displaced by one too many of its own host's. */
-static struct session *place_for(const struct session *newcomer)
+static struct host_link *place_for(const struct host_link *newcomer)
 {
-	struct session *own = NULL, *least = sessions;
+	struct host_link *own = NULL, *least = sessions;
 	unsigned int count = 0;
 
 	for_each_session(session) {
@@ -161,7 +161,7 @@ static struct session *place_for(const struct session *newcomer)
 
 void session_start(__le32 number, const struct noise_result *keys)
 {
-	struct session fresh = { .heard_at = now_ms(), .number = number, .keys = *keys }, *place;
+	struct host_link fresh = { .heard_at = now_ms(), .number = number, .keys = *keys }, *place;
 
 	fresh.authentic = !memcmp(keys->cert.key, keys->host_key, PUBLIC_KEY_SIZE) &&
 			  cert_is_authentic(&keys->cert, NCR_ROLE_HOST,
@@ -174,7 +174,7 @@ void session_start(__le32 number, const struct noise_result *keys)
 	sodium_memzero(&fresh, sizeof(fresh));
 }
 
-static bool is_fresh(const struct session *session, uint64_t counter)
+static bool is_fresh(const struct host_link *session, uint64_t counter)
 {
 	uint64_t age = session->next_counter - 1 - counter;
 
@@ -183,7 +183,7 @@ static bool is_fresh(const struct session *session, uint64_t counter)
 	return age < NCR_WIRE_WINDOW && !(session->window >> age & 1);
 }
 
-static void mark_seen(struct session *session, uint64_t counter)
+static void mark_seen(struct host_link *session, uint64_t counter)
 {
 	if (counter >= session->next_counter) {
 		uint64_t step = counter + 1 - session->next_counter;
@@ -229,7 +229,7 @@ void session_on_data(const struct peer *peer, struct bytes datagram)
 	}
 }
 
-void session_send(struct session *session, const struct peer *peer,
+void session_send(struct host_link *session, const struct peer *peer,
 		  const struct ncr_wire_frame *frame, struct bytes fragment)
 {
 	struct ncr_wire_data head = {

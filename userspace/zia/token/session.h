@@ -7,7 +7,8 @@
 #include "noise.h"
 #include "slot.h"
 
-struct session {
+/* The token's end of what the kernel has as struct ncr_link. */
+struct host_link {
 	uint64_t heard_at;		/* 0 if this one is free */
 	__le32 number;
 	struct noise_result keys;
@@ -19,7 +20,7 @@ struct session {
 	uint64_t window;		/* bit i: @next_counter - 1 - i was received */
 
 	struct slot slots[NCR_WIRE_SLOTS];
-	struct attest_session *attest;	/* only while the host is served; may be NULL */
+	struct attest_state *attest;	/* only while the host is served; may be NULL */
 };
 
 void sessions_init(void);
@@ -32,8 +33,8 @@ bool sessions_include(const uint8_t host_key[PUBLIC_KEY_SIZE]);
 
 void session_start(__le32 number, const struct noise_result *keys);
 void session_on_data(const struct peer *peer, struct bytes datagram);
-enum ncr_wire_state session_state(const struct session *session);
-void session_send(struct session *session, const struct peer *peer,
+enum ncr_wire_state session_state(const struct host_link *session);
+void session_send(struct host_link *session, const struct peer *peer,
 		  const struct ncr_wire_frame *frame, struct bytes fragment);
 
 #endif /* TOKEN_SESSION_H */

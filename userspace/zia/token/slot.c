@@ -52,7 +52,7 @@ static bool keep_reply(struct slot *slot, struct bytes reply)
 	return true;
 }
 
-static void serve(struct session *session, struct slot *slot)
+static void serve(struct host_link *session, struct slot *slot)
 {
 	uint8_t buffer[MAX_REPLY];
 	struct writer reply = WRITER(buffer, sizeof(buffer));
@@ -65,7 +65,7 @@ static void serve(struct session *session, struct slot *slot)
 	sodium_memzero(buffer, reply.len);
 }
 
-static void answer(struct session *session, const struct peer *peer, const struct slot *slot,
+static void answer(struct host_link *session, const struct peer *peer, const struct slot *slot,
 		   const struct ncr_wire_frame *asked)
 {
 	struct ncr_wire_frame frame = *asked;
@@ -85,7 +85,7 @@ static void answer(struct session *session, const struct peer *peer, const struc
 }
 
 /* No poll is sent twice, so nothing of it is kept. */
-static void answer_poll(struct session *session, const struct peer *peer,
+static void answer_poll(struct host_link *session, const struct peer *peer,
 			const struct ncr_wire_frame *asked)
 {
 	uint8_t buffer[NCR_WIRE_FRAGMENT];
@@ -121,7 +121,7 @@ static void begin(struct slot *slot, const struct ncr_wire_frame *frame, bool se
 	slot->answered = !slot->message;
 }
 
-void slot_receive(struct session *session, const struct peer *peer,
+void slot_receive(struct host_link *session, const struct peer *peer,
 		  const struct ncr_wire_frame *frame, struct bytes fragment, bool served)
 {
 	bool due = frame->prompt;

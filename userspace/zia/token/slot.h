@@ -8,7 +8,7 @@
 #include "network.h"
 #include "zia/shared/primitives.h"
 
-struct session;
+struct host_link;
 
 struct slot {
 	uint32_t id;
@@ -29,7 +29,7 @@ struct slot {
 /* Drops the message. If the host asks for it again, it is told that it has no lease. */
 void slot_wipe(struct slot *slot);
 /* A host that is not @served has no memory spent on it. */
-void slot_receive(struct session *session, const struct peer *peer,
+void slot_receive(struct host_link *session, const struct peer *peer,
 		  const struct ncr_wire_frame *frame, struct bytes fragment, bool served);
 
 #endif /* TOKEN_SLOT_H */

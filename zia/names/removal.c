@@ -11,12 +11,12 @@
 #include "core/update.h"
 #include "lower/listing.h"
 #include "name.h"
-#include "vacate.h"
+#include "removal.h"
 
-struct survey {
+struct scan {
 	struct inode *victim;
 	int key_err;
-	bool orphans, strangers;
+	bool orphans, has_foreign;
 };
 
 /* Not every file system gives a type in its listings. */
@@ -44,18 +44,18 @@ static bool is_orphan(struct inode *dir, const struct zia_listed *entry)
 
 static int scan_entry(const struct zia_listed *entry, void *data)
 {
-	struct survey *survey = data;
+	struct scan *scan = data;
 	struct zia_plain_name plain;
 	int err;
 
-	if (!strcmp(entry->name, ZIA_KEYFILE) && is_symlink(survey->victim, entry))
+	if (!strcmp(entry->name, ZIA_KEYFILE) && is_symlink(scan->victim, entry))
 		return 0;
-	if (is_orphan(survey->victim, entry)) {
-		survey->orphans = true;
+	if (is_orphan(scan->victim, entry)) {
+		scan->orphans = true;
 		return 0;
 	}
-	err = survey->key_err ?: zia_dir_ready(survey->victim) ?:
-	      zia_name_decrypt(&plain, survey->victim, entry->name, entry->len);
+	err = scan->key_err ?: zia_dir_ready(scan->victim) ?:
+	      zia_name_decrypt(&plain, scan->victim, entry->name, entry->len);
 	if (!err) {
 		zia_name_wipe(&plain);
 		return -ENOTEMPTY;
@@ -63,8 +63,8 @@ static int scan_entry(const struct zia_listed *entry, void *data)
 	if (err != -EBADMSG && err != -EIO)
 		return err;
 	if (err == -EIO)
-		survey->key_err = err;
-	survey->strangers = true;
+		scan->key_err = err;
+	scan->has_foreign = true;
 	return 0;
 }
 
@@ -88,55 +88,55 @@ static int set_aside(struct inode *dir, struct dentry *lower)
 }
 
 /* The VFS has locked both directories, and has checked that the caller may remove @dentry. */
-int zia_vacate(struct zia_vacancy *vacancy, struct inode *dir, struct dentry *dentry)
+int zia_removal_begin(struct zia_removal *removal, struct inode *dir, struct dentry *dentry)
 {
 	struct inode *victim = d_inode(dentry);
 	struct dentry *lower = zia_inode(victim)->lower;
-	struct survey survey = { .victim = victim };
+	struct scan scan = { .victim = victim };
 	struct super_block *sb = dir->i_sb;
 	ssize_t size;
 	int err;
 
-	*vacancy = (struct zia_vacancy){};
+	*removal = (struct zia_removal){};
 	if (READ_ONCE(lower->d_parent) != zia_inode(dir)->lower)
 		return -ESTALE;
 	/* The caller will not wait for a set other than the parent's, so its entries all count. */
 	if (!zia_dir_accepts(dir, zia_newest_key(victim)->set) ||
 	    !zia_dir_accepts(dir, zia_inode_set(victim)))
-		survey.key_err = zia_access_check(victim) ? -ENOTEMPTY : 0;
-	err = zia_listing_each(sb, lower, scan_entry, &survey);
+		scan.key_err = zia_access_check(victim) ? -ENOTEMPTY : 0;
+	err = zia_listing_each(sb, lower, scan_entry, &scan);
 	if (err)
 		return err;
-	if (survey.strangers) {
-		vacancy->set_aside = true;
+	if (scan.has_foreign) {
+		removal->set_aside = true;
 		return set_aside(dir, lower);
 	}
-	if (survey.orphans)
+	if (scan.orphans)
 		zia_listing_each(sb, lower, remove_orphan, victim);
 
-	size = zia_hidden_read(sb, lower, ZIA_KEYFILE, &vacancy->keyfile, sizeof(vacancy->keyfile));
+	size = zia_hidden_read(sb, lower, ZIA_KEYFILE, &removal->keyfile, sizeof(removal->keyfile));
 	if (size == -ENOENT)
 		return 0;
 	if (size < 0 && size != -EIO)
 		return size;
-	vacancy->size = max(size, 0);
+	removal->size = max(size, 0);
 	return zia_hidden_remove(sb, lower, ZIA_KEYFILE);
 }
 
 /* @lower is the negative dentry of the name that the directory had, if it was set aside. */
-void zia_vacate_undo(const struct zia_vacancy *vacancy, struct inode *dir, struct dentry *dentry,
-		     struct dentry *lower)
+void zia_removal_undo(const struct zia_removal *removal, struct inode *dir, struct dentry *dentry,
+		      struct dentry *lower)
 {
 	struct zia_inode *victim = zia_inode(d_inode(dentry));
 	struct dentry *parent = zia_inode(dir)->lower;
 	int err = 0;
 
-	if (vacancy->set_aside) {
+	if (removal->set_aside) {
 		zia_tree_rename(parent, victim->lower, parent, lower, RENAME_NOREPLACE);
 		d_drop(dentry);
-	} else if (vacancy->size) {
-		err = zia_dir_write_hidden(&victim->vfs, ZIA_KEYFILE, &vacancy->keyfile,
-					   vacancy->size);
+	} else if (removal->size) {
+		err = zia_dir_write_hidden(&victim->vfs, ZIA_KEYFILE, &removal->keyfile,
+					   removal->size);
 	}
 	/* No name may be made under a key that is not on the disk. */
 	if (err)
@@ -144,7 +144,7 @@ void zia_vacate_undo(const struct zia_vacancy *vacancy, struct inode *dir, struc
 }
 
 /* The inode is dead, even if its lower one lives on and is brought back. */
-void zia_vacate_done(struct inode *victim)
+void zia_removal_end(struct inode *victim)
 {
 	remove_inode_hash(victim);
 	spin_lock(&victim->i_lock);

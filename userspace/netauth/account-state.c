@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <time.h>
 
+#include "account-state.h"
 #include "common/clock.h"
 #include "common/report.h"
 #include "process.h"
-#include "standing.h"
 
 static struct groups join_groups(gid_t primary, struct nss_entry others)
 {
@@ -27,74 +27,74 @@ struct groups groups_of(const char *name, gid_t primary)
 	return join_groups(primary, directory_find(DB_INITGROUPS, name).entry);
 }
 
-static bool is_locked(struct standing *standing, struct finding found)
+static bool is_locked(struct account_state *account, struct finding found)
 {
 	enum password password = found.entry.numbers.at[0];
 
-	standing->ignores_lock = password == PASSWORD_UNSET &&
+	account->ignores_lock = password == PASSWORD_UNSET &&
 				 (source_is_local(found.source) ||
 				  !strcmp(found.source->name, "compat"));
 	return password == PASSWORD_LOCKED;
 }
 
-static const char *examine_shadow(struct standing *standing)
+static const char *examine_shadow(struct account_state *account)
 {
-	struct finding shadow = directory_find(DB_SHADOW, standing->user->name);
+	struct finding shadow = directory_find(DB_SHADOW, account->user->name);
 
 	if (!shadow.entry.numbers.count)
 		return shadow.doubt == DOUBT_OUTAGE ? "unverified" : NULL;
-	if (is_locked(standing, shadow))
+	if (is_locked(account, shadow))
 		return "locked";
 	if (shadow.entry.numbers.count == 1)
 		return NULL;
-	standing->expires = (uint64_t)shadow.entry.numbers.at[1] * DAY;
-	return standing->expires <= (uint64_t)time(NULL) ? "expired" : NULL;
+	account->expires = (uint64_t)shadow.entry.numbers.at[1] * DAY;
+	return account->expires <= (uint64_t)time(NULL) ? "expired" : NULL;
 }
 
 /* A worker never has root's group. */
-static void find_groups(struct standing *standing, gid_t primary)
+static void find_groups(struct account_state *account, gid_t primary)
 {
-	struct finding others = directory_find(DB_INITGROUPS, standing->user->name);
+	struct finding others = directory_find(DB_INITGROUPS, account->user->name);
 	struct groups all = join_groups(primary, others.entry);
 
-	standing->groups_doubt = others.doubt;
+	account->groups_doubt = others.doubt;
 	for_each(group, all)
 		if (*group)
-			list_add(standing->groups, *group);
+			list_add(account->groups, *group);
 }
 
-static const char *examine(struct standing *standing)
+static const char *examine(struct account_state *account)
 {
-	const struct user *user = standing->user;
-	struct finding account = directory_find(DB_PASSWD, user->name);
-	const uint32_t *numbers = account.entry.numbers.at;
+	const struct user *user = account->user;
+	struct finding found = directory_find(DB_PASSWD, user->name);
+	const uint32_t *numbers = found.entry.numbers.at;
 
-	if (!numbers && account.doubt == DOUBT_OUTAGE)
+	if (!numbers && found.doubt == DOUBT_OUTAGE)
 		return "unverified";
 	if (!numbers || numbers[1] != user->uid)
 		return "deleted";
 	if (!user->uid || !numbers[2])
 		return "privileged";
-	if (!source_is_local(account.source))
-		standing->remote_entry = xformat("%s:%s", user->name, account.entry.rest);
-	find_groups(standing, numbers[2]);
-	return is_locked(standing, account) ? "locked" : examine_shadow(standing);
+	if (!source_is_local(found.source))
+		account->remote_entry = xformat("%s:%s", user->name, found.entry.rest);
+	find_groups(account, numbers[2]);
+	return is_locked(account, found) ? "locked" : examine_shadow(account);
 }
 
-struct standing standing_of(const struct user *user)
+struct account_state account_state_of(const struct user *user)
 {
-	struct standing standing = { .user = user };
+	struct account_state account = { .user = user };
 
-	standing.problem = user->revoked ? "revoked" : examine(&standing);
-	return standing;
+	account.problem = user->revoked ? "revoked" : examine(&account);
+	return account;
 }
 
 /* No password matches "*" either, but locking changes it to "!*". */
-bool standing_make_lockable(const struct standing *standing)
+bool account_make_lockable(const struct account_state *account)
 {
-	const char *name = standing->user->name;
+	const char *name = account->user->name;
 
-	if (!standing->ignores_lock)
+	if (!account->ignores_lock)
 		return true;
 	if (!RUN("usermod", "--password", "*", "--", name)) {
 		note("'usermod --lock' cannot stop %s until the password field is '*', not '!'",

@@ -5,8 +5,8 @@
 
 #include "base/inode.h"
 #include "lower/lower.h"
-#include "settle.h"
 #include "staged.h"
+#include "writeback.h"
 
 struct cold_run {
 	struct list_head node;
@@ -60,9 +60,9 @@ static struct inode *take_next(struct zia_mount_cache *mount, struct list_head *
 	struct zia_inode *next;
 
 	spin_lock(&mount->lock);
-	next = list_first_entry_or_null(&mount->unsettled, struct zia_inode, cache.unsettled);
+	next = list_first_entry_or_null(&mount->pending, struct zia_inode, cache.pending);
 	if (next) {
-		list_del_init(&next->cache.unsettled);
+		list_del_init(&next->cache.pending);
 		list_splice_init(&next->cache.cold, runs);
 	}
 	spin_unlock(&mount->lock);
@@ -71,7 +71,7 @@ static struct inode *take_next(struct zia_mount_cache *mount, struct list_head *
 
 static void writeback_work(struct work_struct *work)
 {
-	struct zia_mount_cache *mount = container_of(work, struct zia_mount_cache, writeback_work);
+	struct zia_mount_cache *mount = container_of(work, struct zia_mount_cache, writeback);
 	struct inode *inode;
 	LIST_HEAD(runs);
 
@@ -85,13 +85,13 @@ static void writeback_work(struct work_struct *work)
 	}
 }
 
-void zia_settle_init(struct zia_mount_cache *mount)
+void zia_writeback_init(struct zia_mount_cache *mount)
 {
-	INIT_LIST_HEAD(&mount->unsettled);
-	INIT_WORK(&mount->settle, writeback_work);
+	INIT_LIST_HEAD(&mount->pending);
+	INIT_WORK(&mount->writeback, writeback_work);
 }
 
-void zia_settle_later(struct inode *inode, struct list_head *runs)
+void zia_writeback_later(struct inode *inode, struct list_head *runs)
 {
 	struct zia_mount_cache *mount = &zia_mount(inode->i_sb)->cache;
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
@@ -101,20 +101,20 @@ void zia_settle_later(struct inode *inode, struct list_head *runs)
 
 	/* An inode that gives no reference is being evicted, which saves it. */
 	spin_lock(&mount->lock);
-	if (!mount->stopped && list_empty(&cache->unsettled) && igrab(inode)) {
-		list_add_tail(&cache->unsettled, &mount->unsettled);
-		queue_work(system_unbound_wq, &mount->settle);
+	if (!mount->stopped && list_empty(&cache->pending) && igrab(inode)) {
+		list_add_tail(&cache->pending, &mount->pending);
+		queue_work(system_unbound_wq, &mount->writeback);
 	}
-	if (!list_empty(&cache->unsettled))
+	if (!list_empty(&cache->pending))
 		list_splice_tail_init(runs, &cache->cold);
 	spin_unlock(&mount->lock);
 	free_runs(runs);
 }
 
-void zia_settle_stop(struct zia_mount_cache *mount)
+void zia_writeback_stop(struct zia_mount_cache *mount)
 {
 	spin_lock(&mount->lock);
 	mount->stopped = true;
 	spin_unlock(&mount->lock);
-	flush_work(&mount->settle);
+	flush_work(&mount->writeback);
 }

@@ -4,26 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "annex.h"
 #include "device.h"
+#include "metadata.h"
 
 #define USUAL_SIZE 4096
 
-const struct annex_record *annex_next(const struct annex *annex, const struct annex_record *record)
+const struct metadata_record *metadata_next(const struct metadata *metadata, const struct metadata_record *record)
 {
-	size_t at = record ? record->text - annex->data + ANNEX_PADDED(record->size) :
-			     sizeof(ANNEX_MAGIC);
+	size_t at = record ? record->text - metadata->data + METADATA_PADDED(record->size) :
+			     sizeof(METADATA_MAGIC);
 
-	return at < annex->size ? (const void *)(annex->data + at) : NULL;
+	return at < metadata->size ? (const void *)(metadata->data + at) : NULL;
 }
 
-bool annex_is_well_formed(const struct annex *annex)
+bool metadata_is_well_formed(const struct metadata *metadata)
 {
-	if (annex->size && (annex->size < sizeof(ANNEX_MAGIC) ||
-			    memcmp(annex->data, ANNEX_MAGIC, sizeof(ANNEX_MAGIC))))
+	if (metadata->size && (metadata->size < sizeof(METADATA_MAGIC) ||
+			       memcmp(metadata->data, METADATA_MAGIC, sizeof(METADATA_MAGIC))))
 		return false;
-	for_each_record(record, annex) {
-		size_t left = annex->data + annex->size - (const char *)record;
+	for_each_record(record, metadata) {
+		size_t left = metadata->data + metadata->size - (const char *)record;
 
 		if (left < sizeof(*record) || !record->size ||
 		    record->size > left - sizeof(*record) || record->text[record->size - 1])
@@ -32,38 +32,38 @@ bool annex_is_well_formed(const struct annex *annex)
 	return true;
 }
 
-int annex_read(struct annex *annex)
+int metadata_read(struct metadata *metadata)
 {
 	struct netauth_table table = { 0 };
 	int ret = USUAL_SIZE;
 
-	*annex = (struct annex){ 0 };
+	*metadata = (struct metadata){ 0 };
 	while (ret > (int)table.count) {
-		free(annex->data);
-		annex->data = calloc(1, ret);
-		if (!annex->data)
+		free(metadata->data);
+		metadata->data = calloc(1, ret);
+		if (!metadata->data)
 			return failure(ENOMEM, "out of memory");
-		table = (struct netauth_table){ .entries = (uintptr_t)annex->data, .count = ret };
+		table = (struct netauth_table){ .entries = (uintptr_t)metadata->data, .count = ret };
 		ret = device_call(NETAUTH_IOC_ANNEX, &table, "read the policy", NULL);
 	}
 	if (ret >= 0) {
-		annex->size = ret;
-		if (annex_is_well_formed(annex))
+		metadata->size = ret;
+		if (metadata_is_well_formed(metadata))
 			return 0;
 		ret = failure(EPROTONOSUPPORT, "the policy in force is in a format that this "
 			      "version does not know; run 'netauth load' as root");
 	}
-	free(annex->data);
-	*annex = (struct annex){ 0 };
+	free(metadata->data);
+	*metadata = (struct metadata){ 0 };
 	return ret;
 }
 
-bool annex_user(const struct annex *annex, uid_t uid, struct passwd *user, char *text, size_t size)
+bool metadata_user(const struct metadata *metadata, uid_t uid, struct passwd *user, char *text, size_t size)
 {
 	const struct passwd *local;
 
-	for_each_record(record, annex) {
-		if (record->kind != ANNEX_REMOTE_USER || record->number != uid ||
+	for_each_record(record, metadata) {
+		if (record->kind != METADATA_REMOTE_USER || record->number != uid ||
 		    record->size > size)
 			continue;
 		memcpy(text, record->text, record->size);
@@ -78,9 +78,9 @@ bool annex_user(const struct annex *annex, uid_t uid, struct passwd *user, char 
 	return local;
 }
 
-int annex_port(const char *service)
+int metadata_port(const char *service)
 {
-	struct annex annex;
+	struct metadata metadata;
 	unsigned long number;
 	char *end;
 	int ret;
@@ -91,11 +91,11 @@ int annex_port(const char *service)
 			return failure(EINVAL, "'%s' is not a port from 1 to 65535", service);
 		return (int)number;
 	}
-	ret = annex_read(&annex);
-	for_each_record(record, &annex)
-		if (record->kind == ANNEX_SERVICE && !strcasecmp(record->text, service))
+	ret = metadata_read(&metadata);
+	for_each_record(record, &metadata)
+		if (record->kind == METADATA_SERVICE && !strcasecmp(record->text, service))
 			ret = (uint16_t)record->number;
-	free(annex.data);
+	free(metadata.data);
 	return ret ?: failure(ENOENT, "this host's policy has no service '%s'; give a port",
 			      service);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whether an enrolled user may be served now, by the system's account databases. */
-#ifndef NETAUTH_STANDING_H
-#define NETAUTH_STANDING_H
+#ifndef NETAUTH_ACCOUNT_STATE_H
+#define NETAUTH_ACCOUNT_STATE_H
 
 #include "directory.h"
 #include "enrolled.h"
@@ -12,7 +12,7 @@ struct groups {
 	size_t count;
 };
 
-struct standing {
+struct account_state {
 	const struct user *user;
 	const char *problem;	/* NULL, or one word such as "locked" */
 	uint64_t expires;	/* seconds since 1970, or zero */
@@ -23,9 +23,9 @@ struct standing {
 };
 
 /* It needs root, to read the shadow database. */
-struct standing standing_of(const struct user *user);
+struct account_state account_state_of(const struct user *user);
 struct groups groups_of(const char *name, gid_t primary);
 /* Sees to it that 'usermod --lock' will show. Returns false, having said why, if it cannot. */
-bool standing_make_lockable(const struct standing *standing);
+bool account_make_lockable(const struct account_state *account);
 
-#endif /* NETAUTH_STANDING_H */
+#endif /* NETAUTH_ACCOUNT_STATE_H */

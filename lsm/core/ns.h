@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _NETAUTH_SPACE_H
-#define _NETAUTH_SPACE_H
+#ifndef _NETAUTH_NS_H
+#define _NETAUTH_NS_H
 
 #include <linux/ratelimit_types.h>
 #include <net/net_namespace.h>
@@ -21,14 +21,14 @@ struct netauth_audit_limit {
  * a program can delay happens under it: no user memory, no lock of a socket
  * that has a descriptor, no token.
  */
-struct netauth_space {
+struct netauth_ns {
 	struct netauth_ruleset __rcu *policy;
 	struct net *net;
 	struct mutex lock;		/* see above */
 	u64 generation;			/* of the policy */
 	struct rb_root logins;
 	struct rb_root tickets;
-	struct list_head discarded;	/* connections for netauth_unlock() to reset */
+	struct list_head discarded;	/* connections for netauth_unlock_and_reap() to reset */
 	bool workers_to_kill;		/* likewise */
 	struct delayed_work sweep;
 	unsigned long sweep_at;		/* while that is pending */
@@ -39,33 +39,33 @@ struct netauth_space {
 	struct netauth_audit_limit denials, refusals;
 };
 
-extern unsigned int netauth_space_id;
+extern unsigned int netauth_ns_id;
 /* Work that a program or a token can hold up has its own queue, so that servers go on. */
 extern struct workqueue_struct *netauth_wq, *netauth_user_wq;
 
-void netauth_space_sweep_by(struct netauth_space *space, unsigned long when);
+void netauth_ns_sweep_by(struct netauth_ns *ns, unsigned long when);
 
-static inline struct netauth_space *netauth_space_of(const struct net *net)
+static inline struct netauth_ns *netauth_ns_of(const struct net *net)
 {
-	return net_generic(net, netauth_space_id);
+	return net_generic(net, netauth_ns_id);
 }
 
 /* The same, for a caller that is under RCU already. */
-static inline struct netauth_space *netauth_space_of_rcu(const struct net *net)
+static inline struct netauth_ns *netauth_ns_of_rcu(const struct net *net)
 {
-	return rcu_dereference(net->gen)->ptr[netauth_space_id];
+	return rcu_dereference(net->gen)->ptr[netauth_ns_id];
 }
 
 /* Under RCU or the lock. May be NULL. */
-static inline const struct netauth_ruleset *netauth_space_policy(struct netauth_space *space)
+static inline const struct netauth_ruleset *netauth_ns_policy(struct netauth_ns *ns)
 {
-	return rcu_dereference_check(space->policy, lockdep_is_held(&space->lock));
+	return rcu_dereference_check(ns->policy, lockdep_is_held(&ns->lock));
 }
 
-static inline void netauth_count(struct netauth_space *space, enum netauth_counter counter,
+static inline void netauth_count(struct netauth_ns *ns, enum netauth_counter counter,
 				 long change)
 {
-	atomic_long_add(change, &space->counters[counter]);
+	atomic_long_add(change, &ns->counters[counter]);
 }
 
-#endif /* _NETAUTH_SPACE_H */
+#endif /* _NETAUTH_NS_H */
