@@ -8,6 +8,7 @@
 #include <linux/namei.h>
 
 #include "backing.h"
+#include "base/internals.h"
 #include "cache/cache.h"
 #include "cache/power.h"
 #include "contents/redo.h"
@@ -270,7 +271,7 @@ static int __init zia_init(void)
 {
 	int err;
 
-	err = zia_super_module_init();
+	err = zia_internals_check() ?: zia_super_module_init();
 	if (err)
 		return err;
 	err = zia_power_init(secure_volumes);

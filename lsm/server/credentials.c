@@ -10,6 +10,7 @@
 #include <linux/sched/signal.h>
 #include <linux/user_namespace.h>
 
+#include "core/internals.h"
 #include "credentials.h"
 
 static bool has_root_id(const struct cred *cred)
@@ -79,22 +80,16 @@ static void drop_key(struct key **key)
 /* The caller's own, so that its sandbox stays, with the ids of @account and no privilege. */
 struct cred *netauth_credentials_prepare(const struct cred *account)
 {
-	const struct cred *own = override_creds(account);
-	struct cred *donor = prepare_creds(), *cred;
+	struct cred *cred = prepare_creds();
 
-	revert_creds(own);
-	if (!donor)
-		return NULL;
-	cred = prepare_creds();
-	if (cred) {
-		swap(cred->user, donor->user);
-		swap(cred->ucounts, donor->ucounts);
-		swap(cred->group_info, donor->group_info);
-	}
-	abort_creds(donor);
 	if (!cred)
 		return NULL;
+	if (netauth_cred_set_accounting(cred, account)) {
+		abort_creds(cred);
+		return NULL;
+	}
 
+	set_groups(cred, account->group_info);
 	cred->uid = account->uid;
 	cred->euid = account->uid;
 	cred->suid = account->uid;

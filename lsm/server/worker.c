@@ -7,9 +7,9 @@
 
 #include "core/access.h"
 #include "core/audit.h"
+#include "core/internals.h"
 #include "core/label.h"
 #include "credentials.h"
-#include "memcg.h"
 #include "queue.h"
 #include "session.h"
 #include "socket/conn.h"

@@ -40,7 +40,7 @@ lint-kbuild: modules | packages-lint
 # checkpatch writes a list of the names in ROOT/include to its current directory. It asks for BIT(),
 # which user space lacks, in any uAPI header outside the kernel's own tree. It takes any ENOSYS for
 # a return value, even that which marks a system call as still running.
-$(LINT)/zia/restart.c.checkpatch: CHECKPATCH_FLAGS += --ignore ENOSYS
+$(LINT)/zia/base/internals.c.checkpatch: CHECKPATCH_FLAGS += --ignore ENOSYS
 $(LINT)/%.checkpatch: % | packages-lint
 	$(call say,CHECKP,$<)
 	@mkdir -p $(LINT)/include

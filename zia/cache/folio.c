@@ -7,6 +7,7 @@
 #include <linux/writeback.h>
 
 #include "base/inode.h"
+#include "base/internals.h"
 #include "cipher.h"
 #include "folio.h"
 #include "lower/lower.h"

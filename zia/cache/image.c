@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/freezer.h>
 #include <linux/sched/signal.h>
 #include <linux/suspend.h>
 
+#include "base/internals.h"
 #include "base/set.h"
 #include "gate.h"
 #include "image.h"
@@ -52,16 +52,6 @@ void zia_images_exit(void)
 	cancel_work_sync(&syncer);
 }
 
-static bool cannot_obey(struct task_struct *task)
-{
-	unsigned int state = READ_ONCE(task->__state);
-
-	if (!(state & TASK_UNINTERRUPTIBLE) || state & TASK_NOLOAD)
-		return false;
-	return fatal_signal_pending(task) || READ_ONCE(task->jobctl) & JOBCTL_TRAP_FREEZE ||
-	       freezing(task);
-}
-
 /* Nothing tells whose request a loop device is serving, so any task counts. */
 static struct sleep find_stuck_task(void)
 {
@@ -69,7 +59,7 @@ static struct sleep find_stuck_task(void)
 
 	guard(rcu)();
 	for_each_process_thread(process, task) {
-		if (cannot_obey(task))
+		if (zia_task_is_stuck(task))
 			return (struct sleep){ task->pid, READ_ONCE(task->nvcsw) };
 	}
 	return (struct sleep){};

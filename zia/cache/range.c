@@ -3,6 +3,7 @@
 #include <linux/backing-dev.h>
 
 #include "base/inode.h"
+#include "base/internals.h"
 #include "lower/lower.h"
 #include "range.h"
 
@@ -38,9 +39,7 @@ int zia_marker_add(struct file *file)
 	marker->private = ZIA_MARKER;
 	scoped_guard(spinlock, &inode->i_lock)
 		cache->lower_errors = filemap_sample_wb_err(lower);
-	xa_lock_irq(&mapping->i_pages);
-	__xa_set_mark(&mapping->i_pages, marker->index, PAGECACHE_TAG_DIRTY);
-	xa_unlock_irq(&mapping->i_pages);
+	zia_folio_tag_dirty(marker);
 	folio_unlock(marker);
 	cache->marker = marker;
 	return 0;

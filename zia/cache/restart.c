@@ -9,6 +9,7 @@
 #include <linux/task_work.h>
 #include <asm/syscall.h>
 
+#include "base/internals.h"
 #include "gate.h"
 #include "restart.h"
 
@@ -66,7 +67,7 @@ bool zia_restart_after_wait(struct zia_set *set, struct file *file)
 static bool is_in_transfer(struct pt_regs *regs)
 {
 	/* The kernel also faults after a call has returned, for rseq and signal frames. */
-	if (in_compat_syscall() || syscall_get_error(current, regs) != -ENOSYS)
+	if (in_compat_syscall() || !zia_syscall_is_running())
 		return false;
 	for (int i = 0; i < ARRAY_SIZE(transfers); i++) {
 		if (transfers[i] == syscall_get_nr(current, regs))

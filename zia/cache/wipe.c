@@ -6,6 +6,7 @@
 #include <linux/pagevec.h>
 #include <linux/workqueue.h>
 
+#include "base/internals.h"
 #include "wipe.h"
 
 #define FIRST_DELAY	(HZ / 50)
@@ -19,15 +20,6 @@ static atomic_long_t held_count;
 static atomic_t arrivals;
 static DEFINE_MUTEX(wiper_lock);	/* so that catching up waits for the worker */
 static DECLARE_DELAYED_WORK(wiper, wipe_in_worker);
-
-void zia_drain_this_cpu(void)
-{
-	struct folio_batch empty;
-
-	/* Modules cannot call lru_add_drain(), but this does. */
-	folio_batch_init(&empty);
-	__folio_batch_release(&empty);
-}
 
 static long drain_on_cpu(void *unused)
 {

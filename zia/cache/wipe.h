@@ -15,8 +15,7 @@ void zia_wipe_catch_up(void);
 unsigned long zia_wipe_backlog(void);
 void zia_wipe_exit(void);
 
-/* A new page waits in a batch of its CPU, with a reference, before it joins the LRU lists. */
-void zia_drain_this_cpu(void);
+/* Calls zia_drain_this_cpu() on each. */
 void zia_drain_all_cpus(void);
 
 #endif /* _ZIA_WIPE_H */

@@ -5,6 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/uio.h>
 
+#include "base/internals.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
 #include "cache/range.h"
@@ -12,9 +13,6 @@
 #include "file.h"
 #include "header.h"
 #include "lower/lower.h"
-
-/* A mutex keeps flags in the low bits of its owner. */
-#define MUTEX_OWNER_FLAGS	7UL
 
 static int add_opener(struct inode *inode, struct file *file, struct file *lower)
 {
@@ -83,7 +81,7 @@ static int zia_release(struct inode *inode, struct file *file)
 static int wait_to_append(struct zia_set *set, struct file *file)
 {
 	struct mutex *lock = &file->f_pos_lock;
-	bool ours = (atomic_long_read(&lock->owner) & ~MUTEX_OWNER_FLAGS) == (unsigned long)current;
+	bool ours = zia_mutex_is_ours(lock);
 	int err;
 
 	if (ours)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 
+#include "base/internals.h"
 #include "cache/cipher.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
@@ -78,11 +78,6 @@ static int reserve_hole(struct file *file, struct folio *folio)
 	return err;
 }
 
-static int is_open_on(const void *inode, struct file *file, unsigned int fd)
-{
-	return file_inode(file) == inode;
-}
-
 /*
  * A call that reads the lower file into this mapping may fault with that file
  * locked, and then no room can be made. The lock does not name its readers, so
@@ -92,7 +87,7 @@ static int check_lower_lock(const struct vm_fault *vmf, struct inode *lower)
 {
 	if (vmf->flags & FAULT_FLAG_USER || !inode_is_locked(lower))
 		return 0;
-	return iterate_fd(current->files, 0, is_open_on, lower) ? -EDEADLK : -EBUSY;
+	return zia_caller_has_open(lower) ? -EDEADLK : -EBUSY;
 }
 
 /*

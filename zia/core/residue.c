@@ -9,21 +9,10 @@
 #include <linux/cleanup.h>
 #include <linux/rbtree.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 #include <linux/workqueue.h>
 
+#include "base/internals.h"
 #include "residue.h"
-
-/* fs/dcache.c keeps its struct external_name to itself. Check this copy for each new series. */
-static_assert(LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 12);
-
-struct long_name {
-	union {
-		atomic_t count;
-		struct rcu_head head;
-	};
-	unsigned char text[];
-};
 
 struct watched {
 	struct rb_node node;
@@ -39,13 +28,6 @@ static DECLARE_DELAYED_WORK(sweeper, sweep_later);
 static bool has_long_name(const struct dentry *dentry)
 {
 	return dentry->d_name.name != dentry->d_iname;
-}
-
-static bool has_one_holder(const struct qstr *name)
-{
-	const struct long_name *shared = container_of(name->name, struct long_name, text[0]);
-
-	return atomic_read_acquire(&shared->count) == 1;
 }
 
 static void wipe_name(const struct qstr *name)
@@ -88,7 +70,7 @@ void zia_residue_wipe(struct dentry *dentry)
 	memzero_explicit(dentry->d_iname, sizeof(dentry->d_iname));
 	if (!has_long_name(dentry))
 		return;
-	if (has_one_holder(&dentry->d_name))
+	if (zia_name_has_one_holder(&dentry->d_name))
 		wipe_name(&dentry->d_name);
 	else
 		zia_residue_watch(dentry);
@@ -103,7 +85,7 @@ void zia_residue_sweep(void)
 		struct watched *watched = rb_entry(node, struct watched, node);
 
 		next = rb_next(node);
-		if (!has_one_holder(&watched->snapshot.name))
+		if (!zia_name_has_one_holder(&watched->snapshot.name))
 			continue;
 		rb_erase(node, &watched_names);
 		wipe_name(&watched->snapshot.name);

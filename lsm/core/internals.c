@@ -1,14 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * TCP charges a connection to the memory cgroup of whoever accepts it. For a
- * server's that is a kernel thread, so the worker takes the charge over.
- */
 
 #include <linux/memcontrol.h>
 #include <net/tcp.h>
 
-#include "memcg.h"
+#include "internals.h"
 
+/* A module can neither get nor put a struct ucounts, so a copy of @account does both for it. */
+int netauth_cred_set_accounting(struct cred *cred, const struct cred *account)
+{
+	const struct cred *own = override_creds(account);
+	struct cred *donor = prepare_creds();
+
+	revert_creds(own);
+	if (!donor)
+		return -ENOMEM;
+	swap(cred->user, donor->user);
+	swap(cred->ucounts, donor->ucounts);
+	abort_creds(donor);
+	return 0;
+}
+
+#ifdef CONFIG_MEMCG
 /* The one that mem_cgroup_sk_alloc() would choose, with a reference, or NULL. */
 static struct mem_cgroup *get_socket_memcg(void)
 {
@@ -59,7 +71,6 @@ static bool charge_buffers(struct sock *sk, struct mem_cgroup *memcg)
 	return charged;
 }
 
-/* Charges the caller's cgroup for @sock, which no program has yet, as accept(2) would. */
 int netauth_memcg_charge(struct socket *sock)
 {
 	struct mem_cgroup *memcg;
@@ -76,3 +87,4 @@ int netauth_memcg_charge(struct socket *sock)
 	mem_cgroup_put(memcg);
 	return -ENOMEM;
 }
+#endif

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/fdtable.h>
+#include <linux/freezer.h>
+#include <linux/pagemap.h>
+#include <linux/pagevec.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+#include <linux/version.h>
+#include <asm/syscall.h>
+
+#include "internals.h"
+#include "kernel-types.h"
+
+/* A mutex keeps flags in the low bits of its owner. */
+#define MUTEX_OWNER_FLAGS	7UL
+
+/* A copy of struct external_name, which fs/dcache.c keeps to itself. */
+struct long_name {
+	union {
+		atomic_t count;
+		struct rcu_head head;
+	};
+	unsigned char text[];
+};
+
+#ifdef ZIA_HAS_KERNEL_TYPES
+static_assert(offsetof(struct long_name, count) == offsetof(struct external_name, u.count));
+static_assert(offsetof(struct long_name, text) == offsetof(struct external_name, name));
+#else
+static_assert(LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 12);
+#endif
+
+bool zia_mutex_is_ours(struct mutex *lock)
+{
+	return (atomic_long_read(&lock->owner) & ~MUTEX_OWNER_FLAGS) == (unsigned long)current;
+}
+
+bool zia_name_has_one_holder(const struct qstr *name)
+{
+	const struct long_name *shared = container_of(name->name, struct long_name, text[0]);
+
+	return atomic_read_acquire(&shared->count) == 1;
+}
+
+static int is_open_on(const void *inode, struct file *file, unsigned int fd)
+{
+	return file_inode(file) == inode;
+}
+
+bool zia_caller_has_open(const struct inode *inode)
+{
+	return iterate_fd(current->files, 0, is_open_on, inode);
+}
+
+/* The entry code of x86 sets this result before it dispatches the call. */
+bool zia_syscall_is_running(void)
+{
+	return syscall_get_error(current, task_pt_regs(current)) == -ENOSYS;
+}
+
+bool zia_task_is_stuck(struct task_struct *task)
+{
+	unsigned int state = READ_ONCE(task->__state);
+
+	if (!(state & TASK_UNINTERRUPTIBLE) || state & TASK_NOLOAD)
+		return false;
+	return fatal_signal_pending(task) || READ_ONCE(task->jobctl) & JOBCTL_TRAP_FREEZE ||
+	       freezing(task);
+}
+
+void zia_drain_this_cpu(void)
+{
+	struct folio_batch empty;
+
+	/* Modules cannot call lru_add_drain(), but this does. */
+	folio_batch_init(&empty);
+	__folio_batch_release(&empty);
+}
+
+void zia_folio_tag_dirty(struct folio *folio)
+{
+	struct xarray *pages = &folio->mapping->i_pages;
+
+	xa_lock_irq(pages);
+	__xa_set_mark(pages, folio->index, PAGECACHE_TAG_DIRTY);
+	xa_unlock_irq(pages);
+}
+
+int zia_internals_check(void)
+{
+	static DEFINE_MUTEX(probe);
+	bool sound = !zia_mutex_is_ours(&probe);
+
+	scoped_guard(mutex, &probe)
+		sound &= zia_mutex_is_ours(&probe);
+	if (sound)
+		return 0;
+	pr_err("zia: this kernel's mutexes do not name their owner as expected\n");
+	return -EOPNOTSUPP;
+}
