@@ -13,6 +13,9 @@
 #include "server/credentials.h"
 #include "server/listener.h"
 
+#define CREATE_TRACE_POINTS
+#include "core/trace.h"
+
 /* One open of the device. */
 struct control {
 	struct mutex lock;		/* of the rest */

@@ -4,6 +4,7 @@
 #include <linux/nospec.h>
 
 #include "base/request.h"
+#include "base/trace.h"
 #include "calls/audit.h"
 #include "calls/calls.h"
 #include "calls/master.h"
@@ -125,6 +126,7 @@ long ncr_command_run(struct ncr_file *file, unsigned int number,
 		return -ENOTTY;
 
 	result = ncr_request_read(&req, call) ?: check_request(&req, command) ?: command->run(&req);
+	trace_ncr_call(command->name, result, req.reason);
 	ncr_audit(&req, command->name, command->audit, result);
 	ncr_request_put_keys(&req);
 	ncr_request_finish(&req, result);

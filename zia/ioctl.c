@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "base/log.h"
 #include "cache/cache.h"
 #include "cache/gate.h"
 #include "core/keyfile.h"
@@ -80,7 +81,7 @@ static int get_directory(struct file *file, void *argument)
 	const struct zia_set *set, *next;
 
 	if (test_bit(ZIA_DAMAGED, &zia_inode(dir)->flags))
-		return -EIO;
+		return zia_eio(zia_lower_inode(dir), ZIA_DAMAGED_DIR);
 	scoped_guard(spinlock, &dir->i_lock) {
 		set = zia_inode(dir)->key.set;
 		next = zia_inode(dir)->next.set;

@@ -5,6 +5,7 @@
 
 #include "client.h"
 #include "core/access.h"
+#include "core/trace.h"
 #include "socket/conn.h"
 #include "ticket.h"
 
@@ -180,6 +181,7 @@ static void client_finish(struct netauth_exchange *exchange, int err)
 	if (err == -ECONNRESET && exchange->expected != BIT(NETAUTH_MSG_CHALLENGE))
 		err = -EKEYREJECTED;
 	client->result = client_conclude(client, err);
+	trace_netauth_client_handshake(__kuid_val(client->conn.endpoint.owner), client->result);
 	ncr_psk_free(client->offer);
 	client->offer = NULL;
 	if (client->result) {

@@ -4,6 +4,7 @@
 
 #include "label.h"
 #include "ns.h"
+#include "trace.h"
 
 struct netauth_decision {
 	bool allowed;
@@ -33,12 +34,17 @@ static inline struct netauth_decision netauth_decide(const struct netauth_rulese
 						     const struct netauth_request *request)
 {
 	unsigned int number = netauth_index_find(&policy->index, request);
-	const struct netauth_rule *rule;
+	struct netauth_decision decision = {};
 
-	if (number == NETAUTH_NO_MATCH)
-		return (struct netauth_decision){ netauth_default_allows(policy, request) };
-	rule = &policy->rules[number];
-	return (struct netauth_decision){ rule->verdict == NETAUTH_ALLOW, rule };
+	if (number == NETAUTH_NO_MATCH) {
+		decision.allowed = netauth_default_allows(policy, request);
+	} else {
+		decision.rule = &policy->rules[number];
+		decision.allowed = decision.rule->verdict == NETAUTH_ALLOW;
+	}
+	trace_netauth_decision(request->right, __kuid_val(request->subject.uid),
+			       request->place.port, decision.allowed);
+	return decision;
 }
 
 #endif /* _NETAUTH_ACCESS_H */

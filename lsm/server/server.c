@@ -5,6 +5,7 @@
 #include <net/tcp.h>
 
 #include "core/audit.h"
+#include "core/trace.h"
 #include "policy/limits.h"
 #include "queue.h"
 #include "server.h"
@@ -218,6 +219,7 @@ static void server_conclude(struct handshake *shake, int err)
 		err = server_deliver(shake);
 	netauth_unlock_and_reap(shake->ns);
 
+	trace_netauth_server_handshake(netauth_route_service(&shake->route), renewal, err);
 	if (err) {
 		netauth_count(shake->ns, NETAUTH_COUNT_REFUSED, 1);
 		netauth_audit_refusal(shake->ns, &shake->route.place[NETAUTH_CLIENT].address,

@@ -9,6 +9,7 @@
 #include "core/audit.h"
 #include "core/internals.h"
 #include "core/label.h"
+#include "core/trace.h"
 #include "credentials.h"
 #include "queue.h"
 #include "session.h"
@@ -175,6 +176,7 @@ static struct file *set_net_user(struct reservation *reservation, u32 flags)
 		fput(file);
 		return ERR_PTR(err);
 	}
+	trace_netauth_set_user(__kuid_val(reservation->uid), listener->place.port);
 	netauth_audit_set_user(reservation->uid, listener->place.port, listener->endpoint.owner);
 	return file;
 }

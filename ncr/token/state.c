@@ -5,6 +5,7 @@
 
 #include "ask.h"
 #include "backend/backend.h"
+#include "base/trace.h"
 #include "exchange.h"
 #include "power.h"
 #include "presence.h"
@@ -48,6 +49,27 @@ static void end_session_if_due(struct ncr_token *token)
 		token->link.phase = NCR_PHASE_GREETING;
 }
 
+static void log_change(const struct ncr_token *token, enum ncr_token_state state)
+{
+	static const char *const causes[] = {
+		[NCR_TOKEN_AWAY]		= "it does not answer",
+		[NCR_TOKEN_NO_RELAY]		= "zia-link has stopped",
+		[NCR_TOKEN_HELD]		= "of 'zia lock'",
+		[NCR_TOKEN_SUSPENDED]		= "this host is going to sleep",
+		[NCR_TOKEN_UNTRUSTED]		= "its certificate is foreign or out of date",
+		[NCR_TOKEN_REMOVED]		= "it was removed",
+		[NCR_TOKEN_LOCKED]		= "it is locked",
+	};
+	const char *cause = state < ARRAY_SIZE(causes) ? causes[state] : "it refuses this host";
+	uid_t uid = __kuid_val(token->uid);
+
+	if (state == NCR_TOKEN_PRESENT)
+		pr_info_ratelimited("ncr: token %u of uid %u is present\n", token->id, uid);
+	else if (token->announced.state == NCR_TOKEN_PRESENT)
+		pr_info_ratelimited("ncr: token %u of uid %u has left, because %s\n", token->id,
+				    uid, cause);
+}
+
 static void announce_state(struct ncr_token *token)
 {
 	struct ncr_token_event event = {
@@ -62,8 +84,11 @@ static void announce_state(struct ncr_token *token)
 		event.leased_count += token->leases[i].granted;
 	if (!memcmp(&event, &token->announced, sizeof(event)))
 		return;
-	if (event.state != token->announced.state)
+	trace_ncr_token_state(token->id, __kuid_val(token->uid), event.state, event.leased_count);
+	if (event.state != token->announced.state) {
 		token->state_since = ktime_get_boottime();
+		log_change(token, event.state);
+	}
 	token->announced = event;
 	ncr_watch_post(token->uid, &event);
 	wake_up_all(&ncr_token_changed);
@@ -130,8 +155,10 @@ static void catch_up(struct work_struct *work)
 static void secure_losses(struct work_struct *work)
 {
 	struct ncr_token *token = container_of(work, struct ncr_token, loss_work);
+	ktime_t start = ktime_get();
 	struct ncr_loss lost;
 	u64 losses;
+	s64 us;
 
 	mutex_lock(&token->lock);
 	losses = token->losses;
@@ -142,6 +169,10 @@ static void secure_losses(struct work_struct *work)
 	flush_work(&token->done_work);
 	blocking_notifier_call_chain(&ncr_token_losses, 0, &lost);
 	ncr_wipe_stack(0);
+	us = ktime_us_delta(ktime_get(), start);
+	trace_ncr_token_secured(token->id, __kuid_val(token->uid), us);
+	pr_info_ratelimited("ncr: token %u of uid %u: secured %u KEKs in %lld us\n", token->id,
+			    __kuid_val(token->uid), lost.count, us);
 
 	ncr_token_begin_update(token);
 	token->secured = losses;

@@ -3,6 +3,7 @@
 #define _ZIA_SET_H
 
 #include <linux/rculist.h>
+#include <linux/unaligned.h>
 #include <linux/workqueue.h>
 #include <ncr/directory.h>
 #include <zia/format.h>
@@ -37,5 +38,11 @@ struct zia_key {
 
 /* The list only grows until the unmount, so a walk may sleep. */
 #define zia_for_each_set(set, sb) list_for_each_entry_lockless(set, &zia_mount(sb)->sets, node)
+
+/* As the names of its files in the store show it. */
+static inline u32 zia_set_number(const struct zia_set *set)
+{
+	return get_unaligned_be24(set->tag);
+}
 
 #endif /* _ZIA_SET_H */

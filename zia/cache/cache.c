@@ -2,6 +2,7 @@
 /* The beginning and the end of what the module, a mount and an inode cache. */
 
 #include "base/inode.h"
+#include "base/log.h"
 #include "cache.h"
 #include "cipher.h"
 #include "folio.h"
@@ -87,8 +88,7 @@ static bool is_saved(const struct zia_inode_cache *cache)
 
 static void report_loss(struct inode *inode, int err)
 {
-	pr_err("zia: inode %lu has lost writes through a mapping: %pe\n", inode->i_ino,
-	       ERR_PTR(err));
+	zia_log(zia_lower_inode(inode), "it has lost writes through a mapping: %pe", ERR_PTR(err));
 	mapping_set_error(inode->i_mapping, err);
 }
 

@@ -5,6 +5,7 @@
 #include <linux/scatterlist.h>
 
 #include "base/inode.h"
+#include "base/log.h"
 #include "cipher.h"
 #include "gate.h"
 #include "lower/lower.h"
@@ -24,7 +25,7 @@ static int crypt_block(struct crypto_skcipher *cipher, pgoff_t index, struct pag
 	DECLARE_CRYPTO_WAIT(wait);
 
 	if (WARN_ON_ONCE(crypto_skcipher_reqsize(cipher) > MAX_REQUEST_CONTEXT))
-		return -EIO;
+		return -EOPNOTSUPP;
 	sg_init_table(&source, 1);
 	sg_set_page(&source, from, len, 0);
 	sg_init_table(&target, 1);
@@ -93,12 +94,14 @@ static int load_locked(struct inode *inode)
 	if (READ_ONCE(cache->cipher))
 		return 0;
 	/* A truncation has removed the header since the caller looked at the size. */
+	if (!cache->has_header && !i_size_read(inode))
+		return -EAGAIN;
 	if (!cache->has_header)
-		return i_size_read(inode) ? -EIO : -EAGAIN;
+		return zia_eio(zia_lower_inode(inode), "it has contents, but no header");
 
 	cipher = ncr_dirkey_file_cipher(zia_inode_set(inode)->ncr, &cache->dirkey, cache->nonce);
 	if (IS_ERR(cipher))
-		return PTR_ERR(cipher);
+		return zia_explain(PTR_ERR(cipher), zia_lower_inode(inode), ZIA_BAD_DIRKEY);
 	err = install_cipher(inode, cipher);
 	if (err)
 		crypto_free_skcipher(cipher);

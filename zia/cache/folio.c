@@ -8,6 +8,7 @@
 
 #include "base/inode.h"
 #include "base/internals.h"
+#include "base/log.h"
 #include "cipher.h"
 #include "folio.h"
 #include "lower/lower.h"
@@ -217,9 +218,17 @@ static int zia_writepages(struct address_space *mapping, struct writeback_contro
 	return err;
 }
 
+static int fill_through(struct file *file, struct folio *folio, unsigned long count)
+{
+	if (!file)
+		return zia_eio(zia_lower_inode(folio->mapping->host),
+			       "the kernel reads it without opening it");
+	return zia_folio_fill(folio, file->private_data, count);
+}
+
 static int zia_read_folio(struct file *file, struct folio *folio)
 {
-	int err = file ? zia_folio_fill(folio, file->private_data, 1) : -EIO;
+	int err = fill_through(file, folio, 1);
 
 	folio_unlock(folio);
 	return err;
@@ -227,8 +236,8 @@ static int zia_read_folio(struct file *file, struct folio *folio)
 
 static void zia_readahead(struct readahead_control *control)
 {
-	int err = control->file ? 0 : -EIO;
 	struct folio *folio;
+	int err = 0;
 
 	while ((folio = readahead_folio(control))) {
 		/*
@@ -237,8 +246,7 @@ static void zia_readahead(struct readahead_control *control)
 		 */
 		folio_clear_readahead(folio);
 		if (!err)
-			err = zia_folio_fill(folio, control->file->private_data,
-					     readahead_count(control));
+			err = fill_through(control->file, folio, readahead_count(control));
 		folio_unlock(folio);
 	}
 }

@@ -5,6 +5,7 @@
 
 #include "age.h"
 #include "base/set.h"
+#include "base/trace.h"
 #include "gate.h"
 #include "image.h"
 #include "power.h"
@@ -31,6 +32,7 @@ static int zia_gate_sleep(struct zia_set *set)
 	int err;
 
 	while ((err = zia_gate_check(set)) == -EAGAIN) {
+		trace_zia_wait(zia_set_number(set), __kuid_val(current_fsuid()));
 		if (zia_wait_for_resume() ||
 		    ncr_set_wait(set->ncr, current_fsuid()) == -ERESTARTSYS)
 			return -ERESTARTNOINTR;

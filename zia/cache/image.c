@@ -4,6 +4,8 @@
 #include <linux/suspend.h>
 
 #include "base/internals.h"
+#include "base/log.h"
+#include "base/mount.h"
 #include "base/set.h"
 #include "gate.h"
 #include "image.h"
@@ -80,8 +82,8 @@ int zia_image_wait(struct zia_set *set)
 		    time_before(jiffies, READ_ONCE(set->cache.fail_images_until))) {
 			if (polls == STUCK_POLLS)
 				WRITE_ONCE(set->cache.fail_images_until, jiffies + FAILING_TIME);
-			pr_warn_ratelimited("zia: failing a locked disk image's request, so that a suspend, kill or freeze can go through\n");
-			return -EIO;
+			return zia_eio(d_inode(zia_mount(set->sb)->root),
+				       "failing a locked disk image's request, so that a suspend, kill or freeze can go through");
 		}
 		schedule_timeout_idle(POLL);
 		now = find_stuck_task();

@@ -6,6 +6,7 @@
 #include <linux/uio.h>
 
 #include "base/internals.h"
+#include "base/trace.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
 #include "cache/range.h"
@@ -144,6 +145,7 @@ static ssize_t zia_read_iter(struct kiocb *iocb, struct iov_iter *to)
 	do {
 		done += zia_read(iocb, to, &err);
 	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, restartable, false)));
+	trace_zia_read(file_inode(iocb->ki_filp)->i_ino, iocb->ki_pos, done ?: err);
 	return end_transfer(iocb, to, done, err);
 }
 
@@ -157,6 +159,7 @@ static ssize_t zia_write_iter(struct kiocb *iocb, struct iov_iter *from)
 	do {
 		done += zia_write(iocb, from, &err);
 	} while (err == -EAGAIN && !(err = wait_to_go_on(iocb, restartable, appends && done)));
+	trace_zia_write(file_inode(iocb->ki_filp)->i_ino, iocb->ki_pos, done ?: err);
 	done = end_transfer(iocb, from, done, err);
 	return done > 0 ? zia_write_sync(iocb, done, since) : done;
 }

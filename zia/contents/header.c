@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 
 #include "base/inode.h"
+#include "base/log.h"
 #include "cache/staged.h"
 #include "header.h"
 #include "lower/envelope.h"
@@ -16,7 +17,7 @@ struct descriptor_copy {
 	u8 bytes[];
 } __packed;
 
-static const struct zia_purpose purpose = { .label = ZIA_LABEL_FILE };
+static const struct zia_purpose purpose = { ZIA_LABEL_FILE, "header" };
 
 static void remember_header(struct zia_inode_cache *cache, const struct ncr_dirkey *key, const u8 *nonce)
 {
@@ -41,13 +42,14 @@ static int load_header(struct inode *inode, struct file *lower)
 	zia_redo_release(inode);
 	if (!length && !i_size_read(inode))
 		return 0;
-	if (length < ZIA_HEADER_SIZE)
-		return -EIO;
-	got = kernel_read(lower, &envelope, sizeof(envelope), &pos);
+	got = length < ZIA_HEADER_SIZE ? 0 : kernel_read(lower, &envelope, sizeof(envelope), &pos);
+	if (got < 0)
+		return zia_explain(got, file_inode(lower), "the disk cannot read its header");
 	if (got != sizeof(envelope))
-		return got < 0 ? got : -EIO;
+		return zia_eio(file_inode(lower), "its header is cut short");
 
-	err = zia_envelope_open(&envelope, zia_inode_set(inode), &purpose, NULL, 0) ?:
+	err = zia_envelope_open(&envelope, file_inode(lower), zia_inode_set(inode), &purpose,
+				NULL, 0) ?:
 	      zia_redo_load(inode, &envelope);
 	if (!err)
 		remember_header(cache, &envelope.ref.key, envelope.nonce);
@@ -74,7 +76,8 @@ int zia_header_write(struct file *to, const struct zia_key *key, u8 *nonce)
 	int err;
 
 	clear_page(envelope);
-	err = zia_envelope_seal(envelope, key, &purpose, NULL, 0);
+	err = zia_explain(zia_envelope_seal(envelope, key, &purpose, NULL, 0), file_inode(to),
+			  ZIA_BAD_DIRKEY);
 	if (!err) {
 		memcpy(nonce, envelope->nonce, sizeof(envelope->nonce));
 		copy->size = cpu_to_le16(key->set->size);

@@ -12,6 +12,7 @@
 #include <linux/sched/signal.h>
 
 #include "base/inode.h"
+#include "base/log.h"
 #include "core/update.h"
 #include "lower/hidden.h"
 #include "lower/listing.h"
@@ -78,7 +79,9 @@ static int read_header(struct file *file, struct zia_envelope *header)
 	loff_t pos = 0;
 	ssize_t done = kernel_read(file, header, sizeof(*header), &pos);
 
-	return done == sizeof(*header) ? 0 : done < 0 ? done : -EIO;
+	if (done >= 0 && done != sizeof(*header))
+		return zia_eio(file_inode(file), "its header is cut short");
+	return min(done, 0);
 }
 
 static int remove_redo(struct super_block *sb, const struct zia_envelope *header)
@@ -116,7 +119,7 @@ static int copy_back(struct file *redo, struct file *file)
 /* Nobody can write to the redo file until it is released. */
 static struct file *open_redo(struct super_block *sb, struct dentry *lower)
 {
-	struct file *redo = d_is_reg(lower) ? zia_tree_open(sb, lower, O_RDONLY) : ERR_PTR(-EIO);
+	struct file *redo = zia_tree_open_regular(sb, lower);
 	int err = PTR_ERR_OR_ZERO(redo) ?: deny_write_access(redo);
 
 	if (err && !IS_ERR(redo))
@@ -145,7 +148,7 @@ static int check_redo(struct inode *inode, struct file *redo, const struct zia_e
 		return err;
 	if (memcmp(&found, header, sizeof(found)) ||
 	    !uid_eq(file_inode(redo)->i_uid, zia_lower_inode(inode)->i_uid))
-		return -EIO;
+		return zia_eio(zia_lower_inode(inode), "its redo file is another file's");
 	return zia_privileges_limit(inode, redo->f_path.dentry);
 }
 
@@ -224,8 +227,9 @@ int zia_redo_load(struct inode *inode, const struct zia_envelope *header)
 		return err;
 	err = zia_redo_finish(inode);
 	if (err && err != -EROFS)
-		pr_warn_ratelimited("zia: cannot finish the rekey of file %lu on %s (error %d); until then it can only be read\n",
-				    inode->i_ino, zia_lower_inode(inode)->i_sb->s_id, err);
+		zia_log(zia_lower_inode(inode),
+			"cannot finish its rekey (%pe); until then it can only be read",
+			ERR_PTR(err));
 	return 0;
 }
 
@@ -301,7 +305,9 @@ static int commit_redo(struct inode *inode, const struct zia_key *key, struct fi
 	struct zia_envelope found;
 	int err;
 
-	err = attach_redo(inode, header) ?: cache->redo ? 0 : -EIO;
+	err = attach_redo(inode, header);
+	if (!err && !cache->redo)
+		err = zia_eio(file_inode(file), "its redo file was removed during the rekey");
 	if (err) {
 		remove_redo(inode->i_sb, header);
 		return err;

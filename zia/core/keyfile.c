@@ -3,18 +3,25 @@
 
 #include <crypto/utils.h>
 
+#include "base/log.h"
 #include "keyfile.h"
 #include "lower/hidden.h"
 #include "sets.h"
 
-static int resolve_keyref(struct super_block *sb, const struct zia_keyref *ref, struct zia_set *likely,
-			  struct zia_key *key)
+static int resolve_keyref(struct super_block *sb, const struct zia_keyref *ref,
+			  struct zia_set *likely, struct zia_key *key)
 {
-	if (ref->version != ZIA_FORMAT_VERSION)
-		return -EIO;
 	key->dirkey = ref->key;
 	key->set = zia_keyref_is_of(ref, likely) ? likely : zia_set_find(sb, ref->tag);
 	return PTR_ERR_OR_ZERO(key->set);
+}
+
+static bool is_well_formed(const struct zia_keyfile *file, size_t len)
+{
+	if (len == sizeof(*file) && file->next.version != ZIA_FORMAT_VERSION)
+		return false;
+	return (len == sizeof(file->key) || len == sizeof(*file)) &&
+	       file->key.version == ZIA_FORMAT_VERSION;
 }
 
 /*
@@ -31,18 +38,20 @@ int zia_keyfile_read(struct super_block *sb, struct dentry *lower, struct zia_se
 	ssize_t len = zia_hidden_read(sb, lower, ZIA_KEYFILE, &data, sizeof(data));
 	int err;
 
-	if (len <= 0)
-		return len ?: -EIO;
-	if (data.file.key.version > ZIA_FORMAT_VERSION)
+	if (len < 0)
+		return len;
+	if (len && data.file.key.version > ZIA_FORMAT_VERSION)
 		return -EPROTONOSUPPORT;
-	if (len != sizeof(data.file.key) && len != sizeof(data.file))
-		return -EIO;
+	if (!is_well_formed(&data.file, len))
+		return zia_eio(d_inode(lower), "its keyfile is malformed");
 	*keys = (struct zia_inode_keys){};
 	err = resolve_keyref(sb, &data.file.key, likely, &keys->key);
 	if (err || len == sizeof(data.file.key))
 		return err;
 	err = resolve_keyref(sb, &data.file.next, likely, &keys->next);
-	return err ?: keys->next.set == keys->key.set ? -EIO : 0;
+	if (!err && keys->next.set == keys->key.set)
+		return zia_eio(d_inode(lower), "its keyfile names one set twice");
+	return err;
 }
 
 static int compose_keyfile(struct zia_keyfile *file, const struct zia_key *key, const struct zia_key *next)
@@ -79,12 +88,12 @@ static noinline int verify_keyfile(struct inode *dir)
 
 	err = compose_keyfile(&expected, &zi->key, &zi->next);
 	if (err)
-		return err;
+		return zia_explain(err, d_inode(zi->lower), ZIA_BAD_DIRKEY);
 	len = zia_hidden_read(dir->i_sb, zi->lower, ZIA_KEYFILE, &found, sizeof(found));
 	if (len == -ENOMEM)
 		return len;
 	if (len != sizeof(found) || crypto_memneq(&found, &expected, sizeof(found)))
-		return -EIO;
+		return zia_eio(d_inode(zi->lower), "the next key in its keyfile is not authentic");
 	clear_bit(ZIA_UNVERIFIED, &zi->flags);
 	return 0;
 }
@@ -95,6 +104,6 @@ int zia_dir_ready(struct inode *dir)
 	const unsigned long *flags = &zia_inode(dir)->flags;
 
 	if (test_bit(ZIA_DAMAGED, flags))
-		return -EIO;
+		return zia_eio(zia_lower_inode(dir), ZIA_DAMAGED_DIR);
 	return test_bit(ZIA_UNVERIFIED, flags) ? verify_keyfile(dir) : 0;
 }

@@ -5,7 +5,9 @@
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
+#include "base/log.h"
 #include "base/mount.h"
+#include "base/trace.h"
 #include "cache/cache.h"
 #include "dentry.h"
 #include "lower/hidden.h"
@@ -30,12 +32,14 @@ static struct file_name name_of(const u8 *tag, const char *copy)
 static void secure_set(void *holder, bool closed)
 {
 	struct zia_set *set = holder;
+	ktime_t start = ktime_get();
 
 	zia_cache_secure(set, closed);
 	/* The keys go first: dropping a name may evict a lower inode, and so wait for the disk. */
 	if (closed)
 		ncr_set_age(set->ncr, true);
 	zia_dentries_forget(set->sb);
+	trace_zia_secure(zia_set_number(set), closed, ktime_us_delta(ktime_get(), start));
 }
 
 void zia_sets_secure_local(struct super_block *sb, void *unused)
@@ -126,14 +130,14 @@ static struct zia_set *load_copy(struct super_block *sb, const u8 *tag, const ch
 	struct zia_set *set;
 
 	if (size < 0)
-		return ERR_PTR(size == -ENOENT ? -EIO : size);
+		return ERR_PTR(size == -ENOENT || size == -EIO ? -EBADMSG : size);
 	set = set_new(sb, descriptor, size, NULL);
 	if (IS_ERR(set))
-		return set == ERR_PTR(-EBADMSG) ? ERR_PTR(-EIO) : set;
+		return set;
 	if (!memcmp(set->tag, tag, sizeof(set->tag)))
 		return set;
 	set_free(set);
-	return ERR_PTR(-EIO);
+	return ERR_PTR(-EBADMSG);
 }
 
 /* -EIO: no good descriptor. -EPROTONOSUPPORT: too new. -ENOKEY: its local key was not given. */
@@ -141,7 +145,7 @@ struct zia_set *zia_set_find(struct super_block *sb, const u8 tag[ZIA_TAG_SIZE])
 {
 	struct zia_mount *mount = zia_mount(sb);
 	struct zia_set *set = find_known(mount, tag);
-	int err = -EIO;
+	int err = -EBADMSG;
 
 	if (set)
 		return set;
@@ -155,9 +159,11 @@ struct zia_set *zia_set_find(struct super_block *sb, const u8 tag[ZIA_TAG_SIZE])
 			publish_set(mount, set);
 			return set;
 		}
-		if (err == -EIO)
+		if (err == -EBADMSG)
 			err = PTR_ERR(set);
 	}
+	if (err == -EBADMSG)
+		err = zia_eio(d_inode(mount->store), "the store has no good copy of set %3phN", tag);
 	return ERR_PTR(err);
 }
 

@@ -73,17 +73,17 @@ static bool decode_run(u8 *out, const char *text, size_t len)
 	return !(bits & ((1U << count) - 1));
 }
 
-/* Returns the number of bytes, or -EIO unless they fit and encode to exactly @text. */
+/* Returns the number of bytes, or -EBADMSG unless they fit and encode to exactly @text. */
 ssize_t zia_base64_decode(void *data, size_t room, const char *text, size_t len)
 {
 	size_t size = zia_base64_bytes(len), head = min_t(size_t, len, ZIA_BASE64_HEAD);
 
 	if (size > room || zia_base64_chars(size) != len || !decode_run(data, text, head))
-		return -EIO;
+		return -EBADMSG;
 	if (len == head)
 		return size;
 	if (text[head] != '/' ||
 	    !decode_run(data + ZIA_BASE64_HEAD_BYTES, text + head + 1, len - head - 1))
-		return -EIO;
+		return -EBADMSG;
 	return size;
 }

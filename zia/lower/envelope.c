@@ -5,6 +5,7 @@
 #include <linux/zia.h>
 #include <uapi/linux/limits.h>
 
+#include "base/log.h"
 #include "envelope.h"
 
 #define CLEAR_SIZE	offsetof(struct zia_envelope, mac)
@@ -55,16 +56,19 @@ int zia_envelope_seal(struct zia_envelope *envelope, const struct zia_key *key,
 				  (u8 *)envelope + CLEAR_SIZE);
 }
 
-int zia_envelope_open(const struct zia_envelope *envelope, struct zia_set *set,
-		      const struct zia_purpose *purpose, void *plaintext, size_t len)
+int zia_envelope_open(const struct zia_envelope *envelope, const struct inode *lower,
+		      struct zia_set *set, const struct zia_purpose *purpose, void *plaintext,
+		      size_t len)
 {
 	struct binding binding;
 	int err;
 
 	if (!zia_keyref_is_of(&envelope->ref, set))
-		return -EIO;
+		return zia_eio(lower, "its %s is damaged, or is of another set", purpose->noun);
 	make_binding(&binding, envelope, purpose);
 	err = ncr_dirkey_decrypt(set->ncr, &envelope->ref.key, &binding.context,
 				 (const u8 *)envelope + CLEAR_SIZE, NCR_SIV_SIZE + len, plaintext);
-	return err == -EBADMSG ? -EIO : err;
+	if (err == -EBADMSG)
+		return zia_eio(lower, "its %s is not authentic", purpose->noun);
+	return zia_explain(err, lower, ZIA_BAD_DIRKEY);
 }

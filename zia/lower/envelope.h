@@ -24,10 +24,12 @@ struct zia_envelope {
 /**
  * struct zia_purpose - what an envelope holds; opening it must give the same
  * @label: such as ZIA_LABEL_FILE
+ * @noun: what the log calls it
  * @name: an attribute's name, or NULL
  */
 struct zia_purpose {
 	const char *label;
+	const char *noun;
 	const char *name;
 };
 
@@ -37,11 +39,12 @@ bool zia_keyref_is_of(const struct zia_keyref *ref, const struct zia_set *set);
 /*
  * Neither checks who calls. @len counts the plaintext, which may be empty.
  * Their errors are those of ncr_dirkey_encrypt(), but an envelope that is
- * damaged, too new or of another set is -EIO.
+ * damaged, too new or of another set is -EIO, and is logged as @lower's.
  */
 int zia_envelope_seal(struct zia_envelope *envelope, const struct zia_key *key,
 		      const struct zia_purpose *purpose, const void *plaintext, size_t len);
-int zia_envelope_open(const struct zia_envelope *envelope, struct zia_set *set,
-		      const struct zia_purpose *purpose, void *plaintext, size_t len);
+int zia_envelope_open(const struct zia_envelope *envelope, const struct inode *lower,
+		      struct zia_set *set, const struct zia_purpose *purpose, void *plaintext,
+		      size_t len);
 
 #endif /* _ZIA_ENVELOPE_H */

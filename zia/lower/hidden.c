@@ -8,6 +8,7 @@
 #include <linux/file.h>
 #include <linux/namei.h>
 
+#include "base/log.h"
 #include "base/mount.h"
 #include "hidden.h"
 
@@ -65,11 +66,16 @@ ssize_t zia_hidden_read(struct super_block *sb, struct dentry *dir, const char *
 	link = lookup_positive_unlocked(name, dir, strlen(name));
 	if (IS_ERR(link))
 		return PTR_ERR(link);
-	target = d_is_symlink(link) ? vfs_get_link(link, &done) : ERR_PTR(-EIO);
+	target = d_is_symlink(link) ? vfs_get_link(link, &done) : ERR_PTR(-EBADMSG);
 	len = PTR_ERR_OR_ZERO(target) ?: zia_base64_decode(data, room, target, strlen(target));
 	do_delayed_call(&done);
 	dput(link);
-	return len;
+	return len == -EBADMSG ? zia_eio(d_inode(dir), "its %s is damaged", name) : len;
+}
+
+static int not_a_symlink(struct dentry *dir, const char *name)
+{
+	return zia_eio(d_inode(dir), "its %s should be a symlink", name);
 }
 
 /* Removes a symlink, or a regular file of the store. */
@@ -88,7 +94,7 @@ int zia_hidden_remove(struct super_block *sb, struct dentry *dir, const char *na
 		else if (d_is_symlink(lower) || dir == zia_mount(sb)->store)
 			err = vfs_unlink(&nop_mnt_idmap, d_inode(dir), lower, NULL);
 		else
-			err = -EIO;
+			err = not_a_symlink(dir, name);
 		dput(lower);
 	}
 	zia_tree_unlock(dir);
@@ -115,7 +121,7 @@ static int replace_hidden(struct super_block *sb, struct dentry *dir, const char
 
 	if (IS_ERR(link))
 		return PTR_ERR(link);
-	err = d_is_symlink(link) ? 0 : -EIO;
+	err = d_is_symlink(link) ? 0 : not_a_symlink(dir, name);
 	dput(link);
 	if (err)
 		return err;
@@ -140,7 +146,7 @@ int zia_hidden_write(struct super_block *sb, struct dentry *dir, const char *nam
 	struct dentry *link;
 
 	if (WARN_ON_ONCE(len > ZIA_HIDDEN_MAX_DATA))
-		return -EIO;
+		return -E2BIG;
 	zia_base64_encode(target, data, len);
 	link = make_hidden(sb, dir, name, target);
 	if (link == ERR_PTR(-EEXIST))

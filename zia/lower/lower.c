@@ -12,7 +12,10 @@
 #include <linux/uio.h>
 
 #include "base/inode.h"
+#include "base/log.h"
 #include "lower.h"
+
+#define UNREADABLE	"the disk cannot read it at %lld"
 
 static_assert(ZIA_BLOCK_SIZE == PAGE_SIZE);
 
@@ -82,8 +85,11 @@ static int make_write(struct change *change)
 	while (iov_iter_count(change->data)) {
 		ssize_t written = vfs_iter_write(change->lower, change->data, &change->pos, 0);
 
-		if (written <= 0)
-			return written ?: -EIO;
+		if (!written || written == -EIO)
+			return zia_eio(file_inode(change->lower), "the disk takes no data at %lld",
+				       change->pos);
+		if (written < 0)
+			return written;
 	}
 	return 0;
 }
@@ -158,7 +164,7 @@ int zia_lower_read(struct file *lower, struct page *page, loff_t pos)
 		got = vfs_iter_read(lower, &to, &pos, 0);
 	} while (got > 0 && iov_iter_count(&to));
 	if (got < 0)
-		return got;
+		return zia_explain(got, file_inode(lower), UNREADABLE, pos);
 	iov_iter_zero(iov_iter_count(&to), &to);
 	return 0;
 }
@@ -211,6 +217,8 @@ static struct page *read_from_disk(struct file *lower, pgoff_t index)
 	else
 		get_page(page);
 	filemap_invalidate_unlock_shared(mapping);
+	if (page == ERR_PTR(-EIO))
+		zia_log(mapping->host, UNREADABLE, (loff_t)index * PAGE_SIZE);
 	return page;
 }
 

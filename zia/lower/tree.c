@@ -8,6 +8,7 @@
 #include <linux/namei.h>
 #include <linux/xattr.h>
 
+#include "base/log.h"
 #include "base/mount.h"
 #include "tree.h"
 
@@ -152,9 +153,17 @@ struct file *zia_tree_open(struct super_block *sb, struct dentry *lower, int fla
 	return kernel_file_open(&path, flags | O_LARGEFILE | O_NOATIME, mount->cred);
 }
 
+/* For reading. Whoever writes to the lower tree may have put a FIFO or a device there. */
+struct file *zia_tree_open_regular(struct super_block *sb, struct dentry *lower)
+{
+	if (!d_is_reg(lower))
+		return ERR_PTR(zia_eio(d_inode(lower), "it should be a regular file"));
+	return zia_tree_open(sb, lower, O_RDONLY);
+}
+
 ssize_t zia_tree_read_start(struct super_block *sb, struct dentry *lower, void *data, size_t len)
 {
-	struct file *file = d_is_reg(lower) ? zia_tree_open(sb, lower, O_RDONLY) : ERR_PTR(-EIO);
+	struct file *file = zia_tree_open_regular(sb, lower);
 	loff_t pos = 0;
 	ssize_t done;
 

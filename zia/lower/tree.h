@@ -22,6 +22,7 @@ struct iattr zia_tree_times(const struct dentry *lower);
 
 /* These run with the mounter's. */
 struct file *zia_tree_open(struct super_block *sb, struct dentry *lower, int flags);
+struct file *zia_tree_open_regular(struct super_block *sb, struct dentry *lower);
 ssize_t zia_tree_read_start(struct super_block *sb, struct dentry *lower, void *data, size_t len);
 int zia_tree_sync(struct super_block *sb, struct dentry *lower);
 struct file *zia_tree_flock(struct super_block *sb, struct dentry *lower, bool wait);

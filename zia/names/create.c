@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "access.h"
+#include "base/log.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
 #include "entry.h"
@@ -51,7 +52,9 @@ static int make_lower(struct dentry *parent, struct dentry *lower, const struct 
 	zia_tree_unlock(parent);
 
 	/* Some network file systems leave the dentry negative. They are not supported. */
-	return err ?: d_is_negative(lower) ? -EIO : 0;
+	if (!err && d_is_negative(lower))
+		return zia_eio(dir, "its file system does not show what it has just made");
+	return err;
 }
 
 /* Gives a new lower directory its keyfile, or else removes it. */

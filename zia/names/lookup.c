@@ -2,6 +2,8 @@
 /* From a name to an inode, and to the set that the inode is expected to have. */
 
 #include "access.h"
+#include "base/log.h"
+#include "base/trace.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
 #include "grant.h"
@@ -30,8 +32,7 @@ static int find_directory_keys(struct inode *dir, const struct qstr *name, struc
 	}
 	if (!err || is_transient(err))
 		return err;
-	pr_notice_ratelimited("zia: directory %lu on %s has %s (error %d); run 'zia fsck'\n",
-			      d_inode(lower)->i_ino, lower->d_sb->s_id, fault, err);
+	zia_log(d_inode(lower), "it has %s (%pe); run 'zia fsck'", fault, ERR_PTR(err));
 	*keys = (struct zia_inode_keys){ .key = zia_inode(dir)->key, .damaged = true };
 	return 0;
 }
@@ -46,7 +47,7 @@ static int read_head(struct super_block *sb, struct dentry *lower, struct zia_en
 	if (!d_is_reg(lower) || !i_size_read(d_inode(lower)))
 		return -ENODATA;
 	len = zia_tree_read_start(sb, lower, head, sizeof(*head));
-	return len == sizeof(*head) ? 0 : len < 0 ? len : -EIO;
+	return len == sizeof(*head) ? 0 : len < 0 ? len : -EBADMSG;
 }
 
 /* Only during a rekey can the object's set be in doubt. Whoever opens it checks the envelope. */
@@ -84,7 +85,7 @@ struct inode *zia_lookup_inode(struct inode *dir, const struct qstr *name, struc
 	if (!IS_ERR(inode) && zia_inode_set(inode) != keys.key.set &&
 	    !zia_dir_accepts(dir, zia_inode_set(inode))) {
 		iput(inode);
-		return ERR_PTR(-EIO);
+		return ERR_PTR(zia_eio(d_inode(lower), "it was moved here from another set"));
 	}
 	return inode;
 }
@@ -113,6 +114,8 @@ struct dentry *zia_lookup(struct inode *dir, struct dentry *dentry, unsigned int
 	struct inode *inode = lookup_entry(dir, dentry);
 	struct dentry *alias;
 
+	trace_zia_lookup(dir->i_ino, IS_ERR_OR_NULL(inode) ? 0 : inode->i_ino,
+			 PTR_ERR_OR_ZERO(inode));
 	if (IS_ERR(inode))
 		return ERR_PTR(zia_restart_if_away(PTR_ERR(inode)));
 	alias = d_splice_alias(inode, dentry);

@@ -3,6 +3,7 @@
 
 #include <linux/namei.h>
 
+#include "base/log.h"
 #include "core/update.h"
 #include "name.h"
 
@@ -87,7 +88,9 @@ int zia_name_decrypt(struct zia_plain_name *plain, struct inode *dir, const char
 	if (size % ZIA_NAME_BLOCK)
 		return -EBADMSG;
 	err = open_under(plain, &zi->key, sealed, size);
-	return err == -EBADMSG && zi->next.set ? open_under(plain, &zi->next, sealed, size) : err;
+	if (err == -EBADMSG && zi->next.set)
+		err = open_under(plain, &zi->next, sealed, size);
+	return zia_explain(err, d_inode(zi->lower), ZIA_BAD_DIRKEY);
 }
 
 void zia_name_wipe(struct zia_plain_name *plain)
@@ -101,7 +104,7 @@ static struct dentry *find_under(struct zia_name *name, struct inode *dir,
 	int err = zia_name_encrypt(name, key, plain);
 
 	if (err)
-		return ERR_PTR(err);
+		return ERR_PTR(zia_explain(err, zia_lower_inode(dir), ZIA_BAD_DIRKEY));
 	return lookup_one_len_unlocked(name->text, zia_inode(dir)->lower, strlen(name->text));
 }
 

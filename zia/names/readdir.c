@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "access.h"
+#include "base/log.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
 #include "lower/listing.h"
@@ -111,7 +112,8 @@ static int list_entries(struct file *file, struct dir_context *context)
 	int err;
 
 	/* A damaged key is an error even if there is no name to try it on. */
-	err = zia_dir_ready(dir) ?: ncr_dirkey_load(key->set->ncr, &key->dirkey);
+	err = zia_dir_ready(dir) ?: zia_explain(ncr_dirkey_load(key->set->ncr, &key->dirkey),
+						zia_lower_inode(dir), ZIA_BAD_DIRKEY);
 	if (err)
 		return err;
 	listing = listing_of(file);

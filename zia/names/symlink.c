@@ -5,11 +5,12 @@
 
 #include "access.h"
 #include "base/inode.h"
+#include "base/log.h"
 #include "lower/base64.h"
 #include "operations.h"
 #include "symlink.h"
 
-static const struct zia_purpose purpose = { .label = ZIA_LABEL_SYMLINK };
+static const struct zia_purpose purpose = { ZIA_LABEL_SYMLINK, "target" };
 
 loff_t zia_symlink_size(loff_t lower_size)
 {
@@ -59,7 +60,9 @@ static struct zia_envelope *read_envelope(struct super_block *sb, struct dentry 
 	do_delayed_call(&done);
 	if (size <= (ssize_t)sizeof(*envelope)) {
 		kfree(envelope);
-		return ERR_PTR(size < 0 ? size : -EIO);
+		if (size == -ENOMEM)
+			return ERR_PTR(size);
+		return ERR_PTR(zia_eio(d_inode(lower), "its target is malformed"));
 	}
 	*len = size - sizeof(*envelope);
 	return envelope;
@@ -90,12 +93,12 @@ char *zia_symlink_decrypt(struct super_block *sb, struct dentry *lower, struct z
 		return ERR_CAST(envelope);
 	target = kzalloc(len + 1, GFP_KERNEL);
 	if (target)
-		err = zia_envelope_open(envelope, set, &purpose, target, len);
+		err = zia_envelope_open(envelope, d_inode(lower), set, &purpose, target, len);
 	kfree(envelope);
 	if (!err && strlen(target) == len)
 		return target;
 	kfree_sensitive(target);
-	return ERR_PTR(err ?: -EIO);
+	return ERR_PTR(err ?: zia_eio(d_inode(lower), "its target has a zero byte"));
 }
 
 static void wipe_target(void *target)

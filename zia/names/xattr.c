@@ -11,6 +11,7 @@
 #include <linux/xattr.h>
 
 #include "access.h"
+#include "base/log.h"
 #include "cache/gate.h"
 #include "contents/redo.h"
 #include "core/keyfile.h"
@@ -20,6 +21,7 @@
 #include "operations.h"
 #include "xattr.h"
 
+#define PURPOSE(name)	{ ZIA_LABEL_XATTR, "attribute", name }
 /* XFS shows root an inode's ACLs under this prefix too, and takes them by it. */
 #define XFS_ACL_PREFIX	XATTR_TRUSTED_PREFIX "SGI_ACL_"
 
@@ -64,7 +66,7 @@ static ssize_t read_xattr(struct dentry *lower, const char *name, void **value)
 static int seal_and_set(struct dentry *lower, const struct zia_key *key, const char *name,
 			const void *value, size_t len, int flags)
 {
-	const struct zia_purpose purpose = { ZIA_LABEL_XATTR, name };
+	const struct zia_purpose purpose = PURPOSE(name);
 	size_t size = sizeof(struct zia_envelope) + len;
 	struct zia_envelope *envelope;
 	int err;
@@ -105,7 +107,7 @@ static struct zia_set *set_for(struct dentry *dentry, struct inode *inode,
 static int try_get_secret(struct dentry *dentry, struct inode *inode, const char *name,
 			  void *value, size_t room)
 {
-	const struct zia_purpose purpose = { ZIA_LABEL_XATTR, name };
+	const struct zia_purpose purpose = PURPOSE(name);
 	struct zia_envelope *envelope;
 	struct zia_set *set;
 	ssize_t len;
@@ -116,12 +118,13 @@ static int try_get_secret(struct dentry *dentry, struct inode *inode, const char
 		return len;
 	len -= sizeof(*envelope);
 	if (len < 0) {
-		err = -EIO;
+		err = zia_eio(zia_lower_inode(inode), "its attribute is cut short");
 	} else if (room < len) {
 		err = room ? -ERANGE : 0;
 	} else {
 		set = set_for(dentry, inode, &envelope->ref);
-		err = zia_gate(set) ?: zia_envelope_open(envelope, set, &purpose, value, len);
+		err = zia_gate(set) ?:
+		      zia_envelope_open(envelope, zia_lower_inode(inode), set, &purpose, value, len);
 	}
 	kvfree(envelope);
 	return err ?: len;
@@ -280,7 +283,7 @@ static int each_attribute(struct dentry *lower, attribute_fn *visit,
 static int convert_xattr(const char *name, const void *value, size_t size,
 			 const struct conversion *conversion)
 {
-	const struct zia_purpose purpose = { ZIA_LABEL_XATTR, name };
+	const struct zia_purpose purpose = PURPOSE(name);
 	const struct zia_envelope *envelope = value;
 	size_t len = size - sizeof(*envelope);
 	void *plaintext;
@@ -292,7 +295,8 @@ static int convert_xattr(const char *name, const void *value, size_t size,
 	plaintext = kvmalloc(len + 1, GFP_KERNEL);
 	if (!plaintext)
 		return -ENOMEM;
-	err = zia_envelope_open(envelope, conversion->old, &purpose, plaintext, len) ?:
+	err = zia_envelope_open(envelope, d_inode(conversion->to), conversion->old, &purpose,
+				plaintext, len) ?:
 	      seal_and_set(conversion->to, conversion->key, name, plaintext, len, XATTR_REPLACE);
 	kvfree_sensitive(plaintext, len);
 	return err;

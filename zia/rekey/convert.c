@@ -65,13 +65,13 @@ static int check_successor(const struct relink *job, struct dentry *link)
 
 	if (!d_is_symlink(link) || !uid_eq(old->i_uid, new->i_uid) ||
 	    !gid_eq(old->i_gid, new->i_gid))
-		return -EIO;
+		return -EBADMSG;
 	target = zia_symlink_decrypt(job->dir->i_sb, link, zia_inode(job->dir)->next.set);
 	if (IS_ERR(target))
 		return PTR_ERR(target);
 	same = strlen(target) == len && !crypto_memneq(target, job->target, len);
 	kfree_sensitive(target);
-	return same ? 0 : -EIO;
+	return same ? 0 : -EBADMSG;
 }
 
 /* These two give the successor a temporary name in the directory. NULL: there is none yet. */
@@ -86,7 +86,7 @@ static struct dentry *find_successor(const struct relink *job)
 	err = check_successor(job, kept);
 	if (!err)
 		link = zia_tree_link(zia_inode(job->dir)->lower, ZIA_TEMPORARY, kept);
-	else if (err == -EIO)
+	else if (err == -EBADMSG || err == -EIO)
 		link = ERR_PTR(zia_hidden_remove(sb, zia_mount(sb)->store, job->kept.text));
 	else
 		link = ERR_PTR(err);

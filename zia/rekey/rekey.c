@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Moves one directory to another set. Documentation/zia-format.md gives the steps. */
 
+#include "base/log.h"
 #include "convert.h"
 #include "core/keyfile.h"
 #include "core/update.h"
@@ -146,7 +147,7 @@ static int carry_subdirectory(struct inode *dir, const struct qstr *name, struct
 	int err;
 
 	if (test_bit(ZIA_DAMAGED, &zia_inode(child)->flags))
-		return -EIO;
+		return zia_eio(zia_lower_inode(child), ZIA_DAMAGED_DIR);
 	if (set == zi->key.set)
 		return -EBUSY;
 	err = zia_grant_give(dir, name, set);
