@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Most calls on a host are named by no rule. Two bits tell those from the rest. */
 #ifndef _NETAUTH_FILTER_H
 #define _NETAUTH_FILTER_H
 

@@ -11,11 +11,13 @@
  * rule than the one in hand can come.
  */
 
+#include <linux/bitmap.h>
 #include <linux/hash.h>
 #include <linux/math.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
 
+#include "filter.h"
 #include "index.h"
 
 #define PORT_BITS	NETAUTH_PORT_BITS
@@ -305,4 +307,23 @@ void netauth_index_free(struct netauth_index *index)
 {
 	kvfree(index->buckets);
 	kvfree(index->prefixes);
+}
+
+void netauth_filter_add_rule(struct netauth_filter *filters, const struct netauth_rule *rule)
+{
+	unsigned int ports = rule->last_port - rule->first_port + 1, right;
+	unsigned long rights = rule->rights;
+
+	for_each_set_bit(right, &rights, NETAUTH_FILTERED_RIGHTS) {
+		if (ports > 1 && rule->match & NETAUTH_MATCH_USER)
+			__set_bit(rule->uid % NETAUTH_FILTER_UIDS, filters[right].uids);
+		else
+			bitmap_set(filters[right].ports, rule->first_port, ports);
+	}
+}
+
+void netauth_filter_add_service(struct netauth_filter *filters, u16 port)
+{
+	__set_bit(port, filters[NETAUTH_RIGHT_BIND_TCP].ports);
+	__set_bit(port, filters[NETAUTH_RIGHT_ACCEPT].ports);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Challenging the token. Only an answer to one of these keeps a session alive. */
 
-#include "cert.h"
+#include "handshake.h"
 #include "poll.h"
 #include "presence.h"
 #include "state.h"

@@ -10,7 +10,7 @@
 #include "grant.h"
 #include "name.h"
 #include "operations.h"
-#include "removal.h"
+#include "remove.h"
 
 struct place {
 	struct inode *dir;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _ZIA_REMOVAL_H
-#define _ZIA_REMOVAL_H
+#ifndef _ZIA_REMOVE_H
+#define _ZIA_REMOVE_H
 
 #include "core/keyfile.h"
 
@@ -16,4 +16,4 @@ void zia_removal_undo(const struct zia_removal *removal, struct inode *dir, stru
 		      struct dentry *lower);
 void zia_removal_end(struct inode *victim);
 
-#endif /* _ZIA_REMOVAL_H */
+#endif /* _ZIA_REMOVE_H */
