@@ -24,6 +24,7 @@ from support.netauth_world import (
     outcome,
     soon,
 )
+from support.tracing import traced
 
 
 @pytest.mark.parametrize(
@@ -34,6 +35,18 @@ def test_a_service_runs_as_its_caller(world, where, to):
     conn = world.connect(ALICE, to)
     worker = world.worker(listener)
     assert world.ask(conn, ALICE) == (ALICE, worker.pid)
+
+
+def test_tracepoints_follow_a_login(world):
+    listener = world.listen()
+    with traced("netauth") as seen:
+        world.served(listener, ALICE)
+    assert {
+        f"netauth_decision: right={na.Right.LOGIN:d} uid={ALICE} port={PORT} allowed=1",
+        f"netauth_server_handshake: port={PORT} renewal=0 err=0",
+        f"netauth_client_handshake: uid={ALICE} err=0",
+        f"netauth_set_user: uid={ALICE} port={PORT}",
+    } <= set(seen)
 
 
 def test_later_connections_go_to_the_same_worker_by_the_fast_path(world):

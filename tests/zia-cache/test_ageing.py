@@ -5,24 +5,21 @@ import os
 import select
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from pattern import PAGE, File, checked, libc
 from rig import Child, sectors_read
 from support.shell import wait_until
+from support.tracing import TRACING, mount_tracing
 
 pytestmark = pytest.mark.guest
-
-TRACING = Path("/sys/kernel/tracing")
 
 
 @contextmanager
 def counting(function):
     """Gives a function that says how often the kernel has called FUNCTION."""
-    if not (TRACING / "events").exists():
-        checked(libc.mount(b"tracefs", bytes(TRACING), b"tracefs", 0, None))
+    mount_tracing()
     (TRACING / "kprobe_events").write_text(f"p:counted {function}")
     (TRACING / "events/kprobes/counted/enable").write_text("1")
     try:
