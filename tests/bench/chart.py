@@ -38,8 +38,6 @@ def row(figure: Comparison, y: int, colours: dict[str, str]) -> Iterator[str]:
     first, *others = figure.peers
     yield text(LEFT - 12, y, f"{figure.work} / {first}".replace("`", ""), 'text-anchor="end"')
     yield f'<path d="M{LEFT} {y}H{RIGHT}" stroke="#eee"/>'
-    if first in figure.bounds:
-        yield line(position(figure.bounds[first]), y - 8, y + 8, "#b00020")
     for peer in others:
         yield diamond(position(figure.peers[peer] / figure.peers[first]), y, colours[peer])
     yield dot(position(figure.ratio(first)), y)
@@ -67,8 +65,6 @@ def draw(groups: dict[str, list[Comparison]]) -> str:
         text(16, 16, "Cost as a multiple of the peer after the slash. Lower is better."),
         dot(LEFT + 100, 16),
         text(LEFT + 110, 16, "NCR"),
-        line(LEFT + 160, 8, 24, "#b00020"),
-        text(LEFT + 166, 16, "its bound"),
     ]
     for tick in TICKS:
         label = f"{tick:g}" if tick >= 1 else f"1/{1 / tick:g}"

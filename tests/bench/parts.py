@@ -11,6 +11,8 @@ from support.paths import BUILD
 RESULTS = BUILD / "bench"
 NATIVE = "native"
 GROUPS = {"keys": "Keys", "files": "Files", "network": "Network users", NATIVE: "On the host"}
+# The parts whose rows most readers come for.
+FIRST = {"keys/signatures", "keys/handshake"}
 
 
 @dataclass(frozen=True)
@@ -33,4 +35,5 @@ class Part:
 
 def all_parts() -> list[Part]:
     here = Path(__file__).resolve().parent
-    return [Part(g, script) for g in GROUPS for script in sorted((here / g).glob("measure_*.py"))]
+    parts = [Part(g, script) for g in GROUPS for script in sorted((here / g).glob("measure_*.py"))]
+    return sorted(parts, key=lambda part: (list(GROUPS).index(part.group), part.name not in FIRST))

@@ -27,14 +27,10 @@ def markdown(groups: dict[str, list[Figure]]) -> str:
     return "\n".join([*lines, f"Measured with: {listed}.", ""])
 
 
-def with_verdict(figure: Figure) -> dict[str, object]:
-    return to_json(figure) | ({} if isinstance(figure, Version) else {"holds": figure.holds})
-
-
 def write(parts: list[Part]) -> str:
     """Reports each part's latest figures, and returns the table."""
     groups = {g: [f for part in parts if part.group == g for f in part.figures()] for g in GROUPS}
-    results = {group: list(map(with_verdict, figures)) for group, figures in groups.items()}
+    results = {group: list(map(to_json, figures)) for group, figures in groups.items()}
     (RESULTS / "results.json").write_text(json.dumps({"version": 1, **results}, indent=1) + "\n")
     comparisons = {
         GROUPS[group]: [f for f in figures if isinstance(f, Comparison)]

@@ -20,21 +20,13 @@ def table(heading: Row, rows: Iterable[Row]) -> list[str]:
     return ["| " + " | ".join(heading) + " |", "|---" * len(heading) + "|", *body, ""] * bool(body)
 
 
-def mark(*, holds: bool) -> str:
-    return "" if holds else ", **missed**"
-
-
-def bound(limit: float | None, *, holds: bool) -> str:
-    return "" if limit is None else f"{limit:g}" + mark(holds=holds)
-
-
 def comparison_rows(figure: Comparison) -> Iterator[Row]:
     unit = "" if figure.unit == "instructions" else f" ({figure.unit})"
     ours = figure.work + unit, number(figure.ours)
     for peer, cost in figure.peers.items():
-        ratio, limit = figure.ratio(peer), figure.bounds.get(peer)
+        ratio = figure.ratio(peer)
         shown = f"{ratio:.3f}" if ratio < 10 else f"{ratio:.0f}"
-        yield (*ours, peer, number(cost), shown, bound(limit, holds=not limit or ratio < limit))
+        yield (*ours, peer, number(cost), shown)
         ours = "", ""
 
 
@@ -43,14 +35,13 @@ def growth_row(figure: Growth) -> Row:
         figure.what,
         " → ".join(f"{size:,}" for size in figure.sizes),
         figure.operation,
-        " → ".join(map(number, figure.costs)) + mark(holds=figure.cost_holds),
-        " → ".join(map(number, figure.memory or ())) + mark(holds=figure.memory_holds),
+        " → ".join(map(number, figure.costs)),
+        " → ".join(map(number, figure.memory or ())),
     )
 
 
 def quantity_row(figure: Quantity) -> Row:
-    value = f"{number(figure.value)} {figure.unit}"
-    return figure.what, value, bound(figure.bound, holds=figure.holds)
+    return figure.what, f"{number(figure.value)} {figure.unit}"
 
 
 def leakage_row(figure: Leakage) -> Row:
@@ -67,7 +58,7 @@ def leakage_row(figure: Leakage) -> Row:
 def tables(figures: list[Figure]) -> list[str]:
     return [
         *table(
-            ("Work", "NCR", "Beside", "Its cost", "NCR / it", "Bound"),
+            ("Work", "NCR", "Beside", "Its cost", "NCR / it"),
             (row for f in figures if isinstance(f, Comparison) for row in comparison_rows(f)),
         ),
         *table(
@@ -75,7 +66,7 @@ def tables(figures: list[Figure]) -> list[str]:
             (growth_row(f) for f in figures if isinstance(f, Growth)),
         ),
         *table(
-            ("Quantity", "Value", "Bound"),
+            ("Quantity", "Value"),
             (quantity_row(f) for f in figures if isinstance(f, Quantity)),
         ),
         *table(

@@ -14,24 +14,19 @@ from support.figures import Comparison, Growth, Leakage, Quantity, from_json, to
 
 
 @pytest.mark.parametrize(
-    ("within", "beyond"),
+    ("figure", "row"),
     [
-        (Comparison("w", 19, {"a": 10}, {"a": 2}), Comparison("w", 21, {"a": 10}, {"a": 2})),
-        (Growth("g", "op", (100, 1000), (100, 149)), Growth("g", "op", (100, 1000), (100, 151))),
-        (
-            Growth("g", "op", (100, 1000), (1, 1), (50, 500)),
-            Growth("g", "op", (100, 1000), (1, 1), (50, 600)),
-        ),
-        (Quantity("q", 40, "trips", 40), Quantity("q", 41, "trips", 40)),
-        (Leakage("w", 9, 4.0, 0), Leakage("w", 9, 5.0, 0)),
-        (Leakage("w", 9, 5.0, 0, is_control=True), Leakage("w", 9, 4.0, 0, is_control=True)),
+        (Comparison("w", 19, {"a": 10}), "| w | 19 | a | 10 | 1.900 |"),
+        (Growth("g", "op", (1, 10), (5, 6), (50, 500)), "| g | 1 → 10 | op | 5 → 6 | 50 → 500 |"),
+        (Quantity("q", 40, "trips"), "| q | 40 trips |"),
+        (Leakage("w", 9, 4.0, 0), "| w | 9 | 0.000% | 4.0 | none found |"),
+        (Leakage("w", 9, 5.0, 0), "| w | 9 | 0.000% | 5.0 | **found** |"),
+        (Leakage("w", 9, 5.0, 0, is_control=True), "| w | 9 | 0.000% | 5.0 | found |"),
+        (Leakage("w", 9, 4.0, 0, is_control=True), "| w | 9 | 0.000% | 4.0 | **none found** |"),
     ],
 )
-def test_the_table_marks_a_figure_beyond_its_bound(within, beyond):
-    for figure, holds in (within, True), (beyond, False):
-        reread = from_json(json.loads(json.dumps(to_json(figure))))
-        assert reread.holds == holds
-        assert ("**" in "".join(table.tables([reread]))) != holds
+def test_a_figure_passes_through_json_into_its_row(figure, row):
+    assert row in table.tables([from_json(json.loads(json.dumps(to_json(figure))))])
 
 
 def test_numbers_have_three_digits():

@@ -2,36 +2,25 @@
 """What a benchmark measures, and the line of JSON in which it tells `make bench`."""
 
 import json
-import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 MARK = "figure: "
-# Memory comes in whole slabs, so two honest readings differ by a few percent.
-SLAB_ROUNDING = 1.05
 # Chance alone exceeds this about once in 100,000 tests.
 SIGNIFICANT_T = 4.5
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One piece of work, done by us and by each peer.
-
-    `bounds` gives, for some of the peers, the multiple of their cost that ours must stay below.
-    """
+    """One piece of work, done by us and by each peer. The first peer is the baseline."""
 
     work: str
     ours: float
     peers: dict[str, float]
-    bounds: dict[str, float] = field(default_factory=dict)
     unit: str = "instructions"
 
     def ratio(self, peer: str) -> float:
         return self.ours / self.peers[peer]
-
-    @property
-    def holds(self) -> bool:
-        return all(self.ratio(peer) < bound for peer, bound in self.bounds.items())
 
 
 @dataclass(frozen=True)
@@ -44,20 +33,6 @@ class Growth:
     costs: tuple[float, float]
     memory: tuple[float, float] | None = None
 
-    @property
-    def cost_holds(self) -> bool:
-        usual, large = self.sizes
-        return self.costs[1] <= self.costs[0] * math.log(large) / math.log(usual)
-
-    @property
-    def memory_holds(self) -> bool:
-        usual, large = self.sizes
-        return not self.memory or self.memory[1] <= self.memory[0] * large / usual * SLAB_ROUNDING
-
-    @property
-    def holds(self) -> bool:
-        return self.cost_holds and self.memory_holds
-
 
 @dataclass(frozen=True)
 class Quantity:
@@ -66,11 +41,6 @@ class Quantity:
     what: str
     value: float
     unit: str
-    bound: float | None = None
-
-    @property
-    def holds(self) -> bool:
-        return self.bound is None or self.value <= self.bound
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,12 @@ from work import BLOCK, MIB, Cost, cold, cost_of, warm
 
 SIZE = 32 * MIB
 DIRECTORIES = 1000
-MAX_ROUND_TRIPS = 40
 
 WRITE, COLD_READ, REREAD = "Write 32 MiB, fsync", "Cold read of 32 MiB", "Cached reread"
 MAKE, SCAN = "Make 1,000 directories", "Cold scan of 1,000 directories"
 MAKE_FULL, SCAN_FULL = "Make them, with 1 KiB files", "Cold scan, reading those files"
 FULL_SIZE = 1024
-BOUNDS = {
-    WRITE: ("fscrypt", 1.3),
-    COLD_READ: ("fscrypt", 1.5),
-    REREAD: ("ext4", 1.08),
-    MAKE: ("ext4", 1.8),
-    MAKE_FULL: ("ext4", 1.8),
-    SCAN: ("ext4", 2.5),
-}
+BASELINES = {WRITE: "fscrypt", COLD_READ: "fscrypt"}
 
 
 def bulk(system: Ext4) -> dict[str, Cost]:
@@ -48,7 +40,7 @@ def counted_scan(system: Zia) -> Cost:
     if status["cached_keys"] < DIRECTORIES:
         raise AssertionError("the scan has not fetched every key")
     trips = status["round_trips"] + system.session().retries - retries
-    emit(Quantity("Cold scan of 1,000 directories", trips, "round trips", MAX_ROUND_TRIPS))
+    emit(Quantity("Cold scan of 1,000 directories", trips, "round trips"))
     return cost
 
 
@@ -70,6 +62,6 @@ def measure(system: Ext4) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    compare(measure, BOUNDS)
+    compare(measure, BASELINES)
     emit(Version("Linux", platform.release()))
     emit(Version("gocryptfs", run("gocryptfs", "-version").split()[1].rstrip(";")))

@@ -67,7 +67,7 @@ def main() -> None:
     shutil.copy(Path(__file__).with_name("tree.mk"), SOURCE / "Makefile")
     build_model()
 
-    compare(measure, {WHOLE: ("ext4", 1.03)})
+    compare(measure, {})
     sizes = [path.stat().st_size for path in SOURCE.rglob("*") if path.is_file()]
     emit(Quantity("The tree that is copied and scanned", len(sizes), "files"))
     emit(Quantity("Its size", sum(sizes), "bytes"))

@@ -179,16 +179,13 @@ def on_new_disk(system: Ext4) -> Iterator[Path]:
     run("rmmod", "brd")
 
 
-def compare(
-    measure: Callable[[Ext4], Mapping[str, float]], bounds: Mapping[str, tuple[str, float]]
-) -> None:
-    """Reports each piece of work that MEASURE names. BOUNDS gives some a peer and a multiple."""
+def compare(measure: Callable[[Ext4], Mapping[str, float]], baselines: Mapping[str, str]) -> None:
+    """Reports each piece of work that MEASURE names, beside ext4 unless BASELINES has it."""
     peers = {}
     for system in SYSTEMS:
         with on_new_disk(system):
             peers[system.name] = measure(system)
         print(system.name, peers[system.name])
     for work, ours in peers.pop(Zia.name).items():
-        bound = dict([bounds[work]]) if work in bounds else {}
-        order = [*bound, *(name for name in peers if name not in bound)]
-        figures.emit(figures.Comparison(work, ours, {n: peers[n][work] for n in order}, bound))
+        order = dict.fromkeys([baselines.get(work, Ext4.name), *peers])
+        figures.emit(figures.Comparison(work, ours, {n: peers[n][work] for n in order}))

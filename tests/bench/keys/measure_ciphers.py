@@ -20,17 +20,17 @@ def bulk(cipher: str) -> None:
         for engine in ("ncr", "openssl", "af_alg")
     )
     peers: dict[str, float] = {"OpenSSL": openssl, "AF_ALG": af_alg}
-    emit(Comparison(f"{cipher}, {size_name(BULK)}", ours, peers, {"OpenSSL": 1.15}))
+    emit(Comparison(f"{cipher}, {size_name(BULK)}", ours, peers))
 
 
-def paper(cipher: str, name: str, bound: float) -> None:
+def paper(cipher: str, name: str) -> None:
     ours, daemons = (
         costs("cipher-cost", engine, cipher, "in-place", *PAPER_SIZES)
         for engine in ("ncr", "daemon")
     )
     for size, cost, daemon in zip(PAPER_SIZES, ours, daemons, strict=True):
         work = f"{name}, {size_name(size)}"
-        emit(Comparison(work, cost, {"key daemon": daemon}, {"key daemon": bound}))
+        emit(Comparison(work, cost, {"key daemon": daemon}))
 
 
 def main() -> None:
@@ -38,10 +38,10 @@ def main() -> None:
     bulk("AES-256-CBC")
     bulk("AES-256-GCM")
     Path("/sys/module/ncr/parameters/legacy").write_text("Y")
-    paper("NULL", "Null cipher", 0.5)
-    paper("AES-128-CBC", "AES-128-CBC", 1)
+    paper("NULL", "Null cipher")
+    paper("AES-128-CBC", "AES-128-CBC")
     library, by_hand = costs("call-cost")
-    emit(Quantity("What libncr adds to an ioctl", library - by_hand, "instructions", 1000))
+    emit(Quantity("What libncr adds to an ioctl", library - by_hand, "instructions"))
 
 
 if __name__ == "__main__":

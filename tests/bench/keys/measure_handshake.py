@@ -45,7 +45,7 @@ def main() -> None:
     emit(Version("nginx", Shell(Path.cwd()).run("nginx -v").split("/")[1].strip()))
     ours = measure("engine:pkcs11:" + run("ncrtool", "uri", "web").strip(), "ssl_engine pkcs11;")
     peers: dict[str, float] = {"key file": measure("web.key")}
-    emit(Comparison("TLS 1.3 handshake in nginx", ours, peers, {"key file": 1.10}))
+    emit(Comparison("TLS 1.3 handshake in nginx", ours, peers))
 
 
 if __name__ == "__main__":

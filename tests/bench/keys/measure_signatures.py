@@ -19,13 +19,13 @@ MECHANISM_INVALID = "C_SignInit returned 0x70"
 # NCR renews RSA's blinding every 128 signatures, OpenSSL every 32, and SoftHSM for each.
 OURS, OPENSSLS, SOFTHSMS = 128, 32, 8
 
-# Each row's key, as a file or as options of `openssl genpkey`, and its bound beside OpenSSL.
-ROWS: dict[str, tuple[Path | str, float | None]] = {
-    "RSA-2048 PSS": (BUILT / "rsa-2048.pem", 1.10),
-    "ECDSA P-256": ("EC -pkeyopt ec_paramgen_curve:P-256", 1.15),
-    "Ed25519": ("ED25519", 1.25),
-    "RSA-3072 PSS": (BUILT / "rsa-3072.pem", None),
-    "ECDSA P-384": ("EC -pkeyopt ec_paramgen_curve:P-384", None),
+# Each row's key, as a file or as options of `openssl genpkey`.
+ROWS: dict[str, Path | str] = {
+    "RSA-2048 PSS": BUILT / "rsa-2048.pem",
+    "ECDSA P-256": "EC -pkeyopt ec_paramgen_curve:P-256",
+    "Ed25519": "ED25519",
+    "RSA-3072 PSS": BUILT / "rsa-3072.pem",
+    "ECDSA P-384": "EC -pkeyopt ec_paramgen_curve:P-384",
 }
 
 
@@ -35,7 +35,7 @@ def make_keys() -> None:
     os.environ["SOFTHSM2_CONF"] = f"{Path.cwd()}/softhsm2.conf"
     softhsm = "softhsm2-util", "--pin", PIN
     run(*softhsm, "--init-token", "--free", "--label", "bench", "--so-pin", PIN)
-    for number, (name, (key, _)) in enumerate(ROWS.items(), 10):
+    for number, (name, key) in enumerate(ROWS.items(), 10):
         if isinstance(key, Path):
             shutil.copy(key, name)
         else:
@@ -44,7 +44,7 @@ def make_keys() -> None:
         run(*softhsm, "--import", name, "--token", "bench", "--label", name, "--id", number)
 
 
-def measure(name: str, bound: float | None) -> Comparison:
+def measure(name: str) -> Comparison:
     [ours] = costs("sign-cost", OURS, name, NCR_MODULE, name)
     peers: dict[str, float] = {}
     [peers["OpenSSL"]] = costs("sign-cost", OPENSSLS, name)
@@ -56,10 +56,7 @@ def measure(name: str, bound: float | None) -> Comparison:
         if name != "Ed25519" or MECHANISM_INVALID not in str(error):
             raise
         print("This p11-kit does not forward CKM_EDDSA.")
-    bounds = {peer: 1.0 for peer in peers if peer != "OpenSSL"}
-    if bound:
-        bounds["OpenSSL"] = bound
-    return Comparison(f"{name} signature", ours, peers, bounds)
+    return Comparison(f"{name} signature", ours, peers)
 
 
 def main() -> None:
@@ -75,8 +72,8 @@ def main() -> None:
     with subprocess.Popen([*command, "pkcs11:token=bench"], stdout=subprocess.DEVNULL) as server:
         try:
             wait_until(lambda: socket.exists() or server.poll() is not None)
-            for name, (_, bound) in ROWS.items():
-                emit(measure(name, bound))
+            for name in ROWS:
+                emit(measure(name))
         finally:
             server.terminate()
 

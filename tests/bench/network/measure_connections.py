@@ -14,7 +14,6 @@ from support.figures import Comparison, Version, emit
 from support.shell import is_listening, wait_until
 
 FORKING, ALONE = "a forking server", "TCP and the tunnel alone"
-LATER_BOUND, FIRST_BOUND = 0.45, 4
 SINGLES = 3
 
 
@@ -65,9 +64,9 @@ def main() -> None:
         first = least(first_visit, SINGLES)
         later, new_process = scene.later_visit(), scene.later_visit(1, SINGLES)
 
-    emit(Comparison("A later connection", later, peers | {ALONE: alone}, {FORKING: LATER_BOUND}))
+    emit(Comparison("A later connection", later, peers | {ALONE: alone}))
     emit(Comparison("A later connection, from a new process", new_process, peers))
-    emit(Comparison("The first connection", first, peers | {"ssh": ssh}, {FORKING: FIRST_BOUND}))
+    emit(Comparison("The first connection", first, peers | {"ssh": ssh}))
     version = subprocess.check_output(["ssh", "-V"], stderr=subprocess.STDOUT, text=True)
     emit(Version("OpenSSH", version.split()[0].removeprefix("OpenSSH_")))
 

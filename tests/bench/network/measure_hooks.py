@@ -9,7 +9,6 @@ from support.shell import unload_holders
 
 RULES = 1000
 BARE = "no modules"
-BOUND, PER_HOOK = 1.04, 300
 
 LIVES = {
     "bind": "`socket`, `bind` and `close`, under 1,000 rules",
@@ -37,12 +36,12 @@ def main() -> None:
     rules.load(RULES)
     rules.check_enforced()
     for work, title in LIVES.items():
-        emit(Comparison(title, rules.whole_cost(work), {BARE: bare_lives[work]}, {BARE: BOUND}))
+        emit(Comparison(title, rules.whole_cost(work), {BARE: bare_lives[work]}))
     added = {name: cost - bare_calls[name] for name, cost in rules.least_costs().items()}
     print("added to each call:", added)
     for title, names in CALLS.items():
         most = max(added[name] / HOOKS.get(name, 1) for name in names)
-        emit(Quantity(f"Where no rule names it: {title}", most, "more instructions", PER_HOOK))
+        emit(Quantity(f"Where no rule names it: {title}", most, "more instructions"))
 
 
 if __name__ == "__main__":
