@@ -13,9 +13,6 @@
 #include "server/credentials.h"
 #include "server/listener.h"
 
-#define CREATE_TRACE_POINTS
-#include "core/trace.h"
-
 /* One open of the device. */
 struct control {
 	struct mutex lock;		/* of the rest */

@@ -21,9 +21,6 @@
 #include "key/key.h"
 #include "token/token.h"
 
-#define CREATE_TRACE_POINTS
-#include "base/trace.h"
-
 static int ncr_open(struct inode *inode, struct file *filp)
 {
 	filp->private_data = ncr_file_new(filp->f_cred);

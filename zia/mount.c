@@ -24,9 +24,6 @@
 #include "share.h"
 #include "super.h"
 
-#define CREATE_TRACE_POINTS
-#include "base/trace.h"
-
 static int lock_store(struct super_block *sb, struct fs_context *fc)
 {
 	struct zia_mount *mount = zia_mount(sb);

@@ -48,7 +48,8 @@ class Tree:
                     yield source, header, "includes"
 
     def symbols(self) -> Iterator[tuple[Path, Path, str]]:
-        users, owners = defaultdict(list), defaultdict(list)
+        users: dict[str, list[Path]] = defaultdict(list)
+        owners: dict[str, list[Path]] = defaultdict(list)
         for source in self.sources:
             built = self.objects / source.with_suffix(".o")
             if source.suffix == ".c" and built.exists():

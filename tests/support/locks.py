@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from support.cryptoki import INSTALLED
 from support.paths import BUILD
 from support.tokens import STORE
+from support.tracing import TRACING, mount_tracing
 
-TRACING = Path("/sys/kernel/tracing")
 SIGNATURES = 20
 
 # Each takes its lock's address first.
@@ -50,8 +50,7 @@ def _add_event(line: str) -> None:
 
 @contextmanager
 def tracing() -> Iterator[None]:
-    if not TRACING.is_mount():
-        subprocess.run(["mount", "-t", "tracefs", "none", TRACING], check=True)
+    mount_tracing()
     for function in KERNEL_LOCKS:
         _add_event(f"p:locks/kernel {function} lock=%di")
     for function in USER_LOCKS:

@@ -43,7 +43,8 @@ def test_building_the_token_installs_only_what_it_needs(tmp_path):
 @pytest.mark.parametrize("architecture", TARGETS)
 def test_it_builds_and_serves_on_arm(architecture, tmp_path, token, host, kek):
     triplet, processor = TARGETS[architecture]
-    fetch = [ROOT / "debian/depends/cached", f"sysroot-{architecture}", ROOT / "debian/depends/fetch-sysroot"]
+    depends = ROOT / "debian/depends"
+    fetch = [depends / "cached", f"sysroot-{architecture}", depends / "fetch-sysroot"]
     root = subprocess.check_output([*fetch, architecture], text=True).strip() + "/root"
     status, said = make(
         f"B={tmp_path}",

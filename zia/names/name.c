@@ -10,7 +10,7 @@
 static const struct ncr_siv_context context = { .label = ZIA_LABEL_NAME };
 
 static_assert(ZIA_ID_SIZE == NCR_SIV_SIZE);
-static_assert(ZIA_LOWER_NAME_MAX == ZIA_BASE64_UNBROKEN(NCR_SIV_SIZE + ZIA_SHORT_NAME_MAX));
+static_assert(ZIA_BASE64_UNBROKEN(NCR_SIV_SIZE + ZIA_SHORT_NAME_MAX) == ZIA_LOWER_NAME_MAX);
 
 static bool is_long(size_t sealed_size)
 {
