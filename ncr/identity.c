@@ -151,7 +151,8 @@ struct ncr_psk *ncr_psk_new(struct ncr_key *key, u8 *share)
 }
 EXPORT_SYMBOL_GPL(ncr_psk_new);
 
-static noinline int psk_agree(struct ncr_psk *psk, const u8 *peer_share, const void *text, size_t len)
+static noinline int psk_agree(struct ncr_psk *psk, const u8 *peer_share, const void *text,
+			      size_t len)
 {
 	u8 shared[CURVE25519_KEY_SIZE];
 
@@ -172,7 +173,8 @@ int ncr_psk_agree(struct ncr_psk *psk, const u8 *peer_share, const void *text, s
 }
 EXPORT_SYMBOL_GPL(ncr_psk_agree);
 
-static noinline int psk_authenticate(const struct ncr_psk *psk, const void *text, size_t len, u8 *mac)
+static noinline int psk_authenticate(const struct ncr_psk *psk, const void *text, size_t len,
+				     u8 *mac)
 {
 	blake2s(mac, text, psk->secret, NCR_PSK_MAC_SIZE, len, sizeof(psk->secret));
 	return 0;

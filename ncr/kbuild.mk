@@ -18,7 +18,8 @@ kbuild = MAKEFLAGS='$(filter -j% --jobserver% --no-print-directory,$(MAKEFLAGS))
 $(KBUILD)/configuration: FORCE
 	$(if $(word 2,$(subst :, ,$(CURDIR)$(KDIR))), \
 		$(error Kbuild allows no space or colon in a path; move $(CURDIR) or $(KDIR)))
-	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || debian/depends/cached kernel debian/depends/fetch-kernel >/dev/null
+	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || \
+		debian/depends/cached kernel debian/depends/fetch-kernel >/dev/null
 	@[ -f '$(KDIR)/Module.symvers' ] || { echo 'KDIR: no kernel headers in $(KDIR);' \
 		"install linux-headers-$$(uname -r)" >&2; false; }
 	@mkdir -p $(@D)

@@ -23,8 +23,8 @@ CK_RV create_seal_data(struct ncr_object *record)
 }
 
 /* Seals @key into the record. It is loaded again at its first use, as any stored key is. */
-static CK_RV prepare_for_store(const struct p11_session *session, struct ncr_object *record, int key,
-			       struct ncr_store **store)
+static CK_RV prepare_for_store(const struct p11_session *session, struct ncr_object *record,
+			       int key, struct ncr_store **store)
 {
 	struct ncr_store *stores[NCR_MAX_STORES];
 	CK_RV rv = error_code(stores_get(stores), IN_STORE);

@@ -117,7 +117,8 @@ static CK_RV try_set(const struct p11_session *session, CK_OBJECT_HANDLE handle,
 	return object_new(record, key, &new) ?: handle_replace(old, new) ? CKR_OK : CKR_LOST_RACE;
 }
 
-static CK_RV set(struct p11_session *session, CK_OBJECT_HANDLE handle, const struct template *template)
+static CK_RV set(struct p11_session *session, CK_OBJECT_HANDLE handle,
+		 const struct template *template)
 {
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		CK_RV rv = template_readable(template) ?: try_set(session, handle, template);

@@ -272,8 +272,8 @@ static CK_RV verify(struct operation *op, enum step step, const struct io *io, c
 	return code(op, err);
 }
 
-CK_RV operation_verify(struct p11_session *session, enum step step, struct io io, const CK_BYTE *sig,
-		       CK_ULONG sig_len)
+CK_RV operation_verify(struct p11_session *session, enum step step, struct io io,
+		       const CK_BYTE *sig, CK_ULONG sig_len)
 {
 	struct operation *op = operation_of(session, NCR_OP_VERIFY);
 

@@ -50,7 +50,7 @@ CK_RV operation_absorb(struct p11_session *session, enum ncr_operation kind, con
 		       CK_ULONG len);
 CK_RV operation_absorb_key(struct p11_session *session, CK_OBJECT_HANDLE key);
 /* STEP_ONCE or STEP_FINAL of a verification. */
-CK_RV operation_verify(struct p11_session *session, enum step step, struct io io, const CK_BYTE *sig,
-		       CK_ULONG sig_len);
+CK_RV operation_verify(struct p11_session *session, enum step step, struct io io,
+		       const CK_BYTE *sig, CK_ULONG sig_len);
 
 #endif /* NCR_PKCS11_OPERATION_H */

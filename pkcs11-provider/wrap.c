@@ -22,8 +22,9 @@ static CK_RV check_wrappable(struct object *object, struct object *wrapper)
 	return CKR_OK;
 }
 
-static CK_RV wrap(struct p11_session *session __attribute__((unused)), const CK_MECHANISM *mechanism,
-		  CK_OBJECT_HANDLE wrapper, CK_OBJECT_HANDLE handle, CK_BYTE *out, CK_ULONG *room)
+static CK_RV wrap(struct p11_session *session __attribute__((unused)),
+		  const CK_MECHANISM *mechanism, CK_OBJECT_HANDLE wrapper, CK_OBJECT_HANDLE handle,
+		  CK_BYTE *out, CK_ULONG *room)
 {
 	struct request request scoped_request = {};
 	struct object *object scoped_object = NULL;

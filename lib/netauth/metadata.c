@@ -9,7 +9,8 @@
 
 #define USUAL_SIZE 4096
 
-const struct metadata_record *metadata_next(const struct metadata *metadata, const struct metadata_record *record)
+const struct metadata_record *metadata_next(const struct metadata *metadata,
+					    const struct metadata_record *record)
 {
 	size_t at = record ? record->text - metadata->data + METADATA_PADDED(record->size) :
 			     sizeof(METADATA_MAGIC);
@@ -43,7 +44,9 @@ int metadata_read(struct metadata *metadata)
 		metadata->data = calloc(1, ret);
 		if (!metadata->data)
 			return failure(ENOMEM, "out of memory");
-		table = (struct netauth_table){ .entries = (uintptr_t)metadata->data, .count = ret };
+		table = (struct netauth_table){
+			.entries = (uintptr_t)metadata->data, .count = ret
+		};
 		ret = device_call(NETAUTH_IOC_ANNEX, &table, "read the policy", NULL);
 	}
 	if (ret >= 0) {
@@ -58,7 +61,8 @@ int metadata_read(struct metadata *metadata)
 	return ret;
 }
 
-bool metadata_user(const struct metadata *metadata, uid_t uid, struct passwd *user, char *text, size_t size)
+bool metadata_user(const struct metadata *metadata, uid_t uid, struct passwd *user, char *text,
+		   size_t size)
 {
 	const struct passwd *local;
 

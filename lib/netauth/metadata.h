@@ -49,16 +49,19 @@ struct metadata {
 int metadata_read(struct metadata *metadata);
 bool metadata_is_well_formed(const struct metadata *metadata);
 /* With @record NULL, the first. NULL after the last. */
-const struct metadata_record *metadata_next(const struct metadata *metadata, const struct metadata_record *record);
+const struct metadata_record *metadata_next(const struct metadata *metadata,
+					    const struct metadata_record *record);
 
 #define for_each_record(record, metadata) \
-	for (const struct metadata_record *record = NULL; (record = metadata_next(metadata, record));)
+	for (const struct metadata_record *record = NULL; \
+	     (record = metadata_next(metadata, record));)
 
 /*
  * Sets the name, home and shell in @user, though the directory service be down. They may point
  * into @text, or where getpwuid() keeps them. Returns false if the user is unknown.
  */
-bool metadata_user(const struct metadata *metadata, uid_t uid, struct passwd *user, char *text, size_t size);
+bool metadata_user(const struct metadata *metadata, uid_t uid, struct passwd *user, char *text,
+		   size_t size);
 
 /* The port of a service, by its number or its name in the policy in force. */
 int metadata_port(const char *service);

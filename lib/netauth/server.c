@@ -121,7 +121,8 @@ int set_net_user(int listener, int reservation, int flags)
 		return failure_errno("change user", NULL);
 	if (local.any.sa_family != AF_INET && local.any.sa_family != AF_INET6)
 		return failure_explain(ENOTTY, "change user", NULL);
-	ret = metadata_read(&metadata) ?: change_user(&metadata, endpoint_port(&local), reservation, flags);
+	ret = metadata_read(&metadata) ?:
+	      change_user(&metadata, endpoint_port(&local), reservation, flags);
 	free(metadata.data);
 	if (ret >= 0) {
 		close(reservation);

@@ -50,13 +50,14 @@ static __always_inline const struct netauth_ruleset *policy_of(const struct sock
 	return rcu_dereference(netauth_ns_of_rcu(sock_net(sk))->policy);
 }
 
-static __always_inline bool passes_filter(const struct netauth_ruleset *policy, enum netauth_right right,
-					  u16 port)
+static __always_inline bool passes_filter(const struct netauth_ruleset *policy,
+					  enum netauth_right right, u16 port)
 {
 	return netauth_filter_passes(&policy->filters[right], port, current_euid());
 }
 
-static __always_inline int enforce_right(const struct sock *sk, const struct netauth_ruleset *policy,
+static __always_inline int enforce_right(const struct sock *sk,
+					 const struct netauth_ruleset *policy,
 					 struct netauth_request *request)
 {
 	struct netauth_decision decision;

@@ -49,7 +49,8 @@ static void free_if_unused(struct netauth_queue *queue)
 	kfree(queue);
 }
 
-static struct netauth_queue *queue_find(struct netauth_listener *listener, struct netauth_login *login)
+static struct netauth_queue *queue_find(struct netauth_listener *listener,
+					struct netauth_login *login)
 {
 	struct netauth_queue *queue;
 

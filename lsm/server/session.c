@@ -199,7 +199,8 @@ static void session_end(struct netauth_ns *ns, struct netauth_assoc *session,
 
 /* Ends each session for which @judge gives a reason, and the logins that this empties. */
 static void walk_sessions(struct netauth_ns *ns,
-			  const char *(*judge)(struct netauth_ns *ns, struct netauth_assoc *session))
+			  const char *(*judge)(struct netauth_ns *ns,
+					       struct netauth_assoc *session))
 {
 	struct netauth_login *login, *next_login;
 	struct netauth_assoc *session, *next;

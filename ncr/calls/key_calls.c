@@ -102,7 +102,7 @@ long ncr_call_info(struct ncr_request *req)
 {
 	struct ncr_key *key = ncr_request_key(req, NCR_ATTR_KEY, NCR_USE_HOLD);
 
-	return IS_ERR(key) ? PTR_ERR(key) : describe_key(req, key, NCR_PART_ATTRS & ~NCR_SECRET_ATTRS);
+	return PTR_ERR_OR_ZERO(key) ?: describe_key(req, key, NCR_PART_ATTRS & ~NCR_SECRET_ATTRS);
 }
 
 long ncr_call_export(struct ncr_request *req)

@@ -21,7 +21,8 @@
 #define RSA_WRAPS_ANYTHING_BITS 3072
 
 /* Finds the algorithm and the wrapping key, for @use. */
-static const struct ncr_wrapper *find_wrapper(struct ncr_request *req, u32 use, struct ncr_key **kek)
+static const struct ncr_wrapper *find_wrapper(struct ncr_request *req, u32 use,
+					      struct ncr_key **kek)
 {
 	const struct ncr_algorithm_type *alg = ncr_algorithm_find(req);
 	int err;
@@ -53,8 +54,8 @@ static int check_strength(struct ncr_request *req, const struct ncr_key *kek,
 			kek->bits, kek->type->name);
 }
 
-static long wrap_key(struct ncr_request *req, const struct ncr_wrapper *wrapper, struct ncr_key *kek,
-		     const struct ncr_key *key)
+static long wrap_key(struct ncr_request *req, const struct ncr_wrapper *wrapper,
+		     struct ncr_key *kek, const struct ncr_key *key)
 {
 	struct ncr_stream *plain __free(wipe) = ncr_stream_new();
 	struct ncr_stream *out __free(wipe) = ncr_stream_new();

@@ -142,7 +142,8 @@ int ncr_fetch_keys(struct ncr_set *set, const struct ncr_dirkey *keys, unsigned 
 		return -ENOMEM;
 	err = fetch_claim(fetch, keys, count);
 	if (fetch->count)
-		return fetch_send(fetch, NCR_TOKEN_UNWRAP, fetch->count * sizeof(*keys), keys_arrived);
+		return fetch_send(fetch, NCR_TOKEN_UNWRAP, fetch->count * sizeof(*keys),
+				  keys_arrived);
 	fetch_free(fetch);
 	return err;
 }

@@ -75,7 +75,8 @@ int ncr_gated_secret_check(struct ncr_bytes secret)
 }
 
 /* Appends the secret components to @plain. */
-static int gated_decrypt(const struct ncr_key *key, struct ncr_bytes secret, struct ncr_stream *plain)
+static int gated_decrypt(const struct ncr_key *key, struct ncr_bytes secret,
+			 struct ncr_stream *plain)
 {
 	size_t set_len = ncr_descriptor_size((const void *)secret.data);
 	struct ncr_set *set __free(set) = ncr_set_open(secret.data, set_len, NULL, NULL, NULL);

@@ -68,9 +68,9 @@ int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
 	for (row = uses; row < uses + ARRAY_SIZE(uses); row++) {
 		if (row->flag != use)
 			continue;
-		if ((policy->flags & use) && (row->purposes & BIT(policy->purpose)))
-			return key->gate && use & PRIVATE_USES ? key->gate->ops->check(req, key) : 0;
-		return ncr_fail(req, -EPERM, "the key %s", row->refusal);
+		if (!(policy->flags & use) || !(row->purposes & BIT(policy->purpose)))
+			return ncr_fail(req, -EPERM, "the key %s", row->refusal);
+		return key->gate && use & PRIVATE_USES ? key->gate->ops->check(req, key) : 0;
 	}
 	WARN_ON_ONCE(1);
 	return -EPERM;

@@ -217,7 +217,8 @@ static int classify_key(struct ncr_request *req, struct ncr_key *key, const stru
 
 int ncr_key_import(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
 {
-	return classify_key(req, key, attrs) ?: build_key(req, key, attrs, key->type->family->complete);
+	return classify_key(req, key, attrs) ?:
+	       build_key(req, key, attrs, key->type->family->complete);
 }
 
 /* For a key that this module has checked before: it is checked for shape alone. */

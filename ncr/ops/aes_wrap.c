@@ -15,7 +15,8 @@ static struct crypto_skcipher *cipher_of(struct ncr_key *kek)
 	return ncr_tfm_skcipher(&kek->tfms, "ecb(aes)", ncr_key_bytes(kek, NCR_ATTR_SECRET));
 }
 
-static int wrap_payload(struct ncr_key *kek, u64 check, struct ncr_bytes payload, struct ncr_stream *out)
+static int wrap_payload(struct ncr_key *kek, u64 check, struct ncr_bytes payload,
+			struct ncr_stream *out)
 {
 	u8 *data = ncr_stream_extend(out, HALF + payload.len);
 

@@ -28,7 +28,8 @@ static ssize_t dh_derive(struct ncr_request *req, const struct ncr_key *key, siz
 	if (peer.len > size)
 		return agreement_result(req, key, -EDOM);
 	memcpy(base + size - peer.len, peer.data, peer.len);
-	return agreement_result(req, key, ncr_dh_power(size, key->type->prime, base, x.data, x.len, out));
+	return agreement_result(req, key,
+				ncr_dh_power(size, key->type->prime, base, x.data, x.len, out));
 }
 
 static ssize_t ecdh_derive(struct ncr_request *req, const struct ncr_key *key, size_t wanted,

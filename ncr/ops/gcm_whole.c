@@ -90,8 +90,8 @@ static int crypt_copy(const struct message *msg, struct ncr_request *req)
 	       ncr_request_write(req, held->data, held->len - (decrypt ? NCR_AEAD_TAG_SIZE : 0));
 }
 
-static bool whole_pin(const struct message *msg, struct text *text, const void __user *addr, size_t len,
-		      bool write)
+static bool whole_pin(const struct message *msg, struct text *text, const void __user *addr,
+		      size_t len, bool write)
 {
 	unsigned int count = ncr_pages_count(addr, len);
 	size_t list_size = (count + OTHER_ENTRIES) * sizeof(*text->list);
@@ -124,7 +124,8 @@ static int encrypt_pinned(const struct message *msg, struct ncr_request *req)
 
 	if (to < from && from < to + len)
 		return err;
-	if (whole_pin(msg, &out, to, len, true) && (from == to || whole_pin(msg, &in, from, len, false)))
+	if (whole_pin(msg, &out, to, len, true) &&
+	    (from == to || whole_pin(msg, &in, from, len, false)))
 		err = whole_run(msg, in.list ?: out.list, out.list, len);
 	whole_unpin(&in, false);
 	whole_unpin(&out, true);

@@ -55,7 +55,8 @@ static ssize_t expand_from(struct ncr_request *req, struct ncr_bytes prk, size_t
 	return err ?: wanted;
 }
 
-static ssize_t expand_prk(struct ncr_request *req, const struct ncr_key *parent, size_t wanted, u8 *out)
+static ssize_t expand_prk(struct ncr_request *req, const struct ncr_key *parent, size_t wanted,
+			  u8 *out)
 {
 	return expand_from(req, ncr_key_bytes(parent, NCR_ATTR_SECRET), wanted, out);
 }

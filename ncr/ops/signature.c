@@ -132,7 +132,9 @@ static int signature_final(struct ncr_session *session, struct ncr_request *req)
 			return err;
 		text = (struct ncr_bytes){ digest, sig->hash->size };
 	}
-	return session->op == NCR_OP_SIGN ? finish_sign(sig, req, text) : finish_verify(sig, req, text);
+	if (session->op == NCR_OP_SIGN)
+		return finish_sign(sig, req, text);
+	return finish_verify(sig, req, text);
 }
 
 static void signature_release(struct ncr_session *session)

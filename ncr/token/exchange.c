@@ -238,7 +238,8 @@ bool ncr_exchange_receive(struct ncr_token *token, const union ncr_datagram *dat
 		return true;
 	default:
 		conclude_exchange(token, exchange,
-				  frame->status < ARRAY_SIZE(errors) ? errors[frame->status] : -EOPNOTSUPP);
+				  frame->status < ARRAY_SIZE(errors) ? errors[frame->status] :
+								       -EOPNOTSUPP);
 		return true;
 	}
 }

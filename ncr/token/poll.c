@@ -69,7 +69,8 @@ static bool is_well_formed(const struct ncr_wire_frame *frame, const struct ncr_
 }
 
 /* A refusal that we do not know is still a refusal. */
-static enum ncr_token_state poll_verdict(const struct ncr_token *token, const struct ncr_wire_poll *poll)
+static enum ncr_token_state poll_verdict(const struct ncr_token *token,
+					 const struct ncr_wire_poll *poll)
 {
 	if (!ncr_cert_is_current(&token->cert))
 		return NCR_TOKEN_UNTRUSTED;

@@ -98,8 +98,8 @@ static ktime_t lease_end(const struct ncr_wire_lease *lease, ktime_t sent)
 }
 
 /* Which of the poll's leases carry on from @old with no gap. */
-static u64 renewed_leases(const struct ncr_lease *old, const struct ncr_wire_poll *poll, ktime_t sent,
-			  ktime_t now)
+static u64 renewed_leases(const struct ncr_lease *old, const struct ncr_wire_poll *poll,
+			  ktime_t sent, ktime_t now)
 {
 	u64 found = 0;
 	int i;

@@ -14,7 +14,8 @@
 #include "relay.h"
 #include "state.h"
 
-static noinline size_t relay_compose(struct ncr_token *token, union ncr_datagram *datagram, ktime_t now)
+static noinline size_t relay_compose(struct ncr_token *token, union ncr_datagram *datagram,
+				     ktime_t now)
 {
 	bool due = now >= token->link.next_send;
 
@@ -70,8 +71,8 @@ static bool has_header(const struct ncr_link *link, const union ncr_datagram *da
 }
 
 /* False if the datagram is malformed, forged or replayed. */
-static noinline bool relay_dispatch(struct ncr_token *token, union ncr_datagram *datagram, size_t len,
-				    ktime_t now)
+static noinline bool relay_dispatch(struct ncr_token *token, union ncr_datagram *datagram,
+				    size_t len, ktime_t now)
 {
 	struct ncr_link *link = &token->link;
 	ssize_t fragment_len;

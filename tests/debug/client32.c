@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A 32-bit program that calls all three modules as their headers describe them. Standard input
- * holds a struct order. It prints "name number" for each result, for tests/netauth-module/test_32_bit.py.
+ * holds a struct order. It prints "name number" for each result, for test_32_bit.py.
  */
 #include <asm/unistd.h>
 #include <linux/in.h>

@@ -68,7 +68,8 @@ lint-shell: | packages-lint
 
 lint-ruff: | packages-lint
 	$(call say,RUFF,$(words $(PYTHON_FILES)) files)
-	$(Q)venv=$$(debian/depends/cached ruff-$(RUFF_VERSION) tests/lint/fetch-ruff $(RUFF_VERSION)) && \
+	$(Q)venv=$$(debian/depends/cached ruff-$(RUFF_VERSION) \
+		tests/lint/fetch-ruff $(RUFF_VERSION)) && \
 		"$$venv/bin/ruff" check --quiet --cache-dir $(LINT)/ruff $(PYTHON_FILES)
 
 lint-mypy: | packages-lint

@@ -30,7 +30,8 @@ static void report(void)
 		_exit(try_bind());
 	if (child < 0 || waitpid(child, &status, 0) < 0)
 		err(1, "child");
-	dprintf(STDOUT_FILENO, "%lu %d %d\n", getauxval(AT_SECURE), try_bind(), WEXITSTATUS(status));
+	dprintf(STDOUT_FILENO, "%lu %d %d\n", getauxval(AT_SECURE), try_bind(),
+		WEXITSTATUS(status));
 }
 
 int main(int argc, char **argv)

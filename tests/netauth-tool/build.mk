@@ -9,7 +9,8 @@ NETAUTH_PROGRAMS := $(patsubst %.c,$(B)/%,$(COUNTER_SOURCES) tests/netauth-tool/
 C_SOURCES += $(COUNTER_SOURCES) tests/netauth-tool/polling.c
 TEST_TARGETS += $(NETAUTH_PROGRAMS)
 
-$(B)/tests/netauth-tool/% $(B)/Documentation/examples/counter-%: private FLAGS += -Ilib/netauth/include
+$(B)/tests/netauth-tool/% $(B)/Documentation/examples/counter-%: \
+	private FLAGS += -Ilib/netauth/include
 $(NETAUTH_PROGRAMS): %: %.o $(LIBNETAUTH) $(LIBNCR)
 	$(LINK)
 

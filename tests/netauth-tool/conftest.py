@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sites import LISTENER, LoneHost, Site, up
+from support.netauth_sites import LISTENER, LoneHost, Site, up
 
 SERVER_POLICY = f"""\
 version 1

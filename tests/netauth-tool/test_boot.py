@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sites import BAD_INPUT, NOT_READY, REFUSED, USAGE
+from support.netauth_sites import BAD_INPUT, NOT_READY, REFUSED, USAGE
 
 pytestmark = pytest.mark.guest
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from sites import LISTENER, SERVER, processes
+from support.netauth_sites import LISTENER, SERVER, processes
 
 pytestmark = pytest.mark.guest
 

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from sites import NOT_READY, REFUSED, built
 from support import manual
+from support.netauth_sites import NOT_READY, REFUSED, built
 from support.paths import ROOT, VM_RUN
 
 pytestmark = pytest.mark.host

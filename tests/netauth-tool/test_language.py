@@ -9,8 +9,8 @@ import shutil
 
 import pytest
 
-from sites import BAD_INPUT, NOT_FOUND, built
 from support import manual
+from support.netauth_sites import BAD_INPUT, NOT_FOUND, built
 from support.paths import ROOT
 
 pytestmark = pytest.mark.host

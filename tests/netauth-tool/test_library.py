@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from sites import LISTENER, SERVER, uid
 from support.ncr_ioctl import as_user
+from support.netauth_sites import LISTENER, SERVER, uid
 from support.paths import BUILD, ROOT
 from support.shell import is_listening, wait_until
 

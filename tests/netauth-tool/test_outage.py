@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sites import BAD_INPUT, REFUSED, Session
+from support.netauth_sites import BAD_INPUT, REFUSED, Session
 from support.paths import BUILD
 
 pytestmark = pytest.mark.guest

@@ -9,7 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from sites import BAD_INPUT, LISTENER, NOT_FOUND, NOT_READY, REFUSED, SERVER, USAGE, Session, Site
+from support.netauth_sites import (
+    BAD_INPUT,
+    LISTENER,
+    NOT_FOUND,
+    NOT_READY,
+    REFUSED,
+    SERVER,
+    USAGE,
+    Session,
+    Site,
+)
 from support.shell import wait_until
 
 pytestmark = pytest.mark.guest

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sites import (
+from support.netauth_sites import (
     CONFLICT,
     LISTENER,
     NOT_FOUND,

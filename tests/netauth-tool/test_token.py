@@ -3,8 +3,8 @@
 
 import pytest
 
-from sites import CONFLICT, NOT_READY, SERVER, Session, uid
 from support import zia_token
+from support.netauth_sites import CONFLICT, NOT_READY, SERVER, Session, uid
 from support.shell import wait_until
 
 pytestmark = [pytest.mark.guest, pytest.mark.full]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sites import (
+from support.netauth_sites import (
     BAD_INPUT,
     BAD_RECORD,
     CONFLICT,

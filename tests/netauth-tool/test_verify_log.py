@@ -11,7 +11,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from sites import BAD_INPUT, BAD_RECORD, NOT_FOUND, built
+from support.netauth_sites import BAD_INPUT, BAD_RECORD, NOT_FOUND, built
 
 pytestmark = pytest.mark.host
 

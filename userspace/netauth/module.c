@@ -122,7 +122,9 @@ const struct metadata *saved_metadata(void)
 	if (file_read(config_file(SAVED_FILE), NETAUTH_MAX_ANNEX, &data))
 		return NULL;
 	*metadata = (struct metadata){ memcpy(xalloc(data.len), data.data, data.len), data.len };
-	return metadata_is_well_formed(metadata) && metadata_text(metadata, METADATA_TEXT) ? metadata : NULL;
+	if (!metadata_is_well_formed(metadata) || !metadata_text(metadata, METADATA_TEXT))
+		return NULL;
+	return metadata;
 }
 
 const struct metadata *former_metadata(void)

@@ -92,8 +92,9 @@ static void add_accounts(struct plan *plan)
 	/* Such a line may have been all that kept its user from authenticating. */
 	for_each(bad, plan->enrolled->bad_lines)
 		if (bad->user.uid && plan->accounts.count < ENROLLED_MAX_USERS)
-			list_add(plan->accounts,
-				 (struct account_state){ .user = &bad->user, .problem = "unreadable" });
+			list_add(plan->accounts, (struct account_state){
+				.user = &bad->user, .problem = "unreadable"
+			});
 }
 
 struct plan *plan_make(const struct policy *policy, const struct enrolled *enrolled)
@@ -108,7 +109,8 @@ struct plan *plan_make(const struct policy *policy, const struct enrolled *enrol
 			list_add(plan->hosts, *host);
 	add_accounts(plan);
 	if (plan->accounts.count)
-		qsort(plan->accounts.at, plan->accounts.count, sizeof(struct account_state), by_uid);
+		qsort(plan->accounts.at, plan->accounts.count, sizeof(struct account_state),
+		      by_uid);
 	return plan;
 }
 
@@ -146,7 +148,9 @@ static struct bytes make_metadata(const struct plan *plan)
 	for_each(fact, facts) {
 		struct metadata_record *record = (void *)at;
 
-		*record = (struct metadata_record){ fact->kind, fact->number, strlen(fact->text) + 1 };
+		*record = (struct metadata_record){
+			fact->kind, fact->number, strlen(fact->text) + 1
+		};
 		memcpy(record->text, fact->text, record->size);
 		at = record->text + METADATA_PADDED(record->size);
 	}
@@ -207,7 +211,7 @@ static void absorb(crypto_generichash_state *state, struct bytes data)
 	crypto_generichash_update(state, data.data, data.len);
 }
 
-/* It covers all that a load would change. The metadata holds the services and the programs' paths. */
+/* It covers all that a load would change. The metadata holds services and programs' paths. */
 static void set_digest(struct tables *tables, const struct plan *plan)
 {
 	unsigned int interface = if_nametoindex(tables->head.tunnel);
@@ -319,7 +323,8 @@ bool plan_refresh(void)
 
 	if (!module_has_policy())
 		return false;
-	if (strcmp(absolute(config_dir()), metadata_text(module_metadata(), METADATA_CONFIG) ?: "") != 0) {
+	if (strcmp(absolute(config_dir()),
+		   metadata_text(module_metadata(), METADATA_CONFIG) ?: "") != 0) {
 		note("the policy in force does not use %s, and is unchanged", config_dir());
 		return false;
 	}

@@ -23,7 +23,7 @@ struct children {
 void children_start(struct children *children, unsigned int limit);
 /* Like fork(). It reports a failure, and pauses. The child's signals are as in a new process. */
 pid_t children_fork(struct children *children);
-/* Reaps children until one of @fds is ready. The first is left out while the pool of children is full. */
+/* Reaps children until one of @fds is ready. The first is left out while they are at the limit. */
 void children_poll(struct children *children, struct pollfd *fds, size_t count);
 
 /* Reports a failure that may pass, and pauses so that it cannot fill the log. */

@@ -19,7 +19,8 @@ struct descriptor_copy {
 
 static const struct zia_purpose purpose = { ZIA_LABEL_FILE, "header" };
 
-static void remember_header(struct zia_inode_cache *cache, const struct ncr_dirkey *key, const u8 *nonce)
+static void remember_header(struct zia_inode_cache *cache, const struct ncr_dirkey *key,
+			    const u8 *nonce)
 {
 	lockdep_assert_held(&cache->header_lock);
 	guard(mutex)(&cache->load_lock);

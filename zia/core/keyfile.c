@@ -54,7 +54,8 @@ int zia_keyfile_read(struct super_block *sb, struct dentry *lower, struct zia_se
 	return err;
 }
 
-static int compose_keyfile(struct zia_keyfile *file, const struct zia_key *key, const struct zia_key *next)
+static int compose_keyfile(struct zia_keyfile *file, const struct zia_key *key,
+			   const struct zia_key *next)
 {
 	const struct ncr_siv_context context = {
 		ZIA_LABEL_REKEY, file, offsetof(struct zia_keyfile, mac)

@@ -163,7 +163,8 @@ struct zia_set *zia_set_find(struct super_block *sb, const u8 tag[ZIA_TAG_SIZE])
 			err = PTR_ERR(set);
 	}
 	if (err == -EBADMSG)
-		err = zia_eio(d_inode(mount->store), "the store has no good copy of set %3phN", tag);
+		err = zia_eio(d_inode(mount->store), "the store has no good copy of set %3phN",
+			      tag);
 	return ERR_PTR(err);
 }
 

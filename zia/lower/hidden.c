@@ -114,7 +114,8 @@ static struct dentry *make_hidden(struct super_block *sb, struct dentry *dir, co
 	return link;
 }
 
-static int replace_hidden(struct super_block *sb, struct dentry *dir, const char *name, const char *target)
+static int replace_hidden(struct super_block *sb, struct dentry *dir, const char *name,
+			  const char *target)
 {
 	struct dentry *link = zia_hidden_lookup(sb, dir, name);
 	int err;

@@ -18,8 +18,8 @@ static size_t record_size(size_t len)
 	return ALIGN(offsetof(struct zia_listed, name) + len + 1, __alignof__(struct zia_listed));
 }
 
-static bool collect_entry(struct dir_context *context, const char *name, int len, loff_t pos, u64 ino,
-			  unsigned int type)
+static bool collect_entry(struct dir_context *context, const char *name, int len, loff_t pos,
+			  u64 ino, unsigned int type)
 {
 	struct zia_listing *listing = container_of(context, struct zia_listing, context);
 	struct zia_listed *entry = listing->batch + listing->used;

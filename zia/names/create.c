@@ -111,9 +111,12 @@ static int make_object(struct inode *dir, struct dentry *dentry, const struct cr
 int zia_mknod(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
 	      dev_t dev)
 {
-	const struct create_args args = { .mode = mode, .dev = dev, .keys.key = *zia_newest_key(dir) };
+	const struct create_args args = {
+		.mode = mode, .dev = dev, .keys.key = *zia_newest_key(dir)
+	};
 
-	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &args));
+	return zia_change_begin(dir) ?:
+	       zia_change_end(dir, dentry, make_object(dir, dentry, &args));
 }
 
 int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
@@ -124,7 +127,9 @@ int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry
 
 int zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode)
 {
-	struct create_args args = { .mode = mode | S_IFDIR, .keys.key.set = zia_newest_key(dir)->set };
+	struct create_args args = {
+		.mode = mode | S_IFDIR, .keys.key.set = zia_newest_key(dir)->set
+	};
 	struct zia_key *key = &args.keys.key;
 	int err;
 
@@ -162,7 +167,8 @@ int zia_link(struct dentry *old, struct inode *dir, struct dentry *dentry)
 	dput(parent);
 	if (!same || !zia_dir_accepts(dir, args.keys.key.set))
 		return -EXDEV;
-	return zia_change_begin(dir) ?: zia_change_end(dir, dentry, make_object(dir, dentry, &args));
+	return zia_change_begin(dir) ?:
+	       zia_change_end(dir, dentry, make_object(dir, dentry, &args));
 }
 
 static int make_unnamed(struct inode *dir, struct file *file, umode_t mode)

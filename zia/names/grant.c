@@ -9,7 +9,9 @@ static int name_grant(struct zia_hidden_name *grant, const struct zia_key *key,
 		      const struct qstr *name, const struct zia_set *set)
 {
 	u8 data[NCR_SET_ID_SIZE + NAME_MAX], mac[NCR_SIV_SIZE];
-	const struct ncr_siv_context context = { ZIA_LABEL_GRANT, data, NCR_SET_ID_SIZE + name->len };
+	const struct ncr_siv_context context = {
+		ZIA_LABEL_GRANT, data, NCR_SET_ID_SIZE + name->len
+	};
 	int err;
 
 	if (name->len > NAME_MAX)

@@ -82,8 +82,8 @@ static struct zia_listing *listing_of(struct file *file)
 }
 
 /* Returns 1 if the caller has no more room. */
-static int emit_entry(struct dir_context *context, struct inode *dir, const struct zia_listed *entry,
-		      struct prefetch *prefetch)
+static int emit_entry(struct dir_context *context, struct inode *dir,
+		      const struct zia_listed *entry, struct prefetch *prefetch)
 {
 	struct zia_plain_name plain;
 	bool taken;

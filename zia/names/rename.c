@@ -124,7 +124,8 @@ static int rename_with_grants(const struct place *from, const struct place *to, 
 	const struct zia_set *returning = flags & RENAME_EXCHANGE ? target : NULL;
 	int err;
 
-	err = give_grant(to, source) ?: give_grant(from, returning) ?: rename_object(from, to, flags);
+	err = give_grant(to, source) ?: give_grant(from, returning) ?:
+	      rename_object(from, to, flags);
 	if (err) {
 		revoke_grant(to, source, target);
 		revoke_grant(from, returning, source);

@@ -113,7 +113,8 @@ static int try_get_secret(struct dentry *dentry, struct inode *inode, const char
 	ssize_t len;
 	int err;
 
-	len = zia_access_wait(inode) ?: read_xattr(zia_inode(inode)->lower, name, (void **)&envelope);
+	len = zia_access_wait(inode) ?:
+	      read_xattr(zia_inode(inode)->lower, name, (void **)&envelope);
 	if (len < 0)
 		return len;
 	len -= sizeof(*envelope);
@@ -124,7 +125,8 @@ static int try_get_secret(struct dentry *dentry, struct inode *inode, const char
 	} else {
 		set = set_for(dentry, inode, &envelope->ref);
 		err = zia_gate(set) ?:
-		      zia_envelope_open(envelope, zia_lower_inode(inode), set, &purpose, value, len);
+		      zia_envelope_open(envelope, zia_lower_inode(inode), set, &purpose, value,
+					len);
 	}
 	kvfree(envelope);
 	return err ?: len;

@@ -8,7 +8,8 @@
 
 static_assert(NCR_ED25519_KEY_SIZE == CURVE25519_KEY_SIZE);
 
-static int curve25519_layout(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
+static int curve25519_layout(struct ncr_request *req, struct ncr_key *key,
+			     const struct ncr_attrs *attrs)
 {
 	return ncr_key_add_part(key, NCR_ATTR_SECRET, CURVE25519_KEY_SIZE) ?:
 	       ncr_key_add_part(key, NCR_ATTR_PUBLIC, CURVE25519_KEY_SIZE);

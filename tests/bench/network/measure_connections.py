@@ -5,12 +5,11 @@ import pwd
 import subprocess
 from pathlib import Path
 
-from netauth.sites import SERVER, uid
-
 import scene
 from clock import least
 from scene import PLAIN_PORT, ROUNDS, USER, VISIT, client, server
 from support.figures import Comparison, Version, emit
+from support.netauth_sites import SERVER, uid
 from support.shell import is_listening, wait_until
 
 FORKING, ALONE = "a forking server", "TCP and the tunnel alone"

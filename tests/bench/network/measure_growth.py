@@ -11,15 +11,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from lsm import netauth_ioctl as na
-from netauth.sites import LISTENER, SERVER, uid
-
 import rules
 import scene
 from scene import PLAIN_PORT, PORT, VISIT, client, server
+from support import netauth_ioctl as na
 from support.figures import Comparison, Growth, emit
 from support.kernel_memory import large_bytes, slab_bytes
 from support.ncr_ioctl import Device, N, as_user
+from support.netauth_sites import LISTENER, SERVER, uid
 
 CONNECTIONS = 200
 FIRST_UID = 20000

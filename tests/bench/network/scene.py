@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from types import SimpleNamespace
 
-from lsm.netauth_ioctl import Control
-from netauth.sites import LISTENER, SERVER, STATE, Site, Word, up
-
 from clock import least, prepare
+from support.netauth_ioctl import Control
+from support.netauth_sites import LISTENER, SERVER, STATE, Site, Word, up
 from support.paths import BUILD
 
 VISIT = BUILD / "tests/bench/network/visit"

@@ -252,7 +252,8 @@ const char *metadata_text(const struct metadata *metadata, enum metadata_kind ki
 
 struct policy *policy_from_metadata(const struct metadata *metadata)
 {
-	const char *path = metadata_text(metadata, METADATA_PATH), *text = metadata_text(metadata, METADATA_TEXT);
+	const char *path = metadata_text(metadata, METADATA_PATH);
+	const char *text = metadata_text(metadata, METADATA_TEXT);
 
 	if (!path || !text)
 		die(STATUS_CONFLICT,

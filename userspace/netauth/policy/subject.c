@@ -61,7 +61,8 @@ static bool parse_ids(struct policy *policy, struct words *words, enum metadata_
 	uint32_t id;
 
 	do {
-		text = words_take(words, kind == METADATA_USER ? "a user's name" : "a group's name");
+		text = words_take(words,
+				  kind == METADATA_USER ? "a user's name" : "a group's name");
 		if (!text)
 			return false;
 		if (parse_number(text, &id)) {

@@ -16,7 +16,8 @@ $(ZIA_AGENT): $(call objects,$(ZIA_AGENT_SOURCES)) $(ZIA_ATTEST) $(ZIA_SHARED) $
 install-attest:
 	$(Q)install -D -m 755 $(ZIA_AGENT) '$(DESTDIR)$(BINDIR)/zia-attest'
 	$(Q)install -D -m 644 userspace/zia/agent/ima-policy '$(DESTDIR)$(IMA_POLICY)'
-	$(Q)install -D -m 755 userspace/zia/agent/initramfs-hook '$(DESTDIR)$(INITRAMFS_DIR)/hooks/zia'
+	$(Q)install -D -m 755 userspace/zia/agent/initramfs-hook \
+		'$(DESTDIR)$(INITRAMFS_DIR)/hooks/zia'
 	$(Q)install -D -m 755 userspace/zia/agent/initramfs-script \
 		'$(DESTDIR)$(INITRAMFS_DIR)/scripts/init-top/00-zia'
 	$(Q)$(call install-filled,userspace/zia/agent/zia-attest.service,$(SYSTEMD_UNIT_DIR))

@@ -39,7 +39,8 @@ static bool lacks_journal(const struct statx *st)
 	struct bytes task;
 
 	return device &&
-	       !file_read(xformat("/sys/fs/ext4/%s/journal_task", basename(device)), BUFSIZ, &task) &&
+	       !file_read(xformat("/sys/fs/ext4/%s/journal_task", basename(device)), BUFSIZ,
+			  &task) &&
 	       bytes_start_with(task, bytes_of_string("<none>"));
 }
 

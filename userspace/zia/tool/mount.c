@@ -172,7 +172,8 @@ unsigned int context_set_list(int context, const char *list)
 	unsigned long flags = 0;
 	int end;
 
-	while (!(end = mnt_optstr_next_option(&rest, &raw_name, &name_len, &raw_value, &value_len))) {
+	while (!(end = mnt_optstr_next_option(&rest, &raw_name, &name_len, &raw_value,
+					      &value_len))) {
 		const char *name = xformat("%.*s", (int)name_len, raw_name);
 		const char *value = raw_value ? unquoted(raw_value, value_len) : NULL;
 

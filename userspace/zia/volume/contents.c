@@ -185,7 +185,8 @@ bool contents_are_blank(const struct node *node)
 	struct pass pass = { node, node->fd, 0, node->st.st_size, .out = -1 };
 	uint8_t first;
 
-	if (pass.end < ZIA_HEADER_SIZE && pread(node->fd, &first, 1, 0) == 1 && first == ZIA_FORMAT_VERSION)
+	if (pass.end < ZIA_HEADER_SIZE && pread(node->fd, &first, 1, 0) == 1 &&
+	    first == ZIA_FORMAT_VERSION)
 		return true;
 	return run_pass(&pass) && !pass.unreadable;
 }

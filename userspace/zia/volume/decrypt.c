@@ -86,7 +86,8 @@ const char *name_decrypt(const struct dirkey *key, struct bytes ciphertext)
 	if (!key->is_open || ciphertext.len <= MAC_SIZE)
 		return NULL;
 	name = xalloc(padded);
-	if (!siv_decrypt((uint8_t *)name, key->siv, bytes_of_string(""), ZIA_LABEL_NAME, ciphertext))
+	if (!siv_decrypt((uint8_t *)name, key->siv, bytes_of_string(""), ZIA_LABEL_NAME,
+			 ciphertext))
 		return NULL;
 	len = strlen(name);
 	if (padded - len >= ZIA_NAME_BLOCK || len > NAME_MAX || strchr(name, '/') ||
@@ -99,5 +100,6 @@ const char *grant_name(const struct dirkey *key, const struct set *set, const ch
 {
 	struct bytes context = join(bytes_of(set->id, ZIA_SET_ID_SIZE), bytes_of_string(name));
 
-	return xformat(ZIA_GRANT_PREFIX "%s", b64_encode(dirkey_mac(key, context, ZIA_LABEL_GRANT)));
+	return xformat(ZIA_GRANT_PREFIX "%s",
+		       b64_encode(dirkey_mac(key, context, ZIA_LABEL_GRANT)));
 }

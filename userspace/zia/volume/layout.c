@@ -13,7 +13,9 @@ char *b64_encode(struct bytes raw)
 	size_t size = sodium_base64_encoded_len(raw.len, B64);
 	char *text = sodium_bin2base64(xalloc(size), size, raw.data, raw.len, B64);
 
-	return strlen(text) > ZIA_BASE64_HEAD ? xformat("%.*s/%s", ZIA_BASE64_HEAD, text, text + ZIA_BASE64_HEAD) : text;
+	if (strlen(text) <= ZIA_BASE64_HEAD)
+		return text;
+	return xformat("%.*s/%s", ZIA_BASE64_HEAD, text, text + ZIA_BASE64_HEAD);
 }
 
 struct bytes b64_decode(const char *text)
@@ -35,7 +37,8 @@ const char *after_prefix(const char *name, const char *prefix)
 
 const char *descriptor_name(const uint8_t tag[ZIA_TAG_SIZE], bool copy)
 {
-	return xformat(ZIA_SET_PREFIX "%s%s", as_hex(bytes_of(tag, ZIA_TAG_SIZE)), copy ? ZIA_COPY_SUFFIX : "");
+	return xformat(ZIA_SET_PREFIX "%s%s", as_hex(bytes_of(tag, ZIA_TAG_SIZE)),
+		       copy ? ZIA_COPY_SUFFIX : "");
 }
 
 const uint8_t *descriptor_id(struct bytes descriptor)

@@ -77,7 +77,8 @@ bool mountpoint_is_in_fstab(const char *mountpoint)
 
 	mnt_table_parse_fstab(table, NULL);
 	while (!found && !mnt_table_next_fs(table, place, &fs))
-		found = mnt_fs_match_fstype(fs, "zia") && mnt_fs_match_target(fs, mountpoint, paths);
+		found = mnt_fs_match_fstype(fs, "zia") &&
+			mnt_fs_match_target(fs, mountpoint, paths);
 	mnt_free_iter(place);
 	mnt_unref_cache(paths);
 	mnt_unref_table(table);

@@ -122,7 +122,8 @@ static void open_keyfile(struct node *node, struct bytes raw)
 
 bool entry_is_hidden(const char *name)
 {
-	const char *mac = after_prefix(name, ZIA_SIDECAR_PREFIX) ?: after_prefix(name, ZIA_GRANT_PREFIX);
+	const char *mac = after_prefix(name, ZIA_SIDECAR_PREFIX) ?:
+			  after_prefix(name, ZIA_GRANT_PREFIX);
 
 	return !strcmp(name, ZIA_KEYFILE) || !strcmp(name, ZIA_TEMPORARY) ||
 	       (mac && name_form(mac) == NAME_LONG);
@@ -130,7 +131,8 @@ bool entry_is_hidden(const char *name)
 
 bool entry_is_of_store(const char *name)
 {
-	const char *nonce = after_prefix(name, ZIA_REDO_PREFIX) ?: after_prefix(name, ZIA_LINK_PREFIX);
+	const char *nonce = after_prefix(name, ZIA_REDO_PREFIX) ?:
+			    after_prefix(name, ZIA_LINK_PREFIX);
 
 	return nonce && name_form(nonce) == NAME_LONG;
 }

@@ -87,7 +87,8 @@ void store_finish(const struct node *root, bool is_mounted, bool saw_everything)
 		else if (after_prefix(name, ZIA_LINK_PREFIX))
 			found(FINDING_NOTE, root, shown(name),
 			      "it keeps a symlink's hard links together, until its rekey ends");
-		else if (strcmp(name, ZIA_STORE_TEMPORARY) != 0 && !after_prefix(name, ZIA_REDO_PREFIX))
+		else if (strcmp(name, ZIA_STORE_TEMPORARY) != 0 &&
+			 !after_prefix(name, ZIA_REDO_PREFIX))
 			found(FINDING_NOTE, root, shown(name), "it is no part of the volume");
 		else if (is_mounted || is_claimed[i])
 			continue;

@@ -86,7 +86,8 @@ static void mend_unwritten_file(const struct node *node)
 		const char *folder;
 
 		random_fill(unique, sizeof(unique));
-		folder = xformat(ZIA_LOST_PREFIX "%s", b64_encode(bytes_of(unique, sizeof(unique))));
+		folder = xformat(ZIA_LOST_PREFIX "%s",
+				 b64_encode(bytes_of(unique, sizeof(unique))));
 		remedy = xformat("it is now empty, and its ciphertext is kept in %s", folder);
 		if (!keep_copy(node, folder)) {
 			mended(false, node, NULL, node->problem, remedy);
@@ -179,7 +180,8 @@ static bool enter(struct node *node)
 
 static bool is_leftover(const struct node *dir, size_t index)
 {
-	const char *name = dir->listing.names[index], *rest = after_prefix(name, ZIA_SIDECAR_PREFIX);
+	const char *name = dir->listing.names[index];
+	const char *rest = after_prefix(name, ZIA_SIDECAR_PREFIX);
 
 	if (rest)
 		return name_form(rest) == NAME_LONG && !entry_exists(dir->fd, rest) &&
