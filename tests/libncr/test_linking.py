@@ -52,7 +52,7 @@ def test_it_brings_no_tls_library_and_shares_no_state_with_its_host():
     assert "libcrypto" not in loaded and "libgnutls" not in loaded
     assert "soname: [libncr.so.1]" in run("readelf", "-d", LIBRARY)
     used = set(re.findall(r" U (\w+)", run("nm", "-D", LIBRARY)))
-    assert {"ioctl", "der_decode_object_identifier"} <= used
+    assert {"ioctl", "der_encode_object_identifier"} <= used
     unwanted = {"pthread_create", "__cxa_atexit", "__register_atfork", "getenv", "getpid", "umask"}
     assert not used & (unwanted | {"stderr", "stdout", "ltc_mp", "register_hash", "register_prng"})
 
