@@ -41,13 +41,14 @@ def key_loader(stored: libncr.Object, operation: str, **how: int | bytes) -> Cal
 
 
 def key_loaders(ncr: Ncr) -> dict[str, Callable[[Ncr], bytes]]:
-    def generate(kind: str, use: str) -> libncr.Object:
-        key = ncr.make("generate", TYPE=C[f"TYPE_{kind}"], FLAGS=C[f"KEY_{use}"])
+    def generate(kind: str, *uses: str) -> libncr.Object:
+        flags = sum(C[f"KEY_{use}"] for use in uses)
+        key = ncr.make("generate", TYPE=C[f"TYPE_{kind}"], FLAGS=flags)
         return libncr.Object.of_key("KEY", ncr, key)
 
     run("ncrtool", "store", "rsa", BUILT / "rsa-2048.pem", NCR_STORE="rsa")
     [rsa] = libncr.Store("rsa").find(kind="KEY")
-    aes = generate("AES", "ENCRYPT")
+    aes = generate("AES", "ENCRYPT", "DECRYPT")
     return {
         "P-256": key_loader(generate("EC_P256", "SIGN"), "SIGN", ALGORITHM=C["ALG_ECDSA"]),
         "Ed25519": key_loader(generate("ED25519", "SIGN"), "SIGN", ALGORITHM=C["ALG_ED25519"]),
