@@ -18,19 +18,19 @@
 #define ROTATION_STEP 1327217884U
 
 /* Handles run from 1 to INT_MAX. Anything else passes through. */
-static int rotate(int handle, uint32_t by)
+static int connection_rotate(int handle, uint32_t by)
 {
 	return handle > 0 ? (int)((handle - 1 + by) % INT_MAX + 1) : handle;
 }
 
 uint32_t handle_to_kernel(const struct ncr *ncr, enum handle_kind kind, int handle)
 {
-	return rotate(handle, INT_MAX - ncr->rotation[kind]);
+	return connection_rotate(handle, INT_MAX - ncr->rotation[kind]);
 }
 
 int handle_from_kernel(const struct ncr *ncr, enum handle_kind kind, int handle)
 {
-	return rotate(handle, ncr->rotation[kind]);
+	return connection_rotate(handle, ncr->rotation[kind]);
 }
 
 static void forget_handles(struct ncr *ncr, enum handle_kind kind)
@@ -51,7 +51,7 @@ static bool still_ours(const struct ncr *ncr)
  * number of a signal that is never sent. A daemon will replace descriptors 0 to
  * 2, so those are avoided.
  */
-static int adopt(struct ncr *ncr, int fd)
+static int connection_adopt(struct ncr *ncr, int fd)
 {
 	static atomic_uint opened;
 	int mark = (int)(atomic_fetch_add(&opened, 1) % (NSIG - 1)) + 1;
@@ -82,14 +82,14 @@ static int open_device(struct ncr *ncr)
 	int fd = open(DEVICE, O_RDWR | O_CLOEXEC | O_NOCTTY);
 
 	if (fd >= 0)
-		return adopt(ncr, fd);
+		return connection_adopt(ncr, fd);
 	error_set_errno("cannot open " DEVICE);
 	if (errno == ENOENT || errno == ENODEV || errno == ENXIO)
 		error_append("; load the module with 'modprobe ncr' as root");
 	return negative_errno();
 }
 
-static int reattach(struct ncr *ncr)
+static int connection_reattach(struct ncr *ncr)
 {
 	int inherited = ncr->fd;
 	int fd, ret;
@@ -104,7 +104,7 @@ static int reattach(struct ncr *ncr)
 		error_set_kernel(errno, "");
 		return negative_errno();
 	}
-	ret = adopt(ncr, fd);
+	ret = connection_adopt(ncr, fd);
 	if (!ret)
 		close(inherited);
 	return ret;
@@ -118,7 +118,7 @@ int connection_attach(struct ncr *ncr)
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	pthread_mutex_lock(&attachment->lock);
 	if (!attachment->ready) {
-		ret = reattach(ncr);
+		ret = connection_reattach(ncr);
 		attachment->ready = !ret;
 	}
 	pthread_mutex_unlock(&attachment->lock);

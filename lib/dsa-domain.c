@@ -55,7 +55,8 @@ static mp_err rule_out(struct sieve *sieve, const mp_int *start, const mp_int *s
 	return err;
 }
 
-static mp_err sift(struct sieve *sieve, const mp_int *start, const mp_int *step, size_t limit)
+static mp_err dsa_domain_sift(struct sieve *sieve, const mp_int *start, const mp_int *step,
+			      size_t limit)
 {
 	mp_err err = MP_OKAY;
 
@@ -80,7 +81,7 @@ static mp_err find_prime(mp_int *prime, uint32_t bits, const mp_int *step, mp_in
 	while (!err && !found) {
 		err = random_number(prime, bits) ?: mp_mod(prime, step, scratch) ?:
 		      mp_sub(prime, scratch, prime) ?: mp_incr(prime) ?:
-		      sift(sieve, prime, step, bits < 1024 ? SIEVE_WINDOW : SIEVE_LIMIT);
+		      dsa_domain_sift(sieve, prime, step, bits < 1024 ? SIEVE_WINDOW : SIEVE_LIMIT);
 		for (int i = 0; !err && !found && i < SIEVE_WINDOW; i++) {
 			if (!sieve->ruled_out[i] && mp_count_bits(prime) == (int)bits)
 				err = mp_prime_is_prime(prime, ROUNDS, &found);
@@ -105,7 +106,7 @@ static mp_err find_generator(mp_int *g, const mp_int *p, const mp_int *q, mp_int
 	return err;
 }
 
-static int generate(struct ncr_params *key, const struct size *size)
+static int dsa_domain_generate(struct ncr_params *key, const struct size *size)
 {
 	mp_int p, q, g, step;
 	mp_err err;
@@ -131,7 +132,7 @@ int dsa_generate_domain(struct ncr_params *key)
 		bits = ncr_params_get_u32(key, NCR_ATTR_BITS);
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		if (sizes[i].p_bits == bits)
-			return generate(key, &sizes[i]);
+			return dsa_domain_generate(key, &sizes[i]);
 	}
 	return fail(ENOPKG, "DSA keys have 1024, 2048 or 3072 bits, not %u", bits);
 }

@@ -30,7 +30,7 @@ struct ncr_params *ncr_params_dup(const struct ncr_params *params)
 	return copy;
 }
 
-static void drop(struct param **link)
+static void params_drop(struct param **link)
 {
 	struct param *param = *link;
 
@@ -42,12 +42,12 @@ static void drop(struct param **link)
 void ncr_params_free(struct ncr_params *params)
 {
 	while (params && params->first)
-		drop(&params->first);
+		params_drop(&params->first);
 	free(params);
 }
 
 /* Where a value of @type is, or would go. */
-static struct param **seek(struct ncr_params *params, uint32_t type)
+static struct param **params_seek(struct ncr_params *params, uint32_t type)
 {
 	struct param **link = &params->first;
 
@@ -72,9 +72,9 @@ int params_put(struct ncr_params *params, uint32_t type, const void *data, size_
 	secret_copy(param->data, data, len);
 	param->data[len] = 0;
 
-	link = seek(params, type);
+	link = params_seek(params, type);
 	if (*link && (*link)->type == type)
-		drop(link);
+		params_drop(link);
 	param->next = *link;
 	*link = param;
 	return 0;
@@ -98,10 +98,10 @@ void ncr_params_set_u32(struct ncr_params *params, enum ncr_attr attr, uint32_t 
 
 void ncr_params_unset(struct ncr_params *params, enum ncr_attr attr)
 {
-	struct param **link = params ? seek(params, attr) : NULL;
+	struct param **link = params ? params_seek(params, attr) : NULL;
 
 	if (link && *link && (*link)->type == attr)
-		drop(link);
+		params_drop(link);
 }
 
 const uint8_t *ncr_params_get(const struct ncr_params *params, enum ncr_attr attr, size_t *len)

@@ -18,7 +18,7 @@
 enum { N, A, B, M, R, X, Y, NUMBERS };
 
 /* Uses up @a and @b. */
-static mp_err multiply(mp_int *a, mp_int *b, mp_int *product)
+static mp_err rsa_primes_multiply(mp_int *a, mp_int *b, mp_int *product)
 {
 	mp_err err = MP_OKAY;
 
@@ -32,7 +32,7 @@ static mp_err multiply(mp_int *a, mp_int *b, mp_int *product)
 }
 
 /* Leaves the remainder in @a, and @b as it was. */
-static mp_err divide(mp_int *a, mp_int *b, mp_int *quotient)
+static mp_err rsa_primes_divide(mp_int *a, mp_int *b, mp_int *quotient)
 {
 	int shift = mp_count_bits(a) - mp_count_bits(b);
 	mp_err err = shift > 0 ? mp_mul_2d(b, shift, b) : MP_OKAY;
@@ -78,7 +78,7 @@ static mp_err square_root(mp_int *a, mp_int *root, mp_int *trial)
 	return err;
 }
 
-static mp_err require(bool condition)
+static mp_err rsa_primes_require(bool condition)
 {
 	return condition ? MP_OKAY : MP_VAL;
 }
@@ -89,26 +89,28 @@ static mp_err find_multiple(const struct ncr_params *key, mp_int *v)
 	return number_get(key, NCR_ATTR_RSA_N, &v[N]) ?:
 	       number_get(key, NCR_ATTR_RSA_E, &v[X]) ?:
 	       number_get(key, NCR_ATTR_RSA_D, &v[Y]) ?:
-	       multiply(&v[X], &v[Y], &v[R]) ?:
-	       require(mp_cmp_d(&v[R], 1) == MP_GT && mp_cmp_d(&v[N], 1) == MP_GT) ?:
+	       rsa_primes_multiply(&v[X], &v[Y], &v[R]) ?:
+	       rsa_primes_require(mp_cmp_d(&v[R], 1) == MP_GT && mp_cmp_d(&v[N], 1) == MP_GT) ?:
 	       mp_decr(&v[R]) ?: mp_copy(&v[R], &v[X]) ?: mp_sub_d(&v[N], 1, &v[Y]) ?:
-	       common_divisor(&v[X], &v[Y]) ?: multiply(&v[Y], &v[R], &v[A]);
+	       common_divisor(&v[X], &v[Y]) ?: rsa_primes_multiply(&v[Y], &v[R], &v[A]);
 }
 
 /* With A = Mn + r, B = (n - r) / (M + 1) + 1, which is p + q. */
 static mp_err find_sum(mp_int *v)
 {
-	return divide(&v[A], &v[N], &v[M]) ?: mp_sub(&v[N], &v[A], &v[A]) ?: mp_incr(&v[M]) ?:
-	       divide(&v[A], &v[M], &v[B]) ?: mp_incr(&v[B]);
+	return rsa_primes_divide(&v[A], &v[N], &v[M]) ?: mp_sub(&v[N], &v[A], &v[A]) ?:
+	       mp_incr(&v[M]) ?:
+	       rsa_primes_divide(&v[A], &v[M], &v[B]) ?: mp_incr(&v[B]);
 }
 
 /* The primes are the roots of x^2 - Bx + n. */
 static mp_err find_roots(struct ncr_params *key, mp_int *v)
 {
-	return mp_copy(&v[B], &v[X]) ?: mp_copy(&v[B], &v[Y]) ?: multiply(&v[X], &v[Y], &v[A]) ?:
+	return mp_copy(&v[B], &v[X]) ?: mp_copy(&v[B], &v[Y]) ?:
+	       rsa_primes_multiply(&v[X], &v[Y], &v[A]) ?:
 	       mp_mul_2d(&v[N], 2, &v[N]) ?: mp_sub(&v[A], &v[N], &v[A]) ?:
-	       require(!mp_isneg(&v[A])) ?: square_root(&v[A], &v[R], &v[X]) ?:
-	       require(mp_iszero(&v[A])) ?:
+	       rsa_primes_require(!mp_isneg(&v[A])) ?: square_root(&v[A], &v[R], &v[X]) ?:
+	       rsa_primes_require(mp_iszero(&v[A])) ?:
 	       mp_add(&v[B], &v[R], &v[X]) ?: mp_div_2(&v[X], &v[X]) ?:
 	       mp_sub(&v[B], &v[X], &v[Y]) ?:
 	       number_set(key, NCR_ATTR_RSA_P, &v[X]) ?: number_set(key, NCR_ATTR_RSA_Q, &v[Y]);

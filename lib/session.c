@@ -18,8 +18,8 @@ static void request_for_session(struct request *req, struct ncr *ncr, int sessio
 	request_put_handle(req, NCR_ATTR_SESSION, session);
 }
 
-static ssize_t transform(struct request *req, unsigned long command, const void *in, size_t len,
-			 void *out, size_t room)
+static ssize_t session_transform(struct request *req, unsigned long command, const void *in,
+				 size_t len, void *out, size_t room)
 {
 	if (len)
 		request_put_buffer(req, NCR_ATTR_INPUT, in, len);
@@ -36,7 +36,7 @@ ssize_t ncr_once(struct ncr *ncr, enum ncr_operation op, int key, const struct n
 	struct request req;
 
 	request_for_operation(&req, ncr, op, key, params);
-	return transform(&req, NCRIO_SESSION_ONCE, in, len, out, room);
+	return session_transform(&req, NCRIO_SESSION_ONCE, in, len, out, room);
 }
 
 int ncr_verify(struct ncr *ncr, int key, const struct ncr_params *params,
@@ -83,7 +83,7 @@ ssize_t ncr_session_update(struct ncr *ncr, int session, const void *in, size_t 
 	struct request req;
 
 	request_for_session(&req, ncr, session);
-	return transform(&req, NCRIO_SESSION_UPDATE, in, len, out, room);
+	return session_transform(&req, NCRIO_SESSION_UPDATE, in, len, out, room);
 }
 
 ssize_t ncr_session_final(struct ncr *ncr, int session, const void *in, size_t len,
@@ -92,7 +92,7 @@ ssize_t ncr_session_final(struct ncr *ncr, int session, const void *in, size_t l
 	struct request req;
 
 	request_for_session(&req, ncr, session);
-	return transform(&req, NCRIO_SESSION_FINAL, in, len, out, room);
+	return session_transform(&req, NCRIO_SESSION_FINAL, in, len, out, room);
 }
 
 int ncr_session_verify(struct ncr *ncr, int session, const void *sig, size_t sig_len)

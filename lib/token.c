@@ -43,7 +43,7 @@ const char *ncr_token_state_text(uint32_t state)
 	return find_state(state)->text;
 }
 
-static void start(struct request *req, struct ncr *ncr, enum ncr_attr attr, uint32_t value)
+static void token_start(struct request *req, struct ncr *ncr, enum ncr_attr attr, uint32_t value)
 {
 	request_init(req, ncr);
 	request_put_u32(req, attr, value);
@@ -53,7 +53,7 @@ static int send_u32(struct ncr *ncr, unsigned long command, enum ncr_attr attr, 
 {
 	struct request req;
 
-	start(&req, ncr, attr, value);
+	token_start(&req, ncr, attr, value);
 	return request_send(&req, command);
 }
 
@@ -61,7 +61,7 @@ int ncr_token_attach(struct ncr *ncr, const struct ncr_enrolment *enrolment)
 {
 	struct request req;
 
-	start(&req, ncr, NCR_ATTR_OWNER, enrolment->uid);
+	token_start(&req, ncr, NCR_ATTR_OWNER, enrolment->uid);
 	request_put_handle(&req, NCR_ATTR_KEY, enrolment->host_key);
 	request_put(&req, NCR_ATTR_CERTIFICATE, &enrolment->host_cert, sizeof(struct ncr_cert));
 	request_put(&req, NCR_ATTR_DOMAIN_KEY, enrolment->domain_key, NCR_WIRE_KEY_SIZE);
@@ -79,7 +79,7 @@ static int next_status(struct ncr *ncr, uint32_t first, struct ncr_token_status 
 {
 	struct request req;
 
-	start(&req, ncr, NCR_ATTR_TOKEN, first);
+	token_start(&req, ncr, NCR_ATTR_TOKEN, first);
 	request_put_output(&req, status, sizeof(*status));
 	return request_send(&req, NCRIO_TOKEN_STATUS);
 }
@@ -143,7 +143,7 @@ ssize_t ncr_token_list_keks(struct ncr *ncr, uint32_t token, struct ncr_kek_info
 	uint8_t *reply;
 	ssize_t len;
 
-	start(&req, ncr, NCR_ATTR_TOKEN, token);
+	token_start(&req, ncr, NCR_ATTR_TOKEN, token);
 	len = request_get_bytes(&req, NCRIO_TOKEN_LIST_KEKS, &reply);
 	*keks = (struct ncr_kek_info *)reply;
 	return len < 0 ? len : len / (ssize_t)sizeof(**keks);
@@ -154,7 +154,7 @@ ssize_t ncr_token_attest(struct ncr *ncr, uint32_t token, const void *message, s
 {
 	struct request req;
 
-	start(&req, ncr, NCR_ATTR_TOKEN, token);
+	token_start(&req, ncr, NCR_ATTR_TOKEN, token);
 	request_put_buffer(&req, NCR_ATTR_INPUT, message, len);
 	request_put_output(&req, reply, room);
 	return request_send(&req, NCRIO_TOKEN_ATTEST);

@@ -46,7 +46,7 @@ static bool is_plain(const uint8_t *text, size_t len)
 }
 
 /* Makes one shell word of printable ASCII from any bytes. A very long one is cut short. */
-static const char *quote(char word[MAX_WORD], const void *data, size_t len)
+static const char *access_quote(char word[MAX_WORD], const void *data, size_t len)
 {
 	const uint8_t *text = data;
 	int used;
@@ -73,7 +73,7 @@ static const char *caller_name(char word[MAX_WORD])
 
 	getpwuid_r(geteuid(), &entry, strings, sizeof(strings), &found);
 	if (found)
-		return quote(word, found->pw_name, strlen(found->pw_name));
+		return access_quote(word, found->pw_name, strlen(found->pw_name));
 	snprintf(word, MAX_WORD, "%u", geteuid());
 	return word;
 }
@@ -83,7 +83,7 @@ void access_explain(const struct ncr_store *store, const uint8_t *label, size_t 
 	char name[MAX_WORD], user[MAX_WORD], path[MAX_WORD], setting[2 * MAX_WORD] = "";
 	const char *where = store ? ncr_store_path(store) : NULL;
 
-	quote(name, label, len);
+	access_quote(name, label, len);
 	caller_name(user);
 	if (!where) {
 		log_message("user %s may not use the session key %s, which another user made",
@@ -92,7 +92,7 @@ void access_explain(const struct ncr_store *store, const uint8_t *label, size_t 
 	}
 	if (strcmp(where, NCR_SYSTEM_STORE) != 0)
 		snprintf(setting, sizeof(setting), "NCR_STORE=%s ",
-			 quote(path, where, strlen(where)));
+			 access_quote(path, where, strlen(where)));
 	log_message("user %s may not use the key %s, which is another user's; to hand it over, run as root: %sncrtool chown %s%s %s",
 		    user, name, setting, name[0] == '-' ? "-- " : "", name, user);
 }

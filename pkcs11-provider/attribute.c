@@ -228,8 +228,8 @@ CK_RV C_GetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_
 	return session_call(handle, read_all, object, attrs, count);
 }
 
-static CK_RV measure(struct p11_session *session __attribute__((unused)), CK_OBJECT_HANDLE handle,
-		     CK_ULONG *size)
+static CK_RV attribute_measure(struct p11_session *session __attribute__((unused)),
+			       CK_OBJECT_HANDLE handle, CK_ULONG *size)
 {
 	struct object *object scoped_object = NULL;
 	CK_RV rv = size ? handle_get(handle, &object) : CKR_ARGUMENTS_BAD;
@@ -255,5 +255,5 @@ static CK_RV measure(struct p11_session *session __attribute__((unused)), CK_OBJ
 
 CK_RV C_GetObjectSize(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ULONG *size)
 {
-	return session_call(handle, measure, object, size);
+	return session_call(handle, attribute_measure, object, size);
 }

@@ -105,7 +105,7 @@ CK_RV create_object(const struct p11_session *session, const struct template *te
 	return rv;
 }
 
-static void withdraw(struct object *const *objects, size_t count)
+static void create_withdraw(struct object *const *objects, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		handle_remove(objects[i]->handle);
@@ -135,7 +135,7 @@ CK_RV create_publish(struct object *const *objects, size_t count, CK_OBJECT_HAND
 	for (size_t i = 0; i < count && !rv; i++)
 		rv = handle_add(objects[i], &handles[i]);
 	if (rv)
-		withdraw(objects, count);
+		create_withdraw(objects, count);
 	return rv;
 }
 
@@ -208,8 +208,8 @@ static bool is_x509(const struct template *template)
 	       ncr_der_cert_field(der->pValue, der->ulValueLen, NCR_CERT_PUBLIC_KEY, &start) >= 0;
 }
 
-static CK_RV create(struct p11_session *session, const struct template *template,
-		    CK_OBJECT_HANDLE *handle)
+static CK_RV p11_create(struct p11_session *session, const struct template *template,
+			CK_OBJECT_HANDLE *handle)
 {
 	CK_OBJECT_CLASS class;
 	CK_RV rv;
@@ -235,5 +235,5 @@ static CK_RV create(struct p11_session *session, const struct template *template
 CK_RV C_CreateObject(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *attrs, CK_ULONG count,
 		     CK_OBJECT_HANDLE *object)
 {
-	return session_call(handle, create, TEMPLATE(attrs, count), object);
+	return session_call(handle, p11_create, TEMPLATE(attrs, count), object);
 }

@@ -44,7 +44,7 @@ static CK_RV add_result(struct search *search, CK_OBJECT_HANDLE handle)
 	return CKR_OK;
 }
 
-static bool matches(struct object *object, const struct template *template)
+static bool find_matches(struct object *object, const struct template *template)
 {
 	for (CK_ULONG i = 0; i < template->count; i++) {
 		if (!attribute_matches(object, &template->attrs[i]))
@@ -122,7 +122,7 @@ static void seal_if_clear(struct ncr_store *store, struct ncr_object *record)
 		log_message("cannot seal the data in %s: %s", ncr_object_path(record), ncr_error());
 }
 
-static CK_RV consider(struct query *query, struct ncr_object *record)
+static CK_RV find_consider(struct query *query, struct ncr_object *record)
 {
 	struct object *object scoped_object = NULL;
 	CK_OBJECT_HANDLE handle;
@@ -132,7 +132,7 @@ static CK_RV consider(struct query *query, struct ncr_object *record)
 	rv = object_from_store(query->store, record, &object);
 	if (rv)
 		return rv == CKR_OBJECT_HANDLE_INVALID ? CKR_OK : rv;
-	if (!matches(object, query->template) || !shown_in(object, query->session->slot))
+	if (!find_matches(object, query->template) || !shown_in(object, query->session->slot))
 		return CKR_OK;
 	if (object_has_secret(object) && !access_allowed(object->info)) {
 		query->withholder = query->store;
@@ -141,13 +141,13 @@ static CK_RV consider(struct query *query, struct ncr_object *record)
 	return handle_add(object, &handle) ?: add_result(&query->session->search, handle);
 }
 
-static int visit(void *arg, struct ncr_object *record, const char *path __attribute__((unused)),
-		 int error)
+static int find_visit(void *arg, struct ncr_object *record,
+		      const char *path __attribute__((unused)), int error)
 {
 	struct query *query = arg;
 
 	if (record)
-		query->rv = consider(query, record);
+		query->rv = find_consider(query, record);
 	else if (error == -ENOMEM)
 		query->rv = CKR_HOST_MEMORY;
 	else if (error != -EACCES)
@@ -214,7 +214,7 @@ static CK_RV search_stores(struct query *query)
 		query->store = stores[i];
 		err = ncr_store_find(stores[i], query->kind,
 				     bytes_of(query->label), length_of(query->label),
-				     bytes_of(query->id), length_of(query->id), visit, query);
+				     bytes_of(query->id), length_of(query->id), find_visit, query);
 		/* A store that is closed to the caller must not hide the one that is open. */
 		if (err == -EACCES)
 			log_message("%s", ncr_error());
@@ -233,7 +233,7 @@ static CK_RV search_sessions(struct query *query)
 	for (ssize_t i = 0; i < count; i++) {
 		struct object *object scoped_object = objects[i];
 
-		if (!rv && matches(object, query->template) &&
+		if (!rv && find_matches(object, query->template) &&
 		    (!object_has_secret(object) || access_allowed(object->info)))
 			rv = add_result(&query->session->search, object->handle);
 	}
@@ -241,7 +241,7 @@ static CK_RV search_sessions(struct query *query)
 	return rv;
 }
 
-static CK_RV run(struct p11_session *session, const struct template *template)
+static CK_RV find_run(struct p11_session *session, const struct template *template)
 {
 	struct query query = {
 		.session = session,
@@ -264,13 +264,13 @@ static CK_RV run(struct p11_session *session, const struct template *template)
 	return rv;
 }
 
-static CK_RV start(struct p11_session *session, const struct template *template)
+static CK_RV find_start(struct p11_session *session, const struct template *template)
 {
 	CK_RV rv;
 
 	if (session->search.active)
 		return CKR_OPERATION_ACTIVE;
-	rv = template_readable(template) ?: run(session, template);
+	rv = template_readable(template) ?: find_run(session, template);
 	if (rv)
 		find_end(&session->search);
 	else
@@ -278,8 +278,8 @@ static CK_RV start(struct p11_session *session, const struct template *template)
 	return rv;
 }
 
-static CK_RV next(struct p11_session *session, CK_OBJECT_HANDLE *handles, CK_ULONG max,
-		  CK_ULONG *count)
+static CK_RV find_next(struct p11_session *session, CK_OBJECT_HANDLE *handles, CK_ULONG max,
+		       CK_ULONG *count)
 {
 	struct search *search = &session->search;
 
@@ -292,7 +292,7 @@ static CK_RV next(struct p11_session *session, CK_OBJECT_HANDLE *handles, CK_ULO
 	return CKR_OK;
 }
 
-static CK_RV finish(struct p11_session *session)
+static CK_RV find_finish(struct p11_session *session)
 {
 	if (!session->search.active)
 		return CKR_OPERATION_NOT_INITIALIZED;
@@ -302,16 +302,16 @@ static CK_RV finish(struct p11_session *session)
 
 CK_RV C_FindObjectsInit(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *attrs, CK_ULONG count)
 {
-	return session_call(handle, start, TEMPLATE(attrs, count));
+	return session_call(handle, find_start, TEMPLATE(attrs, count));
 }
 
 CK_RV C_FindObjects(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE *objects, CK_ULONG max,
 		    CK_ULONG *count)
 {
-	return session_call(handle, next, objects, max, count);
+	return session_call(handle, find_next, objects, max, count);
 }
 
 CK_RV C_FindObjectsFinal(CK_SESSION_HANDLE handle)
 {
-	return session_call(handle, finish);
+	return session_call(handle, find_finish);
 }

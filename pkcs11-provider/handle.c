@@ -33,7 +33,7 @@ static struct object_list *list_of(const struct object *object)
 	return object->store ? &stored : &transient;
 }
 
-static struct object *insert(struct object *object)
+static struct object *handle_insert(struct object *object)
 {
 	struct object **node;
 
@@ -53,7 +53,7 @@ static struct object *insert(struct object *object)
 	return object;
 }
 
-static void drop(struct object *object)
+static void handle_drop(struct object *object)
 {
 	table_remove(&table, object->handle);
 	if (object->store)
@@ -62,7 +62,7 @@ static void drop(struct object *object)
 	object_put(object);
 }
 
-static void substitute(struct object *old, struct object *new)
+static void handle_substitute(struct object *old, struct object *new)
 {
 	table_set(&table, old->handle, object_get(new));
 	if (old->store)
@@ -72,15 +72,15 @@ static void substitute(struct object *old, struct object *new)
 	object_put(old);
 }
 
-static bool claim(void *object)
+static bool handle_claim(void *object)
 {
 	return object_get(object);
 }
 
 /* A reference, for which the lock is needed only while the handle's object is being changed. */
-static struct object *follow(CK_OBJECT_HANDLE handle)
+static struct object *handle_follow(CK_OBJECT_HANDLE handle)
 {
-	struct object *object = table_claim(&table, handle, claim);
+	struct object *object = table_claim(&table, handle, handle_claim);
 
 	if (object)
 		return object;
@@ -97,7 +97,7 @@ CK_RV handle_add(struct object *object, CK_OBJECT_HANDLE *handle)
 	const struct object *listed;
 
 	module_lock();
-	listed = insert(object);
+	listed = handle_insert(object);
 	if (listed)
 		*handle = listed->handle;
 	module_unlock();
@@ -116,7 +116,7 @@ bool handle_replace(struct object *old, struct object *new)
 	module_lock();
 	current = table_get(&table, old->handle) == old;
 	if (current)
-		substitute(old, new);
+		handle_substitute(old, new);
 	module_unlock();
 	return current;
 }
@@ -128,7 +128,7 @@ void handle_remove(CK_OBJECT_HANDLE handle)
 	module_lock();
 	object = table_get(&table, handle);
 	if (object)
-		drop(object);
+		handle_drop(object);
 	module_unlock();
 }
 
@@ -153,7 +153,7 @@ static CK_RV find_newer(struct object *old, struct object **new)
 
 CK_RV handle_get(CK_OBJECT_HANDLE handle, struct object **object)
 {
-	struct object *old scoped_object = follow(handle);
+	struct object *old scoped_object = handle_follow(handle);
 	struct object *new = NULL;
 	CK_RV rv;
 
@@ -202,7 +202,7 @@ ssize_t handle_session_objects(CK_SLOT_ID slot, struct object ***objects)
 }
 
 /* The stored object that was checked longest ago, which moves to the back of the queue. */
-static struct object *rotate(void)
+static struct object *handle_rotate(void)
 {
 	struct object *object;
 
@@ -220,7 +220,7 @@ static struct object *rotate(void)
 void handle_sweep(void)
 {
 	for (int i = 0; i < SWEEP_STEP; i++) {
-		struct object *object scoped_object = rotate();
+		struct object *object scoped_object = handle_rotate();
 		struct ncr_object *record = NULL;
 
 		if (object && ncr_store_refresh(object->store, object->record, &record) == -ENOENT)
@@ -255,14 +255,14 @@ void handle_drop_session(CK_SESSION_HANDLE session)
 	for (object = TAILQ_FIRST(&transient); object; object = next) {
 		next = TAILQ_NEXT(object, link);
 		if (object->session == session)
-			drop(object);
+			handle_drop(object);
 	}
 }
 
 void handle_drop_all(void)
 {
 	while (!TAILQ_EMPTY(&stored))
-		drop(TAILQ_FIRST(&stored));
+		handle_drop(TAILQ_FIRST(&stored));
 }
 
 void handle_inherit(void)

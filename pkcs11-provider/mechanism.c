@@ -114,7 +114,7 @@ bool mechanism_legacy_on(void)
 	return !ncr_status(module_ncr(), &status) && ncr_params_get_u32(status, NCR_ATTR_LEGACY);
 }
 
-static size_t append(CK_MECHANISM_TYPE *list, size_t count, const struct mechanism *row)
+static size_t mechanism_append(CK_MECHANISM_TYPE *list, size_t count, const struct mechanism *row)
 {
 	if (!count || list[count - 1] != row->type)
 		list[count++] = row->type;
@@ -128,7 +128,7 @@ size_t mechanism_list(CK_MECHANISM_TYPE list[MAX_MECHANISMS])
 
 	for_each_mechanism(row) {
 		if (legacy_on || !is_legacy(row))
-			count = append(list, count, row);
+			count = mechanism_append(list, count, row);
 	}
 	return count;
 }
@@ -150,7 +150,7 @@ size_t mechanism_list_for(const struct object *key, CK_MECHANISM_TYPE list[MAX_M
 	for_each_mechanism(row) {
 		if ((row->types & BIT(key->type)) && !(row->flags & MAKE) &&
 		    mechanism_within_limits(row, key))
-			count = append(list, count, row);
+			count = mechanism_append(list, count, row);
 	}
 	return count;
 }

@@ -26,8 +26,8 @@ static CK_RV changed_key(struct object *old, const struct template *template, bo
 }
 
 /* What a changed object is made of, as create_from_record() takes it. */
-static CK_RV apply(struct object *old, const struct template *template, bool token,
-		   struct ncr_object **record, int *key)
+static CK_RV modify_apply(struct object *old, const struct template *template, bool token,
+			  struct ncr_object **record, int *key)
 {
 	CK_RV rv;
 
@@ -54,8 +54,8 @@ static CK_RV check_permitted(const struct p11_session *session, struct object *o
 	return attribute_is_true(object, permission) ? CKR_OK : CKR_ACTION_PROHIBITED;
 }
 
-static CK_RV copy(struct p11_session *session, CK_OBJECT_HANDLE handle,
-		  const struct template *template, CK_OBJECT_HANDLE *copied)
+static CK_RV modify_copy(struct p11_session *session, CK_OBJECT_HANDLE handle,
+			 const struct template *template, CK_OBJECT_HANDLE *copied)
 {
 	struct object *old scoped_object = NULL, *new scoped_object = NULL;
 	struct ncr_object *record;
@@ -69,7 +69,7 @@ static CK_RV copy(struct p11_session *session, CK_OBJECT_HANDLE handle,
 	token = template_bool(template, CKA_TOKEN, old->store);
 	return check_permitted(session, old, token, CKA_COPYABLE) ?:
 	       template_check_change(template, FOR_COPY, old) ?:
-	       apply(old, template, token, &record, &key) ?:
+	       modify_apply(old, template, token, &record, &key) ?:
 	       create_from_record(session, token, record, key, &new) ?:
 	       create_publish(&new, 1, copied);
 }
@@ -77,11 +77,11 @@ static CK_RV copy(struct p11_session *session, CK_OBJECT_HANDLE handle,
 CK_RV C_CopyObject(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ATTRIBUTE *attrs,
 		   CK_ULONG count, CK_OBJECT_HANDLE *copied)
 {
-	return session_call(handle, copy, object, TEMPLATE(attrs, count), copied);
+	return session_call(handle, modify_copy, object, TEMPLATE(attrs, count), copied);
 }
 
 /* The next use of the handle reads the new version, as it would another process's. */
-static CK_RV rewrite(const struct object *old, struct ncr_object *record, int key)
+static CK_RV modify_rewrite(const struct object *old, struct ncr_object *record, int key)
 {
 	CK_RV rv = create_seal_data(record);
 
@@ -109,16 +109,16 @@ static CK_RV try_set(const struct p11_session *session, CK_OBJECT_HANDLE handle,
 	rv = handle_get(handle, &old) ?:
 	     check_permitted(session, old, old->store, CKA_MODIFIABLE) ?:
 	     template_check_change(template, FOR_SET, old) ?:
-	     apply(old, template, old->store, &record, &key);
+	     modify_apply(old, template, old->store, &record, &key);
 	if (rv)
 		return rv;
 	if (old->store)
-		return rewrite(old, record, key);
+		return modify_rewrite(old, record, key);
 	return object_new(record, key, &new) ?: handle_replace(old, new) ? CKR_OK : CKR_LOST_RACE;
 }
 
-static CK_RV set(struct p11_session *session, CK_OBJECT_HANDLE handle,
-		 const struct template *template)
+static CK_RV modify_set(struct p11_session *session, CK_OBJECT_HANDLE handle,
+			const struct template *template)
 {
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		CK_RV rv = template_readable(template) ?: try_set(session, handle, template);
@@ -132,10 +132,10 @@ static CK_RV set(struct p11_session *session, CK_OBJECT_HANDLE handle,
 CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_ATTRIBUTE *attrs,
 			  CK_ULONG count)
 {
-	return session_call(handle, set, object, TEMPLATE(attrs, count));
+	return session_call(handle, modify_set, object, TEMPLATE(attrs, count));
 }
 
-static CK_RV destroy(struct p11_session *session, CK_OBJECT_HANDLE handle)
+static CK_RV modify_destroy(struct p11_session *session, CK_OBJECT_HANDLE handle)
 {
 	struct object *object scoped_object = NULL;
 	CK_RV rv = handle_get(handle, &object) ?:
@@ -150,5 +150,5 @@ static CK_RV destroy(struct p11_session *session, CK_OBJECT_HANDLE handle)
 
 CK_RV C_DestroyObject(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object)
 {
-	return session_call(handle, destroy, object);
+	return session_call(handle, modify_destroy, object);
 }

@@ -133,7 +133,7 @@ static bool arguments_valid(const CK_C_INITIALIZE_ARGS *args)
 	return !args->pReserved && (given == 0 || given == 4);
 }
 
-static CK_RV start(void)
+static CK_RV module_start(void)
 {
 	CK_RV rv;
 
@@ -167,7 +167,7 @@ CK_RV C_Initialize(void *args)
 		return CKR_HOST_MEMORY;
 
 	module_lock();
-	rv = start();
+	rv = module_start();
 	module_unlock();
 	return rv;
 }

@@ -40,7 +40,7 @@ static bool classify_key(struct object *object)
 	return purpose == NCR_PURPOSE_GENERAL || purpose == NCR_PURPOSE_WRAPPING;
 }
 
-static bool classify(struct object *object)
+static bool object_classify(struct object *object)
 {
 	while (object_kind(object->class) != ncr_object_kind(object->record)) {
 		if (++object->class == ARRAY_SIZE(kinds))
@@ -77,7 +77,7 @@ CK_RV object_new(struct ncr_object *record, int key, struct object **made)
 
 	if (key)
 		rv = error_code(ncr_key_info(module_ncr(), key, &object->own_info), IN_LOAD);
-	if (!rv && !classify(object))
+	if (!rv && !object_classify(object))
 		rv = CKR_OBJECT_HANDLE_INVALID;
 	if (rv)
 		object_free(object);

@@ -22,7 +22,7 @@ static const CK_FLAGS function_of[] = {
 };
 
 /* Returns @rv. */
-static CK_RV end(struct operation *op, CK_RV rv)
+static CK_RV operation_end(struct operation *op, CK_RV rv)
 {
 	if (op->kernel)
 		ncr_session_abort(module_ncr(), op->kernel);
@@ -38,7 +38,7 @@ static struct operation *operation_of(struct p11_session *session, enum ncr_oper
 	struct operation *op = &session->operations[kind - 1];
 
 	if (op->lost)
-		end(op, CKR_OK);
+		operation_end(op, CKR_OK);
 	return op;
 }
 
@@ -46,7 +46,7 @@ void operation_cancel(struct p11_session *session, CK_FLAGS functions)
 {
 	for (int i = 0; i < OPERATION_COUNT; i++) {
 		if (function_of[session->operations[i].kind] & functions)
-			end(&session->operations[i], CKR_OK);
+			operation_end(&session->operations[i], CKR_OK);
 	}
 }
 
@@ -76,15 +76,15 @@ CK_RV operation_init(struct p11_session *session, enum ncr_operation kind,
 	CK_RV rv;
 
 	if (!mechanism)
-		return end(op, CKR_OK);
+		return operation_end(op, CKR_OK);
 	if (op->kind)
 		return CKR_OPERATION_ACTIVE;
 	op->kind = kind;
 	rv = request_prepare(&op->request, function_of[kind], mechanism, key);
-	return rv ? end(op, rv) : CKR_OK;
+	return rv ? operation_end(op, rv) : CKR_OK;
 }
 
-static CK_RV code(const struct operation *op, long result)
+static CK_RV operation_code(const struct operation *op, long result)
 {
 	if (result >= 0)
 		return CKR_OK;
@@ -93,7 +93,7 @@ static CK_RV code(const struct operation *op, long result)
 }
 
 /* Checks that the operation can take this step with this input, and readies the kernel. */
-static CK_RV prepare(struct operation *op, enum step step, const void *in, CK_ULONG len)
+static CK_RV operation_prepare(struct operation *op, enum step step, const void *in, CK_ULONG len)
 {
 	int kernel;
 
@@ -109,12 +109,12 @@ static CK_RV prepare(struct operation *op, enum step step, const void *in, CK_UL
 	kernel = ncr_session_init(module_ncr(), op->kind, op->request.key, op->request.params);
 	if (kernel > 0)
 		op->kernel = kernel;
-	return code(op, kernel);
+	return operation_code(op, kernel);
 }
 
 /* With a NULL @out, does nothing and returns the room that the kernel wants. */
-static ssize_t call(struct operation *op, enum step step, const struct io *io, void *out,
-		    size_t room)
+static ssize_t operation_call(struct operation *op, enum step step, const struct io *io, void *out,
+			      size_t room)
 {
 	const struct request *request = &op->request;
 	ssize_t result;
@@ -142,13 +142,13 @@ static ssize_t call_into_buffer(struct operation *op, enum step step, struct io 
 	ssize_t result;
 
 	if (in == out || !io.len || (in < out ? out - in >= io.len : in - out >= room))
-		return call(op, step, &io, io.out, room);
+		return operation_call(op, step, &io, io.out, room);
 
 	copy = io.len <= NCR_MAX_BUFFER ? malloc(io.len) : NULL;
 	if (!copy)
 		return -ENOMEM;
 	io.in = memcpy(copy, io.in, io.len);
-	result = call(op, step, &io, io.out, room);
+	result = operation_call(op, step, &io, io.out, room);
 	ncr_free(copy);
 	return result;
 }
@@ -166,8 +166,8 @@ static CK_RV decrypt_aside(struct operation *op, enum step step, const struct io
 
 	if (!plain)
 		return CKR_HOST_MEMORY;
-	len = call(op, step, io, plain, bound);
-	rv = code(op, len) ?: output_array(io->out, io->room, plain, len, 1);
+	len = operation_call(op, step, io, plain, bound);
+	rv = operation_code(op, len) ?: output_array(io->out, io->room, plain, len, 1);
 	if (rv == CKR_BUFFER_TOO_SMALL && step == STEP_FINAL) {
 		op->held = plain;
 		op->held_len = len;
@@ -178,7 +178,7 @@ static CK_RV decrypt_aside(struct operation *op, enum step step, const struct io
 	return rv;
 }
 
-static CK_RV produce(struct operation *op, enum step step, const struct io *io)
+static CK_RV produce_operation(struct operation *op, enum step step, const struct io *io)
 {
 	ssize_t len = -ERANGE;
 
@@ -191,12 +191,12 @@ static CK_RV produce(struct operation *op, enum step step, const struct io *io)
 	if (len != -ERANGE) {
 		if (len >= 0)
 			*io->room = len;
-		return code(op, len);
+		return operation_code(op, len);
 	}
 
-	len = call(op, step, io, NULL, 0);
+	len = operation_call(op, step, io, NULL, 0);
 	if (len < 0)
-		return code(op, len);
+		return operation_code(op, len);
 	if (io->out && op->kind == NCR_OP_DECRYPT && step != STEP_UPDATE)
 		return decrypt_aside(op, step, io, len);
 	*io->room = len;
@@ -207,18 +207,18 @@ static CK_RV produce(struct operation *op, enum step step, const struct io *io)
 static CK_RV go_on(struct operation *op, CK_RV rv)
 {
 	op->in_parts = true;
-	return rv ? end(op, rv) : CKR_OK;
+	return rv ? operation_end(op, rv) : CKR_OK;
 }
 
 CK_RV operation_produce(struct p11_session *session, enum ncr_operation kind, enum step step,
 			struct io io)
 {
 	struct operation *op = operation_of(session, kind);
-	CK_RV rv = prepare(op, step, io.in, io.len) ?: produce(op, step, &io);
+	CK_RV rv = operation_prepare(op, step, io.in, io.len) ?: produce_operation(op, step, &io);
 
 	if (rv == CKR_BUFFER_TOO_SMALL || (!rv && !io.out))
 		return rv;
-	return step == STEP_UPDATE ? go_on(op, rv) : end(op, rv);
+	return step == STEP_UPDATE ? go_on(op, rv) : operation_end(op, rv);
 }
 
 CK_RV operation_absorb(struct p11_session *session, enum ncr_operation kind, const CK_BYTE *in,
@@ -226,8 +226,8 @@ CK_RV operation_absorb(struct p11_session *session, enum ncr_operation kind, con
 {
 	struct operation *op = operation_of(session, kind);
 
-	return go_on(op, prepare(op, STEP_UPDATE, in, len) ?:
-			 code(op, ncr_session_absorb(module_ncr(), op->kernel, in, len)));
+	return go_on(op, operation_prepare(op, STEP_UPDATE, in, len) ?:
+			 operation_code(op, ncr_session_absorb(module_ncr(), op->kernel, in, len)));
 }
 
 static CK_RV absorb_key(const struct operation *op, CK_OBJECT_HANDLE handle)
@@ -249,11 +249,11 @@ CK_RV operation_absorb_key(struct p11_session *session, CK_OBJECT_HANDLE key)
 {
 	struct operation *op = operation_of(session, NCR_OP_DIGEST);
 
-	return go_on(op, prepare(op, STEP_UPDATE, NULL, 0) ?: absorb_key(op, key));
+	return go_on(op, operation_prepare(op, STEP_UPDATE, NULL, 0) ?: absorb_key(op, key));
 }
 
-static CK_RV verify(struct operation *op, enum step step, const struct io *io, const CK_BYTE *sig,
-		    CK_ULONG sig_len)
+static CK_RV verify_operation(struct operation *op, enum step step, const struct io *io,
+			      const CK_BYTE *sig, CK_ULONG sig_len)
 {
 	const struct request *request = &op->request;
 	int err;
@@ -263,13 +263,13 @@ static CK_RV verify(struct operation *op, enum step step, const struct io *io, c
 	if (sig_len != parameter_signature_size(request->params, request->object))
 		return CKR_SIGNATURE_LEN_RANGE;
 	if (step == STEP_ONCE)
-		return code(op, ncr_verify(module_ncr(), request->key, request->params, io->in,
-					   io->len, sig, sig_len));
+		return operation_code(op, ncr_verify(module_ncr(), request->key, request->params,
+						     io->in, io->len, sig, sig_len));
 
 	err = ncr_session_verify(module_ncr(), op->kernel, sig, sig_len);
 	if (!err || err == -EKEYREJECTED)
 		op->kernel = 0;
-	return code(op, err);
+	return operation_code(op, err);
 }
 
 CK_RV operation_verify(struct p11_session *session, enum step step, struct io io,
@@ -277,5 +277,6 @@ CK_RV operation_verify(struct p11_session *session, enum step step, struct io io
 {
 	struct operation *op = operation_of(session, NCR_OP_VERIFY);
 
-	return end(op, prepare(op, step, io.in, io.len) ?: verify(op, step, &io, sig, sig_len));
+	return operation_end(op, operation_prepare(op, step, io.in, io.len) ?:
+			     verify_operation(op, step, &io, sig, sig_len));
 }

@@ -22,7 +22,7 @@ static unsigned int waiters;
 static int stop_fd = -1;	/* open while there are waiters */
 
 /* Root with no token of its own goes by everyone's: it loads keys for a server's workers. */
-static struct sighting look(struct ncr *ncr)
+static struct sighting presence_look_again(struct ncr *ncr)
 {
 	struct sighting own = {}, others = {};
 	struct ncr_token_status *tokens;
@@ -42,7 +42,7 @@ static struct sighting look(struct ncr *ncr)
 
 bool presence_check(void)
 {
-	return look(module_ncr()).present;
+	return presence_look_again(module_ncr()).present;
 }
 
 /* The module's own connection is made at its first use, which reports what is wrong. */
@@ -50,7 +50,7 @@ void presence_start(void)
 {
 	struct ncr *ncr;
 
-	last = ncr_open(&ncr) ? (struct sighting){} : look(ncr);
+	last = ncr_open(&ncr) ? (struct sighting){} : presence_look_again(ncr);
 	ncr_close(ncr);
 	pending = 0;
 }
@@ -72,7 +72,7 @@ void presence_inherit(void)
 
 static CK_RV take_event(CK_SLOT_ID *slot)
 {
-	struct sighting now = look(module_ncr());
+	struct sighting now = presence_look_again(module_ncr());
 
 	if (now.present != last.present || now.sessions > last.sessions)
 		pending = BIT(SLOT_GATED) | BIT(SLOT_GATED_EXTRA);

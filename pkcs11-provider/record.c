@@ -29,7 +29,7 @@ struct cursor {
 	size_t len;
 };
 
-static struct cursor first(const struct ncr_object *record)
+static struct cursor record_first(const struct ncr_object *record)
 {
 	struct cursor cursor = {};
 
@@ -41,7 +41,7 @@ static struct cursor first(const struct ncr_object *record)
 	return cursor;
 }
 
-static bool advance(struct cursor *cursor)
+static bool record_advance(struct cursor *cursor)
 {
 	struct header header;
 
@@ -60,12 +60,12 @@ static bool advance(struct cursor *cursor)
 
 bool record_valid(const struct ncr_object *record)
 {
-	struct cursor cursor = first(record);
+	struct cursor cursor = record_first(record);
 
 	if (cursor.left && *ncr_object_get(record, NCR_FIELD_PKCS11, NULL) != RECORD_VERSION)
 		return false;
 	while (cursor.left) {
-		if (!advance(&cursor))
+		if (!record_advance(&cursor))
 			return false;
 	}
 	return true;
@@ -73,9 +73,9 @@ bool record_valid(const struct ncr_object *record)
 
 const uint8_t *record_get(const struct ncr_object *record, CK_ATTRIBUTE_TYPE type, size_t *len)
 {
-	struct cursor cursor = first(record);
+	struct cursor cursor = record_first(record);
 
-	while (advance(&cursor)) {
+	while (record_advance(&cursor)) {
 		if (cursor.type == type) {
 			*len = cursor.len;
 			return cursor.data;
@@ -84,7 +84,7 @@ const uint8_t *record_get(const struct ncr_object *record, CK_ATTRIBUTE_TYPE typ
 	return NULL;
 }
 
-static uint8_t *append(uint8_t *end, CK_ATTRIBUTE_TYPE type, const void *data, size_t len)
+static uint8_t *record_append(uint8_t *end, CK_ATTRIBUTE_TYPE type, const void *data, size_t len)
 {
 	struct header header = { htobe32(type), htobe32(len) };
 
@@ -94,7 +94,7 @@ static uint8_t *append(uint8_t *end, CK_ATTRIBUTE_TYPE type, const void *data, s
 
 CK_RV record_set(struct ncr_object *record, CK_ATTRIBUTE_TYPE type, const void *data, size_t len)
 {
-	struct cursor cursor = first(record);
+	struct cursor cursor = record_first(record);
 	uint8_t *field, *end;
 	int err;
 
@@ -105,10 +105,10 @@ CK_RV record_set(struct ncr_object *record, CK_ATTRIBUTE_TYPE type, const void *
 		return CKR_HOST_MEMORY;
 
 	field[0] = RECORD_VERSION;
-	end = append(field + 1, type, data, len);
-	while (advance(&cursor)) {
+	end = record_append(field + 1, type, data, len);
+	while (record_advance(&cursor)) {
 		if (cursor.type != type)
-			end = append(end, cursor.type, cursor.data, cursor.len);
+			end = record_append(end, cursor.type, cursor.data, cursor.len);
 	}
 	err = ncr_object_set(record, NCR_FIELD_PKCS11, field, end - field);
 	free(field);

@@ -21,7 +21,7 @@ static bool claim_if_idle(void *item)
 }
 
 /* Takes the session once no thread is in it. NULL if it does not exist, or no longer does. */
-static struct p11_session *await(CK_SESSION_HANDLE handle)
+static struct p11_session *session_await(CK_SESSION_HANDLE handle)
 {
 	for (;;) {
 		struct p11_session *session = table_get(&table, handle);
@@ -43,7 +43,7 @@ CK_RV session_enter(CK_SESSION_HANDLE handle, struct p11_session **session)
 	rv = module_enter();
 	if (rv)
 		return rv;
-	*session = await(handle);
+	*session = session_await(handle);
 	module_unlock();
 	return *session ? CKR_OK : CKR_SESSION_HANDLE_INVALID;
 }
@@ -101,7 +101,7 @@ CK_RV C_OpenSession(CK_SLOT_ID slot, CK_FLAGS flags, void *application __attribu
 }
 
 /* @flags name operations as they do in a mechanism's description. */
-static CK_RV cancel(struct p11_session *session, CK_FLAGS flags)
+static CK_RV cancel_session(struct p11_session *session, CK_FLAGS flags)
 {
 	operation_cancel(session, flags);
 	if (flags & CKF_FIND_OBJECTS)
@@ -111,12 +111,12 @@ static CK_RV cancel(struct p11_session *session, CK_FLAGS flags)
 
 CK_RV C_SessionCancel(CK_SESSION_HANDLE handle, CK_FLAGS flags)
 {
-	return session_call(handle, cancel, flags);
+	return session_call(handle, cancel_session, flags);
 }
 
 static CK_RV close_session(CK_SESSION_HANDLE handle)
 {
-	struct p11_session *session = await(handle);
+	struct p11_session *session = session_await(handle);
 	struct token *token;
 
 	if (!session)
@@ -128,7 +128,7 @@ static CK_RV close_session(CK_SESSION_HANDLE handle)
 
 	table_remove(&table, handle);
 	LIST_REMOVE(session, link);
-	cancel(session, ~0UL);
+	cancel_session(session, ~0UL);
 	handle_drop_session(handle);
 	free(session);
 	return CKR_OK;
@@ -197,7 +197,7 @@ void session_inherit_all(void)
 	}
 }
 
-static CK_RV describe(struct p11_session *session, CK_SESSION_INFO *info)
+static CK_RV session_describe(struct p11_session *session, CK_SESSION_INFO *info)
 {
 	struct token token;
 
@@ -222,5 +222,5 @@ static CK_RV describe(struct p11_session *session, CK_SESSION_INFO *info)
 
 CK_RV C_GetSessionInfo(CK_SESSION_HANDLE handle, CK_SESSION_INFO *info)
 {
-	return session_call(handle, describe, info);
+	return session_call(handle, session_describe, info);
 }

@@ -62,7 +62,7 @@ void stores_close(void)
 	view_count = 0;
 }
 
-static struct ncr_store *intern(struct ncr_store *store)
+static struct ncr_store *stores_intern(struct ncr_store *store)
 {
 	for (size_t i = 0; i < opened_count; i++) {
 		if (strcmp(ncr_store_path(opened[i]), ncr_store_path(store)) == 0) {
@@ -89,7 +89,7 @@ static int open_view(uid_t uid)
 	if (count < 0)
 		return count;
 	for (int i = 0; i < count; i++)
-		view[i] = intern(view[i]);
+		view[i] = stores_intern(view[i]);
 	view_uid = uid;
 	view_count = count;
 	return count;

@@ -88,7 +88,7 @@ CK_ULONG table_reserve(struct table *table)
 }
 
 /* It sleeps, since yielding would not let a claimer of lower priority finish. */
-static void empty(struct table_seat *seat)
+static void table_empty(struct table_seat *seat)
 {
 	seat->item = NULL;
 	while (seat->claimers)
@@ -99,7 +99,7 @@ void table_set(struct table *table, CK_ULONG handle, void *item)
 {
 	struct table_seat *seat = seat_of(table, handle);
 
-	empty(seat);
+	table_empty(seat);
 	seat->item = item;
 }
 
@@ -107,7 +107,7 @@ void table_remove(struct table *table, CK_ULONG handle)
 {
 	struct table_seat *seat = seat_of(table, handle);
 
-	empty(seat);
+	table_empty(seat);
 	/* A seat that has run out of handles is retired. */
 	if (__builtin_add_overflow(handle, INDEX_MASK + 1, &handle))
 		return;

@@ -191,7 +191,8 @@ CK_RV template_check_change(const struct template *template, enum template_purpo
 	return CKR_OK;
 }
 
-static CK_RV keep(const struct attribute *row, const CK_ATTRIBUTE *attr, struct ncr_object *record)
+static CK_RV template_keep(const struct attribute *row, const CK_ATTRIBUTE *attr,
+			   struct ncr_object *record)
 {
 	if (row->rules & RULE_FIELD)
 		return error_code(ncr_object_set(record, row->arg, attr->pValue, attr->ulValueLen),
@@ -211,7 +212,7 @@ CK_RV template_to_record(const struct template *template, CK_OBJECT_CLASS class,
 {
 	for_each_attr(attr, template) {
 		const struct attribute *row = attribute_find(attr->type, class, type);
-		CK_RV rv = row ? keep(row, attr, record) : CKR_TEMPLATE_INCONSISTENT;
+		CK_RV rv = row ? template_keep(row, attr, record) : CKR_TEMPLATE_INCONSISTENT;
 
 		if (rv)
 			return rv;

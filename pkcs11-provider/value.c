@@ -179,7 +179,7 @@ CK_RV value_size(struct object *object, CK_ULONG arg, struct value *value)
 	return value_number(object, ncr_params_get_u32(object->info, NCR_ATTR_BITS) / arg, value);
 }
 
-static CK_RV component(const struct ncr_params *key, enum ncr_attr attr, struct value *value)
+static CK_RV value_component(const struct ncr_params *key, enum ncr_attr attr, struct value *value)
 {
 	value->data = ncr_params_get(key, attr, &value->len);
 	return value->data ? CKR_OK : CKR_ATTRIBUTE_TYPE_INVALID;
@@ -187,7 +187,7 @@ static CK_RV component(const struct ncr_params *key, enum ncr_attr attr, struct 
 
 CK_RV value_public(struct object *object, CK_ULONG arg, struct value *value)
 {
-	return component(object->info, arg, value);
+	return value_component(object->info, arg, value);
 }
 
 CK_RV value_secret(struct object *object, CK_ULONG arg, struct value *value)
@@ -202,11 +202,11 @@ CK_RV value_secret(struct object *object, CK_ULONG arg, struct value *value)
 	     object_error(object, ncr_key_export(module_ncr(), key, &value->secret), IN_LOAD);
 	if (rv)
 		return rv == CKR_KEY_FUNCTION_NOT_PERMITTED ? CKR_ATTRIBUTE_SENSITIVE : rv;
-	return component(value->secret, arg, value);
+	return value_component(value->secret, arg, value);
 }
 
 /* Takes what one of libncr's encoders made. */
-static CK_RV encoded(struct value *value, uint8_t *der, ssize_t len)
+static CK_RV value_encoded(struct value *value, uint8_t *der, ssize_t len)
 {
 	if (len == -ENOPKG)
 		return value_empty(NULL, 0, value);
@@ -222,7 +222,7 @@ CK_RV value_public_key_info(struct object *object, CK_ULONG arg, struct value *v
 	uint8_t *der = NULL;
 	ssize_t len = ncr_der_encode_public(object->info, &der);
 
-	return encoded(value, der, len);
+	return value_encoded(value, der, len);
 }
 
 CK_RV value_curve(struct object *object, CK_ULONG arg, struct value *value)
@@ -230,12 +230,12 @@ CK_RV value_curve(struct object *object, CK_ULONG arg, struct value *value)
 	uint8_t *der = NULL;
 	ssize_t len = ncr_der_encode_curve(object->type, &der);
 
-	return encoded(value, der, len);
+	return value_encoded(value, der, len);
 }
 
 CK_RV value_point(struct object *object, CK_ULONG arg, struct value *value)
 {
-	CK_RV rv = component(object->info, NCR_ATTR_PUBLIC, value);
+	CK_RV rv = value_component(object->info, NCR_ATTR_PUBLIC, value);
 	size_t header;
 
 	if (rv || value->len > UINT8_MAX)

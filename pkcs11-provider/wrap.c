@@ -22,9 +22,9 @@ static CK_RV check_wrappable(struct object *object, struct object *wrapper)
 	return CKR_OK;
 }
 
-static CK_RV wrap(struct p11_session *session __attribute__((unused)),
-		  const CK_MECHANISM *mechanism, CK_OBJECT_HANDLE wrapper, CK_OBJECT_HANDLE handle,
-		  CK_BYTE *out, CK_ULONG *room)
+static CK_RV p11_wrap(struct p11_session *session __attribute__((unused)),
+		      const CK_MECHANISM *mechanism, CK_OBJECT_HANDLE wrapper,
+		      CK_OBJECT_HANDLE handle, CK_BYTE *out, CK_ULONG *room)
 {
 	struct request request scoped_request = {};
 	struct object *object scoped_object = NULL;
@@ -50,7 +50,7 @@ static CK_RV wrap(struct p11_session *session __attribute__((unused)),
 CK_RV C_WrapKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE wrapping_key,
 		CK_OBJECT_HANDLE key, CK_BYTE *out, CK_ULONG *room)
 {
-	return session_call(handle, wrap, mechanism, wrapping_key, key, out, room);
+	return session_call(handle, p11_wrap, mechanism, wrapping_key, key, out, room);
 }
 
 /* Whether a key with @flags is, or can be narrowed to, what the template describes. */
@@ -130,9 +130,9 @@ static CK_RV unwrap_key(const struct request *request, const struct template *te
 	return error_code(*key, IN_UNWRAP);
 }
 
-static CK_RV unwrap(struct p11_session *session, const CK_MECHANISM *mechanism,
-		    CK_OBJECT_HANDLE wrapper, struct io io, const struct template *template,
-		    CK_OBJECT_HANDLE *handle)
+static CK_RV wrap_unwrap(struct p11_session *session, const CK_MECHANISM *mechanism,
+			 CK_OBJECT_HANDLE wrapper, struct io io, const struct template *template,
+			 CK_OBJECT_HANDLE *handle)
 {
 	struct request request scoped_request = {};
 	const struct key_type *type;
@@ -159,6 +159,6 @@ CK_RV C_UnwrapKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism,
 {
 	const struct io io = { .in = in, .len = len };
 
-	return session_call(handle, unwrap, mechanism, unwrapping_key, io, TEMPLATE(attrs, count),
-			    key);
+	return session_call(handle, wrap_unwrap, mechanism, unwrapping_key, io,
+			    TEMPLATE(attrs, count), key);
 }

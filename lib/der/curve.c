@@ -53,7 +53,8 @@ static const ltc_ecc_set_type *numbers_of(const struct curve *curve)
 }
 
 /* Solves y^2 = x^3 - 3x + b, or gives MP_VAL. */
-static mp_err solve(const struct curve *curve, const uint8_t *x_bytes, bool odd, uint8_t *y_bytes)
+static mp_err curve_solve(const struct curve *curve, const uint8_t *x_bytes, bool odd,
+			  uint8_t *y_bytes)
 {
 	const ltc_ecc_set_type *set = numbers_of(curve);
 	mp_int p, b, x, y, square;
@@ -81,7 +82,7 @@ int curve_read_point(const struct curve *curve, struct asn1 in, uint8_t point[PO
 	mp_err err = MP_OKAY;
 
 	if (in.len == 1 + curve->size && (form == POINT_EVEN || form == POINT_ODD))
-		err = solve(curve, in.data + 1, form == POINT_ODD, point + in.len);
+		err = curve_solve(curve, in.data + 1, form == POINT_ODD, point + in.len);
 	else if (in.len != full ||
 		 (form != POINT_PLAIN && form != POINT_HYBRID_EVEN + (in.data[full - 1] & 1)))
 		return malformed("elliptic curve point");
@@ -93,7 +94,7 @@ int curve_read_point(const struct curve *curve, struct asn1 in, uint8_t point[PO
 }
 
 /* Whether @number is @hex less @less. */
-static bool equals(struct asn1 number, const char *hex, mp_digit less)
+static bool curve_equals(struct asn1 number, const char *hex, mp_digit less)
 {
 	uint8_t wanted[CURVE_MAX_SIZE], given[CURVE_MAX_SIZE];
 	bool same;
@@ -113,16 +114,16 @@ struct explicit_curve {
 	unsigned long cofactor;
 };
 
-static bool matches(const struct curve *curve, const struct explicit_curve *given)
+static bool curve_matches(const struct curve *curve, const struct explicit_curve *given)
 {
 	const ltc_ecc_set_type *set = numbers_of(curve);
 	uint8_t base[POINT_MAX_SIZE];
 
-	return equals(given->p, set->prime, 0) && equals(given->a, set->prime, 3) &&
-	       equals(given->b, set->B, 0) && equals(given->order, set->order, 0) &&
+	return curve_equals(given->p, set->prime, 0) && curve_equals(given->a, set->prime, 3) &&
+	       curve_equals(given->b, set->B, 0) && curve_equals(given->order, set->order, 0) &&
 	       given->cofactor == 1 && curve_read_point(curve, given->base, base) > 0 &&
-	       equals((struct asn1){ base + 1, curve->size }, set->Gx, 0) &&
-	       equals((struct asn1){ base + 1 + curve->size, curve->size }, set->Gy, 0);
+	       curve_equals((struct asn1){ base + 1, curve->size }, set->Gx, 0) &&
+	       curve_equals((struct asn1){ base + 1 + curve->size, curve->size }, set->Gy, 0);
 }
 
 /* SEC1, appendix C.2. */
@@ -146,13 +147,13 @@ static int read_explicit(struct asn1 in)
 	    (in.len && !asn1_read_small(&in, &given.cofactor)) || in.len)
 		return malformed("description of the curve");
 	for_each_curve(curve) {
-		if (curve->size && matches(curve, &given))
+		if (curve->size && curve_matches(curve, &given))
 			return curve->type;
 	}
 	return fail(ENOPKG, "the explicit parameters are not those of a supported curve" SUPPORTED);
 }
 
-static int unsupported(const char *name)
+static int curve_unsupported(const char *name)
 {
 	return fail(ENOPKG, "the curve %s is not supported" SUPPORTED, name);
 }
@@ -167,9 +168,9 @@ int curve_read(struct asn1 in)
 		return malformed("name of the curve");
 	for_each_curve(curve) {
 		if (!strcmp(curve->oid, oid))
-			return (int)curve->type ?: unsupported(curve->name);
+			return (int)curve->type ?: curve_unsupported(curve->name);
 	}
-	return unsupported(oid);
+	return curve_unsupported(oid);
 }
 
 int ncr_der_decode_curve(const void *der, size_t len)
@@ -180,9 +181,9 @@ int ncr_der_decode_curve(const void *der, size_t len)
 		return curve_read(in);
 	for_each_curve(curve) {
 		if (strlen(curve->name) == name.len && !memcmp(curve->name, name.data, name.len))
-			return (int)curve->type ?: unsupported(curve->name);
+			return (int)curve->type ?: curve_unsupported(curve->name);
 	}
-	return unsupported("of that name");
+	return curve_unsupported("of that name");
 }
 
 ssize_t ncr_der_encode_curve(enum ncr_type type, uint8_t **der)

@@ -165,7 +165,7 @@ static int read_key(struct asn1 in, enum ncr_class class, struct ncr_params *key
 	return fail(EBADMSG, "the %s key is damaged, cut short or not DER", wanted);
 }
 
-static int decode(struct asn1 in, enum ncr_class class, struct ncr_params **out)
+static int key_decode(struct asn1 in, enum ncr_class class, struct ncr_params **out)
 {
 	struct ncr_params *key = ncr_params_new();
 
@@ -174,12 +174,12 @@ static int decode(struct asn1 in, enum ncr_class class, struct ncr_params **out)
 
 int ncr_der_decode_public(const void *der, size_t len, struct ncr_params **key)
 {
-	return decode((struct asn1){ der, len }, NCR_CLASS_PUBLIC, key);
+	return key_decode((struct asn1){ der, len }, NCR_CLASS_PUBLIC, key);
 }
 
 int ncr_der_decode_private(const void *der, size_t len, struct ncr_params **key)
 {
-	return decode((struct asn1){ der, len }, NCR_CLASS_PRIVATE, key);
+	return key_decode((struct asn1){ der, len }, NCR_CLASS_PRIVATE, key);
 }
 
 /* Returns the key's family, or NULL with the error set. */

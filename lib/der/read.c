@@ -5,7 +5,7 @@
 #include "asn1.h"
 #include "secret.h"
 
-static void skip(struct asn1 *in, size_t len)
+static void read_skip(struct asn1 *in, size_t len)
 {
 	in->data += len;
 	in->len -= len;
@@ -17,7 +17,7 @@ bool asn1_read(struct asn1 *in, enum asn1_tag tag, struct asn1 *content)
 
 	if (!ber_read_head(&head, in->data, in->len) || head.tag != tag || !head.is_der)
 		return false;
-	skip(in, head.size + head.len);
+	read_skip(in, head.size + head.len);
 	if (content)
 		*content = (struct asn1){ in->data - head.len, head.len };
 	return true;
@@ -31,7 +31,7 @@ bool asn1_read_last(struct asn1 in, enum asn1_tag tag, struct asn1 *content)
 struct asn1 asn1_strip_zeros(struct asn1 number)
 {
 	while (number.len && !number.data[0])
-		skip(&number, 1);
+		read_skip(&number, 1);
 	return number;
 }
 
@@ -51,7 +51,7 @@ bool asn1_read_number(struct asn1 *in, struct asn1 *number)
 		return false;
 	if (number->len == 1 || number->data[0])
 		return true;
-	skip(number, 1);
+	read_skip(number, 1);
 	return number->data[0] & 0x80;
 }
 
@@ -61,7 +61,7 @@ bool asn1_read_small(struct asn1 *in, unsigned long *value)
 
 	if (!asn1_read_number(in, &number) || number.len >= sizeof(uint32_t))
 		return false;
-	for (*value = 0; number.len; skip(&number, 1))
+	for (*value = 0; number.len; read_skip(&number, 1))
 		*value = *value << 8 | number.data[0];
 	return true;
 }
@@ -70,7 +70,7 @@ bool asn1_read_bits(struct asn1 *in, enum asn1_tag tag, struct asn1 *bytes)
 {
 	if (!asn1_read(in, tag, bytes) || !bytes->len || bytes->data[0])
 		return false;
-	skip(bytes, 1);
+	read_skip(bytes, 1);
 	return true;
 }
 

@@ -12,25 +12,25 @@ void asn1_start(struct asn1_out *out)
 	out->len = 0;
 }
 
-static void overflow(struct asn1_out *out)
+static void write_overflow(struct asn1_out *out)
 {
 	if (!out->error)
 		out->error = fail(E2BIG, "the key is too large to encode");
 }
 
 /* Accounts for what one of libtomcrypt's encoders wrote at the end. */
-static void advance(struct asn1_out *out, int status, const unsigned long *len)
+static void write_advance(struct asn1_out *out, int status, const unsigned long *len)
 {
 	if (status == CRYPT_OK)
 		out->len += *len;
 	else
-		overflow(out);
+		write_overflow(out);
 }
 
 void asn1_write_raw(struct asn1_out *out, const void *data, size_t len)
 {
 	if (len > sizeof(out->data) - out->len) {
-		overflow(out);
+		write_overflow(out);
 		return;
 	}
 	secret_copy(out->data + out->len, data, len);
@@ -48,7 +48,7 @@ void asn1_wrap(struct asn1_out *out, enum asn1_tag tag, size_t start)
 		out->data[start] = tag;
 		out->len = start + room;
 	} else {
-		overflow(out);
+		write_overflow(out);
 	}
 	explicit_bzero(content, len);
 }
@@ -68,7 +68,7 @@ void asn1_write_small(struct asn1_out *out, unsigned long value)
 {
 	unsigned long room = sizeof(out->data) - out->len;
 
-	advance(out, der_encode_short_integer(value, out->data + out->len, &room), &room);
+	write_advance(out, der_encode_short_integer(value, out->data + out->len, &room), &room);
 }
 
 void asn1_write_oid(struct asn1_out *out, const char *dotted)
@@ -80,7 +80,8 @@ void asn1_write_oid(struct asn1_out *out, const char *dotted)
 		arcs[count++] = strtoul(dotted, &end, 10);
 		dotted = end + 1;
 	} while (*end);
-	advance(out, der_encode_object_identifier(arcs, count, out->data + out->len, &room), &room);
+	write_advance(out, der_encode_object_identifier(arcs, count, out->data + out->len, &room),
+		      &room);
 }
 
 struct asn1 asn1_require(struct asn1_out *out, const struct ncr_params *key, enum ncr_attr attr)

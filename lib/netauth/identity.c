@@ -27,7 +27,7 @@ void identity_free(struct identity *identity)
 	free(identity);
 }
 
-static int load(struct identity *identity)
+static int load_identity(struct identity *identity)
 {
 	int ret = key_find(identity->uid, &identity->object);
 
@@ -50,7 +50,7 @@ int identity_load(struct identity **identity)
 		new->uid = geteuid();
 		new->store = strdup(named_store());
 	}
-	ret = new && new->store ? load(new) : failure(ENOMEM, "out of memory");
+	ret = new && new->store ? load_identity(new) : failure(ENOMEM, "out of memory");
 	if (ret)
 		identity_free(new);
 	*identity = ret ? NULL : new;

@@ -11,7 +11,7 @@ struct search {
 	struct ncr_object *found;
 };
 
-static int visit(void *arg, struct ncr_object *object, const char *path, int error)
+static int key_visit(void *arg, struct ncr_object *object, const char *path, int error)
 {
 	struct search *search = arg;
 	const struct ncr_params *info;
@@ -41,7 +41,7 @@ int key_find(uid_t uid, struct ncr_object **object)
 	snprintf(label, sizeof(label), KEY_LABEL, uid);
 	for (int i = 0; i < count; i++) {
 		ret = ret ?: ncr_store_find(stores[i], NCR_KIND_KEY, label, strlen(label), NULL, 0,
-					    visit, &search);
+					    key_visit, &search);
 		ncr_store_close(stores[i]);
 	}
 	*object = search.found;

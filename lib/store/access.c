@@ -13,7 +13,7 @@ struct acl {
 	size_t count;
 };
 
-static void allow(struct acl *acl, uint16_t tag, uint16_t rights, uint32_t id)
+static void access_allow(struct acl *acl, uint16_t tag, uint16_t rights, uint32_t id)
 {
 	acl->entries[acl->count++] = (struct posix_acl_xattr_entry){
 		htole16(tag), htole16(rights), htole32(id)
@@ -25,14 +25,14 @@ static int grant_reading(int fd, uid_t owner, const gid_t *group)
 {
 	struct acl acl = { .head.a_version = htole32(POSIX_ACL_XATTR_VERSION) };
 
-	allow(&acl, ACL_USER_OBJ, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID);
+	access_allow(&acl, ACL_USER_OBJ, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID);
 	if (owner)
-		allow(&acl, ACL_USER, ACL_READ, owner);
-	allow(&acl, ACL_GROUP_OBJ, 0, ACL_UNDEFINED_ID);
+		access_allow(&acl, ACL_USER, ACL_READ, owner);
+	access_allow(&acl, ACL_GROUP_OBJ, 0, ACL_UNDEFINED_ID);
 	if (group)
-		allow(&acl, ACL_GROUP, ACL_READ, *group);
-	allow(&acl, ACL_MASK, ACL_READ, ACL_UNDEFINED_ID);
-	allow(&acl, ACL_OTHER, 0, ACL_UNDEFINED_ID);
+		access_allow(&acl, ACL_GROUP, ACL_READ, *group);
+	access_allow(&acl, ACL_MASK, ACL_READ, ACL_UNDEFINED_ID);
+	access_allow(&acl, ACL_OTHER, 0, ACL_UNDEFINED_ID);
 	if (!fsetxattr(fd, "system.posix_acl_access", &acl,
 		       sizeof(acl.head) + acl.count * sizeof(*acl.entries), 0))
 		return 0;

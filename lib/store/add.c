@@ -143,7 +143,7 @@ static bool is_new_name(const struct batch *batch)
 }
 
 /* Takes back what a failed addition left, and keeps that failure's message. */
-static void undo(struct batch *batch)
+static void add_undo(struct batch *batch)
 {
 	char message[ERROR_SIZE];
 
@@ -158,7 +158,7 @@ static void undo(struct batch *batch)
 	error_set("%s", message);
 }
 
-static int add(struct batch *batch, struct ncr_store *store, unsigned int flags)
+static int store_add(struct batch *batch, struct ncr_store *store, unsigned int flags)
 {
 	int ret = writer_begin(&batch->view, store, VIEW_CREATE);
 
@@ -169,7 +169,7 @@ static int add(struct batch *batch, struct ncr_store *store, unsigned int flags)
 	if (!ret)
 		ret = is_new_name(batch) ? add_directory(batch) : add_files(batch);
 	if (ret)
-		undo(batch);
+		add_undo(batch);
 	writer_end(&batch->view);
 	return ret;
 }
@@ -198,7 +198,7 @@ int ncr_store_add(struct ncr_store *store, struct ncr_object *const *objects, si
 	batch.stored = calloc(count, sizeof(*batch.stored));
 	if (!batch.stored)
 		return fail_memory();
-	ret = add(&batch, store, flags);
+	ret = store_add(&batch, store, flags);
 	for (size_t i = 0; i < count; i++) {
 		free(ret ? batch.stored[i].path : objects[i]->stored.path);
 		if (!ret)

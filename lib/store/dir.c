@@ -96,7 +96,7 @@ void listing_free(struct listing *listing)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
-static void destroy(int parent, const char *name, int depth)
+static void destroy_dir(int parent, const char *name, int depth)
 {
 	struct listing listing;
 	int dir;
@@ -108,7 +108,7 @@ static void destroy(int parent, const char *name, int depth)
 		return;
 	dir_list(dir, &listing);
 	for (int i = 0; i < listing.count; i++)
-		destroy(dir, listing_name(&listing, i), depth + 1);
+		destroy_dir(dir, listing_name(&listing, i), depth + 1);
 	listing_free(&listing);
 	close(dir);
 	unlinkat(parent, name, AT_REMOVEDIR);
@@ -116,7 +116,7 @@ static void destroy(int parent, const char *name, int depth)
 
 void dir_destroy(int parent, const char *name)
 {
-	destroy(parent, name, 0);
+	destroy_dir(parent, name, 0);
 }
 
 void dir_empty(int dir)

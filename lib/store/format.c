@@ -25,7 +25,7 @@ struct field_head {
 	uint32_t len;
 };
 
-static uint32_t checksum(const uint8_t *data, size_t len)
+static uint32_t format_checksum(const uint8_t *data, size_t len)
 {
 	crc32_state state;
 	uint32_t sum;
@@ -69,13 +69,13 @@ ssize_t format_encode(const struct ncr_object *object, struct stored *stored, ui
 		secret_copy(at, field->data, field->len);
 		at += field->len;
 	}
-	stored->checksum = checksum(*out, len);
+	stored->checksum = format_checksum(*out, len);
 	sum = htole32(stored->checksum);
 	memcpy(at, &sum, sizeof(sum));
 	return (ssize_t)(len + sizeof(sum));
 }
 
-static int damaged(const struct ncr_object *object, const char *why)
+static int format_damaged(const struct ncr_object *object, const char *why)
 {
 	return fail(EBADMSG, "%s is damaged (%s); restore it from a backup, or delete it",
 		    object->stored.path, why);
@@ -129,24 +129,24 @@ int format_decode(const uint8_t *data, size_t len, struct ncr_object *object)
 	int ret;
 
 	if (len < sizeof(head) + sizeof(sum))
-		return damaged(object, "cut short");
+		return format_damaged(object, "cut short");
 	len -= sizeof(sum);
 	memcpy(&head, data, sizeof(head));
 	memcpy(&sum, data + len, sizeof(sum));
 	if (memcmp(head.magic, MAGIC, sizeof(head.magic)) != 0 || !head.version)
-		return damaged(object, "not a key store's file");
-	if (le32toh(sum) != checksum(data, len))
-		return damaged(object, "wrong checksum");
+		return format_damaged(object, "not a key store's file");
+	if (le32toh(sum) != format_checksum(data, len))
+		return format_damaged(object, "wrong checksum");
 	if (le32toh(head.version) > VERSION)
 		return fail(EPROTONOSUPPORT, "%s is in a newer format (version %u); upgrade NCR",
 			    object->stored.path, le32toh(head.version));
 	if (le32toh(head.kind) != object->kind || le64toh(head.serial) != object->stored.serial)
-		return damaged(object, "it does not match its name");
+		return format_damaged(object, "it does not match its name");
 
 	object->stored.revision = le64toh(head.revision);
 	object->stored.checksum = le32toh(sum);
 	ret = decode_fields(data + sizeof(head), len - sizeof(head), object) ?: decode_info(object);
 	if (!ret && le32toh(head.version) != version_for(object))
 		ret = -EBADMSG;
-	return ret && ret != -ENOMEM ? damaged(object, "a field is malformed") : ret;
+	return ret && ret != -ENOMEM ? format_damaged(object, "a field is malformed") : ret;
 }

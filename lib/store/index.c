@@ -68,7 +68,7 @@ int index_list(const struct view *view, enum index_key key, struct bytes value,
 }
 
 /* Anything else of that name is in the way, and can be made again. */
-static int ensure(const struct view *view, int parent, const char *name)
+static int index_ensure(const struct view *view, int parent, const char *name)
 {
 	int dir = dir_ensure(parent, name, view_dir_mode(view), view->scratch);
 
@@ -79,8 +79,8 @@ static int ensure(const struct view *view, int parent, const char *name)
 
 static int add_hint(const struct view *view, struct hint hint)
 {
-	int index = ensure(view, view->top, INDEX_DIR);
-	int dir = index < 0 ? -1 : ensure(view, index, hint.hash);
+	int index = index_ensure(view, view->top, INDEX_DIR);
+	int dir = index < 0 ? -1 : index_ensure(view, index, hint.hash);
 	int ret = 0;
 
 	if (dir < 0 || (mknodat(dir, hint.name, S_IFREG | 0600, 0) ? errno != EEXIST : fsync(dir)))
@@ -149,7 +149,7 @@ bool index_is_trusted(const struct view *view)
 
 static void set_stamp(const struct view *view, const struct timespec times[2])
 {
-	int index = ensure(view, view->top, INDEX_DIR);
+	int index = index_ensure(view, view->top, INDEX_DIR);
 
 	if (index < 0)
 		return;

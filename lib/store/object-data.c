@@ -77,7 +77,7 @@ int ncr_object_seal(struct ncr_object *object, struct ncr *ncr)
 	return ret ?: 1;
 }
 
-static ssize_t decrypt(struct ncr *ncr, int key, struct bytes text, uint8_t **data)
+static ssize_t object_data_decrypt(struct ncr *ncr, int key, struct bytes text, uint8_t **data)
 {
 	const uint8_t *nonce = text.data;
 	ssize_t len;
@@ -111,7 +111,7 @@ ssize_t ncr_object_read_data(const struct ncr_object *object, struct ncr *ncr, u
 	key = ncr_key_unseal(ncr, sealed.data, sealed.len);
 	if (key < 0)
 		return key;
-	len = decrypt(ncr, key, object_field(object, FIELD_CIPHERTEXT), data);
+	len = object_data_decrypt(ncr, key, object_field(object, FIELD_CIPHERTEXT), data);
 	ncr_key_close(ncr, key);
 	return len;
 }

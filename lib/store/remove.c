@@ -46,8 +46,8 @@ struct removal {
 	int count_in_dir;
 };
 
-static int collect(struct search *search, struct ncr_object *object, const struct place *place,
-		   int error)
+static int remove_collect(struct search *search, struct ncr_object *object,
+			  const struct place *place, int error)
 {
 	struct removal *removal = search->arg;
 	bool in_dir = !strcmp(place->dir, removal->dir);
@@ -91,7 +91,7 @@ int ncr_store_remove_label(struct ncr_store *store, const void *label, size_t la
 	struct removal removal = { };
 	struct view view;
 	struct search search = {
-		.view = &view, .label = { label ?: "", label_len }, .visit = collect,
+		.view = &view, .label = { label ?: "", label_len }, .visit = remove_collect,
 		.arg = &removal,
 	};
 	int ret = writer_begin(&view, store, VIEW_CHANGE);

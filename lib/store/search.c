@@ -49,7 +49,7 @@ static bool was_seen(struct search *search, uint64_t serial, const struct place 
 	return false;
 }
 
-static int remember(struct search *search, uint64_t serial, const struct place *place)
+static int search_remember(struct search *search, uint64_t serial, const struct place *place)
 {
 	size_t size = strlen(place->dir) + 1;
 	struct seen *seen = malloc(sizeof(*seen) + size), **first = NULL;
@@ -70,12 +70,13 @@ static int remember(struct search *search, uint64_t serial, const struct place *
 	return 0;
 }
 
-static bool matches(struct bytes wanted, const struct ncr_object *object, enum ncr_field field)
+static bool search_matches(struct bytes wanted, const struct ncr_object *object,
+			   enum ncr_field field)
 {
 	return !wanted.data || bytes_equal(wanted, object_field(object, field));
 }
 
-static int consider(struct search *search, const struct place *place)
+static int search_consider(struct search *search, const struct place *place)
 {
 	struct ncr_object *object;
 	struct file_name name;
@@ -92,12 +93,12 @@ static int consider(struct search *search, const struct place *place)
 		return 0;
 	/* It may have moved here since the first look. */
 	if (was_seen(search, name.serial, place) ||
-	    (object && !(matches(search->label, object, NCR_FIELD_LABEL) &&
-			 matches(search->id, object, NCR_FIELD_ID)))) {
+	    (object && !(search_matches(search->label, object, NCR_FIELD_LABEL) &&
+			 search_matches(search->id, object, NCR_FIELD_ID)))) {
 		ncr_object_free(object);
 		return 0;
 	}
-	ret = remember(search, name.serial, place);
+	ret = search_remember(search, name.serial, place);
 	if (!ret)
 		return search->visit(search, object, place, error);
 	ncr_object_free(object);
@@ -125,7 +126,7 @@ static int search_dir(struct search *search, const char *dir)
 		return errno == ENOTDIR ? 0 : report_dir(search, dir);
 	for (int i = 0; !ret && i < files.count; i++) {
 		if (place_set(&place, dir, listing_name(&files, i)))
-			ret = consider(search, &place);
+			ret = search_consider(search, &place);
 	}
 	listing_free(&files);
 	return ret;
@@ -154,7 +155,7 @@ static int search_hints(struct search *search, enum index_key key, struct bytes 
 		return errno == ENOTDIR ? 0 : report_dir(search, INDEX_DIR);
 	for (int i = 0; !ret && i < hints.count; i++) {
 		if (index_parse(listing_name(&hints, i), &place))
-			ret = consider(search, &place);
+			ret = search_consider(search, &place);
 	}
 	listing_free(&hints);
 	return ret;

@@ -52,7 +52,7 @@ int ncr_store_refresh(struct ncr_store *store, const struct ncr_object *object,
 	return ret ?: 1;
 }
 
-static int move(struct view *view, const struct place *from, const struct place *to)
+static int update_move(struct view *view, const struct place *from, const struct place *to)
 {
 	int source = dir_open(view->top, from->dir);
 	int target = dir_ensure(view->top, to->dir, view_dir_mode(view), view->scratch);
@@ -84,7 +84,7 @@ static void move_home(struct view *view, struct ncr_object *object)
 	if (!file_stat(view, &to, &st))
 		return;
 	path = place_path(view->store, &to);
-	ret = !path || index_add(view, object, &to, true) ? -1 : move(view, &from, &to);
+	ret = !path || index_add(view, object, &to, true) ? -1 : update_move(view, &from, &to);
 	if (ret < 0) {
 		free(path);
 		return;
@@ -96,7 +96,8 @@ static void move_home(struct view *view, struct ncr_object *object)
 	object->stored.place = to;
 }
 
-static int replace(struct view *view, struct ncr_object *object, const struct ncr_object *current)
+static int update_replace(struct view *view, struct ncr_object *object,
+			  const struct ncr_object *current)
 {
 	struct stored next = object->stored;
 	int ret;
@@ -125,7 +126,7 @@ int ncr_store_update(struct ncr_store *store, struct ncr_object *object)
 
 	if (ret)
 		return ret;
-	ret = object_locate(&view, object, &current) ?: replace(&view, object, current);
+	ret = object_locate(&view, object, &current) ?: update_replace(&view, object, current);
 	ncr_object_free(current);
 	writer_end(&view);
 	return ret;

@@ -57,7 +57,7 @@ static int take_lock(struct view *view)
 }
 
 /* Clears up after a writer that was killed. */
-static int recover(struct view *view)
+static int writer_recover(struct view *view)
 {
 	view->scratch = dir_ensure(view->top, SCRATCH_DIR, 0700, view->top);
 	if (view->scratch < 0)
@@ -84,7 +84,7 @@ int writer_begin(struct view *view, const struct ncr_store *store, enum view_mod
 	if (!ret) {
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &view->cancel_state);
 		pthread_mutex_lock(&threads.mutex);
-		ret = view->top < 0 ? 0 : take_lock(view) ?: recover(view);
+		ret = view->top < 0 ? 0 : take_lock(view) ?: writer_recover(view);
 		if (ret)
 			writer_end(view);
 	}
@@ -112,7 +112,7 @@ int writer_announce(struct view *view)
 }
 
 /* If this fails, readers merely look twice until the next writer is done. */
-static bool settle(const struct view *view)
+static bool writer_settle(const struct view *view)
 {
 	off_t sequence = writer_sequence(view);
 
@@ -124,7 +124,7 @@ void writer_end(struct view *view)
 	if (view->scratch >= 0) {
 		dir_empty(view->scratch);
 		index_end(view);
-		settle(view);
+		writer_settle(view);
 	}
 	close_quietly(view->scratch);
 	close_quietly(view->lock);

@@ -83,7 +83,7 @@ static uint64_t options_of(const struct command *command)
 	       (program->more_options ? program->more_options(command) : 0);
 }
 
-static void measure(const struct command *command, void *width)
+static void command_measure(const struct command *command, void *width)
 {
 	*(int *)width = MAX(*(int *)width, (int)strlen(command->name));
 }
@@ -99,7 +99,7 @@ static void print_commands(const char *prefix, const char *about)
 
 	printf("Usage: %s %sCOMMAND [OPERAND...] [OPTION...]\n\n%sCommands:\n", program_name,
 	       prefix, about);
-	visit_commands(prefix, measure, &width);
+	visit_commands(prefix, command_measure, &width);
 	visit_commands(prefix, print_summary, &width);
 }
 
@@ -145,7 +145,7 @@ static void check_operands(const struct command *command)
 		    operand(count), program_name, command->name);
 }
 
-static void run(const struct command *command)
+static void command_run(const struct command *command)
 {
 	if (!command)
 		die(STATUS_USAGE, "'%s' needs a second word; '%s %s --help' lists them", operand(0),
@@ -184,7 +184,7 @@ int program_run(const struct program *which, int argc, char **argv)
 	else if (help)
 		print_help(0);
 	else
-		run(find_command(0));
+		command_run(find_command(0));
 	output_finish();
 	return STATUS_OK;
 }

@@ -52,7 +52,7 @@ static int try_install(const char *path, struct bytes data, mode_t mode, bool re
 	return -error;
 }
 
-static void install(const char *path, struct bytes data, mode_t mode, bool replace)
+static void file_install(const char *path, struct bytes data, mode_t mode, bool replace)
 {
 	errno = -try_install(path, data, mode, replace);
 	if (errno)
@@ -62,12 +62,12 @@ static void install(const char *path, struct bytes data, mode_t mode, bool repla
 
 void file_create(const char *path, struct bytes data, mode_t mode)
 {
-	install(path, data, mode, false);
+	file_install(path, data, mode, false);
 }
 
 void file_replace(const char *path, struct bytes data, mode_t mode)
 {
-	install(path, data, mode, true);
+	file_install(path, data, mode, true);
 }
 
 int file_try_replace(const char *path, struct bytes data, mode_t mode)

@@ -9,7 +9,7 @@
 #define CHECK_SIZE	8
 
 /* Against a slip of the hand or the disk. Whoever can change the file can change this too. */
-static const char *checksum(const struct keytext_format *format, struct bytes keys)
+static const char *keytext_checksum(const struct keytext_format *format, struct bytes keys)
 {
 	uint8_t digest[SHA256_DIGEST_SIZE];
 
@@ -48,7 +48,7 @@ enum keytext_fault keytext_parse(struct keytext *parsed, const struct keytext_fo
 	parsed->has_flag = format->flag && !strcmp(word, format->flag);
 	if (parsed->has_flag)
 		word = take_word(&text);
-	check = checksum(format, bytes_of(parsed->keys, parsed->count * KEYTEXT_KEY_SIZE));
+	check = keytext_checksum(format, bytes_of(parsed->keys, parsed->count * KEYTEXT_KEY_SIZE));
 	if (!parsed->count || strcmp(word, "check") != 0 ||
 	    strcasecmp(take_word(&text), check) != 0 || *take_word(&text))
 		return KEYTEXT_DAMAGED;
@@ -63,5 +63,5 @@ struct bytes keytext_print(const struct keytext_format *format, struct bytes key
 		text = xformat("%skey %s\n", text, as_hex(bytes_take(&rest, KEYTEXT_KEY_SIZE)));
 	if (has_flag)
 		text = xformat("%s%s\n", text, format->flag);
-	return bytes_of_string(xformat("%scheck %s\n", text, checksum(format, keys)));
+	return bytes_of_string(xformat("%scheck %s\n", text, keytext_checksum(format, keys)));
 }

@@ -16,7 +16,7 @@
 
 static struct pool pool;
 
-static void wipe(void)
+static void memory_wipe(void)
 {
 	pool_wipe(&pool);
 	sodium_stackzero(STACK_TO_WIPE);
@@ -26,7 +26,7 @@ void memory_protect(void)
 {
 	const struct rlimit none = { 0, 0 };
 
-	if (setrlimit(RLIMIT_CORE, &none) || prctl(PR_SET_DUMPABLE, 0) || atexit(wipe))
+	if (setrlimit(RLIMIT_CORE, &none) || prctl(PR_SET_DUMPABLE, 0) || atexit(memory_wipe))
 		die_errno("cannot protect this process's memory");
 }
 

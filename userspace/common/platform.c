@@ -13,7 +13,7 @@
 #define NR_LSM_LIST_MODULES	461
 #define BPF_LSM_ID		109
 
-static const char *release(void)
+static const char *platform_release(void)
 {
 	static struct utsname name;
 
@@ -39,19 +39,20 @@ static bool file_mentions(const char *path, const char *text)
 
 const char *platform_check_kernel(void)
 {
-	if (bytes_start_with(bytes_of_string(release()), bytes_of_string(SUPPORTED_SERIES ".")))
+	if (bytes_start_with(bytes_of_string(platform_release()),
+			     bytes_of_string(SUPPORTED_SERIES ".")))
 		return NULL;
 	return xformat("Linux %s is not supported; install and boot Linux " SUPPORTED_SERIES
 		       ", which is linux-image-" SUPPORTED_SERIES "-amd64 in Debian 12 and "
-		       "linux-image-amd64 in Debian 13", release());
+		       "linux-image-amd64 in Debian 13", platform_release());
 }
 
 const char *platform_check_headers(void)
 {
-	if (!access(xformat("/lib/modules/%s/build/Makefile", release()), F_OK))
+	if (!access(xformat("/lib/modules/%s/build/Makefile", platform_release()), F_OK))
 		return NULL;
 	return xformat("the modules cannot be built without this kernel's headers; "
-		       "run 'apt install linux-headers-%s' as root", release());
+		       "run 'apt install linux-headers-%s' as root", platform_release());
 }
 
 bool platform_has_loaded(const char *module)
@@ -62,10 +63,10 @@ bool platform_has_loaded(const char *module)
 const char *platform_check_installed(const char *module)
 {
 	if (platform_has_loaded(module) ||
-	    file_mentions(xformat("/lib/modules/%s/modules.dep", release()),
+	    file_mentions(xformat("/lib/modules/%s/modules.dep", platform_release()),
 			  xformat("/%s.ko", module)))
 		return NULL;
-	return xformat("%s.ko is not installed for Linux %s; %s", module, release(),
+	return xformat("%s.ko is not installed for Linux %s; %s", module, platform_release(),
 		       platform_check_headers() ?:
 		       "install ncr-dkms, or run 'dkms autoinstall' as root");
 }

@@ -93,7 +93,7 @@ void daemon_detach(void)
 	_exit(WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SYSTEM);
 }
 
-static void redirect(int stream, const char *path, int flags)
+static void process_redirect(int stream, const char *path, int flags)
 {
 	int fd = open(path, flags | O_NOCTTY | O_NOFOLLOW, 0600);
 
@@ -108,12 +108,12 @@ void daemon_ready(const char *log)
 
 	if (ready_fd < 0)
 		return;
-	redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
-	redirect(STDOUT_FILENO, "/dev/null", O_WRONLY);
+	process_redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
+	process_redirect(STDOUT_FILENO, "/dev/null", O_WRONLY);
 	if (log)
-		redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND);
+		process_redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND);
 	else if (fstat(STDERR_FILENO, &st) || !S_ISREG(st.st_mode))
-		redirect(STDERR_FILENO, "/dev/null", O_WRONLY);
+		process_redirect(STDERR_FILENO, "/dev/null", O_WRONLY);
 	if (write(ready_fd, "", 1) != 1)
 		note("the process that started this one has gone");
 	close(ready_fd);

@@ -17,7 +17,7 @@ static struct {
 	bool on_terminal, is_shown;
 } job;
 
-static void schedule(void)
+static void progress_schedule(void)
 {
 	job.due_ms = now_ms() + (job.on_terminal ? TERMINAL_PERIOD_MS : LOG_PERIOD_MS);
 }
@@ -26,7 +26,7 @@ void progress_start(const char *verb, uint64_t total)
 {
 	progress_clear();
 	job = (typeof(job)){ .verb = verb, .total = total, .on_terminal = isatty(STDERR_FILENO) };
-	schedule();
+	progress_schedule();
 }
 
 void progress_add(uint64_t objects, uint64_t bytes)
@@ -43,7 +43,7 @@ void progress_add(uint64_t objects, uint64_t bytes)
 	fprintf(stderr, "%s: %s %" PRIu64 "%s objects, %" PRIu64 " MiB%s", program_name, job.verb,
 		job.objects, of_total, job.bytes >> 20, job.on_terminal ? "" : "\n");
 	job.is_shown = job.on_terminal;
-	schedule();
+	progress_schedule();
 }
 
 void progress_clear(void)

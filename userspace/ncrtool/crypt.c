@@ -28,7 +28,7 @@ static bool is_aead(const struct algorithm *algorithm)
 	return algorithm->options & OPT(AAD);
 }
 
-static size_t check(const struct crypting *job, ssize_t len)
+static size_t crypt_check(const struct crypting *job, ssize_t len)
 {
 	bool decrypts = job->op == NCR_OP_DECRYPT;
 
@@ -51,26 +51,26 @@ static size_t check(const struct crypting *job, ssize_t len)
 static uint64_t run_session(const struct crypting *job)
 {
 	struct ncr_params *params = algorithm_params(job->algorithm, kernel_key_info(job->key));
-	int session = (int)check(job, ncr_session_init(kernel(), job->op, job->key, params));
+	int session = (int)crypt_check(job, ncr_session_init(kernel(), job->op, job->key, params));
 	uint8_t *in = xalloc(INPUT_CHUNK), *out = xalloc(INPUT_CHUNK + SLACK);
 	uint64_t total = 0;
 	struct bytes chunk;
 	size_t len;
 
 	while ((chunk = input_read(job->input, in, INPUT_CHUNK)).len == INPUT_CHUNK) {
-		len = check(job, ncr_session_update(kernel(), session, in, chunk.len, out,
-						    INPUT_CHUNK + SLACK));
+		len = crypt_check(job, ncr_session_update(kernel(), session, in, chunk.len, out,
+							  INPUT_CHUNK + SLACK));
 		output_write(bytes_of(out, len));
 		total += len;
 	}
-	len = check(job, ncr_session_final(kernel(), session, in, chunk.len, NULL, 0));
+	len = crypt_check(job, ncr_session_final(kernel(), session, in, chunk.len, NULL, 0));
 	out = xalloc(len);
-	len = check(job, ncr_session_final(kernel(), session, in, chunk.len, out, len));
+	len = crypt_check(job, ncr_session_final(kernel(), session, in, chunk.len, out, len));
 	output_write(bytes_of(out, len));
 	return total + len;
 }
 
-static struct crypting begin(enum ncr_operation op, const struct name *name, int key)
+static struct crypting crypt_begin(enum ncr_operation op, const struct name *name, int key)
 {
 	return (struct crypting){
 		.op = op,
@@ -89,7 +89,8 @@ static void check_key(const struct crypting *job)
 
 	ncr_params_set_u32(params, NCR_ATTR_ALGORITHM, job->algorithm->id);
 	ncr_params_set(params, NCR_ATTR_IV, zeros, ENVELOPE_NONCE_SIZE);
-	check(job, ncr_once(kernel(), job->op, job->key, params, zeros, sizeof(zeros), NULL, 0));
+	crypt_check(job,
+		    ncr_once(kernel(), job->op, job->key, params, zeros, sizeof(zeros), NULL, 0));
 	ncr_params_free(params);
 }
 
@@ -114,7 +115,7 @@ static void check_can_decrypt(const struct name *name)
 void cmd_encrypt(void)
 {
 	struct name name = name_find(operand(0), OPT_ID);
-	struct crypting job = begin(NCR_OP_ENCRYPT, &name, name_load_public(&name));
+	struct crypting job = crypt_begin(NCR_OP_ENCRYPT, &name, name_load_public(&name));
 
 	output_expect_binary();
 	if (!option(OPT_ALGORITHM))
@@ -129,7 +130,7 @@ void cmd_encrypt(void)
 void cmd_decrypt(void)
 {
 	struct name name = name_find(operand(0), OPT_ID);
-	struct crypting job = begin(NCR_OP_DECRYPT, &name, name_load(&name));
+	struct crypting job = crypt_begin(NCR_OP_DECRYPT, &name, name_load(&name));
 
 	if (uses_envelope(&job))
 		envelope_open(job.input, job.key, job.algorithm->id, name.label);

@@ -54,7 +54,8 @@ static struct stream stream_new(int key, enum ncr_algorithm algorithm, const cha
 	return stream;
 }
 
-static ssize_t process(struct stream *stream, enum ncr_operation op, struct bytes in, bool is_last)
+static ssize_t envelope_process(struct stream *stream, enum ncr_operation op, struct bytes in,
+				bool is_last)
 {
 	struct position position = { .header = stream->header, .is_last = is_last };
 	uint64_t index = htobe64(stream->index++);
@@ -86,7 +87,7 @@ void envelope_seal(struct input input, int key, enum ncr_algorithm algorithm, co
 		size_t len;
 
 		is_last = chunk.len < CHUNK_SIZE;
-		len = must(process(&stream, NCR_OP_ENCRYPT, chunk, is_last),
+		len = must(envelope_process(&stream, NCR_OP_ENCRYPT, chunk, is_last),
 			   "cannot encrypt with '%s'", label);
 		if (stream.index == 1)
 			output_write(bytes_of(&stream.header, sizeof(stream.header)));
@@ -124,7 +125,7 @@ void envelope_open(struct input input, int key, enum ncr_algorithm algorithm, co
 
 		is_last = chunk.len < SEALED_SIZE;
 		if (chunk.len >= AEAD_TAG_SIZE)
-			len = process(&stream, NCR_OP_DECRYPT, chunk, is_last);
+			len = envelope_process(&stream, NCR_OP_DECRYPT, chunk, is_last);
 		if (len == -EBADMSG && stream.index <= 1 && chunk.len >= AEAD_TAG_SIZE)
 			die(STATUS_NOT_AUTHENTIC,
 			    "decryption failed: %s is damaged, or '%s' is not its key", input.name,

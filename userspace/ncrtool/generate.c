@@ -25,7 +25,7 @@ static const struct key_type *describe_key(struct ncr_params *params, const char
 	return type;
 }
 
-static void keep(const struct name *name, int key)
+static void generate_keep(const struct name *name, int key)
 {
 	save(name, (int)must(key, "cannot make '%s'", name->label), NULL);
 	describe_new(name->label, OPT_NONE);
@@ -38,7 +38,7 @@ void cmd_generate(void)
 
 	describe_key(params, option(OPT_TYPE));
 	name = name_claim(operand(0), OPT_NONE);
-	keep(&name, ncr_key_generate(kernel(), params));
+	generate_keep(&name, ncr_key_generate(kernel(), params));
 }
 
 static bool same_group(const struct ncr_params *own, const struct ncr_params *peer)
@@ -74,5 +74,5 @@ void cmd_derive(void)
 	if (option(OPT_PEER))
 		set_peer(params, info);
 	key = ncr_key_derive(kernel(), parent, params);
-	keep(&name, (int)policy_explain(key, parent, from.label, NCR_KEY_DERIVE));
+	generate_keep(&name, (int)policy_explain(key, parent, from.label, NCR_KEY_DERIVE));
 }

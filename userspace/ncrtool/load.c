@@ -15,13 +15,13 @@
 static struct keyfile file;
 static bool used_password;
 
-static void wipe(void)
+static void load_wipe(void)
 {
 	keyfile_wipe(&file);
 }
 
 /* Returns false if the password is not the one. */
-static bool parse(struct bytes data, const char *password, const char *source)
+static bool load_parse(struct bytes data, const char *password, const char *source)
 {
 	int err;
 
@@ -32,7 +32,7 @@ static bool parse(struct bytes data, const char *password, const char *source)
 	return !err;
 }
 
-static void unlock(struct bytes data, const char *path)
+static void load_unlock(struct bytes data, const char *path)
 {
 	const char *source = input_name(path), *password_path = option(OPT_PASSWORD_FILE);
 	const char **guess;
@@ -41,7 +41,7 @@ static void unlock(struct bytes data, const char *path)
 		die(STATUS_USAGE, "the key and its password cannot both come from standard input");
 	guess = password_path ? password_from_file(password_path) : password_from_terminal(source);
 	for (; *guess; guess++)
-		if (parse(data, *guess, source))
+		if (load_parse(data, *guess, source))
 			return;
 	die(STATUS_BAD_INPUT, "wrong password for %s, or the file is damaged; check %s", source,
 	    password_path ? "the first line of the password file" : "it and try again");
@@ -51,11 +51,11 @@ const struct keyfile *load_keyfile(const char *path)
 {
 	struct bytes data = input_slurp(path, "a key file");
 
-	if (atexit(wipe))
+	if (atexit(load_wipe))
 		die(STATUS_SYSTEM, "out of memory");
-	used_password = !parse(data, "", input_name(path));
+	used_password = !load_parse(data, "", input_name(path));
 	if (used_password)
-		unlock(data, path);
+		load_unlock(data, path);
 	return &file;
 }
 

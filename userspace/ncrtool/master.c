@@ -44,7 +44,7 @@ static const char *file_path(void)
 	return path;
 }
 
-static void load(const struct masters *masters, const char *path)
+static void master_load(const struct masters *masters, const char *path)
 {
 	int err = ncr_master_keys_set(kernel(), (const uint8_t *)masters->keys, masters->count);
 
@@ -88,7 +88,7 @@ static struct masters *add_file_to_credential(struct masters *credential)
 
 	/* So that a damaged file keeps no key from opening. */
 	if (!attribute(kernel_status(), NCR_ATTR_MASTER_IDS).len)
-		load(credential, CREDENTIAL);
+		master_load(credential, CREDENTIAL);
 	file = masterfile_read(MASTER_FILE, false);
 	if (!file)
 		return credential;
@@ -119,7 +119,7 @@ static void cmd_init(void)
 	}
 	if (credential)
 		masters = add_file_to_credential(masters);
-	load(masters, path);
+	master_load(masters, path);
 	masterlock_set_sources(path, credential ? MASTER_FILE : NULL);
 	registry_prepare();
 	seal_stored_data();
@@ -139,7 +139,7 @@ static struct masters *read_to_change(const char *path)
 	return masters;
 }
 
-static struct tally reseal(void)
+static struct tally master_reseal(void)
 {
 	struct tally tally = sealed_reseal_all();
 
@@ -158,7 +158,7 @@ static void expect_no_failure(const struct tally *tally, const char *rerun)
 		    "mend that and run %s", tally->done, rerun);
 }
 
-static void rotate(struct masters *masters, const char *path)
+static void master_rotate(struct masters *masters, const char *path)
 {
 	struct tally tally;
 
@@ -168,9 +168,9 @@ static void rotate(struct masters *masters, const char *path)
 		prepend_new_key(masters);
 		masters->rotating = true;
 		masterfile_replace(path, masters);
-		load(masters, path);
+		master_load(masters, path);
 	}
-	tally = reseal();
+	tally = master_reseal();
 	/* Even after a failure, or one user's broken store would hold up every later rotation. */
 	masters->rotating = false;
 	masterfile_replace(path, masters);
@@ -178,9 +178,9 @@ static void rotate(struct masters *masters, const char *path)
 	expect_no_failure(&tally, "it again");
 }
 
-static void retire(struct masters *masters, const char *path)
+static void master_retire(struct masters *masters, const char *path)
 {
-	struct tally tally = reseal();
+	struct tally tally = master_reseal();
 	size_t old = masters->count - 1;
 
 	if (!option(OPT_FORCE))
@@ -193,7 +193,7 @@ static void retire(struct masters *masters, const char *path)
 	masters->count = 1;
 	masters->rotating = false;
 	masterfile_replace(path, masters);
-	load(masters, path);
+	master_load(masters, path);
 	note("resealed %zu keys, and dropped %zu old master keys%s", tally.done, old,
 	     old ? "; they rest in " RETIRED_STORE ", for 'ncrtool restore-master'" : "");
 }
@@ -221,11 +221,11 @@ static void cmd_rotate_master(void)
 		die(STATUS_NOT_READY, "there is no master key file '%s' to rotate; run 'ncrtool "
 		    "init', name it with --master-file, or decrypt the credential to " MASTER_FILE,
 		    path);
-	load(masters, path);
+	master_load(masters, path);
 	if (option(OPT_RETIRE))
-		retire(masters, path);
+		master_retire(masters, path);
 	else
-		rotate(masters, path);
+		master_rotate(masters, path);
 }
 
 /* Without their file, the kernel's keys can stay only if the backup has them all. */
@@ -256,7 +256,7 @@ static void cmd_restore_master(void)
 	masterlock_take();
 	masters = read_to_change(path);
 	if (masters)
-		load(masters, path);
+		master_load(masters, path);
 	/* It may be on a medium that has no owners or modes. */
 	backup = retired_has(source) ? retired_take(source) : masterfile_read(source, true);
 	if (!backup)
@@ -273,7 +273,7 @@ static void cmd_restore_master(void)
 		masters = backup;
 		masterfile_create(path, masters);
 	}
-	load(masters, path);
+	master_load(masters, path);
 	registry_prepare();
 	note("added %zu master keys to '%s'; back it up now", masters->count - before, path);
 }

@@ -55,7 +55,7 @@ bool masters_merge(struct masters *masters, const struct masters *more)
 	return true;
 }
 
-static struct masters *parse(char *text, const char *path)
+static struct masters *masterfile_parse(char *text, const char *path)
 {
 	static const char *const faults[] = {
 		[KEYTEXT_FOREIGN] = "not a master key file; restore it from its backup",
@@ -87,10 +87,10 @@ struct masters *masterfile_read(const char *path, bool trusted)
 		die(STATUS_REFUSED, "others than root can reach '%s'; "
 		    "give it to root with mode 600, and rotate the master key if anyone may have "
 		    "read it", path);
-	return parse(xtext(input_slurp(path, "a master key file")), path);
+	return masterfile_parse(xtext(input_slurp(path, "a master key file")), path);
 }
 
-static struct bytes encode(const struct masters *masters)
+static struct bytes masterfile_encode(const struct masters *masters)
 {
 	return keytext_print(&format, bytes_of(masters->keys, masters->count * KEYTEXT_KEY_SIZE),
 			     masters->rotating);
@@ -103,7 +103,7 @@ void masterfile_create(const char *path, const struct masters *masters)
 	/* Whatever the umask: by default the system's key store is in here too. */
 	if (!mkdir(directory, 0755) && !chmod(directory, 0755))
 		sync_directory_of(directory);
-	file_create(path, encode(masters), 0600);
+	file_create(path, masterfile_encode(masters), 0600);
 }
 
 void masterfile_replace(const char *path, const struct masters *masters)
@@ -112,5 +112,5 @@ void masterfile_replace(const char *path, const struct masters *masters)
 
 	if (!realpath(path, target))
 		die_errno("cannot write '%s', which is unchanged", path);
-	file_replace(target, encode(masters), 0600);
+	file_replace(target, masterfile_encode(masters), 0600);
 }

@@ -35,7 +35,7 @@ void masterlock_take(void)
 		die_errno("cannot lock " LOCK_FILE);
 }
 
-static const char *resolved(const char *path)
+static const char *masterlock_resolved(const char *path)
 {
 	return realpath(path, xalloc(PATH_MAX)) ?: path;
 }
@@ -44,7 +44,7 @@ void masterlock_set_sources(const char *first, const char *second)
 {
 	struct sources sources = {};
 
-	strncpy(sources.path[0], resolved(first), PATH_MAX - 1);
+	strncpy(sources.path[0], masterlock_resolved(first), PATH_MAX - 1);
 	strncpy(sources.path[1], second ?: "", PATH_MAX - 1);
 	if (pwrite(fd, &sources, sizeof(sources), 0) != sizeof(sources))
 		note("cannot write " LOCK_FILE ": %s", strerror(errno));
@@ -57,7 +57,8 @@ bool masterlock_is_source(const char *path)
 	if (pread(fd, &sources, sizeof(sources), 0) < 0)
 		die_errno("cannot read " LOCK_FILE);
 	for_each_row(source, sources.path)
-		if (!strcmp(resolved(xformat("%.*s", PATH_MAX, *source)), resolved(path)))
+		if (!strcmp(masterlock_resolved(xformat("%.*s", PATH_MAX, *source)),
+			    masterlock_resolved(path)))
 			return true;
 	return false;
 }

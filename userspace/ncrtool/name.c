@@ -45,7 +45,7 @@ static struct bytes sole_id(const struct name *name, enum ncr_kind kind, enum op
 	return sole ? id_of(sole) : bytes_of(NULL, 0);
 }
 
-static struct entry member(const struct name *name, enum ncr_kind kind)
+static struct entry name_member(const struct name *name, enum ncr_kind kind)
 {
 	for_each_entry(entry, name->all)
 		if (is_kind(entry, kind) && bytes_equal(id_of(entry), name->id))
@@ -93,9 +93,9 @@ struct name name_search(const char *label, enum option id_option)
 		if (!name.id.data)
 			name.id = sole_id(&name, *kind, id_option);
 	if (name.id.data) {
-		name.key = member(&name, NCR_KIND_KEY);
-		name.public = member(&name, NCR_KIND_PUBLIC);
-		name.cert = member(&name, NCR_KIND_CERT);
+		name.key = name_member(&name, NCR_KIND_KEY);
+		name.public = name_member(&name, NCR_KIND_PUBLIC);
+		name.cert = name_member(&name, NCR_KIND_CERT);
 	}
 	name_add_unlabelled(&name);
 	return name;
@@ -172,7 +172,7 @@ void name_expect_cert(const struct name *name)
 		    name->label);
 }
 
-static int load(const struct name *name, const struct entry *entry)
+static int load_name(const struct name *name, const struct entry *entry)
 {
 	return (int)must(ncr_object_load(entry->object, kernel()), "cannot open '%s'", name->label);
 }
@@ -180,7 +180,7 @@ static int load(const struct name *name, const struct entry *entry)
 int name_load(const struct name *name)
 {
 	if (name->key.object)
-		return load(name, &name->key);
+		return load_name(name, &name->key);
 	die_if_unreadable(name);
 	die(STATUS_NOT_FOUND, "'%s' is only a %s; this needs its private key", name->label,
 	    name->public.object ? "public key" : "certificate");
@@ -188,7 +188,7 @@ int name_load(const struct name *name)
 
 int name_load_public(const struct name *name)
 {
-	return name->public.object ? load(name, &name->public) : name_load(name);
+	return name->public.object ? load_name(name, &name->public) : name_load(name);
 }
 
 const struct ncr_params *name_info(const struct name *name)

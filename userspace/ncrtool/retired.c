@@ -7,7 +7,7 @@
 #include "retired.h"
 #include "stores.h"
 
-static struct ncr_store *store(void)
+static struct ncr_store *retired_store(void)
 {
 	static struct ncr_store *opened;
 
@@ -16,7 +16,7 @@ static struct ncr_store *store(void)
 	return opened;
 }
 
-static int import(const uint8_t key[NCR_MASTER_KEY_SIZE])
+static int retired_import(const uint8_t key[NCR_MASTER_KEY_SIZE])
 {
 	struct ncr_params *params = ncr_params_new();
 	int handle;
@@ -34,11 +34,11 @@ void retired_keep(const uint8_t key[NCR_MASTER_KEY_SIZE])
 	const char *id = master_id(key);
 	struct ncr_object *object = object_new(NCR_KIND_KEY, id);
 	/* An earlier copy may be under a master key that is gone. */
-	int err = ncr_store_remove_label(store(), id, strlen(id));
+	int err = ncr_store_remove_label(retired_store(), id, strlen(id));
 
 	if (err >= 0 || err == -ENOENT)
-		err = ncr_object_set_key(object, kernel(), import(key)) ?:
-		      ncr_store_add(store(), &object, 1, 0);
+		err = ncr_object_set_key(object, kernel(), retired_import(key)) ?:
+		      ncr_store_add(retired_store(), &object, 1, 0);
 	must(err, "cannot set the old master keys aside, so they stay");
 	ncr_object_free(object);
 }
@@ -50,18 +50,19 @@ static int take_first(void *found, struct ncr_object *object, const char *path, 
 	return !!object;
 }
 
-static struct ncr_object *find(const char *id)
+static struct ncr_object *retired_find(const char *id)
 {
 	struct ncr_object *object = NULL;
 
 	if (strlen(id) == 2UL * NCR_MASTER_ID_SIZE)
-		ncr_store_find(store(), NCR_KIND_KEY, id, strlen(id), NULL, 0, take_first, &object);
+		ncr_store_find(retired_store(), NCR_KIND_KEY, id, strlen(id), NULL, 0, take_first,
+			       &object);
 	return object;
 }
 
 bool retired_has(const char *id)
 {
-	struct ncr_object *object = find(id);
+	struct ncr_object *object = retired_find(id);
 	bool found = object;
 
 	ncr_object_free(object);
@@ -71,7 +72,7 @@ bool retired_has(const char *id)
 struct masters *retired_take(const char *id)
 {
 	struct masters *masters = xalloc(sizeof(*masters));
-	struct ncr_object *object = allocated(find(id));
+	struct ncr_object *object = allocated(retired_find(id));
 	int key = (int)must(ncr_object_load(object, kernel()), "cannot open the master key %s", id);
 	struct ncr_params *params;
 	struct bytes secret;

@@ -184,7 +184,7 @@ static void remove_twins(const struct name *name, struct bytes cert)
 	}
 }
 
-static void commit(struct batch *batch)
+static void save_commit(struct batch *batch)
 {
 	const char *label = batch->name->label;
 	int err = 0;
@@ -213,7 +213,7 @@ void save(const struct name *name, int key, const struct chain *chain)
 		put_issuer(&batch, depth, chain->certs[depth]);
 	if (chain)
 		remove_twins(name, chain->certs[0]);
-	commit(&batch);
+	save_commit(&batch);
 	if (chain) {
 		trim_issuers(name, chain);
 		note("%s", news);

@@ -118,7 +118,7 @@ static void walk_store(struct walk *walk)
 	ncr_store_close(walk->store);
 }
 
-static struct place **append(struct place **end, struct place place)
+static struct place **sealed_append(struct place **end, struct place place)
 {
 	*end = memcpy(xalloc(sizeof(place)), &place, sizeof(place));
 	return &(*end)->next;
@@ -130,18 +130,18 @@ static const struct place *list_other_places(void)
 	const struct passwd *user;
 
 	if (stores_override())
-		end = append(end, (struct place){ .path = stores_override() });
+		end = sealed_append(end, (struct place){ .path = stores_override() });
 	for (size_t i = 0; operand(i); i++)
-		end = append(end, (struct place){ .path = operand(i) });
+		end = sealed_append(end, (struct place){ .path = operand(i) });
 	setpwent();
 	while ((user = getpwent()))
-		end = append(end, (struct place){ .user = xformat("%s", user->pw_name),
-						  .uid = user->pw_uid });
+		end = sealed_append(end, (struct place){ .user = xformat("%s", user->pw_name),
+							 .uid = user->pw_uid });
 	endpwent();
 	return first;
 }
 
-static const char *describe(const struct place *place)
+static const char *sealed_describe(const struct place *place)
 {
 	return place->path ? xformat("the key store %s", place->path) :
 			     xformat("the home of %s", place->user);
@@ -161,7 +161,7 @@ static void walk_watched(struct walk *walk)
 	const char *trouble;
 
 	while ((trouble = watchdog_run(walk_on, walk, sizeof(*walk))) && walk->place) {
-		note("%s %s", describe(walk->place), trouble);
+		note("%s %s", sealed_describe(walk->place), trouble);
 		walk->tally.failed++;
 		walk->place = walk->place->next;
 	}
@@ -220,7 +220,7 @@ static int reseal_once(struct ncr_store *store, struct ncr_object *object)
 }
 
 /* Consumes @object. */
-static int reseal(struct ncr_store *store, struct ncr_object *object)
+static int reseal_sealed(struct ncr_store *store, struct ncr_object *object)
 {
 	int err = reseal_once(store, object);
 
@@ -242,7 +242,7 @@ static int reseal(struct ncr_store *store, struct ncr_object *object)
 static int visit_to_reseal(void *arg, struct ncr_object *object, const char *path, int error)
 {
 	struct walk *walk = arg;
-	int err = object ? reseal(walk->store, object) : error;
+	int err = object ? reseal_sealed(walk->store, object) : error;
 
 	watchdog_progress();
 	if (err >= 0) {

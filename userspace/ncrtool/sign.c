@@ -29,7 +29,7 @@ struct bytes signature_der(struct bytes raw)
 	return adopt(der, len);
 }
 
-static struct signing begin(const struct name *name, enum ncr_operation op, int key)
+static struct signing sign_begin(const struct name *name, enum ncr_operation op, int key)
 {
 	struct signing signing = { .info = kernel_key_info(key) };
 	const struct algorithm *algorithm = algorithm_choose(JOB_SIGN, signing.info, name->label);
@@ -44,7 +44,7 @@ static struct signing begin(const struct name *name, enum ncr_operation op, int 
 	return signing;
 }
 
-static void absorb(const struct signing *signing, const char *path)
+static void sign_absorb(const struct signing *signing, const char *path)
 {
 	struct input input = input_open(path);
 	uint8_t *buffer = xalloc(INPUT_CHUNK);
@@ -65,12 +65,12 @@ static void absorb(const struct signing *signing, const char *path)
 void cmd_sign(void)
 {
 	struct name name = name_find(operand(0), OPT_ID);
-	struct signing signing = begin(&name, NCR_OP_SIGN, name_load(&name));
+	struct signing signing = sign_begin(&name, NCR_OP_SIGN, name_load(&name));
 	uint8_t *buffer = xalloc(NCR_MAX_VALUE);
 	struct bytes signature = { buffer, 0 };
 
 	output_expect_binary();
-	absorb(&signing, operand(1));
+	sign_absorb(&signing, operand(1));
 	signature.len = must(ncr_session_final(kernel(), signing.session, NULL, 0, buffer,
 					       NCR_MAX_VALUE), "cannot sign with '%s'", name.label);
 	output_write(signing.is_der ? signature_der(signature) : signature);
@@ -93,7 +93,7 @@ static struct bytes signature_raw(const struct ncr_params *info, struct bytes de
 void cmd_verify(void)
 {
 	struct name name = name_find(operand(0), OPT_ID);
-	struct signing signing = begin(&name, NCR_OP_VERIFY, name_load_public(&name));
+	struct signing signing = sign_begin(&name, NCR_OP_VERIFY, name_load_public(&name));
 	struct bytes signature;
 	int err = -EKEYREJECTED;
 
@@ -103,7 +103,7 @@ void cmd_verify(void)
 	signature = input_slurp(operand(1), "a signature");
 	if (signing.is_der)
 		signature = signature_raw(signing.info, signature);
-	absorb(&signing, operand(2));
+	sign_absorb(&signing, operand(2));
 	if (signature.len && signature.len <= NCR_MAX_VALUE)
 		err = ncr_session_verify(kernel(), signing.session, signature.data, signature.len);
 	if (err == -EKEYREJECTED)

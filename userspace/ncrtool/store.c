@@ -15,7 +15,7 @@
 #include "save.h"
 
 /* Consumes @params, which hold the secret, before it can die. */
-static int import(struct ncr_params *params, const char *path)
+static int store_import(struct ncr_params *params, const char *path)
 {
 	int key = ncr_key_import(kernel(), params);
 
@@ -59,7 +59,7 @@ static int import_components(const struct ncr_params *key, bool public_only, con
 		if (value.data)
 			ncr_params_set(params, attr, value.data, value.len);
 	}
-	return import(params, path);
+	return store_import(params, path);
 }
 
 static const char *summary_of(int key)
@@ -112,7 +112,7 @@ static void store_secret(const char *label, const char *path, const struct key_t
 	params = new_policy(type, type->usage, false);
 	ncr_params_set_u32(params, NCR_ATTR_TYPE, type->id);
 	ncr_params_set(params, NCR_ATTR_SECRET, secret.data, secret.len);
-	key = import(params, path);
+	key = store_import(params, path);
 	save(&name, key, NULL);
 	note_imported(&name, key, path, false);
 }

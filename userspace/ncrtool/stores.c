@@ -22,7 +22,7 @@ static void make_room(struct search *search)
 		memcpy(search->found.at, old, search->found.count * sizeof(*old));
 }
 
-static int collect(void *arg, struct ncr_object *object, const char *path, int error)
+static int stores_collect(void *arg, struct ncr_object *object, const char *path, int error)
 {
 	struct search *search = arg;
 	struct entry entry = { search->store, object, -error, NULL };
@@ -44,7 +44,7 @@ struct entries stores_find(enum ncr_kind kind, const char *label, struct bytes i
 	for (struct ncr_store **store = stores(); *store; store++) {
 		search.store = *store;
 		must(ncr_store_find(*store, kind, label, label ? strlen(label) : 0, id.data, id.len,
-				    collect, &search), "cannot search the key store");
+				    stores_collect, &search), "cannot search the key store");
 	}
 	return search.found;
 }

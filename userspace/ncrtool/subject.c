@@ -52,7 +52,7 @@ static const char *skip_blanks(const char *text)
 	return text + strspn(text, BLANKS);
 }
 
-static char *trimmed(const char *text)
+static char *subject_trimmed(const char *text)
 {
 	char *copy = xformat("%s", skip_blanks(text));
 
@@ -123,7 +123,7 @@ static const char *take_value(const char **text)
 	if (quoted)
 		die(STATUS_USAGE, "the subject has an opening quote with no closing one");
 	*text = *at ? skip_blanks(at + 1) : at;
-	return trimmed(value);
+	return subject_trimmed(value);
 }
 
 static void add_part(struct subject *subject, const char *name, const char *value)
@@ -151,7 +151,7 @@ static void parse_subject(struct subject *subject, const char *text)
 {
 	text = skip_blanks(text);
 	if (!strchr(text, '=')) {
-		add_part(subject, "CN", trimmed(text));
+		add_part(subject, "CN", subject_trimmed(text));
 		return;
 	}
 	/* As "openssl x509 -subject" prints it. */
@@ -239,7 +239,7 @@ static void parse_alt_names(struct subject *subject, const char *list)
 
 	while ((item = strtok_r(rest, ",\n", &rest)))
 		if (*skip_blanks(item))
-			add_alt_name(subject, trimmed(item));
+			add_alt_name(subject, subject_trimmed(item));
 	if (!subject->alt_count)
 		die(STATUS_USAGE, "--san is empty; give it a name or leave it out");
 }

@@ -41,7 +41,7 @@ void cmd_wrap(void)
 }
 
 /* The two AES algorithms check different constants, so only the right one accepts. */
-static int unwrap(int wrapping_key, struct ncr_params *params, struct bytes wrapped)
+static int wrap_unwrap(int wrapping_key, struct ncr_params *params, struct bytes wrapped)
 {
 	int key = ncr_key_unwrap(kernel(), wrapping_key, params, wrapped.data, wrapped.len);
 
@@ -77,7 +77,7 @@ static int unwrap_as_asked(int wrapping_key, struct ncr_params *params, struct b
 		type = type_parse(option(OPT_TYPE), &bits);
 		ncr_params_set_u32(params, NCR_ATTR_TYPE, type->id);
 	}
-	key = unwrap(wrapping_key, params, wrapped);
+	key = wrap_unwrap(wrapping_key, params, wrapped);
 	if (key == -ENODATA && !type)
 		die(STATUS_USAGE, "%s holds a bare secret; say what it is, such as --type aes",
 		    input_name(operand(1)));
@@ -87,7 +87,7 @@ static int unwrap_as_asked(int wrapping_key, struct ncr_params *params, struct b
 		keep_usage(params, kernel_key_info(key));
 	else
 		return key;
-	return unwrap(wrapping_key, params, wrapped);
+	return wrap_unwrap(wrapping_key, params, wrapped);
 }
 
 /* A payload does not say which group may use the key on this host. */

@@ -50,7 +50,7 @@ struct signer {
 	gnutls_pubkey_t public;
 };
 
-static void check(int result)
+static void x509_check(int result)
 {
 	if (result < 0)
 		die(STATUS_SYSTEM, "GnuTLS failed: %s", gnutls_strerror(result));
@@ -82,8 +82,8 @@ static gnutls_x509_crt_t import_cert(struct bytes der)
 	gnutls_x509_crt_t cert;
 	int err;
 
-	check(gnutls_global_init());
-	check(gnutls_x509_crt_init(&cert));
+	x509_check(gnutls_global_init());
+	x509_check(gnutls_x509_crt_init(&cert));
 	err = gnutls_x509_crt_import(cert, &datum, GNUTLS_X509_FMT_DER);
 	if (err < 0)
 		die(STATUS_BAD_INPUT, "a certificate is damaged, so get a fresh copy: %s",
@@ -144,7 +144,7 @@ static int verify_signature(gnutls_x509_crt_t issuer, int algorithm, struct byte
 	data = datum_of(signed_part.whole);
 	signature = datum_of(bits);
 
-	check(gnutls_pubkey_init(&key));
+	x509_check(gnutls_pubkey_init(&key));
 	err = gnutls_pubkey_import_x509(key, issuer, 0) ?:
 	      gnutls_pubkey_verify_data2(key, algorithm, GNUTLS_VERIFY_ALLOW_BROKEN, &data,
 					 &signature);
@@ -170,8 +170,8 @@ bool x509_may_have_signed(struct bytes issuer_der, struct bytes der)
 }
 
 /* GnuTLS hands over a DigestInfo, a digest or for Ed25519 the message: each is signed as it is. */
-static int sign(gnutls_privkey_t private, gnutls_sign_algorithm_t algorithm, void *arg,
-		unsigned int flags, const gnutls_datum_t *data, gnutls_datum_t *result)
+static int x509_sign(gnutls_privkey_t private, gnutls_sign_algorithm_t algorithm, void *arg,
+		     unsigned int flags, const gnutls_datum_t *data, gnutls_datum_t *result)
 {
 	const struct signer *signer = arg;
 	struct ncr_params *params = ncr_params_new();
@@ -249,12 +249,12 @@ static const struct signer *signer_new(int key, const char *label)
 	signer->bits = ncr_params_get_u32(info, NCR_ATTR_BITS);
 	spki = datum_of(public_der(info));
 
-	check(gnutls_global_init());
-	check(gnutls_pubkey_init(&signer->public));
-	check(gnutls_pubkey_import(signer->public, &spki, GNUTLS_X509_FMT_DER));
-	check(gnutls_privkey_init(&signer->private));
-	check(gnutls_privkey_import_ext4(signer->private, signer, sign, sign, NULL, NULL,
-					 describe_signer, 0));
+	x509_check(gnutls_global_init());
+	x509_check(gnutls_pubkey_init(&signer->public));
+	x509_check(gnutls_pubkey_import(signer->public, &spki, GNUTLS_X509_FMT_DER));
+	x509_check(gnutls_privkey_init(&signer->private));
+	x509_check(gnutls_privkey_import_ext4(signer->private, signer, x509_sign, x509_sign, NULL,
+					      NULL, describe_signer, 0));
 	return signer;
 }
 
@@ -262,9 +262,9 @@ static gnutls_x509_crq_t request_new(const struct signer *signer, const struct s
 {
 	gnutls_x509_crq_t request;
 
-	check(gnutls_x509_crq_init(&request));
-	check(gnutls_x509_crq_set_version(request, 1));
-	check(gnutls_x509_crq_set_pubkey(request, signer->public));
+	x509_check(gnutls_x509_crq_init(&request));
+	x509_check(gnutls_x509_crq_set_version(request, 1));
+	x509_check(gnutls_x509_crq_set_pubkey(request, signer->public));
 	for (size_t i = 0; i < subject->part_count; i++) {
 		const struct subject_part *part = &subject->parts[i];
 
@@ -278,7 +278,8 @@ static gnutls_x509_crq_t request_new(const struct signer *signer, const struct s
 								name->value.data, name->value.len,
 								GNUTLS_FSAN_APPEND), name->text);
 	}
-	check(gnutls_x509_crq_privkey_sign(request, signer->private, signer->scheme->digest, 0));
+	x509_check(gnutls_x509_crq_privkey_sign(request, signer->private, signer->scheme->digest,
+						0));
 	return request;
 }
 
@@ -287,7 +288,7 @@ struct bytes x509_request(int key, const char *label, const struct subject *subj
 	gnutls_x509_crq_t request = request_new(signer_new(key, label), subject);
 	gnutls_datum_t der;
 
-	check(gnutls_x509_crq_export2(request, GNUTLS_X509_FMT_DER, &der));
+	x509_check(gnutls_x509_crq_export2(request, GNUTLS_X509_FMT_DER, &der));
 	gnutls_x509_crq_deinit(request);
 	return take_datum(der);
 }
@@ -299,7 +300,7 @@ static void set_serial(gnutls_x509_crt_t cert)
 	random_fill(serial, sizeof(serial));
 	/* Positive, and with no leading zero. */
 	serial[0] = (serial[0] & 0x3f) | 0x40;
-	check(gnutls_x509_crt_set_serial(cert, serial, sizeof(serial)));
+	x509_check(gnutls_x509_crt_set_serial(cert, serial, sizeof(serial)));
 }
 
 static void set_extensions(gnutls_x509_crt_t cert, uint32_t flags, bool is_ca)
@@ -312,11 +313,11 @@ static void set_extensions(gnutls_x509_crt_t cert, uint32_t flags, bool is_ca)
 		usage |= GNUTLS_KEY_KEY_ENCIPHERMENT;
 	if (flags & NCR_KEY_DERIVE)
 		usage |= GNUTLS_KEY_KEY_AGREEMENT;
-	check(gnutls_x509_crt_set_basic_constraints(cert, is_ca, -1));
-	check(gnutls_x509_crt_set_key_usage(cert, usage | GNUTLS_KEY_DIGITAL_SIGNATURE));
-	check(gnutls_x509_crt_get_key_id(cert, 0, id, &len));
-	check(gnutls_x509_crt_set_subject_key_id(cert, id, len));
-	check(gnutls_x509_crt_set_authority_key_id(cert, id, len));
+	x509_check(gnutls_x509_crt_set_basic_constraints(cert, is_ca, -1));
+	x509_check(gnutls_x509_crt_set_key_usage(cert, usage | GNUTLS_KEY_DIGITAL_SIGNATURE));
+	x509_check(gnutls_x509_crt_get_key_id(cert, 0, id, &len));
+	x509_check(gnutls_x509_crt_set_subject_key_id(cert, id, len));
+	x509_check(gnutls_x509_crt_set_authority_key_id(cert, id, len));
 }
 
 /* It goes by way of a request, so that the names are set in one place. */
@@ -329,18 +330,19 @@ struct bytes x509_self_sign(int key, const char *label, const struct subject *su
 	gnutls_x509_crt_t cert;
 	gnutls_datum_t der;
 
-	check(gnutls_x509_crt_init(&cert));
-	check(gnutls_x509_crt_set_version(cert, 3));
-	check(gnutls_x509_crt_set_crq(cert, request));
+	x509_check(gnutls_x509_crt_init(&cert));
+	x509_check(gnutls_x509_crt_set_version(cert, 3));
+	x509_check(gnutls_x509_crt_set_crq(cert, request));
 	if (subject->alt_count)
-		check(gnutls_x509_crt_set_crq_extension_by_oid(cert, request,
-							       GNUTLS_X509EXT_OID_SAN, 0));
-	check(gnutls_x509_crt_set_activation_time(cert, now - BACKDATING));
-	check(gnutls_x509_crt_set_expiration_time(cert, now + days * SECONDS_PER_DAY));
+		x509_check(gnutls_x509_crt_set_crq_extension_by_oid(cert, request,
+								    GNUTLS_X509EXT_OID_SAN, 0));
+	x509_check(gnutls_x509_crt_set_activation_time(cert, now - BACKDATING));
+	x509_check(gnutls_x509_crt_set_expiration_time(cert, now + days * SECONDS_PER_DAY));
 	set_serial(cert);
 	set_extensions(cert, signer->flags, is_ca);
-	check(gnutls_x509_crt_privkey_sign(cert, cert, signer->private, signer->scheme->digest, 0));
-	check(gnutls_x509_crt_export2(cert, GNUTLS_X509_FMT_DER, &der));
+	x509_check(gnutls_x509_crt_privkey_sign(cert, cert, signer->private, signer->scheme->digest,
+						0));
+	x509_check(gnutls_x509_crt_export2(cert, GNUTLS_X509_FMT_DER, &der));
 	gnutls_x509_crt_deinit(cert);
 	gnutls_x509_crq_deinit(request);
 	return take_datum(der);

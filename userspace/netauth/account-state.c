@@ -63,7 +63,7 @@ static void find_groups(struct account_state *account, gid_t primary)
 			list_add(account->groups, *group);
 }
 
-static const char *examine(struct account_state *account)
+static const char *account_state_examine(struct account_state *account)
 {
 	const struct user *user = account->user;
 	struct finding found = directory_find(DB_PASSWD, user->name);
@@ -85,7 +85,7 @@ struct account_state account_state_of(const struct user *user)
 {
 	struct account_state account = { .user = user };
 
-	account.problem = user->revoked ? "revoked" : examine(&account);
+	account.problem = user->revoked ? "revoked" : account_state_examine(&account);
 	return account;
 }
 

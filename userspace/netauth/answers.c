@@ -38,7 +38,7 @@ static int compare_questions(const void *a, const void *b)
 	return strcmp(left->question, right->question);
 }
 
-static struct known_answer *find(const struct answers *answers, const char *question)
+static struct known_answer *answers_find(const struct answers *answers, const char *question)
 {
 	const struct known_answer wanted = { .question = question };
 	struct known_answer **found = tfind(&wanted, &answers->by_question, compare_questions);
@@ -46,9 +46,10 @@ static struct known_answer *find(const struct answers *answers, const char *ques
 	return found ? *found : NULL;
 }
 
-static struct known_answer *set(struct answers *answers, const char *question, const char *entry)
+static struct known_answer *answers_set(struct answers *answers, const char *question,
+					const char *entry)
 {
-	struct known_answer *answer = find(answers, question);
+	struct known_answer *answer = answers_find(answers, question);
 
 	if (!answer) {
 		answer = xalloc(sizeof(*answer));
@@ -87,7 +88,7 @@ struct answers *answers_read(void)
 		if (!colon)
 			continue;
 		*colon = '\0';
-		set(answers, line, colon + 1)->is_needed = colon[-1] == ':';
+		answers_set(answers, line, colon + 1)->is_needed = colon[-1] == ':';
 	}
 	return answers;
 }
@@ -110,7 +111,7 @@ void answers_write(const struct answers *answers)
 
 const char *answers_recall(struct answers *answers, const char *question)
 {
-	struct known_answer *answer = find(answers, question);
+	struct known_answer *answer = answers_find(answers, question);
 
 	if (!answer)
 		return NULL;
@@ -122,6 +123,6 @@ void answers_record(struct answers *answers, const char *question, const char *e
 {
 	/* Either would let one answer pass for another. */
 	if (!end_of_question(question) && !strchr(question, '\n'))
-		set(answers, question,
-		    xformat("%.*s", (int)strcspn(entry, "\n"), entry))->is_needed = true;
+		answers_set(answers, question,
+			    xformat("%.*s", (int)strcspn(entry, "\n"), entry))->is_needed = true;
 }

@@ -50,7 +50,7 @@ static int listen_locally(const char *text)
 }
 
 /* So that the other end cannot take a failure for the end of the data. */
-static void reset(int connection)
+static void connect_reset(int connection)
 {
 	const struct linger at_once = { .l_onoff = 1 };
 
@@ -58,7 +58,7 @@ static void reset(int connection)
 	close(connection);
 }
 
-static noreturn void forward(int client)
+static noreturn void connect_forward(int client)
 {
 	int server = netauth_connect(operand(1), operand(2), NETAUTH_NONBLOCK);
 	const char *failed;
@@ -68,9 +68,9 @@ static noreturn void forward(int client)
 	if (!failed)
 		_exit(STATUS_OK);
 	note("%s", failed);
-	reset(client);
+	connect_reset(client);
 	if (server >= 0)
-		reset(server);
+		connect_reset(server);
 	_exit(STATUS_SYSTEM);
 }
 
@@ -110,12 +110,12 @@ void cmd_proxy(void)
 			if (errno != EAGAIN && errno != ECONNABORTED)
 				note_and_pause(strerror(errno));
 		} else if (!is_ours(client)) {
-			reset(client);
+			connect_reset(client);
 		} else if (children_fork(&children)) {
 			close(client);
 		} else {
 			close(listener.fd);
-			forward(client);
+			connect_forward(client);
 		}
 	}
 }

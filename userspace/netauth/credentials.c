@@ -27,8 +27,8 @@ static bool add_one(int device, const struct account_state *user)
 	       !setresuid(0, 0, 0);
 }
 
-static noreturn void help(int device, const struct account_state *users, size_t count,
-			  volatile size_t *next)
+static noreturn void credentials_help(int device, const struct account_state *users, size_t count,
+				      volatile size_t *next)
 {
 	sigset_t all;
 
@@ -60,7 +60,7 @@ void credentials_add(int device, struct account_state *users, size_t count)
 		if (helper < 0)
 			die_errno("cannot start a helper");
 		if (!helper)
-			help(device, users, count, next);
+			credentials_help(device, users, count, next);
 		status = child_wait(helper, WUNTRACED);
 		if (WIFSTOPPED(status)) {
 			kill(helper, SIGKILL);

@@ -7,7 +7,7 @@ static const size_t least_numbers[DB_COUNT] = { [DB_PASSWD] = 3 };
 
 static const char *outage;
 
-static struct answers *answers(void)
+static struct answers *directory_answers(void)
 {
 	static struct answers *known;
 
@@ -42,23 +42,23 @@ static const char *question_for(enum database database, const struct source *sou
 /* One that has told of a group has its members too. */
 static bool has_answered(const struct source *source, enum database database)
 {
-	return answers_recall(answers(), question_for(database, source, "")) ||
+	return answers_recall(directory_answers(), question_for(database, source, "")) ||
 	       (database == DB_INITGROUPS &&
-		answers_recall(answers(), question_for(DB_GROUP, source, "")));
+		answers_recall(directory_answers(), question_for(DB_GROUP, source, "")));
 }
 
-static enum doubt consult(const struct source *source, enum database database, const char *name,
-			  struct nss_entry *entry)
+static enum doubt directory_consult(const struct source *source, enum database database,
+				    const char *name, struct nss_entry *entry)
 {
 	const char *question = question_for(database, source, name);
-	const char *before = answers_recall(answers(), question);
+	const char *before = answers_recall(directory_answers(), question);
 	const char *now = source_ask(source, database, name);
 	bool is_used = has_answered(source, database);
 
 	now = now ? with_history(database, now, before) : NULL;
 	if (is_entry(database, now, entry)) {
-		answers_record(answers(), question_for(database, source, ""), "");
-		answers_record(answers(), question, now);
+		answers_record(directory_answers(), question_for(database, source, ""), "");
+		answers_record(directory_answers(), question, now);
 		return DOUBT_NONE;
 	}
 	if (is_used && !outage) {
@@ -78,7 +78,7 @@ struct finding directory_find(enum database database, const char *name)
 
 	for_each(source, sources) {
 		struct nss_entry entry;
-		enum doubt doubt = consult(source, database, name, &entry);
+		enum doubt doubt = directory_consult(source, database, name, &entry);
 
 		if (doubt > finding.doubt)
 			finding.doubt = doubt;
@@ -114,5 +114,5 @@ const char *directory_outage(void)
 
 void directory_save(void)
 {
-	answers_write(answers());
+	answers_write(directory_answers());
 }

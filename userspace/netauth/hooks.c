@@ -25,7 +25,7 @@ __printf(2, 0) static int print_warning(enum libbpf_print_level level, const cha
 	return level == LIBBPF_WARN ? vfprintf(stderr, fmt, args) : 0;
 }
 
-static noreturn void refuse(const char *step)
+static noreturn void hooks_refuse(const char *step)
 {
 	die(STATUS_NOT_READY, NOT_ACTIVE ": cannot %s them: %s; the kernel needs CONFIG_BPF_LSM, "
 	    "and BTF for itself and for netauth.ko", step, strerror(errno));
@@ -51,12 +51,12 @@ void hooks_activate(void)
 	object = bpf_object__open_mem(hooks_object, (uintptr_t)hooks_object_end -
 				      (uintptr_t)hooks_object, NULL);
 	if (!object || bpf_object__load(object))
-		refuse("load");
+		hooks_refuse("load");
 	bpf_object__for_each_program(program, object) {
 		struct bpf_link *link = bpf_program__attach(program);
 
 		if (!link || hooks.count == NETAUTH_MAX_HOOKS)
-			refuse("attach");
+			hooks_refuse("attach");
 		hooks.links[hooks.count++] = bpf_link__fd(link);
 	}
 	ret = device_call(NETAUTH_IOC_ATTACH, &hooks, "use them", meanings);

@@ -99,7 +99,7 @@ static void warn_of_policy(const struct policy *policy)
 			     policy->path, service->line, service->name);
 }
 
-static const char *summary(const struct policy *policy)
+static const char *load_summary(const struct policy *policy)
 {
 	return xformat("%s: %zu rule%s, %zu service%s", as_text(bytes_of_string(policy->path)),
 		       policy->rules.count, policy->rules.count == 1 ? "" : "s",
@@ -114,7 +114,7 @@ void cmd_check(void)
 	if (option(OPT_JSON))
 		print_policy(policy);
 	else
-		printf("%s, no errors\n", summary(policy));
+		printf("%s, no errors\n", load_summary(policy));
 }
 
 static void warn_of_tunnel(const struct plan *plan)
@@ -142,7 +142,7 @@ static const struct policy *salvaged_policy(void)
 	return policy_salvage(absolute(config_file(POLICY_FILE)), former_metadata());
 }
 
-static void load(const struct policy *policy)
+static void netauth_load(const struct policy *policy)
 {
 	struct plan *plan;
 
@@ -175,9 +175,9 @@ static int try_load(const struct policy *(*read_policy)(void))
 		return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SYSTEM;
 	}
 	policy = read_policy();
-	load(policy);
+	netauth_load(policy);
 	if (!policy->is_lenient)
-		printf("%s, in force\n", summary(policy));
+		printf("%s, in force\n", load_summary(policy));
 	else if (policy->errors)
 		note("the good lines are in force, but nobody may log in or authenticate");
 	output_finish();

@@ -126,7 +126,7 @@ static enum nss_status ask_initgroups(const struct attempt *try)
 }
 
 /* Returns whether to try again with a larger buffer. */
-static bool attempt(struct lookup *lookup, size_t size)
+static bool lookup_attempt(struct lookup *lookup, size_t size)
 {
 	static enum nss_status (*const askers[DB_COUNT])(const struct attempt *try) = {
 		[DB_PASSWD] = ask_passwd,
@@ -156,7 +156,7 @@ static bool attempt(struct lookup *lookup, size_t size)
 
 void *lookup_run(void *arg)
 {
-	for (size_t size = FIRST_SIZE; size <= LARGEST_SIZE && attempt(arg, size); size *= 2)
+	for (size_t size = FIRST_SIZE; size <= LARGEST_SIZE && lookup_attempt(arg, size); size *= 2)
 		;
 	return NULL;
 }

@@ -205,7 +205,7 @@ static void add_hosts(struct tables *tables, const struct plan *plan)
 	}
 }
 
-static void absorb(crypto_generichash_state *state, struct bytes data)
+static void plan_absorb(crypto_generichash_state *state, struct bytes data)
 {
 	crypto_generichash_update(state, (const void *)&data.len, sizeof(data.len));
 	crypto_generichash_update(state, data.data, data.len);
@@ -218,22 +218,22 @@ static void set_digest(struct tables *tables, const struct plan *plan)
 	crypto_generichash_state state;
 
 	crypto_generichash_init(&state, NULL, 0, NETAUTH_DIGEST_SIZE);
-	absorb(&state, bytes_of(&interface, sizeof(interface)));
-	absorb(&state, bytes_of(tables->head.host_key, NETAUTH_KEY_SIZE));
-	absorb(&state, list_bytes(tables->rules));
-	absorb(&state, list_bytes(tables->users));
-	absorb(&state, list_bytes(tables->hosts));
-	absorb(&state, tables->metadata);
+	plan_absorb(&state, bytes_of(&interface, sizeof(interface)));
+	plan_absorb(&state, bytes_of(tables->head.host_key, NETAUTH_KEY_SIZE));
+	plan_absorb(&state, list_bytes(tables->rules));
+	plan_absorb(&state, list_bytes(tables->users));
+	plan_absorb(&state, list_bytes(tables->hosts));
+	plan_absorb(&state, tables->metadata);
 	for_each(account, plan->accounts)
-		absorb(&state, list_bytes(account->groups));
+		plan_absorb(&state, list_bytes(account->groups));
 	for_each(program, plan->policy->programs) {
-		absorb(&state, bytes_of(&program->dev, sizeof(program->dev)));
-		absorb(&state, bytes_of(&program->ino, sizeof(program->ino)));
+		plan_absorb(&state, bytes_of(&program->dev, sizeof(program->dev)));
+		plan_absorb(&state, bytes_of(&program->ino, sizeof(program->ino)));
 	}
 	crypto_generichash_final(&state, tables->head.digest, NETAUTH_DIGEST_SIZE);
 }
 
-static struct netauth_policy compile(const struct plan *plan)
+static struct netauth_policy plan_compile(const struct plan *plan)
 {
 	const struct policy *policy = plan->policy;
 	struct tables tables = { .head = policy->settings, .metadata = make_metadata(plan) };
@@ -266,15 +266,15 @@ static struct netauth_policy compile(const struct plan *plan)
 
 bool plan_is_in_force(const struct plan *plan)
 {
-	struct netauth_policy compiled = compile(plan);
+	struct netauth_policy compiled = plan_compile(plan);
 	struct netauth_status status = module_status();
 
 	return !memcmp(compiled.digest, status.digest, NETAUTH_DIGEST_SIZE);
 }
 
-static void submit(int device, const struct plan *plan, uint32_t flags)
+static void plan_submit(int device, const struct plan *plan, uint32_t flags)
 {
-	struct netauth_policy compiled = compile(plan);
+	struct netauth_policy compiled = plan_compile(plan);
 
 	compiled.flags |= flags;
 	if (ioctl(device, NETAUTH_IOC_LOAD, &compiled))
@@ -304,7 +304,7 @@ void plan_load(struct plan *plan)
 	int device = need(device_open());
 
 	credentials_add(device, plan->accounts.at, plan->accounts.count);
-	submit(device, plan, 0);
+	plan_submit(device, plan, 0);
 	close(device);
 	follow_up(plan);
 }
@@ -313,7 +313,7 @@ int plan_try(const struct plan *plan)
 {
 	int device = need(device_open());
 
-	submit(device, plan, NETAUTH_POLICY_TRIAL);
+	plan_submit(device, plan, NETAUTH_POLICY_TRIAL);
 	return device;
 }
 

@@ -56,7 +56,7 @@ void note_and_pause(const char *message)
 	usleep(PAUSE_US);
 }
 
-static void interrupt(int number)
+static void process_interrupt(int number)
 {
 	(void)number;
 }
@@ -69,7 +69,7 @@ void children_start(struct children *children, unsigned int limit)
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGCHLD);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
-	signal(SIGCHLD, interrupt);
+	signal(SIGCHLD, process_interrupt);
 	signal(SIGPIPE, SIG_IGN);
 }
 

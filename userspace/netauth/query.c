@@ -40,7 +40,7 @@ struct answer {
 	const char *reason;
 };
 
-static struct oracle consult(const char *action)
+static struct oracle query_consult(const char *action)
 {
 	const char *path = option(OPT_POLICY);
 	struct oracle oracle = { .query.flags = path ? NETAUTH_QUERY_TRIAL : 0 };
@@ -64,7 +64,8 @@ static void set_subject(struct oracle *oracle, uid_t uid, struct groups groups)
 	oracle->query.group_count = groups.count;
 }
 
-static struct answer ask(const struct oracle *oracle, enum netauth_right right, struct prefix at)
+static struct answer query_ask(const struct oracle *oracle, enum netauth_right right,
+			       struct prefix at)
 {
 	struct netauth_query query = oracle->query;
 	struct answer answer = { 0 };
@@ -145,8 +146,8 @@ static bool pick_address(struct origins origins, const struct origin *origin, st
 	return true;
 }
 
-static void show(const struct oracle *oracle, const char *user, enum netauth_right right,
-		 const struct origin *origin, struct answer answer)
+static void query_show(const struct oracle *oracle, const char *user, enum netauth_right right,
+		       const struct origin *origin, struct answer answer)
 {
 	const struct policy *policy = oracle->plan->policy;
 	const char *address = prefix_text(origin->address);
@@ -187,7 +188,7 @@ static const struct service *find_service(const struct oracle *oracle, const cha
 
 void cmd_who_can(void)
 {
-	struct oracle oracle = consult("ask who may reach a service");
+	struct oracle oracle = query_consult("ask who may reach a service");
 	const struct service *service = find_service(&oracle, operand(0));
 	struct origins origins = origins_of(oracle.plan, service);
 	bool anyone = false;
@@ -205,10 +206,10 @@ void cmd_who_can(void)
 			struct answer answer = { 0 };
 
 			if (pick_address(origins, origin, &at))
-				answer = ask(&oracle, NETAUTH_RIGHT_LOGIN, at);
+				answer = query_ask(&oracle, NETAUTH_RIGHT_LOGIN, at);
 			if (answer.allowed)
-				show(&oracle, account->user->name, NETAUTH_RIGHT_LOGIN, origin,
-				     answer);
+				query_show(&oracle, account->user->name, NETAUTH_RIGHT_LOGIN,
+					   origin, answer);
 			anyone |= answer.allowed;
 		}
 	}
@@ -297,7 +298,7 @@ static unsigned int asked_rights(void)
 void cmd_why(void)
 {
 	unsigned int rights = asked_rights();
-	struct oracle oracle = consult("ask about a rule");
+	struct oracle oracle = query_consult("ask about a rule");
 	uid_t uid = user_parse(operand(0));
 	struct origins origins;
 	bool allowed = false;
@@ -317,8 +318,8 @@ void cmd_why(void)
 			if (right == NETAUTH_RIGHT_LOGIN)
 				answer.reason = login_obstacle(&oracle, origin);
 			if (!answer.reason)
-				answer = ask(&oracle, right, at);
-			show(&oracle, user_name(uid), right, origin, answer);
+				answer = query_ask(&oracle, right, at);
+			query_show(&oracle, user_name(uid), right, origin, answer);
 			all &= answer.allowed;
 		}
 		allowed |= all;

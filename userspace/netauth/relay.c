@@ -17,7 +17,7 @@ struct flow {
 	int read_error, write_error;
 };
 
-static struct pollfd interest(const struct flow *flow)
+static struct pollfd relay_interest(const struct flow *flow)
 {
 	if (flow->ended)
 		return (struct pollfd){ .fd = -1 };
@@ -30,7 +30,7 @@ static int lasting_error(ssize_t result)
 	return result < 0 && errno != EAGAIN && errno != EINTR ? errno : 0;
 }
 
-static void step(struct flow *flow, bool passes_end)
+static void relay_step(struct flow *flow, bool passes_end)
 {
 	ssize_t len;
 
@@ -56,7 +56,7 @@ const char *relay(int connection, int in, int out)
 	struct flow down = { .from = connection, .to = out, .buffer = xalloc(BUFFER_SIZE) };
 
 	while (!up.ended || !down.ended) {
-		struct pollfd fds[] = { interest(&up), interest(&down) };
+		struct pollfd fds[] = { relay_interest(&up), relay_interest(&down) };
 		int ready = poll(fds, 2, in != out && down.ended && !up.pending.len ? 0 : -1);
 
 		if (!ready)
@@ -64,9 +64,9 @@ const char *relay(int connection, int in, int out)
 		if (lasting_error(ready))
 			return "cannot wait";
 		if (fds[0].revents)
-			step(&up, true);
+			relay_step(&up, true);
 		if (fds[1].revents)
-			step(&down, in == out);
+			relay_step(&down, in == out);
 		errno = up.read_error ?: down.write_error ?: down.read_error;
 		if (errno)
 			return up.read_error ? "cannot read the input" :

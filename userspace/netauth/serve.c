@@ -30,7 +30,7 @@ static void set_capabilities(uint32_t mask)
 }
 
 /* It keeps the right to bind a low port. */
-static void become(const char *name)
+static void serve_become(const char *name)
 {
 	uid_t uid = user_parse(name);
 	const struct passwd *user = getpwuid(uid);
@@ -127,7 +127,7 @@ void cmd_serve(void)
 	closefrom(STDERR_FILENO + 1);
 	need(device_ready("serve"));
 	if (option(OPT_USER))
-		become(option(OPT_USER));
+		serve_become(option(OPT_USER));
 	if (!geteuid() || !getuid())
 		die(STATUS_REFUSED, "a listener does not run as root; give --user with the account "
 		    "that the policy lets serve");

@@ -51,7 +51,7 @@ static void *function_of(const struct module *module, const char *name)
 }
 
 /* What the last line for @database says, or NULL. */
-static char *configured(enum database database)
+static char *sources_configured(enum database database)
 {
 	char *rest = xformat("%s", access(NSSWITCH, R_OK) ? "" : words_read_file(NSSWITCH));
 	char *line, *found = NULL;
@@ -115,9 +115,9 @@ struct sources sources_of(enum database database)
 
 	if (all[database].count)
 		return all[database];
-	own = configured(database);
-	text = own ?: configured(database == DB_SHADOW ? DB_PASSWD :
-				 database == DB_INITGROUPS ? DB_GROUP : database);
+	own = sources_configured(database);
+	text = own ?: sources_configured(database == DB_SHADOW ? DB_PASSWD :
+					 database == DB_INITGROUPS ? DB_GROUP : database);
 	all[database] = parse_sources(text ?: xformat("files"), database);
 	/* Unless it has a line of its own, a user's groups are gathered from every source. */
 	if (!own && database == DB_INITGROUPS)

@@ -29,7 +29,7 @@ static const char *const counter_names[NETAUTH_COUNTERS] = {
 };
 
 /* @value is for programs, and @advice, which may be NULL, only for people. */
-static void show(const char *name, const char *value, const char *advice)
+static void status_show(const char *name, const char *value, const char *advice)
 {
 	if (option(OPT_JSON))
 		json_string(name, value);
@@ -41,7 +41,7 @@ static void show(const char *name, const char *value, const char *advice)
 static void show_either(const char *name, bool is_good, const char *good, const char *bad,
 			const char *advice)
 {
-	show(name, is_good ? good : bad, is_good ? NULL : advice);
+	status_show(name, is_good ? good : bad, is_good ? NULL : advice);
 }
 
 static void show_counters(const struct netauth_status *status)
@@ -116,7 +116,7 @@ static void show_to_root(const struct policy *policy)
 	struct wireguard wireguard = plan ? plan->wireguard :
 					    wireguard_read(enrolled->interface ?: "");
 
-	show("host_key", wireguard.problem ? NULL : key_text(&wireguard.key), NULL);
+	status_show("host_key", wireguard.problem ? NULL : key_text(&wireguard.key), NULL);
 	if (plan) {
 		show_either("watcher", watch_is_running(), "running", "stopped",
 			    "disabled accounts go unnoticed until 'netauth load'");
@@ -130,16 +130,16 @@ static void show_to_root(const struct policy *policy)
 
 static void show_policy(const struct policy *policy, uint32_t flags)
 {
-	show("policy", policy->path, NULL);
+	status_show("policy", policy->path, NULL);
 	if (*policy->path == '/' && !access(policy->path, R_OK))
 		show_either("file", !strcmp(words_read_file(policy->path), policy->text), "loaded",
 			    "edited", "run 'netauth load' to apply it");
 	if (policy->errors)
-		show("errors", xformat("%u", policy->errors),
-		     "nobody may log in or authenticate until they are mended");
+		status_show("errors", xformat("%u", policy->errors),
+			    "nobody may log in or authenticate until they are mended");
 	show_either("mode", !(flags & NETAUTH_STATUS_PERMISSIVE), "enforcing", "permissive",
 		    "what the rules deny is only logged");
-	show("tunnel", *policy->settings.tunnel ? policy->settings.tunnel : NULL, NULL);
+	status_show("tunnel", *policy->settings.tunnel ? policy->settings.tunnel : NULL, NULL);
 	if (*policy->settings.tunnel)
 		show_either("link", flags & NETAUTH_STATUS_TUNNEL, "up", "down",
 			    "bring it up, or run 'netauth tunnel'");
@@ -162,7 +162,7 @@ void cmd_status(void)
 		show_policy(policy, status.flags);
 		show_counters(&status);
 	} else {
-		show("policy", NULL, "run 'netauth load'");
+		status_show("policy", NULL, "run 'netauth load'");
 	}
 	if (!geteuid())
 		show_to_root(policy);

@@ -18,7 +18,7 @@ static struct key public_half(const struct ncr_object *object)
 	return key;
 }
 
-static struct ncr_object *generate(const struct user *user, const char *label)
+static struct ncr_object *userkey_generate(const struct user *user, const char *label)
 {
 	struct ncr_object *object = allocated(ncr_object_new(NCR_KIND_KEY));
 	struct ncr_params *params = ncr_params_new();
@@ -38,10 +38,10 @@ static struct ncr_object *generate(const struct user *user, const char *label)
 	return object;
 }
 
-static struct key make(const struct user *user, bool replaces)
+static struct key userkey_make(const struct user *user, bool replaces)
 {
 	const char *label = xformat(KEY_LABEL, user->uid);
-	struct ncr_object *object = generate(user, label);
+	struct ncr_object *object = userkey_generate(user, label);
 	struct ncr_store *store = stores()[0];
 
 	if (replaces) {
@@ -61,12 +61,12 @@ struct key userkey_provide(const struct user *user, const struct enrolled *enrol
 	struct key key;
 
 	if (ret == -ENOKEY)
-		return make(user, false);
+		return userkey_make(user, false);
 	need(ret);
 	key = public_half(object);
 	known = enrolled_user(enrolled, &key);
 	if (known && known->revoked && !option(OPT_FORCE))
-		return make(user, true);
+		return userkey_make(user, true);
 	if (known && strcmp(known->name, user->name) != 0)
 		die(STATUS_CONFLICT, "the key of uid %u was made for %s; run 'netauth revoke %s' "
 		    "here and on its servers first", user->uid, known->name, known->name);

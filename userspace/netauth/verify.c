@@ -45,7 +45,7 @@ static uint32_t type_of(const char *op)
 }
 
 /* Returns whether the line has any sign of being a signed exchange. */
-static bool split(char *line, struct record *record)
+static bool verify_split(char *line, struct record *record)
 {
 	char *rest = strstr(line, "module=netauth "), *word;
 
@@ -65,7 +65,7 @@ static bool split(char *line, struct record *record)
 	       record->fields[FIELD_SIGNATURE];
 }
 
-static bool decode(const char *hex, void *out, size_t size)
+static bool verify_decode(const char *hex, void *out, size_t size)
 {
 	size_t len;
 
@@ -87,7 +87,7 @@ static bool is_new(struct audit *audit, const uint8_t *nonce)
 }
 
 /* Returns what is wrong with the record, or NULL. */
-static const char *judge(struct audit *audit, struct record *record)
+static const char *verify_judge(struct audit *audit, struct record *record)
 {
 	const struct netauth_text *text = &record->text;
 	uint8_t signature[NETAUTH_SIGNATURE_SIZE];
@@ -100,8 +100,8 @@ static const char *judge(struct audit *audit, struct record *record)
 			return xformat("the field %s is missing", field_names[i]);
 	if (record->repeats_a_field || strcmp(fields[FIELD_RESULT], "1") != 0 ||
 	    !parse_number(fields[FIELD_UID], &uid) ||
-	    !decode(fields[FIELD_TEXT], &record->text, sizeof(*text)) ||
-	    !decode(fields[FIELD_SIGNATURE], signature, sizeof(signature)))
+	    !verify_decode(fields[FIELD_TEXT], &record->text, sizeof(*text)) ||
+	    !verify_decode(fields[FIELD_SIGNATURE], signature, sizeof(signature)))
 		return "a field is malformed, cut short or repeated";
 	if (memcmp(text->tag, NETAUTH_PROOF_TAG, sizeof(text->tag)) != 0)
 		return "the text is not a proof of version 1";
@@ -148,9 +148,9 @@ static void verify_line(struct audit *audit, char *line, const char *file, unsig
 	const char *problem, *place;
 	struct record record = { 0 };
 
-	if (!split(line, &record))
+	if (!verify_split(line, &record))
 		return;
-	problem = judge(audit, &record);
+	problem = verify_judge(audit, &record);
 	place = xformat("%s:%lu", file, number);
 	*(problem ? &audit->bad : &audit->good) += 1;
 	if (option(OPT_JSON)) {

@@ -54,7 +54,7 @@ bool words_expected(struct words *words, const char *what)
 }
 
 /* The length of the blank at @at, or zero. */
-static size_t blank(const char *at)
+static size_t words_blank(const char *at)
 {
 	if (!strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
 		return strlen(NO_BREAK_SPACE);
@@ -63,12 +63,12 @@ static size_t blank(const char *at)
 
 static const char *skip_blanks(const char *at)
 {
-	while (blank(at))
-		at += blank(at);
+	while (words_blank(at))
+		at += words_blank(at);
 	return at;
 }
 
-static void advance(struct words *words)
+static void words_advance(struct words *words)
 {
 	const char *start = skip_blanks(words->at), *stop = start + 1;
 
@@ -84,7 +84,7 @@ static void advance(struct words *words)
 			return;
 		}
 	} else if (*start != ',') {
-		while (stop < words->end && !blank(stop) && *stop != ',' && *stop != '#')
+		while (stop < words->end && !words_blank(stop) && *stop != ',' && *stop != '#')
 			stop++;
 		/* Taken for a comment, it would turn /srv/#old into all of /srv. */
 		if (*stop == '#' && memchr(start, '/', stop - start) && strchr("/~", *start))
@@ -112,7 +112,7 @@ bool words_next_line(struct words *words)
 		words_expected(words, "the end of the line");
 	for (words->word = NULL; *words->next_line;) {
 		enter_line(words);
-		advance(words);
+		words_advance(words);
 		if (words->word || words->line_failed)
 			return true;
 	}
@@ -123,7 +123,7 @@ bool words_accept(struct words *words, const char *keyword)
 {
 	if (!words->word || words->is_quoted || strcasecmp(words->word, keyword) != 0)
 		return false;
-	advance(words);
+	words_advance(words);
 	return true;
 }
 
@@ -135,7 +135,7 @@ const char *words_take(struct words *words, const char *what)
 		words_expected(words, what);
 		return NULL;
 	}
-	advance(words);
+	words_advance(words);
 	return word;
 }
 
@@ -171,7 +171,7 @@ const char *words_line(const char *text, unsigned int number)
 	start = skip_blanks(words.at);
 	do {
 		stop = words.at;
-		advance(&words);
+		words_advance(&words);
 	} while (words.word);
 	return xformat("%.*s", stop > start ? (int)(stop - start) : 0, start);
 }

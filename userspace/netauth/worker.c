@@ -22,7 +22,7 @@ struct environment {
 	size_t count;
 };
 
-static void set(struct environment *environment, const char *name, const char *value)
+static void worker_set(struct environment *environment, const char *name, const char *value)
 {
 	if (value)
 		list_add(*environment, xformat("%s=%s", name, value));
@@ -35,14 +35,14 @@ static struct environment environment_of(uid_t uid)
 	char text[PATH_MAX];
 	struct passwd user;
 
-	set(&environment, "PATH", getenv("PATH") ?: DEFAULT_PATH);
-	set(&environment, "LANG", getenv("LANG"));
-	set(&environment, "TZ", getenv("TZ"));
+	worker_set(&environment, "PATH", getenv("PATH") ?: DEFAULT_PATH);
+	worker_set(&environment, "LANG", getenv("LANG"));
+	worker_set(&environment, "TZ", getenv("TZ"));
 	if (metadata_user(metadata, uid, &user, text, sizeof(text))) {
-		set(&environment, "USER", user.pw_name);
-		set(&environment, "LOGNAME", user.pw_name);
-		set(&environment, "HOME", user.pw_dir);
-		set(&environment, "SHELL", user.pw_shell);
+		worker_set(&environment, "USER", user.pw_name);
+		worker_set(&environment, "LOGNAME", user.pw_name);
+		worker_set(&environment, "HOME", user.pw_dir);
+		worker_set(&environment, "SHELL", user.pw_shell);
 	}
 	free(metadata->data);
 	return environment;
@@ -57,13 +57,13 @@ static void describe_peer(struct environment *environment, int connection)
 	if (getpeername(connection, &peer.any, &len) ||
 	    getnameinfo(&peer.any, len, host, sizeof(host), NULL, 0, NI_NUMERICHOST))
 		return;
-	set(environment, "REMOTE_ADDR", strchr(host, '.') && strchr(host, ':') ?
-					strrchr(host, ':') + 1 : host);
-	set(environment, "REMOTE_PORT", xformat("%d", endpoint_port(&peer)));
+	worker_set(environment, "REMOTE_ADDR", strchr(host, '.') && strchr(host, ':') ?
+					       strrchr(host, ':') + 1 : host);
+	worker_set(environment, "REMOTE_PORT", xformat("%d", endpoint_port(&peer)));
 }
 
 /* Closing with input unread sends a reset, which drops the output that has not been delivered. */
-static void linger(int connection)
+static void worker_linger(int connection)
 {
 	struct pollfd input = { .fd = connection, .events = POLLIN };
 	char unread[4096];
@@ -76,7 +76,8 @@ static void linger(int connection)
 			return;
 }
 
-static noreturn void serve(const struct job *job, struct environment environment, int connection)
+static noreturn void worker_serve(const struct job *job, struct environment environment,
+				  int connection)
 {
 	const struct linger reset = { .l_onoff = 1 };
 	struct spawn_options how = { .input = connection, .output = connection, .path = job->path };
@@ -92,7 +93,7 @@ static noreturn void serve(const struct job *job, struct environment environment
 		_exit(STATUS_SYSTEM);
 	}
 	child_wait(command, 0);
-	linger(connection);
+	worker_linger(connection);
 	_exit(STATUS_OK);
 }
 
@@ -139,7 +140,7 @@ void worker_run(const struct job *job, int listener, uid_t uid, int reservation)
 		has_served = true;
 		if (!children_fork(&children)) {
 			close(queue.fd);
-			serve(job, environment, connection);
+			worker_serve(job, environment, connection);
 		}
 		close(connection);
 	}

@@ -66,7 +66,8 @@ static void fill_with_pi(struct blowfish_ctx *state)
 }
 
 /* Blowfish's key schedule, with @salt mixed into the chain of blocks unless it is NULL. */
-static void expand(struct blowfish_ctx *state, const struct seed *key, const struct seed *salt)
+static void bcrypt_expand(struct blowfish_ctx *state, const struct seed *key,
+			  const struct seed *salt)
 {
 	uint32_t block[2] = { 0 };
 
@@ -88,10 +89,10 @@ static void bcrypt_hash(const struct blowfish_ctx *initial, const struct seed *p
 {
 	struct blowfish_ctx state = *initial;
 
-	expand(&state, password, salt);
+	bcrypt_expand(&state, password, salt);
 	for (int i = 0; i < REPEATS; i++) {
-		expand(&state, salt, NULL);
-		expand(&state, password, NULL);
+		bcrypt_expand(&state, salt, NULL);
+		bcrypt_expand(&state, password, NULL);
 	}
 	memcpy(hash, PLAINTEXT, HASH_SIZE);
 	for (int i = 0; i < REPEATS; i++)

@@ -37,7 +37,7 @@ struct rdn {
 };
 
 /* Drops what cannot be seen, and leaves one space between words. */
-static size_t squeeze(uint32_t *text, size_t len)
+static size_t dn_squeeze(uint32_t *text, size_t len)
 {
 	size_t kept = 0;
 
@@ -54,7 +54,7 @@ static size_t squeeze(uint32_t *text, size_t len)
 }
 
 /* RFC 4518's preparation of a string for caseIgnoreMatch. */
-static void prepare(struct attribute *attribute, const char *charset)
+static void dn_prepare(struct attribute *attribute, const char *charset)
 {
 	struct bytes raw = attribute->value.body;
 	size_t len = 0;
@@ -64,7 +64,7 @@ static void prepare(struct attribute *attribute, const char *charset)
 	if (text)
 		attribute->text = u32_casefold(text, len, NULL, UNINORM_NFKC, NULL, &len);
 	if (attribute->text)
-		attribute->len = squeeze(attribute->text, len);
+		attribute->len = dn_squeeze(attribute->text, len);
 	free(text);
 }
 
@@ -83,7 +83,7 @@ static bool take_rdn(struct bytes *name, struct rdn *rdn)
 			return false;
 		for_each_row(row, string_types)
 			if (row->tag == attribute->value.tag)
-				prepare(attribute, row->charset);
+				dn_prepare(attribute, row->charset);
 	}
 	return !set.len;
 }

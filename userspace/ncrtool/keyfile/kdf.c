@@ -51,7 +51,7 @@ static int too_costly(struct parser *parser)
 			   "if you trust it, save it again with fewer iterations or rounds");
 }
 
-static int charge(struct parser *parser, uint64_t iterations, uint64_t weight)
+static int kdf_charge(struct parser *parser, uint64_t iterations, uint64_t weight)
 {
 	if (!iterations || !weight)
 		return parser_damaged(parser, "encrypted key");
@@ -63,11 +63,11 @@ static int charge(struct parser *parser, uint64_t iterations, uint64_t weight)
 
 static int charge_blocks(struct parser *parser, const struct kdf *kdf, size_t len)
 {
-	return charge(parser, kdf->iterations, howmany(len, kdf->hash->digest_size));
+	return kdf_charge(parser, kdf->iterations, howmany(len, kdf->hash->digest_size));
 }
 
 /* Finishes the hash in @state, and hashes its digest over and over. */
-static void iterate(const struct kdf *kdf, void *state, uint8_t *digest)
+static void kdf_iterate(const struct kdf *kdf, void *state, uint8_t *digest)
 {
 	const struct nettle_hash *hash = kdf->hash;
 
@@ -90,7 +90,7 @@ int kdf_pbkdf1(struct parser *parser, const struct kdf *kdf, uint8_t *out, size_
 		hash->update(state, done ? hash->digest_size : 0, digest);
 		hash->update(state, parser->password.len, parser->password.data);
 		hash->update(state, kdf->salt.len, kdf->salt.data);
-		iterate(kdf, state, digest);
+		kdf_iterate(kdf, state, digest);
 		memcpy(out + done, digest, MIN(len - done, hash->digest_size));
 	}
 	return err;
@@ -204,7 +204,7 @@ int kdf_pkcs12(struct parser *parser, const struct kdf *kdf, enum kdf_purpose pu
 	for (size_t done = 0; !err && done < len; done += hash->digest_size) {
 		hash->init(state);
 		hash->update(state, end - input, input);
-		iterate(kdf, state, digest);
+		kdf_iterate(kdf, state, digest);
 		memcpy(out + done, digest, MIN(len - done, hash->digest_size));
 
 		fill_blocks(digest, bytes_of(digest, hash->digest_size), block);
@@ -254,7 +254,7 @@ int kdf_scrypt(struct parser *parser, const struct kdf *kdf, uint64_t r, uint64_
 	if (n < 2 || !powerof2(n))
 		return parser_damaged(parser, "encrypted key");
 	/* Around its N steps, each of the p lanes also hashes its r blocks twice. */
-	err = charge(parser, n + 16, r * p);
+	err = kdf_charge(parser, n + 16, r * p);
 	if (err)
 		return err;
 	return crypto_pwhash_scryptsalsa208sha256_ll(parser->password.data, parser->password.len,
@@ -264,7 +264,7 @@ int kdf_scrypt(struct parser *parser, const struct kdf *kdf, uint64_t r, uint64_
 
 int kdf_bcrypt(struct parser *parser, const struct kdf *kdf, uint8_t *out, size_t len)
 {
-	int err = charge(parser, kdf->iterations, BCRYPT_WEIGHT);
+	int err = kdf_charge(parser, kdf->iterations, BCRYPT_WEIGHT);
 
 	if (!err && !parser->password.len)
 		return -EKEYREJECTED;

@@ -35,7 +35,7 @@ static bool take_string(struct bytes *in, struct bytes *string)
 	return true;
 }
 
-static bool is(struct bytes string, const char *text)
+static bool openssh_name_is(struct bytes string, const char *text)
 {
 	return bytes_equal(string, bytes_of_string(text));
 }
@@ -54,7 +54,7 @@ static int take_type(struct parser *parser, struct bytes *in, const struct ssh_t
 	if (!*type)
 		return parser_fail(parser, ENOPKG, "holds a key of the unsupported type %.*s",
 				   (int)(name.len < 64 ? name.len : 64), name.data);
-	if ((*type)->curve && (!take_string(in, &curve) || !is(curve, (*type)->curve)))
+	if ((*type)->curve && (!take_string(in, &curve) || !openssh_name_is(curve, (*type)->curve)))
 		return parser_damaged(parser, WHAT);
 	return 0;
 }
@@ -143,7 +143,7 @@ static int open_envelope(struct parser *parser, struct bytes blob, struct envelo
 	return 0;
 }
 
-static int decrypt(struct parser *parser, struct envelope *envelope)
+static int openssh_decrypt(struct parser *parser, struct envelope *envelope)
 {
 	const struct cipher *cipher = cipher_find(envelope->cipher);
 	struct bytes options = envelope->kdf_options, *private = &envelope->private;
@@ -155,7 +155,7 @@ static int decrypt(struct parser *parser, struct envelope *envelope)
 
 	if (!key || !plain)
 		return -ENOMEM;
-	if (!cipher || !is(envelope->kdf, "bcrypt"))
+	if (!cipher || !openssh_name_is(envelope->kdf, "bcrypt"))
 		return parser_fail(parser, ENOPKG, "uses an unsupported cipher; "
 				   "save it again with 'ssh-keygen -p -Z aes256-ctr -f FILE'");
 	if (!take_string(&options, &kdf.salt) || !take_u32(&options, &rounds) ||
@@ -198,8 +198,8 @@ int openssh_read_private(struct parser *parser, struct bytes blob)
 
 	if (err)
 		return err;
-	encrypted = !is(envelope.cipher, "none");
-	err = encrypted ? decrypt(parser, &envelope) : 0;
+	encrypted = !openssh_name_is(envelope.cipher, "none");
+	err = encrypted ? openssh_decrypt(parser, &envelope) : 0;
 	if (err)
 		return err;
 	if (!take_u32(&envelope.private, &check) || !take_u32(&envelope.private, &again))

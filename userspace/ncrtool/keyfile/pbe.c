@@ -56,7 +56,7 @@ static bool is_one_sequence(struct bytes data)
 	return true;
 }
 
-static bool unpad(struct bytes *data, size_t block)
+static bool pbe_unpad(struct bytes *data, size_t block)
 {
 	size_t padding = data->data[data->len - 1];
 
@@ -69,7 +69,7 @@ static bool unpad(struct bytes *data, size_t block)
 	return true;
 }
 
-static int decrypt(struct parser *parser, const struct keying *keying, struct bytes *data)
+static int decrypt_pbe(struct parser *parser, const struct keying *keying, struct bytes *data)
 {
 	const struct cipher *cipher = &keying->cipher;
 	const struct cipher_mode *mode = cipher->mode;
@@ -83,7 +83,7 @@ static int decrypt(struct parser *parser, const struct keying *keying, struct by
 	data->data = memcpy(plain, data->data, data->len);
 	if (!mode->decrypt(cipher, keying->key, keying->iv, plain, data->len))
 		return parser_damaged(parser, WHAT);
-	if (mode->whole_blocks && !unpad(data, cipher->iv_len))
+	if (mode->whole_blocks && !pbe_unpad(data, cipher->iv_len))
 		return -EKEYREJECTED;
 	return is_one_sequence(*data) ? 0 : -EKEYREJECTED;
 }
@@ -118,7 +118,7 @@ int pbe_decrypt_pem(struct parser *parser, const struct pbe_header *header, stru
 	keying->cipher = *header->cipher;
 	keying->iv = header->iv;
 	return kdf_pbkdf1(parser, &kdf, keying->key, keying->cipher.key_len) ?:
-	       decrypt(parser, keying, data);
+	       decrypt_pbe(parser, keying, data);
 }
 
 /* Every derivation's parameters start alike. Leaves the rest in @params. */
@@ -229,7 +229,8 @@ static int derive_pbes2(struct parser *parser, struct bytes params, struct keyin
 	return parser_unsupported(parser, "key derivation", kdf.oid);
 }
 
-static int derive(struct parser *parser, const struct asn1_typed *algorithm, struct keying *keying)
+static int pbe_derive(struct parser *parser, const struct asn1_typed *algorithm,
+		      struct keying *keying)
 {
 	if (!strcmp(algorithm->oid, OID_PBES2))
 		return derive_pbes2(parser, algorithm->rest, keying);
@@ -245,7 +246,7 @@ int pbe_decrypt(struct parser *parser, const struct asn1_typed *algorithm, struc
 
 	if (!keying)
 		return -ENOMEM;
-	return derive(parser, algorithm, keying) ?: decrypt(parser, keying, data);
+	return pbe_derive(parser, algorithm, keying) ?: decrypt_pbe(parser, keying, data);
 }
 
 int pbe_check_pbmac1(struct parser *parser, struct bytes params, struct bytes data,

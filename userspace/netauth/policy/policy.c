@@ -203,8 +203,8 @@ static bool parse_statement(struct policy *policy, struct words *words, unsigned
 			      "mode, reauthenticate, grace or handshake");
 }
 
-static struct policy *parse(const char *path, const char *text, const struct metadata *former,
-			    bool is_lenient)
+static struct policy *policy_parse(const char *path, const char *text,
+				   const struct metadata *former, bool is_lenient)
 {
 	unsigned int lines[ARRAY_SIZE(statements)] = { 0 };
 	struct policy *policy = xalloc(sizeof(*policy));
@@ -233,13 +233,13 @@ static struct policy *parse(const char *path, const char *text, const struct met
 
 struct policy *policy_from_file(const char *path, const struct metadata *former)
 {
-	return parse(input_is_stdin(path) ? input_name(path) : path, words_read_file(path), former,
-		     false);
+	return policy_parse(input_is_stdin(path) ? input_name(path) : path, words_read_file(path),
+			    former, false);
 }
 
 struct policy *policy_salvage(const char *path, const struct metadata *former)
 {
-	return parse(path, words_read_file(path), former, true);
+	return policy_parse(path, words_read_file(path), former, true);
 }
 
 const char *metadata_text(const struct metadata *metadata, enum metadata_kind kind)
@@ -258,5 +258,5 @@ struct policy *policy_from_metadata(const struct metadata *metadata)
 	if (!path || !text)
 		die(STATUS_CONFLICT,
 		    "another program loaded the policy in force; run 'netauth load'");
-	return parse(path, text, metadata, true);
+	return policy_parse(path, text, metadata, true);
 }

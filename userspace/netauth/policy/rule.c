@@ -175,7 +175,7 @@ static bool check_meaning(const struct policy *policy, struct words *words,
 }
 
 /* Takes the next digit off @choice, which counts through every combination. */
-static size_t choose(size_t *choice, size_t count)
+static size_t rule_choose(size_t *choice, size_t count)
 {
 	size_t index = *choice % count;
 
@@ -193,8 +193,8 @@ static struct netauth_rule make_rule(const struct draft *draft, unsigned int lin
 		.verdict = draft->verdict,
 		.match = who->match,
 	};
-	struct ports ports = draft->ports.at[choose(&choice, draft->ports.count)];
-	struct prefix prefix = draft->addresses.at[choose(&choice, draft->addresses.count)];
+	struct ports ports = draft->ports.at[rule_choose(&choice, draft->ports.count)];
+	struct prefix prefix = draft->addresses.at[rule_choose(&choice, draft->addresses.count)];
 
 	rule.first_port = ports.first;
 	rule.last_port = ports.last;
@@ -203,11 +203,11 @@ static struct netauth_rule make_rule(const struct draft *draft, unsigned int lin
 	if (!prefix.len)
 		rule.match |= NETAUTH_MATCH_ANY_ADDRESS;
 	if (who->programs.count)
-		rule.program = who->programs.at[choose(&choice, who->programs.count)];
+		rule.program = who->programs.at[rule_choose(&choice, who->programs.count)];
 	if (who->groups.count)
-		rule.gid = who->groups.at[choose(&choice, who->groups.count)];
+		rule.gid = who->groups.at[rule_choose(&choice, who->groups.count)];
 	if (who->users.count)
-		rule.uid = who->users.at[choose(&choice, who->users.count)];
+		rule.uid = who->users.at[rule_choose(&choice, who->users.count)];
 	return rule;
 }
 
@@ -222,7 +222,7 @@ static double count_rules(const struct draft *draft)
 	       (double)(who->match & NETAUTH_MATCH_PROGRAM ? who->programs.count : 1);
 }
 
-static bool expand(struct policy *policy, struct words *words, struct draft *draft)
+static bool rule_expand(struct policy *policy, struct words *words, struct draft *draft)
 {
 	size_t room = POLICY_MAX_RULES - policy->rules.count - policy->closing.count;
 
@@ -253,7 +253,7 @@ static bool parse_rule(struct policy *policy, struct words *words, uint8_t verdi
 	return parse_subject(policy, words, verdict == NETAUTH_DENY, &draft.subject) &&
 	       (words_accept(words, "to") || words_expected(words, "'to', or a comma")) &&
 	       parse_rights(words, &draft) && parse_place(policy, words, &draft) &&
-	       expand(policy, words, &draft);
+	       rule_expand(policy, words, &draft);
 }
 
 bool parse_allow(struct policy *policy, struct words *words)
@@ -277,7 +277,7 @@ bool parse_protect(struct policy *policy, struct words *words)
 
 	return parse_place(policy, words, &draft) &&
 	       (draft.ports.count || words_expected(words, "'port'")) &&
-	       expand(policy, words, &draft);
+	       rule_expand(policy, words, &draft);
 }
 
 bool parse_confine(struct policy *policy, struct words *words)
@@ -288,5 +288,6 @@ bool parse_confine(struct policy *policy, struct words *words)
 		.rights = BINDING | RIGHT(ACCEPT) | CONNECTING | RIGHT(OTHER),
 	};
 
-	return parse_subject(policy, words, true, &draft.subject) && expand(policy, words, &draft);
+	return parse_subject(policy, words, true, &draft.subject) &&
+	       rule_expand(policy, words, &draft);
 }

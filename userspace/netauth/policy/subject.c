@@ -32,7 +32,8 @@ bool policy_recall(const struct policy *policy, struct fact *fact)
 	return false;
 }
 
-static const struct name *resolve(struct policy *policy, enum metadata_kind kind, const char *text)
+static const struct name *subject_resolve(struct policy *policy, enum metadata_kind kind,
+					  const char *text)
 {
 	struct name wanted = { .fact = { kind, 0, text } }, *name;
 	struct name **known = tfind(&wanted, &policy->known_names, compare_names);
@@ -69,7 +70,7 @@ static bool parse_ids(struct policy *policy, struct words *words, enum metadata_
 			list_add(*ids, id);
 			continue;
 		}
-		name = resolve(policy, kind, text);
+		name = subject_resolve(policy, kind, text);
 		if (!name && (denies || !policy->is_lenient))
 			words_fail(words, "there is no %s '%.80s'; give an existing name, or a "
 				   "number", what, text);
@@ -80,7 +81,8 @@ static bool parse_ids(struct policy *policy, struct words *words, enum metadata_
 	return true;
 }
 
-static bool once(struct words *words, struct subject *subject, uint8_t part, const char *keyword)
+static bool subject_once(struct words *words, struct subject *subject, uint8_t part,
+			 const char *keyword)
 {
 	if (subject->match & part)
 		return words_fail(words, "'%s' is there twice; put commas between the names",
@@ -95,16 +97,16 @@ bool parse_subject(struct policy *policy, struct words *words, bool denies,
 	bool ok = true;
 
 	if (words_accept(words, "anyone"))
-		return once(words, subject, NETAUTH_MATCH_ANYONE, "anyone");
+		return subject_once(words, subject, NETAUTH_MATCH_ANYONE, "anyone");
 	while (ok) {
 		if (words_accept(words, "user"))
-			ok = once(words, subject, NETAUTH_MATCH_USER, "user") &&
+			ok = subject_once(words, subject, NETAUTH_MATCH_USER, "user") &&
 			     parse_ids(policy, words, METADATA_USER, denies, &subject->users);
 		else if (words_accept(words, "group"))
-			ok = once(words, subject, NETAUTH_MATCH_GROUP, "group") &&
+			ok = subject_once(words, subject, NETAUTH_MATCH_GROUP, "group") &&
 			     parse_ids(policy, words, METADATA_GROUP, denies, &subject->groups);
 		else if (words_accept(words, "program"))
-			ok = once(words, subject, NETAUTH_MATCH_PROGRAM, "program") &&
+			ok = subject_once(words, subject, NETAUTH_MATCH_PROGRAM, "program") &&
 			     parse_programs(policy, words, denies, &subject->programs);
 		else
 			return subject->match ||

@@ -49,8 +49,8 @@ static void wait_until(int watch, uint32_t token, uint64_t deadline)
 			return;
 }
 
-static void publish(struct keeper *keeper, const struct ncr_token_status *token,
-		    const struct attest_status *status)
+static void keeper_publish(struct keeper *keeper, const struct ncr_token_status *token,
+			   const struct attest_status *status)
 {
 	char sentence[ATTEST_SENTENCE_SIZE];
 	int err;
@@ -73,7 +73,7 @@ static void publish(struct keeper *keeper, const struct ncr_token_status *token,
 }
 
 /* Returns when the next one is due. Half of the period leaves the other half for the TPM. */
-static uint64_t refresh(struct keeper *keeper, const struct ncr_token_status *token)
+static uint64_t keeper_refresh(struct keeper *keeper, const struct ncr_token_status *token)
 {
 	struct attest_status status = { .verdict = VERDICT_TOKEN_FAILED };
 	uint64_t start = now_ms(), half;
@@ -85,7 +85,7 @@ static uint64_t refresh(struct keeper *keeper, const struct ncr_token_status *to
 		strncpy(status.detail, strerror(-err), DETAIL_MAX);
 		status.period = keeper->published.period;
 	}
-	publish(keeper, token, &status);
+	keeper_publish(keeper, token, &status);
 
 	half = MAX(status.period, 1) * 500ULL;
 	if (status.verdict == VERDICT_GOOD)
@@ -104,7 +104,7 @@ void keep_attesting(uint32_t token)
 		const void *mark = memory_mark();
 		bool present = status.now.state == NCR_TOKEN_PRESENT;
 
-		wait_until(watch, token, present ? refresh(&keeper, &status) : NEVER);
+		wait_until(watch, token, present ? keeper_refresh(&keeper, &status) : NEVER);
 		memory_release(mark);
 	}
 	if (err != -ENXIO)

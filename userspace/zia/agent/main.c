@@ -53,7 +53,7 @@ static void start_child(uint32_t token)
 	exit(STATUS_OK);
 }
 
-static void reap(int signals)
+static void agent_reap(int signals)
 {
 	struct signalfd_siginfo signal;
 	struct child **link, *child;
@@ -76,7 +76,7 @@ static void reap(int signals)
 	}
 }
 
-static noreturn void supervise(void)
+static noreturn void agent_supervise(void)
 {
 	struct pollfd fds[2] = { { .events = POLLIN }, { .events = POLLIN } };
 	struct ncr_token_status *tokens;
@@ -101,12 +101,12 @@ static noreturn void supervise(void)
 		if (fds[0].revents)
 			take_events(fds[0].fd, 0);
 		if (fds[1].revents)
-			reap(fds[1].fd);
+			agent_reap(fds[1].fd);
 		memory_release(mark);
 	}
 }
 
-static noreturn void serve(void)
+static noreturn void agent_serve(void)
 {
 	int lock;
 
@@ -120,7 +120,7 @@ static noreturn void serve(void)
 		die(STATUS_CONFLICT, "it is running already");
 	if (lock < 0)
 		die(STATUS_SYSTEM, "cannot write in " ATTEST_RUN_FOLDER ": %s", strerror(-lock));
-	supervise();
+	agent_supervise();
 }
 
 int main(int argc, char **argv)
@@ -135,7 +135,7 @@ int main(int argc, char **argv)
 		       "and the IMA log. 'zia status' shows their verdicts.\n\nOptions:\n");
 		options_print_help(OPT(HELP) | OPT(VERSION));
 	} else {
-		serve();
+		agent_serve();
 	}
 	output_finish();
 	return STATUS_OK;

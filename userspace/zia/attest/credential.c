@@ -20,8 +20,8 @@ static void random_bytes(void *context, size_t len, uint8_t *out)
 }
 
 /* ECDH with a new key, then KDFe. */
-static void agree(uint8_t seed[DIGEST_SIZE], struct point *ephemeral,
-		  const struct ecc_point *theirs, const struct point *their_bytes)
+static void credential_agree(uint8_t seed[DIGEST_SIZE], struct point *ephemeral,
+			     const struct ecc_point *theirs, const struct point *their_bytes)
 {
 	const struct ecc_curve *curve = nettle_get_secp_256r1();
 	struct ecc_scalar private;
@@ -46,8 +46,8 @@ static void agree(uint8_t seed[DIGEST_SIZE], struct point *ephemeral,
 }
 
 /* KDFa, for one block at most. */
-static void derive(uint8_t *out, size_t len, const uint8_t seed[DIGEST_SIZE], const char *label,
-		   struct bytes context)
+static void credential_derive(uint8_t *out, size_t len, const uint8_t seed[DIGEST_SIZE],
+			      const char *label, struct bytes context)
 {
 	const uint8_t bits[] = { 0, 0, len * 8 >> 8, len * 8 & 0xff };
 	const struct bytes pieces[] = {
@@ -58,8 +58,9 @@ static void derive(uint8_t *out, size_t len, const uint8_t seed[DIGEST_SIZE], co
 	hmac_pieces(out, len, seed, pieces, ARRAY_SIZE(pieces));
 }
 
-static void protect(struct credential *credential, const uint8_t secret[CREDENTIAL_SECRET_SIZE],
-		    const uint8_t seed[DIGEST_SIZE], struct bytes name)
+static void credential_protect(struct credential *credential,
+			       const uint8_t secret[CREDENTIAL_SECRET_SIZE],
+			       const uint8_t seed[DIGEST_SIZE], struct bytes name)
 {
 	const struct bytes covered[] = {
 		bytes_of(credential->encrypted, sizeof(credential->encrypted)), name,
@@ -70,11 +71,11 @@ static void protect(struct credential *credential, const uint8_t secret[CREDENTI
 	} work = { .plain = { 0, CREDENTIAL_SECRET_SIZE } };
 
 	memcpy(work.plain + 2, secret, CREDENTIAL_SECRET_SIZE);
-	derive(work.key, AES128_KEY_SIZE, seed, "STORAGE", name);
+	credential_derive(work.key, AES128_KEY_SIZE, seed, "STORAGE", name);
 	aes128_set_encrypt_key(&work.aes, work.key);
 	cfb_encrypt(&work.aes, (nettle_cipher_func *)aes128_encrypt, AES_BLOCK_SIZE, work.iv,
 		    sizeof(work.plain), credential->encrypted, work.plain);
-	derive(work.key, DIGEST_SIZE, seed, "INTEGRITY", LITERAL(""));
+	credential_derive(work.key, DIGEST_SIZE, seed, "INTEGRITY", LITERAL(""));
 	hmac_pieces(credential->mac, DIGEST_SIZE, work.key, covered, ARRAY_SIZE(covered));
 	sodium_memzero(&work, sizeof(work));
 }
@@ -90,8 +91,8 @@ bool credential_make(struct credential *credential, uint8_t secret[CREDENTIAL_SE
 	valid &= point_load(&attestation, &keys->attestation);
 	if (valid) {
 		randombytes_buf(secret, CREDENTIAL_SECRET_SIZE);
-		agree(seed, &credential->ephemeral, &endorsement, &keys->endorsement);
-		protect(credential, secret, seed, bytes_of(name, sizeof(name)));
+		credential_agree(seed, &credential->ephemeral, &endorsement, &keys->endorsement);
+		credential_protect(credential, secret, seed, bytes_of(name, sizeof(name)));
 		sodium_memzero(seed, sizeof(seed));
 	}
 	ecc_point_clear(&endorsement);

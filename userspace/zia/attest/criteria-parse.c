@@ -154,7 +154,7 @@ static const char *parse_heading(struct criteria *criteria, char *rest)
 	return strcmp(rest, "1") ? "this release reads only version 1 of criteria" : NULL;
 }
 
-static char *trim(char *line)
+static char *criteria_parse_trim(char *line)
 {
 	size_t len = strlen(line);
 
@@ -170,7 +170,7 @@ static const char *parse_lines(struct criteria *criteria, char *text, size_t *nu
 	size_t required;
 
 	while (text) {
-		char *line = trim(strsep(&text, "\n"));
+		char *line = criteria_parse_trim(strsep(&text, "\n"));
 
 		++*number;
 		if (!*line || *line == '#')

@@ -94,7 +94,7 @@ static void try_match(struct attest_state *session, const uint8_t *pcr, uint32_t
 	pending->present = false;
 }
 
-static enum verdict conclude(struct exchange *exchange)
+static enum verdict evidence_conclude(struct exchange *exchange)
 {
 	struct attest_state *session = exchange->session;
 
@@ -201,7 +201,7 @@ enum verdict answer_quote(struct exchange *exchange)
 	try_match(session, host->log.pcr, host->log.entries);
 	if (host->log.entries)
 		try_match(session, host->log.previous_pcr, host->log.entries - 1);
-	return conclude(exchange);
+	return evidence_conclude(exchange);
 }
 
 enum verdict answer_log(struct exchange *exchange)
@@ -232,5 +232,5 @@ enum verdict answer_log(struct exchange *exchange)
 		for (struct attest_state *each = host->sessions; each; each = each->next)
 			try_match(each, host->log.pcr, host->log.entries);
 	}
-	return conclude(exchange);
+	return evidence_conclude(exchange);
 }

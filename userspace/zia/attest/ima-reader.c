@@ -18,7 +18,7 @@ void ima_reader_close(struct ima_reader *reader)
 	reader->fd = -1;
 }
 
-static int fill(struct ima_reader *reader)
+static int ima_reader_fill(struct ima_reader *reader)
 {
 	ssize_t got = 1;
 
@@ -36,9 +36,9 @@ static int fill(struct ima_reader *reader)
 }
 
 /* Takes the entries that fit in the buffer, as far as number @limit. */
-static int take(struct ima_reader *reader, uint32_t limit, struct bytes *batch)
+static int ima_reader_take(struct ima_reader *reader, uint32_t limit, struct bytes *batch)
 {
-	int err = fill(reader);
+	int err = ima_reader_fill(reader);
 	struct reader in = READER(bytes_of(reader->buffer, reader->end));
 	struct ima_entry entry;
 
@@ -64,9 +64,9 @@ int ima_reader_batch(struct ima_reader *reader, uint32_t first, struct bytes *ba
 		*reader = (struct ima_reader){ .fd = reader->fd };
 	}
 	while (reader->index < first) {
-		err = take(reader, first, batch);
+		err = ima_reader_take(reader, first, batch);
 		if (err || !batch->len)
 			return err ?: -ERANGE;
 	}
-	return take(reader, UINT32_MAX, batch);
+	return ima_reader_take(reader, UINT32_MAX, batch);
 }

@@ -5,7 +5,7 @@
 
 #include "host.h"
 
-static enum verdict saved(struct exchange *exchange, int err, enum verdict verdict)
+static enum verdict proposal_saved(struct exchange *exchange, int err, enum verdict verdict)
 {
 	if (err)
 		return explain(&exchange->body, VERDICT_TOKEN_FAILED, "%s", strerror(-err));
@@ -31,7 +31,7 @@ static enum verdict adopt_signed(struct exchange *exchange, const struct criteri
 
 	err = record_write_criteria(host->folder, RECORD_CRITERIA, criteria);
 	host_refresh(host);
-	return saved(exchange, err, VERDICT_GOOD);
+	return proposal_saved(exchange, err, VERDICT_GOOD);
 }
 
 static enum verdict keep_for_owner(struct exchange *exchange, const struct criteria *criteria)
@@ -47,10 +47,10 @@ static enum verdict keep_for_owner(struct exchange *exchange, const struct crite
 	if (criteria_settle(&all))
 		err = record_write_criteria(host->folder, RECORD_PROPOSED, &all);
 	criteria_free(&all);
-	return saved(exchange, err, VERDICT_AWAITING_OWNER);
+	return proposal_saved(exchange, err, VERDICT_AWAITING_OWNER);
 }
 
-static enum verdict consider(struct exchange *exchange, struct bytes text)
+static enum verdict proposal_consider(struct exchange *exchange, struct bytes text)
 {
 	char error[CRITERIA_ERROR_SIZE];
 	struct criteria criteria = {};
@@ -58,7 +58,7 @@ static enum verdict consider(struct exchange *exchange, struct bytes text)
 
 	if (!criteria_parse(&criteria, text, error))
 		return explain(&exchange->body, VERDICT_REFUSED, "%s", error);
-	verdict = saved(exchange, host_make_folder(exchange->host), VERDICT_CONTINUE);
+	verdict = proposal_saved(exchange, host_make_folder(exchange->host), VERDICT_CONTINUE);
 	if (verdict == VERDICT_CONTINUE)
 		verdict = (criteria.is_signed ? adopt_signed : keep_for_owner)(exchange, &criteria);
 	criteria_free(&criteria);
@@ -78,7 +78,7 @@ enum verdict answer_propose(struct exchange *exchange)
 		free(proposal->text);
 		*proposal = (typeof(*proposal)){ .text = malloc(total + 1), .total = total };
 		if (!proposal->text)
-			return saved(exchange, -ENOMEM, VERDICT_TOKEN_FAILED);
+			return proposal_saved(exchange, -ENOMEM, VERDICT_TOKEN_FAILED);
 	}
 	if (!proposal->text || total != proposal->total || offset != proposal->len ||
 	    piece.len > total - offset)
@@ -88,7 +88,7 @@ enum verdict answer_propose(struct exchange *exchange)
 	proposal->len += piece.len;
 	if (proposal->len < total)
 		return VERDICT_CONTINUE;
-	verdict = consider(exchange, bytes_of(proposal->text, total));
+	verdict = proposal_consider(exchange, bytes_of(proposal->text, total));
 	free(proposal->text);
 	*proposal = (typeof(*proposal)){};
 	return verdict;

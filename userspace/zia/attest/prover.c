@@ -52,7 +52,7 @@ void prover_free(struct prover *prover)
 }
 
 /* @why is no longer than DETAIL_MAX. */
-static int fail(struct prover *prover, const char *why)
+static int prover_fail(struct prover *prover, const char *why)
 {
 	size_t len = strlen(why);
 
@@ -67,7 +67,7 @@ static int tpm_failed(struct prover *prover)
 {
 	tpm_close(&prover->tpm);
 	prover->has_boot = false;
-	return fail(prover, prover->tpm.error);
+	return prover_fail(prover, prover->tpm.error);
 }
 
 static int log_failed(struct prover *prover, int err)
@@ -76,10 +76,10 @@ static int log_failed(struct prover *prover, int err)
 
 	ima_reader_close(&prover->log);
 	snprintf(why, sizeof(why), "cannot read %s: %s", prover->log_path, strerror(-err));
-	return fail(prover, why);
+	return prover_fail(prover, why);
 }
 
-static struct writer *begin(struct prover *prover, enum attest_request type)
+static struct writer *prover_begin(struct prover *prover, enum attest_request type)
 {
 	prover->request = WRITER(prover->request_space, sizeof(prover->request_space));
 	put_u8(&prover->request, ATTEST_VERSION);
@@ -88,7 +88,7 @@ static struct writer *begin(struct prover *prover, enum attest_request type)
 }
 
 /* @data_len is what a reply of VERDICT_CONTINUE must bring. */
-static int ask(struct prover *prover, size_t data_len)
+static int prover_ask(struct prover *prover, size_t data_len)
 {
 	ssize_t len = prover->carry(prover->context, prover->request.data, prover->request.len,
 				    prover->reply_space, sizeof(prover->reply_space));
@@ -101,7 +101,7 @@ static int ask(struct prover *prover, size_t data_len)
 	return 0;
 }
 
-static int offer(struct prover *prover)
+static int prover_offer(struct prover *prover)
 {
 	struct tpm_keys keys = { .attestation = prover->tpm.attestation };
 	uint8_t secret[CREDENTIAL_SECRET_SIZE];
@@ -110,22 +110,22 @@ static int offer(struct prover *prover)
 
 	if (!tpm_endorsement_key(&prover->tpm, &keys.endorsement))
 		return tpm_failed(prover);
-	put_bytes(begin(prover, ATTEST_OFFER), &keys, sizeof(keys));
-	err = ask(prover, sizeof(credential));
+	put_bytes(prover_begin(prover, ATTEST_OFFER), &keys, sizeof(keys));
+	err = prover_ask(prover, sizeof(credential));
 	if (err || prover->reply.verdict != VERDICT_CONTINUE)
 		return err;
 
 	memcpy(&credential, prover->reply.body.data, sizeof(credential));
 	if (!tpm_activate(&prover->tpm, &credential, secret))
 		return tpm_failed(prover);
-	put_bytes(begin(prover, ATTEST_ACTIVATE), secret, sizeof(secret));
-	err = ask(prover, 0);
+	put_bytes(prover_begin(prover, ATTEST_ACTIVATE), secret, sizeof(secret));
+	err = prover_ask(prover, 0);
 	sodium_memzero(secret, sizeof(secret));
 	sodium_memzero(prover->request.data, prover->request.len);
 	return err;
 }
 
-static int quote(struct prover *prover, const uint8_t handshake[DIGEST_SIZE])
+static int prover_quote(struct prover *prover, const uint8_t handshake[DIGEST_SIZE])
 {
 	uint8_t qualifier[DIGEST_SIZE];
 	int err;
@@ -136,18 +136,19 @@ static int quote(struct prover *prover, const uint8_t handshake[DIGEST_SIZE])
 		return tpm_failed(prover);
 	prover->has_boot = true;
 
-	put_bytes(begin(prover, ATTEST_CHALLENGE), &prover->tpm.attestation, sizeof(struct point));
-	err = ask(prover, ATTEST_NONCE_SIZE);
+	put_bytes(prover_begin(prover, ATTEST_CHALLENGE), &prover->tpm.attestation,
+		  sizeof(struct point));
+	err = prover_ask(prover, ATTEST_NONCE_SIZE);
 	if (!err && prover->reply.verdict == VERDICT_UNKNOWN_TPM)
-		return offer(prover);
+		return prover_offer(prover);
 	if (err || prover->reply.verdict != VERDICT_CONTINUE)
 		return err;
 
 	quote_qualifier(qualifier, prover->reply.body.data, handshake);
-	put_bytes(begin(prover, ATTEST_QUOTE), &prover->boot, sizeof(prover->boot));
+	put_bytes(prover_begin(prover, ATTEST_QUOTE), &prover->boot, sizeof(prover->boot));
 	if (!tpm_quote(&prover->tpm, qualifier, &prover->request))
 		return tpm_failed(prover);
-	return ask(prover, 0);
+	return prover_ask(prover, 0);
 }
 
 /* Sends entries from number @first on, until the token finds those of the quote or none is left. */
@@ -165,9 +166,9 @@ static int send_log(struct prover *prover, uint32_t first)
 			return log_failed(prover, err);
 		if (err || !batch.len)
 			return 0;
-		put_u32(begin(prover, ATTEST_LOG), first);
+		put_u32(prover_begin(prover, ATTEST_LOG), first);
 		put_bytes(&prover->request, batch.data, batch.len);
-		err = ask(prover, 0);
+		err = prover_ask(prover, 0);
 		first = reply->entries;
 	} while (!err && reply->verdict == VERDICT_LOG_MISMATCH);
 	return err;
@@ -178,11 +179,11 @@ static int send_log(struct prover *prover, uint32_t first)
  * nothing new does not even read its log. If it still does not match, the boot PCRs may have
  * changed. After that, only the token's copy is left to doubt.
  */
-static int attempt(struct prover *prover, const uint8_t handshake[DIGEST_SIZE], bool *again)
+static int prover_attempt(struct prover *prover, const uint8_t handshake[DIGEST_SIZE], bool *again)
 {
 	const struct attest_reply *reply = &prover->reply;
 	bool doubted_boot = !prover->has_boot;
-	int err = quote(prover, handshake);
+	int err = prover_quote(prover, handshake);
 
 	if (!err && reply->verdict == VERDICT_LOG_MISMATCH)
 		err = send_log(prover, reply->entries);
@@ -202,7 +203,7 @@ static int attempt(struct prover *prover, const uint8_t handshake[DIGEST_SIZE], 
 	return err;
 }
 
-static int report(const struct prover *prover, int err, struct attest_status *status)
+static int prover_report(const struct prover *prover, int err, struct attest_status *status)
 {
 	if (err < 0)
 		return err;
@@ -217,8 +218,8 @@ int prover_refresh(struct prover *prover, const uint8_t handshake[DIGEST_SIZE],
 	int err = 0;
 
 	for (int i = 0; i < MAX_QUOTES && again && !err; i++)
-		err = attempt(prover, handshake, &again);
-	return report(prover, err, status);
+		err = prover_attempt(prover, handshake, &again);
+	return prover_report(prover, err, status);
 }
 
 int prover_propose(struct prover *prover, const uint8_t *text, size_t len,
@@ -228,14 +229,14 @@ int prover_propose(struct prover *prover, const uint8_t *text, size_t len,
 	int err;
 
 	do {
-		struct writer *out = begin(prover, ATTEST_PROPOSE);
+		struct writer *out = prover_begin(prover, ATTEST_PROPOSE);
 
 		put_u32(out, sent);
 		put_u32(out, len);
 		piece = len - sent < out->room - out->len ? len - sent : out->room - out->len;
 		put_bytes(out, text + sent, piece);
 		sent += piece;
-		err = ask(prover, 0);
+		err = prover_ask(prover, 0);
 	} while (!err && sent < len && prover->reply.verdict == VERDICT_CONTINUE);
-	return report(prover, err, status);
+	return prover_report(prover, err, status);
 }

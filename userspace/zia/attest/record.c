@@ -18,7 +18,7 @@ struct keys_file {
 	struct tpm_keys keys;
 };
 
-static const char *join(const char *folder, const char *name)
+static const char *record_join(const char *folder, const char *name)
 {
 	return xformat("%s/%s", folder, name);
 }
@@ -39,7 +39,7 @@ int record_write(const char *folder, const char *name, struct bytes data)
 		return -errno;
 	/* Others cannot enter the folder. The mode lets its owner read before the chown. */
 	err = flock(dir, LOCK_EX) || fstat(dir, &owner) ? -errno :
-	      file_try_replace(join(folder, name), data, 0644);
+	      file_try_replace(record_join(folder, name), data, 0644);
 	if (!err && owner.st_uid != geteuid() &&
 	    fchownat(dir, name, owner.st_uid, owner.st_gid, AT_SYMLINK_NOFOLLOW))
 		err = -errno;
@@ -49,7 +49,7 @@ int record_write(const char *folder, const char *name, struct bytes data)
 
 int record_remove(const char *folder, const char *name)
 {
-	return unlink(join(folder, name)) && errno != ENOENT ? -errno : 0;
+	return unlink(record_join(folder, name)) && errno != ENOENT ? -errno : 0;
 }
 
 int record_forget(const char *folder)
@@ -69,7 +69,7 @@ int record_read_keys(const char *folder, const char *name, struct tpm_keys *keys
 {
 	struct keys_file file;
 	struct bytes data;
-	int err = file_read(join(folder, name), sizeof(file), &data);
+	int err = file_read(record_join(folder, name), sizeof(file), &data);
 
 	if (err && err != -EFBIG)
 		return err;
@@ -92,7 +92,7 @@ bool record_read_criteria(const char *folder, const char *name, struct criteria 
 			  char error[CRITERIA_ERROR_SIZE])
 {
 	struct bytes text;
-	int err = file_read(join(folder, name), CRITERIA_MAX_SIZE, &text);
+	int err = file_read(record_join(folder, name), CRITERIA_MAX_SIZE, &text);
 
 	if (!err)
 		return criteria_parse(criteria, text, error);
@@ -123,7 +123,7 @@ bool record_changed(const char *folder, const char *name, struct record_stamp *s
 	struct stat file;
 
 	*stamp = (struct record_stamp){};
-	if (!stat(join(folder, name), &file))
+	if (!stat(record_join(folder, name), &file))
 		*stamp = (struct record_stamp){
 			file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec,
 		};

@@ -11,7 +11,7 @@ void replay_clear(struct replay *replay)
 	*replay = (struct replay){};
 }
 
-static bool keep(struct replay *replay, const struct ima_file *file)
+static bool replay_keep(struct replay *replay, const struct ima_file *file)
 {
 	struct measured *files = replay->files, new = { .index = replay->entries };
 
@@ -46,7 +46,7 @@ enum verdict replay_add(struct replay *replay, const struct ima_entry *entry)
 			return VERDICT_MALFORMED;
 		/* The aggregate only repeats the boot PCRs. A later file of that name is a file. */
 		if ((replay->entries || entry->violation || !ima_is_boot_aggregate(&file)) &&
-		    !keep(replay, &file))
+		    !replay_keep(replay, &file))
 			return VERDICT_LOG_FULL;
 	}
 	memcpy(replay->previous_pcr, replay->pcr, DIGEST_SIZE);

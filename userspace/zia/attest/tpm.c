@@ -18,7 +18,7 @@
 	do									\
 		rc_ = Tss2_Sys_##command((tpm)->sys, __VA_ARGS__);		\
 	while (is_passing(rc_) && ++tries_ < MAX_TRIES && !usleep(tries_ * 1000)); \
-	succeeded(tpm, #command, rc_);						\
+	tpm_succeeded(tpm, #command, rc_);						\
 })
 
 static const TSS2L_SYS_AUTH_COMMAND no_password = { 1, { { .sessionHandle = TPM2_RS_PW } } };
@@ -28,7 +28,7 @@ static bool is_passing(TSS2_RC rc)
 	return rc == TPM2_RC_RETRY || rc == TPM2_RC_YIELDED || rc == TPM2_RC_TESTING;
 }
 
-static bool succeeded(struct tpm *tpm, const char *command, TSS2_RC rc)
+static bool tpm_succeeded(struct tpm *tpm, const char *command, TSS2_RC rc)
 {
 	bool password = (rc & ~TPM2_RC_N_MASK) == TPM2_RC_BAD_AUTH;
 
@@ -45,7 +45,7 @@ static bool is_expected(struct tpm *tpm, bool expected, const char *what)
 	return expected;
 }
 
-static bool widen(uint8_t out[COORDINATE_SIZE], const TPM2B_ECC_PARAMETER *number)
+static bool tpm_widen(uint8_t out[COORDINATE_SIZE], const TPM2B_ECC_PARAMETER *number)
 {
 	if (number->size > COORDINATE_SIZE)
 		return false;
@@ -66,16 +66,17 @@ static bool create_primary(struct tpm *tpm, const TPMT_PUBLIC *template, TPM2_HA
 		   &(TPM2B_SENSITIVE_CREATE){}, &in, &(TPM2B_DATA){}, &(TPML_PCR_SELECTION){},
 		   handle, &out, &(TPM2B_CREATION_DATA){}, &(TPM2B_DIGEST){},
 		   &(TPMT_TK_CREATION){}, &(TPM2B_NAME){}, NULL) &&
-	       is_expected(tpm, widen(key->x, &point->x) && widen(key->y, &point->y), "P-256");
+	       is_expected(tpm, tpm_widen(key->x, &point->x) && tpm_widen(key->y, &point->y),
+			   "P-256");
 }
 
-static void flush(struct tpm *tpm, TPM2_HANDLE handle)
+static void tpm_flush(struct tpm *tpm, TPM2_HANDLE handle)
 {
 	if (handle)
 		Tss2_Sys_FlushContext(tpm->sys, handle);
 }
 
-static bool attach(struct tpm *tpm, const char *device)
+static bool tpm_attach(struct tpm *tpm, const char *device)
 {
 	size_t tcti_size = 0, sys_size = Tss2_Sys_GetContextSize(0);
 	TSS2_ABI_VERSION abi = TSS2_ABI_VERSION_CURRENT;
@@ -96,7 +97,7 @@ static bool attach(struct tpm *tpm, const char *device)
 bool tpm_open(struct tpm *tpm, const char *device)
 {
 	*tpm = (struct tpm){};
-	if (!attach(tpm, device))
+	if (!tpm_attach(tpm, device))
 		snprintf(tpm->error, sizeof(tpm->error), "cannot open the TPM 2.0 at %s: %m",
 			 device);
 	else if (create_primary(tpm, &attestation_template, &tpm->attestation_key,
@@ -108,7 +109,7 @@ bool tpm_open(struct tpm *tpm, const char *device)
 
 void tpm_close(struct tpm *tpm)
 {
-	flush(tpm, tpm->attestation_key);
+	tpm_flush(tpm, tpm->attestation_key);
 	if (tpm->tcti)
 		Tss2_Tcti_Finalize(tpm->tcti);
 	free(tpm->tcti);
@@ -123,7 +124,7 @@ bool tpm_endorsement_key(struct tpm *tpm, struct point *key)
 	TPM2_HANDLE handle;
 	bool made = create_primary(tpm, &endorsement_template, &handle, key);
 
-	flush(tpm, handle);
+	tpm_flush(tpm, handle);
 	return made;
 }
 
@@ -183,8 +184,8 @@ bool tpm_activate(struct tpm *tpm, const struct credential *credential,
 	       start_policy(tpm, session) &&
 	       RUN(tpm, ActivateCredential, tpm->attestation_key, endorsement, &auths, &blob, &seed,
 		   &found, NULL);
-	flush(tpm, *session);
-	flush(tpm, endorsement);
+	tpm_flush(tpm, *session);
+	tpm_flush(tpm, endorsement);
 	memcpy(secret, found.buffer, CREDENTIAL_SECRET_SIZE);
 	sodium_memzero(&found, sizeof(found));
 	return done;
@@ -219,8 +220,8 @@ bool tpm_quote(struct tpm *tpm, const uint8_t qualifier[DIGEST_SIZE], struct wri
 	if (!RUN(tpm, Quote, tpm->attestation_key, &no_password, &data,
 		 &(TPMT_SIG_SCHEME){ .scheme = TPM2_ALG_NULL }, &quoted_pcrs, &attested, &signature,
 		 NULL) ||
-	    !is_expected(tpm, widen(numbers.x, &ecdsa->signatureR) &&
-			      widen(numbers.y, &ecdsa->signatureS), "P-256"))
+	    !is_expected(tpm, tpm_widen(numbers.x, &ecdsa->signatureR) &&
+			      tpm_widen(numbers.y, &ecdsa->signatureS), "P-256"))
 		return false;
 	put_bytes(out, &numbers, sizeof(numbers));
 	put_bytes(out, attested.attestationData, attested.size);

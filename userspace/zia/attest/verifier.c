@@ -101,7 +101,7 @@ enum verdict explain(struct writer *body, enum verdict verdict, const char *fmt,
 	return verdict;
 }
 
-static enum verdict answer(struct exchange *exchange)
+static enum verdict verifier_answer(struct exchange *exchange)
 {
 	uint8_t version = get_u8(&exchange->in), type = get_u8(&exchange->in);
 
@@ -128,7 +128,7 @@ size_t attest_session_answer(struct attest_state *session, uint64_t now, const u
 	enum verdict verdict;
 
 	host_refresh(host);
-	verdict = answer(&exchange);
+	verdict = verifier_answer(&exchange);
 	memory_release(mark);
 	put_attest_reply(&out, &(struct attest_reply){
 		verdict, host_period(host), host->log.entries, host->log.findings.unapproved,

@@ -24,7 +24,7 @@ struct links {
 
 static struct links running;
 
-static struct link *find(struct links *links, uid_t uid, const uint8_t *key)
+static struct link *links_find(struct links *links, uid_t uid, const uint8_t *key)
 {
 	for (struct link *link = links->list; link < links->list + links->count; link++)
 		if (link->enrolment.uid == uid &&
@@ -33,7 +33,8 @@ static struct link *find(struct links *links, uid_t uid, const uint8_t *key)
 	return NULL;
 }
 
-static const char *add(struct links *links, const struct config *line, const struct update *host)
+static const char *links_add(struct links *links, const struct config *line,
+			     const struct update *host)
 {
 	struct enrolment enrolment;
 	const char *fault = enrolment_parse(&enrolment, line);
@@ -42,7 +43,7 @@ static const char *add(struct links *links, const struct config *line, const str
 		return fault;
 	if (update_revokes(host, enrolment.key))
 		return "the domain has revoked that token";
-	if (find(links, enrolment.uid, enrolment.key))
+	if (links_find(links, enrolment.uid, enrolment.key))
 		return "an earlier line has that user and token";
 	if (links->count == MAX_LINKS)
 		return "there are too many tokens";
@@ -73,7 +74,7 @@ static void read_wanted(struct links *wanted, struct update *host)
 	if (err && err != -ENOENT)
 		note("cannot read '%s': %s", path, strerror(-err));
 	while (config_next(&file))
-		if (file.word_count && (fault = add(wanted, &file, host)))
+		if (file.word_count && (fault = links_add(wanted, &file, host)))
 			note("'%s', line %u is left out: %s", path, file.number, fault);
 }
 
@@ -83,7 +84,7 @@ static void hand_over(struct links *wanted)
 	bool same_host = !memcmp(&wanted->cert, &running.cert, sizeof(running.cert));
 
 	for (struct link *old = running.list; old < running.list + running.count; old++) {
-		struct link *new = find(wanted, old->enrolment.uid, old->enrolment.key);
+		struct link *new = links_find(wanted, old->enrolment.uid, old->enrolment.key);
 
 		if (!old->relay)
 			continue;
@@ -105,7 +106,7 @@ static void remove_unwanted(struct links *wanted)
 	for (const struct ncr_token_status *token = tokens; token < tokens + count; token++) {
 		bool ours = !memcmp(token->host_key, wanted->cert.key, PUBLIC_KEY_SIZE);
 
-		if (ours ? find(wanted, token->now.uid, token->key) != NULL :
+		if (ours ? links_find(wanted, token->now.uid, token->key) != NULL :
 		    memcmp(token->host_key, running.cert.key, PUBLIC_KEY_SIZE) != 0)
 			continue;
 		if (ncr_token_remove(kernel(), token->now.token))
@@ -115,7 +116,7 @@ static void remove_unwanted(struct links *wanted)
 	ncr_free(tokens);
 }
 
-static void attach(struct link *link, const struct update *host, int host_key)
+static void links_attach(struct link *link, const struct update *host, int host_key)
 {
 	struct ncr_enrolment request = {
 		.uid = link->enrolment.uid, .host_key = host_key, .host_cert = host->cert,
@@ -142,7 +143,7 @@ static void attach_all(const struct update *host)
 	}
 	for (struct link *link = running.list; link < running.list + running.count; link++)
 		if (!link->relay)
-			attach(link, host, key);
+			links_attach(link, host, key);
 	ncr_key_close(kernel(), key);
 }
 

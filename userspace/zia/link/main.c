@@ -69,7 +69,7 @@ static bool await_change(int signals, int files)
 	return true;
 }
 
-static void run(void)
+static void link_run(void)
 {
 	int signals, files;
 
@@ -103,7 +103,7 @@ int main(int argc, char **argv)
 	else if (operand(0))
 		die(STATUS_USAGE, "it takes no operands; see 'zia-link --help'");
 	else
-		run();
+		link_run();
 	output_finish();
 	return STATUS_OK;
 }

@@ -39,7 +39,7 @@ struct relay {
 	const char *complaint;		/* the last that was logged */
 };
 
-static void reconnect(struct relay *relay)
+static void relay_reconnect(struct relay *relay)
 {
 	const char *why = NULL;
 	int fresh = address_connect(&relay->address, relay->turn++, &why);
@@ -67,7 +67,7 @@ static void to_token(struct relay *relay)
 	if (!relay->reconnect_at)
 		relay->reconnect_at = now_ms() + SILENCE_MS;
 	else if (now_ms() >= relay->reconnect_at)
-		reconnect(relay);
+		relay_reconnect(relay);
 	for (int i = 0; i < BATCH; i++) {
 		len = read(relay->kernel, datagram, sizeof(datagram));
 		if (len < 0)
@@ -92,11 +92,11 @@ static void to_kernel(struct relay *relay)
 	}
 }
 
-static void *carry(void *arg)
+static void *relay_carry(void *arg)
 {
 	struct relay *relay = arg;
 
-	reconnect(relay);
+	relay_reconnect(relay);
 	for (;;) {
 		struct pollfd fds[] = {
 			{ relay->stop, POLLIN, 0 },
@@ -126,7 +126,7 @@ struct relay *relay_start(int kernel, const struct address *address)
 	relay->socket = -1;
 	relay->stop = eventfd(0, EFD_CLOEXEC);
 	if (relay->stop < 0 || fcntl(kernel, F_SETFL, O_NONBLOCK) ||
-	    (errno = pthread_create(&relay->thread, NULL, carry, relay)))
+	    (errno = pthread_create(&relay->thread, NULL, relay_carry, relay)))
 		die_errno("cannot start a relay");
 	return relay;
 }

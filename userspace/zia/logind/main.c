@@ -22,7 +22,7 @@
 static sd_bus *bus;
 static bool is_locked;
 
-static int check(int result, const char *what)
+static int logind_check(int result, const char *what)
 {
 	errno = -result;
 	if (result < 0)
@@ -112,10 +112,10 @@ int main(int argc, char **argv)
 	program_start("zia-logind");
 	if (argc > 1)
 		die(STATUS_USAGE, "it takes no arguments; run 'systemctl --user start zia-logind'");
-	check(sd_bus_open_system(&bus), "reach the system bus");
-	check(sd_bus_match_signal(bus, NULL, LOGIND, NULL, NULL, NULL, on_signal, NULL),
-	      "listen to logind");
-	waits[0].fd = check(sd_bus_get_fd(bus), "listen to logind");
+	logind_check(sd_bus_open_system(&bus), "reach the system bus");
+	logind_check(sd_bus_match_signal(bus, NULL, LOGIND, NULL, NULL, NULL, on_signal, NULL),
+		     "listen to logind");
+	waits[0].fd = logind_check(sd_bus_get_fd(bus), "listen to logind");
 	waits[1] = (struct pollfd){ open(MOUNT_TABLE, O_RDONLY | O_CLOEXEC), POLLPRI, 0 };
 	if (sd_bus_get_property_trivial(bus, LOGIND, OWN_SESSION, SESSION, "LockedHint", NULL, 'b',
 					&hint) >= 0)
@@ -123,9 +123,10 @@ int main(int argc, char **argv)
 	sd_notify(0, "READY=1");
 
 	for (;;) {
-		while (check(sd_bus_process(bus, NULL), "read from the system bus"))
+		while (logind_check(sd_bus_process(bus, NULL), "read from the system bus"))
 			;
-		waits[0].events = (short)check(sd_bus_get_events(bus), "read from the system bus");
+		waits[0].events = (short)logind_check(sd_bus_get_events(bus),
+						      "read from the system bus");
 		if (poll(waits, ARRAY_SIZE(waits), -1) < 0 && errno != EINTR)
 			die_errno("cannot wait for logind");
 		/* A volume may have been mounted behind the locked screen. */

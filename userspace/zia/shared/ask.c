@@ -29,7 +29,7 @@ static const char *secret_trimmed(const char *typed)
 }
 
 /* Bytes that are not UTF-8 stay as they are. */
-static const char *normalized(const char *secret, uninorm_t form)
+static const char *normalize_secret(const char *secret, uninorm_t form)
 {
 	size_t len = strlen(secret), size = MAX_GROWTH * len + 1;
 
@@ -41,9 +41,10 @@ static const char *normalized(const char *secret, uninorm_t form)
 const char **secret_spellings(const char *typed)
 {
 	const char **all = xalloc((MAX_SPELLINGS + 1) * sizeof(*all)), **next = all;
-	const char *secret = secret_trimmed(typed), *decomposed = normalized(secret, UNINORM_NFD);
+	const char *secret = secret_trimmed(typed);
+	const char *decomposed = normalize_secret(secret, UNINORM_NFD);
 
-	*next++ = normalized(secret, UNINORM_NFC);
+	*next++ = normalize_secret(secret, UNINORM_NFC);
 	if (strcmp(decomposed, *all) != 0)
 		*next++ = decomposed;
 	if (strcmp(secret, *all) != 0 && strcmp(secret, decomposed) != 0)

@@ -69,7 +69,7 @@ static const char *code_as_meant(const char *typed)
 	return code;
 }
 
-static void derive(struct escrow *escrow, struct stretching how, const char *secret)
+static void escrow_derive(struct escrow *escrow, struct stretching how, const char *secret)
 {
 	if (how.kind == ESCROW_RECOVERY_CODE)
 		secret = code_as_meant(secret);
@@ -82,7 +82,7 @@ static bool try_secret(struct escrow *escrow, const char *secret)
 	struct writer plain = WRITER(xalloc(escrow->file.sealed.len), escrow->file.sealed.len);
 	struct reader in;
 
-	derive(escrow, escrow->file.how, secret);
+	escrow_derive(escrow, escrow->file.how, secret);
 	if (!sealed_open(&escrow->file, escrow->key.key, &plain))
 		return false;
 
@@ -143,13 +143,13 @@ const char *escrow_set_code(struct escrow *escrow)
 			*out++ = '-';
 		*out++ = CODE_ALPHABET[randombytes_uniform(strlen(CODE_ALPHABET))];
 	}
-	derive(escrow, stretching_new(ESCROW_RECOVERY_CODE, CODE_MIB), code);
+	escrow_derive(escrow, stretching_new(ESCROW_RECOVERY_CODE, CODE_MIB), code);
 	return code;
 }
 
 void escrow_set_passphrase(struct escrow *escrow, const char *passphrase)
 {
-	derive(escrow, stretching_new(ESCROW_PASSPHRASE, PASSPHRASE_MIB), passphrase);
+	escrow_derive(escrow, stretching_new(ESCROW_PASSPHRASE, PASSPHRASE_MIB), passphrase);
 }
 
 void escrow_write(const struct escrow *escrow)

@@ -37,7 +37,7 @@ int host_key_load(void)
 	return key ?: -ENOENT;
 }
 
-static int generate(void)
+static int host_key_generate(void)
 {
 	struct ncr_object *object = ncr_object_new(NCR_KIND_KEY);
 	struct ncr_params *params = ncr_params_new();
@@ -63,7 +63,7 @@ const uint8_t *host_key_public(void)
 	const struct ncr_params *info;
 
 	if (key == -ENOENT)
-		key = generate();
+		key = host_key_generate();
 	info = kernel_key_info(must(key, "cannot load the key '%s'", HOST_KEY_LABEL));
 	if (ncr_params_get_u32(info, NCR_ATTR_PURPOSE) != NCR_PURPOSE_HOST)
 		die(STATUS_CONFLICT, "the stored key '%s' is not a host's key; remove it",

@@ -28,8 +28,8 @@ bool wire_header_parse(struct ncr_wire_header *header, struct bytes datagram)
 	return header->version == NCR_WIRE_VERSION && !header->reserved[0] && !header->reserved[1];
 }
 
-static void hash(uint8_t digest[NCR_WIRE_HASH_SIZE], const char *label,
-		 const struct wire_reveal *reveal, const struct wire_identity *identity)
+static void pairing_hash(uint8_t digest[NCR_WIRE_HASH_SIZE], const char *label,
+			 const struct wire_reveal *reveal, const struct wire_identity *identity)
 {
 	DIGEST(digest, bytes_of_string(label), bytes_of(reveal, sizeof(*reveal)),
 	       bytes_of(identity, identity ? sizeof(*identity) : 0));
@@ -37,7 +37,7 @@ static void hash(uint8_t digest[NCR_WIRE_HASH_SIZE], const char *label,
 
 void pairing_commit(uint8_t commitment[NCR_WIRE_HASH_SIZE], const struct wire_reveal *reveal)
 {
-	hash(commitment, "NCR pairing offer 1", reveal, NULL);
+	pairing_hash(commitment, "NCR pairing offer 1", reveal, NULL);
 }
 
 void pairing_code(char code[PAIRING_CODE_SIZE], const struct wire_reveal *reveal,
@@ -47,7 +47,7 @@ void pairing_code(char code[PAIRING_CODE_SIZE], const struct wire_reveal *reveal
 	struct reader in = READER(bytes_of(digest, sizeof(digest)));
 	unsigned int number;
 
-	hash(digest, "NCR pairing code 1", reveal, identity);
+	pairing_hash(digest, "NCR pairing code 1", reveal, identity);
 	number = get_u64(&in) % 1000000;
 	snprintf(code, PAIRING_CODE_SIZE, "%03u %03u", number / 1000, number % 1000);
 }

@@ -7,7 +7,7 @@
 #include "common/report.h"
 #include "places.h"
 
-static const char *variable(const char *name)
+static const char *places_variable(const char *name)
 {
 	const char *value = getenv(name);
 
@@ -18,25 +18,25 @@ const char *domain_folder(const char *given)
 {
 	if (given && !*given)
 		die(STATUS_USAGE, "--domain is empty; give it a folder");
-	return given ?: variable("ZIA_DOMAIN") ?: "/var/lib/zia/domain";
+	return given ?: places_variable("ZIA_DOMAIN") ?: "/var/lib/zia/domain";
 }
 
 const char *host_folder(void)
 {
-	return variable("ZIA_HOST") ?: "/etc/zia";
+	return places_variable("ZIA_HOST") ?: "/etc/zia";
 }
 
 const char *token_folder(const char *given)
 {
-	const char *home = variable("HOME");
+	const char *home = places_variable("HOME");
 	const struct passwd *account;
 
 	if (given && !*given)
 		die(STATUS_USAGE, "--state is empty; give it a folder");
-	if (given || variable("ZIA_TOKEN"))
-		return given ?: variable("ZIA_TOKEN");
-	if (variable("XDG_STATE_HOME"))
-		return xformat("%s/zia-token", variable("XDG_STATE_HOME"));
+	if (given || places_variable("ZIA_TOKEN"))
+		return given ?: places_variable("ZIA_TOKEN");
+	if (places_variable("XDG_STATE_HOME"))
+		return xformat("%s/zia-token", places_variable("XDG_STATE_HOME"));
 	if (!home && (account = getpwuid(getuid())))
 		home = account->pw_dir;
 	if (!home)

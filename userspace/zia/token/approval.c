@@ -33,7 +33,7 @@ const struct candidate *approval_candidate(void)
 	return &candidate;
 }
 
-static enum verdict judge(void)
+static enum verdict approval_judge(void)
 {
 	const struct identity *identity = vault_identity();
 
@@ -99,7 +99,7 @@ void approval_on_reveal(const struct peer *peer, struct bytes datagram)
 
 	if (stage == OFFERED) {
 		reveal = shown;
-		candidate.verdict = vault_time_left() ? judge() : VERDICT_DECLINED;
+		candidate.verdict = vault_time_left() ? approval_judge() : VERDICT_DECLINED;
 		pairing_code(candidate.code, &reveal, &answer);
 		memcpy(candidate.name, reveal.cert.name, NAME_SIZE - 1);
 		memcpy(candidate.authority, reveal.authority, PUBLIC_KEY_SIZE);

@@ -31,7 +31,7 @@ void client_start_daemon(void)
 		die(STATUS_NOT_READY, "the daemon did not start; then run 'zia-token unlock'");
 }
 
-static int connection(void)
+static int client_connection(void)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	static int fd = -1;
@@ -54,10 +54,10 @@ static int connection(void)
 	return fd;
 }
 
-static const struct control_reply *receive(void)
+static const struct control_reply *client_receive(void)
 {
 	struct control_reply *reply = xalloc(sizeof(*reply));
-	ssize_t len = recv(connection(), reply, sizeof(*reply), MSG_TRUNC);
+	ssize_t len = recv(client_connection(), reply, sizeof(*reply), MSG_TRUNC);
 
 	if (len <= 0)
 		die(STATUS_NOT_READY, "the daemon has stopped, or will not talk to this user");
@@ -77,9 +77,9 @@ const struct token_status *client_call(struct control_request *request, struct b
 
 	request->version = CONTROL_VERSION;
 	/* If this fails, so does what follows. */
-	sendmsg(connection(), &message, MSG_NOSIGNAL);
+	sendmsg(client_connection(), &message, MSG_NOSIGNAL);
 	sodium_memzero(request, sizeof(*request));
-	return &receive()->token;
+	return &client_receive()->token;
 }
 
 const struct token_status *client_ask(enum control_op op)
@@ -100,13 +100,13 @@ const struct token_status *client_unlocked(void)
 
 const struct candidate *client_await_candidate(void)
 {
-	return &receive()->candidate;
+	return &client_receive()->candidate;
 }
 
 void client_await_exit(void)
 {
 	char byte;
 
-	while (recv(connection(), &byte, sizeof(byte), 0) > 0)
+	while (recv(client_connection(), &byte, sizeof(byte), 0) > 0)
 		;
 }

@@ -159,7 +159,7 @@ static const struct {
 	[CONTROL_STOP] = { do_stop, false },
 };
 
-static void describe(struct token_status *token)
+static void control_describe(struct token_status *token)
 {
 	const struct identity *identity = vault_identity();
 	const struct update *update;
@@ -195,12 +195,12 @@ static void describe(struct token_status *token)
 static void send_reply(int client, struct control_reply *reply)
 {
 	reply->version = CONTROL_VERSION;
-	describe(&reply->token);
+	control_describe(&reply->token);
 	send(client, reply, sizeof(*reply), MSG_NOSIGNAL);
 }
 
 /* Returns false if the client has gone. */
-static bool serve(int client)
+static bool serve_control(int client)
 {
 	struct call call = { .client = client, .reply = xalloc(sizeof(*call.reply)) };
 	struct control_request *request = &call.request;
@@ -227,7 +227,7 @@ static bool serve(int client)
 	return true;
 }
 
-static void admit(void)
+static void control_admit(void)
 {
 	int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 	struct ucred caller;
@@ -277,7 +277,7 @@ bool control_serve(const struct pollfd fds[CONTROL_FDS])
 		send_reply(pairing_client, reply);
 	}
 	for (int i = 0; i < CONTROL_CLIENTS; i++) {
-		if (!fds[i].revents || serve(clients[i]))
+		if (!fds[i].revents || serve_control(clients[i]))
 			continue;
 		if (clients[i] == pairing_client) {
 			pairing_client = -1;
@@ -287,6 +287,6 @@ bool control_serve(const struct pollfd fds[CONTROL_FDS])
 		clients[i] = -1;
 	}
 	if (fds[CONTROL_CLIENTS].revents)
-		admit();
+		control_admit();
 	return !stopping;
 }

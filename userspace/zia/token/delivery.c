@@ -18,7 +18,7 @@ static struct {
 	uint8_t data[UPDATE_MAX_SIZE];
 } incoming;
 
-static enum delivery take(uint8_t receipt[RECEIPT_SIZE])
+static enum delivery delivery_take(uint8_t receipt[RECEIPT_SIZE])
 {
 	int err = vault_import(bytes_of(incoming.data, incoming.length), false, receipt);
 
@@ -33,7 +33,7 @@ static enum delivery take(uint8_t receipt[RECEIPT_SIZE])
 }
 
 /* Returns how much of that piece's update is here. */
-static uint32_t store(const struct wire_piece *piece)
+static uint32_t delivery_store(const struct wire_piece *piece)
 {
 	uint32_t offset = le32toh(piece->offset), length = le32toh(piece->length);
 
@@ -63,12 +63,12 @@ void delivery_on_piece(const struct peer *peer, struct bytes datagram)
 		return;
 	if (vault_time_left()) {
 		reply.status = DELIVERY_MORE;
-		reply.received = htole32(store(&piece));
+		reply.received = htole32(delivery_store(&piece));
 	}
 	if (reply.received == piece.length) {
 		if (!network_may_work(peer))
 			return;
-		reply.status = take(reply.receipt);
+		reply.status = delivery_take(reply.receipt);
 	}
 	reply.header = wire_header(WIRE_RECEIPT, piece.header.session);
 	network_send(peer, &reply, sizeof(reply));

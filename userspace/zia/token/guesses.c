@@ -50,7 +50,7 @@ uint32_t guesses_wait(void)
 	return howmany(ms_until(allowed_at), 1000);
 }
 
-static int record(uint32_t count)
+static int record_guesses(uint32_t count)
 {
 	int err = file_try_replace(GUESSES_FILE, bytes_of_string(xformat("%u\n", count)), 0600);
 
@@ -62,11 +62,11 @@ static int record(uint32_t count)
 
 int guesses_spend(void)
 {
-	return record(MIN(wrong + 1, UINT32_MAX - 1));
+	return record_guesses(MIN(wrong + 1, UINT32_MAX - 1));
 }
 
 void guesses_forgive(void)
 {
-	if (record(0))
+	if (record_guesses(0))
 		note("cannot reset '%s'", GUESSES_FILE);
 }

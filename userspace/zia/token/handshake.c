@@ -25,7 +25,7 @@ static struct noise *noise_of(const struct handshake *handshake)
 	return &secrets[handshake - handshakes];
 }
 
-static void forget(struct handshake *handshake)
+static void handshake_forget(struct handshake *handshake)
 {
 	sodium_memzero(noise_of(handshake), sizeof(struct noise));
 	handshake->started = 0;
@@ -47,17 +47,18 @@ void handshakes_expire(void)
 
 	for_each_row(handshake, handshakes)
 		if (handshake->started && now - handshake->started > LIFETIME_MS)
-			forget(handshake);
+			handshake_forget(handshake);
 }
 
-static struct handshake *start(const struct peer *peer, const struct ncr_wire_hello *hello)
+static struct handshake *handshake_start(const struct peer *peer,
+					 const struct ncr_wire_hello *hello)
 {
 	struct handshake *handshake = &handshakes[next];
 
 	if (!network_may_work(peer))
 		return NULL;
 	if (!noise_welcome(noise_of(handshake), vault_identity(), hello, &handshake->welcome)) {
-		forget(handshake);
+		handshake_forget(handshake);
 		return NULL;
 	}
 	handshake->welcome.header = wire_header(NCR_WIRE_WELCOME, hello->header.session);
@@ -82,7 +83,7 @@ void handshake_on_hello(const struct peer *peer, struct bytes datagram)
 		    !memcmp(handshake->host_ephemeral, hello.ephemeral, PUBLIC_KEY_SIZE))
 			found = handshake;
 	if (!found)
-		found = start(peer, &hello);
+		found = handshake_start(peer, &hello);
 	if (found)
 		network_send(peer, &found->welcome, sizeof(found->welcome));
 }
@@ -99,7 +100,7 @@ void handshake_on_finish(const struct peer *peer, struct bytes datagram)
 		    !noise_expects(noise_of(handshake), &finish))
 			continue;
 		if (network_may_work(peer) && noise_finish(noise_of(handshake), &finish, &result)) {
-			forget(handshake);
+			handshake_forget(handshake);
 			session_start(finish.header.session, &result);
 			sodium_memzero(&result, sizeof(result));
 			secure_wipe_stack();

@@ -10,7 +10,7 @@ static struct ifaddrs *addresses;
 static const char *link_name;
 
 /* Empty unless it is IPv4 or IPv6. */
-static struct bytes raw(const struct sockaddr *address)
+static struct bytes raw_address(const struct sockaddr *address)
 {
 	const struct sockaddr_in6 *v6 = (const void *)address;
 	const struct sockaddr_in *v4 = (const void *)address;
@@ -59,17 +59,17 @@ void neighbours_learn(const char *interface)
 
 bool is_neighbour(const struct sockaddr *address)
 {
-	struct bytes sender = raw(address);
+	struct bytes sender = raw_address(address);
 
 	for (const struct ifaddrs *entry = addresses; entry; entry = entry->ifa_next) {
-		struct bytes mask = raw(entry->ifa_netmask);
+		struct bytes mask = raw_address(entry->ifa_netmask);
 
 		if (!belongs_to(entry, link_name))
 			continue;
-		if (in_prefix(sender, raw(entry->ifa_addr), mask))
+		if (in_prefix(sender, raw_address(entry->ifa_addr), mask))
 			return true;
 		if ((entry->ifa_flags & IFF_POINTOPOINT) &&
-		    in_prefix(sender, raw(entry->ifa_dstaddr), mask))
+		    in_prefix(sender, raw_address(entry->ifa_dstaddr), mask))
 			return true;
 	}
 	return is_link_local(sender);
@@ -82,11 +82,13 @@ const char *own_address(const char *interface)
 	neighbours_learn(interface);
 	/* The list has IPv4 first, and link-local addresses last. */
 	for (const struct ifaddrs *entry = addresses; entry && !best; entry = entry->ifa_next)
-		if (belongs_to(entry, interface) && raw(entry->ifa_addr).len)
+		if (belongs_to(entry, interface) && raw_address(entry->ifa_addr).len)
 			best = entry->ifa_addr;
 	if (!best)
 		return NULL;
-	return xformat("%s%s", inet_ntop(best->sa_family, raw(best).data, xalloc(INET6_ADDRSTRLEN),
+	return xformat("%s%s",
+		       inet_ntop(best->sa_family, raw_address(best).data, xalloc(INET6_ADDRSTRLEN),
 					 INET6_ADDRSTRLEN),
-		       best->sa_family == AF_INET6 && is_link_local(raw(best)) ? "%INTERFACE" : "");
+		       best->sa_family == AF_INET6 &&
+		       is_link_local(raw_address(best)) ? "%INTERFACE" : "");
 }

@@ -51,7 +51,7 @@ static bool saw_stranger;
 static uint8_t bucket_key[crypto_shorthash_KEYBYTES];
 static uint64_t busy_until[BUCKETS];
 
-static bool enable(int fd, int level, int name)
+static bool network_enable(int fd, int level, int name)
 {
 	const int on = 1;
 
@@ -74,9 +74,10 @@ static int open_socket(int which, uint16_t *port)
 	/* Old kernels keep this for root. It only spares us work: each datagram is checked. */
 	setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, settings.interface, IF_NAMESIZE);
 	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer, sizeof(buffer));
-	if ((family->family == AF_INET6 && !enable(fd, SOL_IPV6, IPV6_V6ONLY)) ||
-	    !enable(fd, family->level, family->want_hops) ||
-	    !enable(fd, family->level, family->want_local) || !set_hop_limit(fd, family->family) ||
+	if ((family->family == AF_INET6 && !network_enable(fd, SOL_IPV6, IPV6_V6ONLY)) ||
+	    !network_enable(fd, family->level, family->want_hops) ||
+	    !network_enable(fd, family->level, family->want_local) ||
+	    !set_hop_limit(fd, family->family) ||
 	    bind(fd, (void *)&any, family->address_size) || getsockname(fd, (void *)&any, &len))
 		return -errno;
 	*port = ntohs(any.sin6_port);

@@ -44,7 +44,8 @@ static void mix_hash(struct noise *noise, struct bytes data)
 }
 
 /* Noise's HKDF with two outputs. @first may be @chaining_key. */
-static void hkdf(const uint8_t *chaining_key, struct bytes input, uint8_t *first, uint8_t *second)
+static void noise_hkdf(const uint8_t *chaining_key, struct bytes input, uint8_t *first,
+		       uint8_t *second)
 {
 	uint8_t key[KEY_SIZE], block[KEY_SIZE + 1];
 
@@ -64,7 +65,7 @@ static bool mix_agreement(struct noise *noise, const uint8_t *secret, const uint
 
 	if (crypto_scalarmult(shared, secret, peer))
 		return false;
-	hkdf(noise->chaining_key, FIELD(shared), noise->chaining_key, noise->key);
+	noise_hkdf(noise->chaining_key, FIELD(shared), noise->chaining_key, noise->key);
 	noise->nonce = 0;
 	sodium_memzero(shared, sizeof(shared));
 	return true;
@@ -123,7 +124,8 @@ bool noise_finish(const struct noise *noise, const struct ncr_wire_finish *finis
 		    decrypt_and_hash(&copy, &result->cert, FIELD(finish->sealed_cert));
 
 	if (good) {
-		hkdf(copy.chaining_key, bytes_of("", 0), result->receive_key, result->send_key);
+		noise_hkdf(copy.chaining_key, bytes_of("", 0), result->receive_key,
+			   result->send_key);
 		memcpy(result->hash, copy.hash, sizeof(copy.hash));
 	}
 	sodium_memzero(&copy, sizeof(copy));

@@ -20,7 +20,7 @@
 #define DEFAULT_UNLOCK	DAY
 #define LONGEST_UNLOCK	(30 * DAY)
 
-static void stretch(struct file_key *key, struct stretching how, const char *pin)
+static void pin_stretch(struct file_key *key, struct stretching how, const char *pin)
 {
 	if (!file_key_derive(key, &how, pin))
 		die(STATUS_SYSTEM, "the PIN needs %u MiB of free memory", how.mib);
@@ -31,7 +31,7 @@ static uint32_t pin_cost(uint32_t fallback)
 	return option_number(OPT_PIN_COST, 1, SEALED_MAX_MIB, fallback);
 }
 
-static bool opens(const struct sealed_file *state, const uint8_t key[KEY_SIZE])
+static bool pin_opens(const struct sealed_file *state, const uint8_t key[KEY_SIZE])
 {
 	const void *mark = memory_mark();
 	struct writer plain = WRITER(xalloc(state->sealed.len), state->sealed.len);
@@ -52,8 +52,8 @@ static void derive_key(const char *pin, uint8_t key[KEY_SIZE])
 	const char **spellings = secret_spellings(pin);
 
 	for (size_t i = 0; spellings[i]; i++) {
-		stretch(derived, state.how, spellings[i]);
-		if (!i || opens(&state, derived->key))
+		pin_stretch(derived, state.how, spellings[i]);
+		if (!i || pin_opens(&state, derived->key))
 			memcpy(key, derived->key, KEY_SIZE);
 	}
 }
@@ -72,7 +72,7 @@ static void take_pin(const struct token_status *token, uint8_t key[KEY_SIZE])
 	derive_key(pin, key);
 }
 
-static void unlock(struct control_request *request)
+static void pin_unlock(struct control_request *request)
 {
 	uint32_t seconds = request->seconds;
 
@@ -90,7 +90,7 @@ void cmd_unlock(void)
 	state_inspect(client_folder());
 	client_start_daemon();
 	take_pin(client_ask(CONTROL_STATUS), request.key);
-	unlock(&request);
+	pin_unlock(&request);
 }
 
 void cmd_change_pin(void)
@@ -99,8 +99,9 @@ void cmd_change_pin(void)
 	uint32_t mib = pin_cost(state_inspect(client_folder()).how.mib);
 
 	take_pin(client_unlocked(), request.key);
-	stretch(&request.new_key, stretching_new(0, mib),
-		ask_new_secret("PIN", SHORTEST_PIN, option(OPT_NEW_PIN_FILE), "--new-pin-file"));
+	pin_stretch(&request.new_key, stretching_new(0, mib),
+		    ask_new_secret("PIN", SHORTEST_PIN, option(OPT_NEW_PIN_FILE),
+				   "--new-pin-file"));
 	client_call(&request, bytes_of(NULL, 0));
 	printf("The PIN is changed.\n");
 }
@@ -127,8 +128,8 @@ void cmd_setup(void)
 	if (!access(xformat("%s/" STATE_FILE, folder), F_OK))
 		die(STATUS_CONFLICT, "'%s' has a token already; 'zia-token pair' adds a host",
 		    folder);
-	stretch(&state->file_key, stretching_new(0, mib),
-		ask_new_secret("PIN", SHORTEST_PIN, option(OPT_PIN_FILE), "--pin-file"));
+	pin_stretch(&state->file_key, stretching_new(0, mib),
+		    ask_new_secret("PIN", SHORTEST_PIN, option(OPT_PIN_FILE), "--pin-file"));
 	randombytes_buf(state->session_secret, KEY_SIZE);
 	randombytes_buf(state->box_secret, KEY_SIZE);
 
@@ -140,7 +141,7 @@ void cmd_setup(void)
 
 	client_start_daemon();
 	memcpy(request.key, state->file_key.key, KEY_SIZE);
-	unlock(&request);
+	pin_unlock(&request);
 	sodium_memzero(state, sizeof(*state));
 	if (!option(OPT_NO_PAIR))
 		cmd_pair();

@@ -44,7 +44,7 @@ static const struct {
 	{ WIRE_PIECE, sizeof(struct wire_piece), delivery_on_piece },
 };
 
-static void receive(int which)
+static void run_receive(int which)
 {
 	struct ncr_wire_header header;
 	struct bytes datagram;
@@ -60,7 +60,7 @@ static void receive(int which)
 }
 
 /* Returns false when the daemon is to stop. */
-static bool turn(int signals)
+static bool run_turn(int signals)
 {
 	static uint64_t expired_at;
 	struct pollfd fds[FD_COUNT] = {
@@ -83,7 +83,7 @@ static bool turn(int signals)
 	}
 	for (int i = 0; i < NETWORK_SOCKETS; i++)
 		if (fds[FD_NETWORK + i].revents)
-			receive(i);
+			run_receive(i);
 	return control_serve(&fds[FD_CONTROL]) && !fds[FD_SIGNALS].revents;
 }
 
@@ -121,7 +121,7 @@ void cmd_run(void)
 	control_listen();
 	daemon_ready("log");
 
-	for (mark = memory_mark(); turn(signals);)
+	for (mark = memory_mark(); run_turn(signals);)
 		memory_release(mark);
 	vault_lock();
 	unlink(CONTROL_SOCKET);

@@ -8,7 +8,7 @@
 
 #define STACK_IN_USE (32 * 1024UL)
 
-static void lock(void *memory, size_t size)
+static void secure_memory_lock(void *memory, size_t size)
 {
 	if (mlock(memory, size))
 		die_errno("cannot keep keys out of swap; raise 'ulimit -l' to 256 or more");
@@ -18,7 +18,7 @@ void *secure_alloc(size_t size)
 {
 	void *memory = allocated(sodium_allocarray(1, size));
 
-	lock(memory, size);
+	secure_memory_lock(memory, size);
 	return memset(memory, 0, size);
 }
 
@@ -27,7 +27,7 @@ void secure_lock_stack(void)
 	uint8_t stack[2 * STACK_IN_USE];
 
 	sodium_memzero(stack, sizeof(stack));
-	lock(stack, sizeof(stack));
+	secure_memory_lock(stack, sizeof(stack));
 }
 
 void secure_wipe_stack(void)

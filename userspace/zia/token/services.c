@@ -13,7 +13,7 @@ _Static_assert(MAX_REPLY >= ATTEST_REPLY_MAX, "an attestation reply fits");
 _Static_assert(MAX_REPLY >= NCR_WIRE_MAX_KEKS * sizeof(struct ncr_kek_info), "the list fits");
 
 /* In milliseconds. Every use of a KEK goes through this. */
-static uint32_t lease(struct host_link *session, const struct ncr_kek_info *kek)
+static uint32_t services_lease(struct host_link *session, const struct ncr_kek_info *kek)
 {
 	uint64_t left = vault_time_left();
 	uint32_t proven = MAX_LEASE_MS;
@@ -34,11 +34,11 @@ void service_poll(struct host_link *session, struct writer *reply)
 	put_u16(reply, 0);
 	for (size_t i = 0; i < count; i++) {
 		put_bytes(reply, &update->keks[i].kek, sizeof(struct ncr_kek_ref));
-		put_u32(reply, lease(session, &update->keks[i]));
+		put_u32(reply, services_lease(session, &update->keks[i]));
 	}
 }
 
-static const struct ncr_kek_info *find(const struct kek_ref *ref)
+static const struct ncr_kek_info *services_find(const struct kek_ref *ref)
 {
 	const struct update *update = &vault_identity()->update;
 
@@ -52,14 +52,14 @@ static const struct ncr_kek_info *find(const struct kek_ref *ref)
 	return NULL;
 }
 
-static enum ncr_wire_status borrow(struct host_link *session, const struct kek_ref *ref,
-				   struct kek *kek)
+static enum ncr_wire_status services_borrow(struct host_link *session, const struct kek_ref *ref,
+					    struct kek *kek)
 {
-	const struct ncr_kek_info *info = find(ref);
+	const struct ncr_kek_info *info = services_find(ref);
 
 	if (!info)
 		return NCR_REPLY_REFUSED;
-	if (!lease(session, info))
+	if (!services_lease(session, info))
 		return NCR_REPLY_NO_LEASE;
 	vault_kek(info - vault_identity()->update.keks, kek);
 	return NCR_REPLY_OK;
@@ -77,7 +77,7 @@ static enum ncr_wire_status open_set(struct host_link *session, struct bytes *re
 		return NCR_REPLY_DAMAGED;
 	bytes_take(request, set.descriptor.len);
 	for (size_t i = 0; i < set.count; i++) {
-		status = borrow(session, &set.refs[i], &kek);
+		status = services_borrow(session, &set.refs[i], &kek);
 		if (status == NCR_REPLY_OK && !kekset_open(&set, &kek, set_key))
 			status = NCR_REPLY_DAMAGED;
 		sodium_memzero(&kek, sizeof(kek));
@@ -97,7 +97,7 @@ static bool mixes_trust(struct reader refs)
 
 	while (refs.rest.len) {
 		struct kek_ref ref = get_kek_ref(&refs);
-		const struct ncr_kek_info *info = find(&ref);
+		const struct ncr_kek_info *info = services_find(&ref);
 
 		trusted |= info && info->flags & NCR_KEK_TRUSTED;
 		untrusted |= info && !(info->flags & NCR_KEK_TRUSTED);
@@ -122,7 +122,7 @@ static enum ncr_wire_status make_set(struct host_link *session, struct bytes req
 		struct kek_ref ref = get_kek_ref(&in);
 
 		chosen[i] = &keks[i];
-		status = borrow(session, &ref, &keks[i]);
+		status = services_borrow(session, &ref, &keks[i]);
 		for (size_t j = 0; j < i; j++)
 			if (kek_ref_equal(&ref, &keks[j].ref))
 				status = NCR_REPLY_DAMAGED;
@@ -133,8 +133,8 @@ static enum ncr_wire_status make_set(struct host_link *session, struct bytes req
 	return status;
 }
 
-static enum ncr_wire_status unwrap(struct host_link *session, struct bytes request,
-				   struct writer *reply)
+static enum ncr_wire_status services_unwrap(struct host_link *session, struct bytes request,
+					    struct writer *reply)
 {
 	uint8_t set_key[KEY_SIZE];
 	enum ncr_wire_status status = open_set(session, &request, set_key);
@@ -151,8 +151,8 @@ static enum ncr_wire_status unwrap(struct host_link *session, struct bytes reque
 	return status;
 }
 
-static enum ncr_wire_status fresh(struct host_link *session, struct bytes request,
-				  struct writer *reply)
+static enum ncr_wire_status services_fresh(struct host_link *session, struct bytes request,
+					   struct writer *reply)
 {
 	uint8_t set_key[KEY_SIZE];
 	enum ncr_wire_status status = open_set(session, &request, set_key);
@@ -182,8 +182,8 @@ static enum ncr_wire_status list_keks(struct host_link *session, struct bytes re
 	return request.len ? NCR_REPLY_DAMAGED : NCR_REPLY_OK;
 }
 
-static enum ncr_wire_status attest(struct host_link *session, struct bytes request,
-				   struct writer *reply)
+static enum ncr_wire_status services_attest(struct host_link *session, struct bytes request,
+					    struct writer *reply)
 {
 	if (!session->attest)
 		return NCR_REPLY_NO_LEASE;
@@ -198,10 +198,10 @@ static const struct {
 	bool handles_keys;
 } services[] = {
 	[NCR_SERVICE_MAKE_SET] = { make_set, true },
-	[NCR_SERVICE_UNWRAP] = { unwrap, true },
-	[NCR_SERVICE_FRESH] = { fresh, true },
+	[NCR_SERVICE_UNWRAP] = { services_unwrap, true },
+	[NCR_SERVICE_FRESH] = { services_fresh, true },
 	[NCR_SERVICE_LIST_KEKS] = { list_keks, false },
-	[NCR_SERVICE_ATTEST] = { attest, false },
+	[NCR_SERVICE_ATTEST] = { services_attest, false },
 };
 
 enum ncr_wire_status service_run(struct host_link *session, uint8_t service, struct bytes request,

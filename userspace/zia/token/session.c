@@ -88,7 +88,7 @@ static void start_serving(struct host_link *session)
 						     keys->hash);
 }
 
-static void end(struct host_link *session)
+static void session_end(struct host_link *session)
 {
 	stop_serving(session);
 	sodium_memzero(session, sizeof(*session));
@@ -102,7 +102,7 @@ void sessions_expire(void)
 		if (!session->heard_at)
 			continue;
 		if (now - session->heard_at > LIFETIME_MS)
-			end(session);
+			session_end(session);
 		else if (session->was_served && session_state(session) != NCR_POLL_OK)
 			stop_serving(session);
 	}
@@ -128,7 +128,7 @@ bool sessions_include(const uint8_t host_key[PUBLIC_KEY_SIZE])
 }
 
 /* What has a lower rank is displaced first. Among equals, it is what has been silent longest. */
-static int rank(const struct host_link *session)
+static int session_rank(const struct host_link *session)
 {
 	if (!session->heard_at)
 		return 0;
@@ -144,7 +144,7 @@ static struct host_link *place_for(const struct host_link *newcomer)
 	unsigned int count = 0;
 
 	for_each_session(session) {
-		int difference = rank(session) - rank(least);
+		int difference = session_rank(session) - session_rank(least);
 
 		if (difference < 0 || (!difference && session->heard_at < least->heard_at))
 			least = session;
@@ -156,7 +156,7 @@ static struct host_link *place_for(const struct host_link *newcomer)
 	}
 	if (count >= MAX_PER_HOST)
 		return own;
-	return !is_live(least) && rank(least) <= rank(newcomer) ? least : NULL;
+	return !is_live(least) && session_rank(least) <= session_rank(newcomer) ? least : NULL;
 }
 
 void session_start(__le32 number, const struct noise_result *keys)
@@ -168,7 +168,7 @@ void session_start(__le32 number, const struct noise_result *keys)
 					    vault_identity()->update.authority);
 	place = place_for(&fresh);
 	if (place) {
-		end(place);
+		session_end(place);
 		*place = fresh;
 	}
 	sodium_memzero(&fresh, sizeof(fresh));

@@ -14,7 +14,7 @@ static const char *settings_path(const char *folder)
 	return xformat("%s/settings", folder);
 }
 
-static bool take(struct settings *settings, const char *name, const char *value)
+static bool settings_take(struct settings *settings, const char *name, const char *value)
 {
 	uint32_t port;
 
@@ -38,7 +38,8 @@ struct settings settings_read(const char *folder)
 		die_errno("cannot read '%s'", path);
 	while (config_next(&file))
 		if (file.word_count &&
-		    (file.word_count != 2 || !take(&settings, file.words[0], file.words[1])))
+		    (file.word_count != 2 ||
+		     !settings_take(&settings, file.words[0], file.words[1])))
 			die(STATUS_BAD_INPUT,
 			    "'%s', line %u: '%s' is neither 'interface NAME' nor 'port NUMBER'",
 			    path, file.number, file.text);

@@ -28,7 +28,7 @@ void slot_wipe(struct slot *slot)
 }
 
 /* Encrypts one fragment of the reply, or decrypts it. Returns its size. */
-static size_t mask(const struct slot *slot, uint8_t *out, const uint8_t *reply, uint8_t index)
+static size_t slot_mask(const struct slot *slot, uint8_t *out, const uint8_t *reply, uint8_t index)
 {
 	const uint8_t nonce[crypto_stream_chacha20_NONCEBYTES] = { index };
 	size_t size = fragment_size(slot->reply_length, index);
@@ -48,11 +48,11 @@ static bool keep_reply(struct slot *slot, struct bytes reply)
 	slot->reply_length = reply.len;
 	crypto_stream_chacha20_keygen(slot->reply_key);
 	for (unsigned int i = 0; i < fragment_count(reply.len); i++)
-		mask(slot, slot->message + i * NCR_WIRE_FRAGMENT, reply.data, i);
+		slot_mask(slot, slot->message + i * NCR_WIRE_FRAGMENT, reply.data, i);
 	return true;
 }
 
-static void serve(struct host_link *session, struct slot *slot)
+static void slot_serve(struct host_link *session, struct slot *slot)
 {
 	uint8_t buffer[MAX_REPLY];
 	struct writer reply = WRITER(buffer, sizeof(buffer));
@@ -65,8 +65,8 @@ static void serve(struct host_link *session, struct slot *slot)
 	sodium_memzero(buffer, reply.len);
 }
 
-static void answer(struct host_link *session, const struct peer *peer, const struct slot *slot,
-		   const struct ncr_wire_frame *asked)
+static void slot_answer(struct host_link *session, const struct peer *peer, const struct slot *slot,
+			const struct ncr_wire_frame *asked)
 {
 	struct ncr_wire_frame frame = *asked;
 	uint8_t fragment[NCR_WIRE_FRAGMENT];
@@ -80,7 +80,8 @@ static void answer(struct host_link *session, const struct peer *peer, const str
 		if (!(has >> frame.index & 1))
 			session_send(session, peer, &frame,
 				     bytes_of(fragment,
-					      mask(slot, fragment, slot->message, frame.index)));
+					      slot_mask(slot, fragment, slot->message,
+							frame.index)));
 	sodium_memzero(fragment, sizeof(fragment));
 }
 
@@ -109,7 +110,7 @@ static bool is_well_formed(const struct ncr_wire_frame *frame, struct bytes frag
 	       fragment.len == fragment_size(length, frame->index);
 }
 
-static void begin(struct slot *slot, const struct ncr_wire_frame *frame, bool served)
+static void slot_begin(struct slot *slot, const struct ncr_wire_frame *frame, bool served)
 {
 	slot_wipe(slot);
 	slot->id = le32toh(frame->id);
@@ -131,7 +132,7 @@ void slot_receive(struct host_link *session, const struct peer *peer,
 		return;
 	slot = &session->slots[frame->slot];
 	if (le32toh(frame->id) > slot->id)
-		begin(slot, frame, served);
+		slot_begin(slot, frame, served);
 	if (le32toh(frame->id) != slot->id || frame->service != slot->service ||
 	    le32toh(frame->length) != slot->length)
 		return;
@@ -145,12 +146,12 @@ void slot_receive(struct host_link *session, const struct peer *peer,
 		       fragment.len);
 		slot->have |= 1ULL << frame->index;
 		if (slot->have == (1ULL << fragment_count(slot->length)) - 1) {
-			serve(session, slot);
+			slot_serve(session, slot);
 			due = true;
 		}
 	}
 	if (due)
-		answer(session, peer, slot, frame);
+		slot_answer(session, peer, slot, frame);
 	if (due && service_handles_keys(slot->service))
 		secure_wipe_stack();
 }

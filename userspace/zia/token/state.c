@@ -15,7 +15,7 @@ static const char *state_path(const char *folder)
 	return xformat("%s/" STATE_FILE, folder);
 }
 
-static int parse(const char *folder, struct sealed_file *file)
+static int state_parse(const char *folder, struct sealed_file *file)
 {
 	struct bytes data;
 
@@ -26,7 +26,7 @@ static int parse(const char *folder, struct sealed_file *file)
 struct sealed_file state_inspect(const char *folder)
 {
 	struct sealed_file file = {};
-	int err = parse(folder, &file);
+	int err = state_parse(folder, &file);
 
 	if (err == -ENOENT)
 		die(STATUS_NOT_FOUND, "there is no token in '%s'; 'zia-token setup' makes one",
@@ -42,7 +42,7 @@ struct sealed_file state_inspect(const char *folder)
 	return file;
 }
 
-static bool decode(struct bytes plain, struct state *state)
+static bool state_decode(struct bytes plain, struct state *state)
 {
 	struct bindings *bindings = &state->bindings;
 	struct reader in = READER(plain);
@@ -65,13 +65,13 @@ int state_read(const char *folder, const uint8_t key[KEY_SIZE], struct state *st
 	uint8_t buffer[SECRET_ROOM];
 	struct writer plain = WRITER(buffer, sizeof(buffer));
 	struct sealed_file file;
-	int err = parse(folder, &file);
+	int err = state_parse(folder, &file);
 
 	if (err)
 		return err;
 	if (!sealed_open(&file, key, &plain))
 		return -EKEYREJECTED;
-	err = decode(written(&plain), state) ? 0 : -EBADMSG;
+	err = state_decode(written(&plain), state) ? 0 : -EBADMSG;
 	sodium_memzero(buffer, sizeof(buffer));
 	state->file_key.how = file.how;
 	memcpy(state->file_key.key, key, KEY_SIZE);

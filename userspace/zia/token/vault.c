@@ -144,20 +144,20 @@ int vault_change_key(const struct file_key *key)
 	return save_change();
 }
 
-static bool trusts(const uint8_t authority[PUBLIC_KEY_SIZE])
+static bool vault_trusts(const uint8_t authority[PUBLIC_KEY_SIZE])
 {
 	return !memcmp(vault->now.state.authority, authority, PUBLIC_KEY_SIZE);
 }
 
 bool vault_may_trust(const uint8_t authority[PUBLIC_KEY_SIZE])
 {
-	return !identity->certified || trusts(authority);
+	return !identity->certified || vault_trusts(authority);
 }
 
 /* The hosts that were approved for another domain mean nothing in this one. */
 static void adopt_authority(struct state *state, const uint8_t authority[PUBLIC_KEY_SIZE])
 {
-	if (!trusts(authority))
+	if (!vault_trusts(authority))
 		state->bindings.count = 0;
 	memcpy(state->authority, authority, PUBLIC_KEY_SIZE);
 }
@@ -173,7 +173,7 @@ static void drop_binding(struct bindings *bindings, size_t index)
  * Whether @update comes from an escrow that lacks the token's KEK at @index. An authority that has
  * it takes back only old epochs and shared KEKs, or all from a token that it revokes.
  */
-static bool forgets(const struct update *update, size_t index)
+static bool vault_forgets(const struct update *update, size_t index)
 {
 	const struct ncr_kek_info *held = &identity->update.keks[index];
 	uint32_t epoch = le32toh(held->kek.epoch), newest = 0;
@@ -200,10 +200,10 @@ int vault_import(struct bytes data, bool by_owner, uint8_t receipt[RECEIPT_SIZE]
 	int err = open_update(update, data) ?:
 		  update_follows(update, current, NCR_ROLE_TOKEN, identity->key);
 
-	if (!err && !by_owner && !trusts(update->authority))
+	if (!err && !by_owner && !vault_trusts(update->authority))
 		err = -EXDEV;
 	for (size_t i = 0; !err && current && i < current->kek_count; i++)
-		if (forgets(update, i))
+		if (vault_forgets(update, i))
 			err = -EMEDIUMTYPE;
 	if (err)
 		return end_change(err);

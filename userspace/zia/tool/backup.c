@@ -23,7 +23,7 @@
 #define MAX_TRIES 10
 
 /* What has been removed meanwhile needs no copy. */
-static void unreadable(const struct node *node)
+static void backup_unreadable(const struct node *node)
 {
 	if (errno != ENOENT)
 		found(errno == EACCES ? FINDING_SKIPPED : FINDING_DAMAGED, node, NULL,
@@ -110,7 +110,7 @@ static void copy_entry(struct node *dir, const char *name)
 
 	progress_add(1, 0);
 	if (!open_source(&node))
-		unreadable(&node);
+		backup_unreadable(&node);
 	else if (S_ISDIR(node.st.st_mode))
 		copy_directory(&node, &place);
 	else

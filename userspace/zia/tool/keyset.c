@@ -23,7 +23,7 @@ const char *kek_name(const struct ncr_kek_info *info)
 	return xformat("%.*s", (int)sizeof(info->name), info->name);
 }
 
-static struct keyset split(uint8_t *made, size_t len, int key)
+static struct keyset keyset_split(uint8_t *made, size_t len, int key)
 {
 	struct bytes rest = adopt(made, len);
 	struct keyset set = { .first.version = ZIA_FORMAT_VERSION, .key = key };
@@ -39,7 +39,7 @@ struct keyset keyset_for_key(int key)
 	uint8_t *made;
 	size_t len = must(ncr_kek_set_create_local(kernel(), key, &made), "cannot make a KEK set");
 
-	return split(made, len, key);
+	return keyset_split(made, len, key);
 }
 
 /* Those of all the caller's tokens that are present. */
@@ -150,7 +150,7 @@ static struct keyset keyset_for_names(const char *list)
 	if (!count)
 		die(STATUS_USAGE, "--kek is empty; your token has %s", all_names(keks));
 	len = must(ncr_kek_set_create(kernel(), refs, count, &made), "cannot make a KEK set");
-	return split(made, len, 0);
+	return keyset_split(made, len, 0);
 }
 
 void keyset_check_options(void)

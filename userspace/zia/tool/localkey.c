@@ -29,7 +29,7 @@ static int take_first(void *found, struct ncr_object *object, const char *path, 
 }
 
 /* Positive if it found one. */
-static int find(const char *name, const uint8_t *id, struct ncr_object **found)
+static int localkey_find(const char *name, const uint8_t *id, struct ncr_object **found)
 {
 	int ret = 0;
 
@@ -44,7 +44,7 @@ int localkey_load(const char *name)
 	struct ncr_object *object;
 	int key;
 
-	if (!must(find(name, NULL, &object), "cannot read the key '%s'", name))
+	if (!must(localkey_find(name, NULL, &object), "cannot read the key '%s'", name))
 		die(STATUS_NOT_FOUND,
 		    "there is no key '%s'; see 'ncrtool list' and 'zia key --help'", name);
 	key = (int)must(ncr_object_load(object, kernel()), "cannot load the key '%s'", name);
@@ -58,7 +58,7 @@ const char *localkey_name(const uint8_t *kek_id)
 {
 	struct ncr_object *object;
 
-	if (find(NULL, kek_id, &object) <= 0)
+	if (localkey_find(NULL, kek_id, &object) <= 0)
 		return NULL;
 	return (const char *)ncr_object_get(object, NCR_FIELD_LABEL, NULL);
 }
@@ -109,7 +109,7 @@ static void write_backup(const char *path, const uint8_t *secret)
 }
 
 /* All that can go wrong before anything is written. */
-static struct ncr_object *prepare(const char *name, int key)
+static struct ncr_object *localkey_prepare(const char *name, int key)
 {
 	const uint8_t *id = keyset_for_key(key).descriptor.data + KEK_ID_OFFSET;
 	struct ncr_object *object = allocated(ncr_object_new(NCR_KIND_KEY)), *taken;
@@ -117,7 +117,7 @@ static struct ncr_object *prepare(const char *name, int key)
 	if (!*name || strchr(name, ',') || strchr(name, ':') ||
 	    strcmp(name, as_text(bytes_of_string(name))) != 0)
 		die(STATUS_USAGE, "a key's name is printable text without ',' or ':'");
-	if (must(find(name, NULL, &taken), "cannot search the key store"))
+	if (must(localkey_find(name, NULL, &taken), "cannot search the key store"))
 		die(STATUS_CONFLICT, "there is a key '%s' already; choose another name", name);
 	must(ncr_object_set(object, NCR_FIELD_LABEL, name, strlen(name)) ?:
 	     ncr_object_set(object, NCR_FIELD_ID, id, NCR_KEK_ID_SIZE) ?:
@@ -125,7 +125,7 @@ static struct ncr_object *prepare(const char *name, int key)
 	return object;
 }
 
-static void store(struct ncr_object *object)
+static void localkey_store(struct ncr_object *object)
 {
 	must(ncr_store_add(stores()[0], &object, 1, NCR_STORE_EXCLUSIVE), "cannot store '%s'",
 	     operand(0));
@@ -138,18 +138,18 @@ static void cmd_create(void)
 
 	if (secret)
 		random_fill(secret, LOCAL_KEY_SIZE);
-	object = prepare(operand(0), make_key(secret));
+	object = localkey_prepare(operand(0), make_key(secret));
 	if (!option(OPT_BACKUP) == !option(OPT_NO_BACKUP))
 		die(STATUS_USAGE, "the key can be backed up only now, and 'zia recover' needs that "
 		    "file; give either --backup FILE or --no-backup");
 	if (secret)
 		write_backup(option(OPT_BACKUP), secret);
-	store(object);
+	localkey_store(object);
 }
 
 static void cmd_restore(void)
 {
-	store(prepare(operand(0), make_key(localkey_read_backup(operand(1)))));
+	localkey_store(localkey_prepare(operand(0), make_key(localkey_read_backup(operand(1)))));
 }
 
 const struct command key_commands[] = {

@@ -146,7 +146,7 @@ static bool take_generic(const char *name, const char *value, unsigned long *fla
 }
 
 /* An SELinux context has commas, between quotes. */
-static const char *unquoted(const char *value, size_t len)
+static const char *mount_unquoted(const char *value, size_t len)
 {
 	size_t quote = len > 1 && value[0] == '"' && value[len - 1] == '"';
 
@@ -175,7 +175,7 @@ unsigned int context_set_list(int context, const char *list)
 	while (!(end = mnt_optstr_next_option(&rest, &raw_name, &name_len, &raw_value,
 					      &value_len))) {
 		const char *name = xformat("%.*s", (int)name_len, raw_name);
-		const char *value = raw_value ? unquoted(raw_value, value_len) : NULL;
+		const char *value = raw_value ? mount_unquoted(raw_value, value_len) : NULL;
 
 		name += strspn(name, " \t");
 		if (*name && !take_generic(name, value, &flags))
@@ -228,7 +228,7 @@ void mount_attach(int mount, int mountpoint, const char *path)
 		die_errno("cannot mount on '%s'", path);
 }
 
-static void remount(const char *path, const char *list)
+static void mount_remount(const char *path, const char *list)
 {
 	struct mount_attr attr = { .attr_clr = ALL_ATTRIBUTES };
 	int context = fspick(AT_FDCWD, path, FSPICK_CLOEXEC);
@@ -299,7 +299,7 @@ int mount_helper(int argc, char **argv)
 	if (fake)
 		return 0;
 	if (is_remount(list))
-		remount(argv[optind + 1], list);
+		mount_remount(argv[optind + 1], list);
 	else
 		mount_volume(argv[optind], argv[optind + 1], list);
 	return 0;

@@ -15,7 +15,7 @@
 #define HEADING "# Which token stands for which user: USER KEY ADDRESS. zia-link follows changes.\n"
 
 /* Replaces the lines for @uid and @key with @line, which may be empty. */
-static size_t edit(uid_t uid, const uint8_t *key, const char *line)
+static size_t pair_list_edit(uid_t uid, const uint8_t *key, const char *line)
 {
 	const char *path = host_path(HOST_TOKENS), *text = "";
 	int lock = open(host_path(".edit.lock"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
@@ -48,11 +48,12 @@ void pair_list_add(uid_t uid, const uint8_t key[PUBLIC_KEY_SIZE], const char *ad
 {
 	const char *user = user_name(uid);
 
-	edit(uid, key, xformat("%s %s %s\n", name_is_valid(user) ? user : xformat("%u", uid),
-			       as_hex(bytes_of(key, PUBLIC_KEY_SIZE)), address));
+	pair_list_edit(uid, key,
+		       xformat("%s %s %s\n", name_is_valid(user) ? user : xformat("%u", uid),
+					 as_hex(bytes_of(key, PUBLIC_KEY_SIZE)), address));
 }
 
 size_t pair_list_remove(uid_t uid, const uint8_t *key)
 {
-	return access(host_folder(), F_OK) ? 0 : edit(uid, key, "");
+	return access(host_folder(), F_OK) ? 0 : pair_list_edit(uid, key, "");
 }

@@ -202,7 +202,7 @@ static const struct device *certify_token(struct pairing *pairing)
 	return device_certify(escrow, name, &request, user);
 }
 
-static void enrol(struct pairing *pairing)
+static void pair_enrol(struct pairing *pairing)
 {
 	const struct device *token = pairing->token.certified ? NULL : certify_token(pairing);
 	const char *trouble;
@@ -271,7 +271,7 @@ static void cmd_pair(void)
 	identify_host(&pairing);
 	meet_token(&pairing);
 	compare_codes(&pairing);
-	enrol(&pairing);
+	pair_enrol(&pairing);
 	start_link();
 	await_session(&pairing);
 }

@@ -38,7 +38,7 @@ static uid_t chosen_user(void)
 	return uid;
 }
 
-static void hold(int (*call)(struct ncr *, uid_t), const char *verb)
+static void presence_hold(int (*call)(struct ncr *, uid_t), const char *verb)
 {
 	uid_t uid = chosen_user();
 	int ret = call(kernel(), uid);
@@ -51,12 +51,12 @@ static void hold(int (*call)(struct ncr *, uid_t), const char *verb)
 
 static void cmd_lock(void)
 {
-	hold(ncr_token_lock, "lock");
+	presence_hold(ncr_token_lock, "lock");
 }
 
 static void cmd_unlock(void)
 {
-	hold(ncr_token_unlock, "unlock");
+	presence_hold(ncr_token_unlock, "unlock");
 }
 
 static unsigned int wanted_kinds(void)
@@ -80,7 +80,7 @@ static unsigned int wanted_kinds(void)
 }
 
 /* A user with several tokens departs with the last, and returns with the first. */
-static enum kind track(const struct ncr_token_event *event)
+static enum kind presence_track(const struct ncr_token_event *event)
 {
 	size_t at = 0;
 
@@ -129,7 +129,8 @@ static void print_event(enum kind kind, const struct ncr_token_event *event)
 	output_finish();
 }
 
-static void announce(enum kind kind, const struct ncr_token_event *event, unsigned int wanted)
+static void presence_announce(enum kind kind, const struct ncr_token_event *event,
+			      unsigned int wanted)
 {
 	const void *mark = memory_mark();
 
@@ -156,8 +157,8 @@ static void cmd_events(void)
 	for (size_t i = 0; i < count; i++) {
 		if (tokens[i].now.uid != uid)
 			continue;
-		track(&tokens[i].now);
-		announce(KIND_START, &tokens[i].now, wanted);
+		presence_track(&tokens[i].now);
+		presence_announce(KIND_START, &tokens[i].now, wanted);
 	}
 	ncr_free(tokens);
 	for (;;) {
@@ -166,7 +167,7 @@ static void cmd_events(void)
 		if (len < 0 && errno != EINTR)
 			die_errno("cannot watch the tokens");
 		if (len == sizeof(event) && event.uid == uid)
-			announce(track(&event), &event, wanted);
+			presence_announce(presence_track(&event), &event, wanted);
 	}
 }
 

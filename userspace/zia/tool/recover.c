@@ -86,7 +86,7 @@ static bool is_recoverable(struct node *node)
 	return node->name || node->target;
 }
 
-static bool enter(struct node *node)
+static bool recover_enter(struct node *node)
 {
 	struct place place = node->parent ? choose_place(node) : top;
 
@@ -106,7 +106,7 @@ static bool enter(struct node *node)
 	return node->copy >= 0;
 }
 
-static void leave(struct node *node)
+static void recover_leave(struct node *node)
 {
 	struct place place = { node, node->parent ? node->parent->copy : top.dir, node->copy_name,
 			       { 0 } };
@@ -152,7 +152,7 @@ static void cmd_recover(void)
 		found(FINDING_SKIPPED, node, NULL,
 		      "its store cannot be read, so a file in mid-rekey may be garbled");
 	progress_start("recovered", 0);
-	walk(node, &(const struct visitor){ enter, leave, .searches = true });
+	walk(node, &(const struct visitor){ recover_enter, recover_leave, .searches = true });
 	findings_finish("recovered", target_finish());
 }
 

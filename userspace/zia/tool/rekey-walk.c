@@ -41,7 +41,7 @@ struct linked {
 	char path[];
 };
 
-static void fail(const struct pass *pass, const char *path, int error, const char *why)
+static void rekey_failed(const struct pass *pass, const char *path, int error, const char *why)
 {
 	struct rekey *job = pass->job;
 
@@ -59,9 +59,9 @@ static void fail_errno(const struct pass *pass, const char *path)
 {
 	/* What has been removed meanwhile needs nothing. */
 	if (errno == EIO)
-		fail(pass, path, EIO, "it is damaged; remove it, or see 'zia fsck'");
+		rekey_failed(pass, path, EIO, "it is damaged; remove it, or see 'zia fsck'");
 	else if (errno != ENOENT)
-		fail(pass, path, errno, NULL);
+		rekey_failed(pass, path, errno, NULL);
 }
 
 static bool is_set(const struct zia_set_info *set, const uint8_t *descriptor, size_t size)
@@ -70,7 +70,7 @@ static bool is_set(const struct zia_set_info *set, const uint8_t *descriptor, si
 }
 
 /* Whether the pass has work in the directory. */
-static bool admit(struct pass *pass, struct place *at)
+static bool rekey_walk_admit(struct pass *pass, struct place *at)
 {
 	struct rekey *job = pass->job;
 	struct zia_directory_info info;
@@ -93,13 +93,15 @@ static bool admit(struct pass *pass, struct place *at)
 	}
 	if (!info.next.size || is_set(&info.next, job->next.descriptor, job->next.size))
 		return true;
-	fail(pass, at->path, EALREADY, "it is in the middle of another rekey; finish that first");
+	rekey_failed(pass, at->path, EALREADY,
+		     "it is in the middle of another rekey; finish that first");
 	return false;
 }
 
-static void traverse(struct pass *pass, const struct place *at);
+static void rekey_walk_traverse(struct pass *pass, const struct place *at);
 
-static void descend(struct pass *pass, const struct place *in, const char *name, const char *path)
+static void rekey_walk_descend(struct pass *pass, const struct place *in, const char *name,
+			       const char *path)
 {
 	struct open_how how = {
 		.flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC,
@@ -108,24 +110,24 @@ static void descend(struct pass *pass, const struct place *in, const char *name,
 	struct place child = { .path = path, .depth = in->depth + 1 };
 
 	if (child.depth > MAX_DEPTH) {
-		fail(pass, path, ELOOP, "it is nested too deeply; move it up");
+		rekey_failed(pass, path, ELOOP, "it is nested too deeply; move it up");
 		return;
 	}
 	child.dir = (int)syscall(SYS_openat2, in->dir, name, &how, sizeof(how));
 	if (child.dir >= 0) {
-		if (admit(pass, &child))
-			traverse(pass, &child);
+		if (rekey_walk_admit(pass, &child))
+			rekey_walk_traverse(pass, &child);
 		close(child.dir);
 	} else if (errno == EXDEV) {
-		fail(pass, path, EBUSY, "something is mounted on it; unmount that");
+		rekey_failed(pass, path, EBUSY, "something is mounted on it; unmount that");
 	} else if (errno == EACCES) {
-		fail(pass, path, EACCES, "you may not enter it; its owner can rekey it");
+		rekey_failed(pass, path, EACCES, "you may not enter it; its owner can rekey it");
 	} else {
 		fail_errno(pass, path);
 	}
 }
 
-static void traverse(struct pass *pass, const struct place *at)
+static void rekey_walk_traverse(struct pass *pass, const struct place *at)
 {
 	struct listing listing;
 
@@ -144,7 +146,7 @@ static void traverse(struct pass *pass, const struct place *at)
 		if (fstatat(at->dir, *name, &st, AT_SYMLINK_NOFOLLOW))
 			fail_errno(pass, path);
 		else if (S_ISDIR(st.st_mode))
-			descend(pass, at, *name, path);
+			rekey_walk_descend(pass, at, *name, path);
 		else if (pass->visit)
 			pass->visit(pass, at, *name, &st);
 		memory_release(mark);
@@ -205,7 +207,7 @@ void rekey_survey(struct rekey *job, int top, const char *path)
 	uint64_t strays = 0;
 
 	progress_start("found", 0);
-	traverse(&pass, &(struct place){ .dir = top, .path = path });
+	rekey_walk_traverse(&pass, &(struct place){ .dir = top, .path = path });
 	progress_clear();
 	twalk_r(pass.links, count_strays, &strays);
 	tdestroy(pass.links, free);
@@ -214,7 +216,7 @@ void rekey_survey(struct rekey *job, int top, const char *path)
 		    "those with a copy, or rekey a directory that holds all its links");
 }
 
-static void begin(struct pass *pass, const struct place *at)
+static void rekey_walk_begin(struct pass *pass, const struct place *at)
 {
 	if (ioctl(at->dir, ZIA_IOC_REKEY_BEGIN, &pass->job->next))
 		fail_errno(pass, at->path);
@@ -222,20 +224,20 @@ static void begin(struct pass *pass, const struct place *at)
 
 static void begin_and_count(struct pass *pass, const struct place *at)
 {
-	begin(pass, at);
+	rekey_walk_begin(pass, at);
 	progress_add(1, 0);
 }
 
 void rekey_begin_below(struct rekey *job, int top, const char *path)
 {
 	progress_start("prepared", 0);
-	traverse(&(struct pass){ job, .enter = begin_and_count },
+	rekey_walk_traverse(&(struct pass){ job, .enter = begin_and_count },
 	     &(struct place){ .dir = top, .path = path });
 	progress_clear();
 }
 
-static void convert(struct pass *pass, const struct place *in, const char *name,
-		    const struct stat *st)
+static void rekey_walk_convert(struct pass *pass, const struct place *in, const char *name,
+			       const struct stat *st)
 {
 	struct zia_rekey_entry entry = { 0 };
 
@@ -246,7 +248,7 @@ static void convert(struct pass *pass, const struct place *in, const char *name,
 
 		errno = error;
 		if (error == EBUSY)
-			fail(pass, path, EBUSY, "it is open");
+			rekey_failed(pass, path, EBUSY, "it is open");
 		else if (error != EINVAL) /* The directory's own failure has been told. */
 			fail_errno(pass, path);
 	}
@@ -254,13 +256,14 @@ static void convert(struct pass *pass, const struct place *in, const char *name,
 }
 
 /* After a failure inside it, a directory has nothing to add. */
-static void finish(struct pass *pass, const struct place *at)
+static void rekey_walk_finish(struct pass *pass, const struct place *at)
 {
 	const struct rekey *job = pass->job;
 
 	if (ioctl(at->dir, ZIA_IOC_REKEY_FINISH) && !job->busy && !job->failed) {
 		if (errno == EBUSY)
-			fail(pass, at->path, EBUSY, "something in it has been opened or moved");
+			rekey_failed(pass, at->path, EBUSY,
+				     "something in it has been opened or moved");
 		else
 			fail_errno(pass, at->path);
 	}
@@ -270,10 +273,11 @@ static void finish(struct pass *pass, const struct place *at)
 void rekey_convert(struct rekey *job, int top, const char *path)
 {
 	struct pass pass = {
-		job, .reports = true, .enter = begin, .visit = convert, .leave = finish
+		job, .reports = true, .enter = rekey_walk_begin,
+		.visit = rekey_walk_convert, .leave = rekey_walk_finish
 	};
 
 	progress_start("rekeyed", job->objects);
-	traverse(&pass, &(struct place){ .dir = top, .path = path });
+	rekey_walk_traverse(&pass, &(struct place){ .dir = top, .path = path });
 	progress_clear();
 }

@@ -75,7 +75,7 @@ static struct zia_directory_info parent_of(int top)
 	return info;
 }
 
-static void aim(struct zia_rekey_begin *next, struct bytes descriptor, int key)
+static void rekey_aim(struct zia_rekey_begin *next, struct bytes descriptor, int key)
 {
 	*next = (struct zia_rekey_begin){ .size = descriptor.len };
 	memcpy(next->descriptor, descriptor.data, descriptor.len);
@@ -105,7 +105,7 @@ static void choose_set(struct rekey *job, int top, const struct zia_directory_in
 		if (chosen && !have_same_keks(pending, keyset_from_options().descriptor))
 			die(STATUS_CONFLICT, "'%s' is in the middle of a rekey to other KEKs; "
 			    "finish that first, by giving neither --kek nor --key", path);
-		aim(&job->next, pending, 0);
+		rekey_aim(&job->next, pending, 0);
 		job->resumes = true;
 		return;
 	}
@@ -116,9 +116,9 @@ static void choose_set(struct rekey *job, int top, const struct zia_directory_in
 	/* Back in its parent's set, a directory again takes renames and links from there. */
 	if (!parent.next.size && !bytes_equal(above, descriptor_of(&info->set)) &&
 	    have_same_keks(above, set.descriptor))
-		aim(&job->next, above, 0);
+		rekey_aim(&job->next, above, 0);
 	else
-		aim(&job->next, set.descriptor, set.key);
+		rekey_aim(&job->next, set.descriptor, set.key);
 }
 
 static void begin_top(struct rekey *job, int top, const struct zia_directory_info *info,

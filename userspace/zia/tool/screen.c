@@ -27,7 +27,7 @@ static enum status tell_one(const char *path, bool locked)
 }
 
 /* One that fails must not leave the others with plaintext. */
-static void tell(bool locked)
+static void screen_tell(bool locked)
 {
 	enum status first = STATUS_OK;
 
@@ -44,12 +44,12 @@ static void tell(bool locked)
 
 static void cmd_lock(void)
 {
-	tell(true);
+	screen_tell(true);
 }
 
 static void cmd_unlock(void)
 {
-	tell(false);
+	screen_tell(false);
 }
 
 const struct command screen_commands[] = {

@@ -78,7 +78,7 @@ static void gather_volume(struct volume *volume, const struct mounted *mounted)
 		close(root);
 }
 
-static void gather(void)
+static void status_gather(void)
 {
 	const struct mounted *all = mounts_list();
 	struct ncr_token_status *statuses;
@@ -117,7 +117,7 @@ static bool is_trusted(const uint8_t *id)
 	return kek_info(id) && kek_info(id)->flags & NCR_KEK_TRUSTED;
 }
 
-static const char *sentence(const struct token *token)
+static const char *status_sentence(const struct token *token)
 {
 	return attest_status_sentence(xalloc(ATTEST_SENTENCE_SIZE), &token->attestation);
 }
@@ -136,14 +136,14 @@ static const struct volume *any_volume(void)
 	return NULL;
 }
 
-static const char *shown(const char *text)
+static const char *status_shown(const char *text)
 {
 	return as_text(bytes_of_string(text));
 }
 
 static const char *shown_kek(const uint8_t *id, uint32_t epoch, bool local)
 {
-	const char *name = shown(name_of_kek(id, local) ?: as_hex(bytes_of(id, SHORT_ID)));
+	const char *name = status_shown(name_of_kek(id, local) ?: as_hex(bytes_of(id, SHORT_ID)));
 
 	if (local)
 		return xformat("local key %s", name);
@@ -155,7 +155,7 @@ static void print_token(const struct token *token)
 	const struct ncr_token_event *now = &token->status->now;
 
 	printf("Token %u%s%s, of %s\n", now->token, token->name ? ", " : "",
-	       shown(token->name ?: ""), shown(user_name(now->uid)));
+	       status_shown(token->name ?: ""), status_shown(user_name(now->uid)));
 	printf("  state        %s for %" PRIu64 " s%s\n", ncr_token_state_name(now->state),
 	       (uint64_t)token->status->state_ms / 1000,
 	       now->flags & NCR_TOKEN_SECURING ? "; still securing" : "");
@@ -169,17 +169,18 @@ static void print_token(const struct token *token)
 		       lease->milliseconds ? "leased" : "not leased");
 	}
 	if (token->is_attested)
-		printf("  attestation  %s\n", shown(sentence(token)));
+		printf("  attestation  %s\n", status_shown(status_sentence(token)));
 }
 
 static void print_volume(const struct volume *volume)
 {
 	const struct zia_status *status = &volume->status;
 
-	printf("Volume %s, %s\n", shown(volume->mounted->path),
-	       is_scratch(volume) ? "scratch" : xformat("from %s", shown(volume->mounted->lower)));
+	printf("Volume %s, %s\n", status_shown(volume->mounted->path),
+	       is_scratch(volume) ? "scratch" : xformat("from %s",
+							status_shown(volume->mounted->lower)));
 	if (volume->error) {
-		printf("  state        unknown: %s\n", shown(volume->error));
+		printf("  state        unknown: %s\n", status_shown(volume->error));
 		return;
 	}
 	printf("  state        %s%s%s\n", access_names[volume->root.set.access],
@@ -234,7 +235,7 @@ static void json_attestation(const struct token *token)
 	json_open("attestation", '{');
 	json_string("verdict", verdict_name(status->verdict));
 	json_string("detail", *status->detail ? status->detail : NULL);
-	json_string("text", sentence(token));
+	json_string("text", status_sentence(token));
 	json_number("period", status->period);
 	json_number("entries", status->entries);
 	json_number("unapproved", status->unapproved);
@@ -323,7 +324,7 @@ static void print_json(void)
 
 static void cmd_status(void)
 {
-	gather();
+	status_gather();
 	if (option(OPT_JSON))
 		print_json();
 	else

@@ -25,7 +25,7 @@ static const char *links_name;
 static int links = -1;
 static uint64_t made;
 
-static void failed(const struct node *node, const char *what)
+static void target_failed(const struct node *node, const char *what)
 {
 	if (errno == ENOSPC || errno == EDQUOT)
 		die_errno("cannot go on at '%s', and the target is incomplete",
@@ -41,7 +41,7 @@ void target_set_attribute(void *arg, const char *name, struct bytes value)
 		place->acl = bytes_of(memcpy(xalloc(value.len), value.data, value.len), value.len);
 	else if (lone_file >= 0 ? fsetxattr(lone_file, name, value.data, value.len, 0) :
 		 fchdir(place->dir) || lsetxattr(place->name, name, value.data, value.len, 0))
-		failed(place->node, xformat("set its attribute %s", name));
+		target_failed(place->node, xformat("set its attribute %s", name));
 }
 
 /* Returns the mode to give it: what the caller is left owning must not run as the caller. */
@@ -54,7 +54,7 @@ static mode_t set_owner(const struct place *place)
 	    !fchownat(place->dir, place->name, st->st_uid, st->st_gid, AT_SYMLINK_NOFOLLOW))
 		return st->st_mode & ALLPERMS;
 	if (!geteuid())
-		failed(place->node, "set its owner");
+		target_failed(place->node, "set its owner");
 	else if (!has_noted)
 		found(FINDING_NOTE, place->node, NULL, "only root can keep its owner, and others'");
 	has_noted = true;
@@ -68,7 +68,7 @@ static void remove_links(void)
 	for_each_name(name, listing)
 		unlinkat(links, *name, 0);
 	if (unlinkat(top.dir, links_name, AT_REMOVEDIR))
-		failed(top.node, xformat("remove %s", links_name));
+		target_failed(top.node, xformat("remove %s", links_name));
 }
 
 void target_set_metadata(struct place *place)
@@ -83,12 +83,12 @@ void target_set_metadata(struct place *place)
 	fill->attributes(place);
 	if (lone_file >= 0 ? futimens(lone_file, times) :
 	    utimensat(place->dir, place->name, times, AT_SYMLINK_NOFOLLOW))
-		failed(node, "set its times");
+		target_failed(node, "set its times");
 	if (place->acl.data)
 		target_set_attribute(place, ACCESS_ACL, place->acl);
 	if (lone_file >= 0 ? fchmod(lone_file, mode) :
 	    !S_ISLNK(node->st.st_mode) && fchmodat(place->dir, place->name, mode, 0))
-		failed(node, "set its mode");
+		target_failed(node, "set its mode");
 	made++;
 }
 
@@ -137,10 +137,10 @@ bool target_make_object(struct place *place)
 		made++;
 	} else if (make_object(place)) {
 		if (is_linked && linkat(place->dir, place->name, links, inode, 0))
-			failed(node, "keep its hard links");
+			target_failed(node, "keep its hard links");
 		target_set_metadata(place);
 	} else {
-		failed(node, "make it");
+		target_failed(node, "make it");
 		return false;
 	}
 	return true;
@@ -153,7 +153,7 @@ int target_make_directory(const struct place *place)
 	if (!place->node->parent || !mkdirat(place->dir, place->name, 0700))
 		dir = entry_open_directory(place->dir, place->name);
 	if (dir < 0)
-		failed(place->node, "make it");
+		target_failed(place->node, "make it");
 	return dir;
 }
 
@@ -257,6 +257,6 @@ struct place target_open(const struct node *node, const char *path, const struct
 uint64_t target_finish(void)
 {
 	if (syncfs(top.dir))
-		failed(top.node, "flush the target");
+		target_failed(top.node, "flush the target");
 	return made;
 }

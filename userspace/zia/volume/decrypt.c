@@ -28,7 +28,7 @@ struct bytes dirkey_mac(const struct dirkey *key, struct bytes context, const ch
 	return bytes_of(mac, MAC_SIZE);
 }
 
-static struct bytes join(struct bytes first, struct bytes second)
+static struct bytes decrypt_join(struct bytes first, struct bytes second)
 {
 	uint8_t *both = xalloc(first.len + second.len);
 
@@ -52,7 +52,7 @@ enum health envelope_open(struct bytes envelope, const char *label, struct bytes
 		return health;
 	plain = xalloc(envelope.len - MAC_SIZE);
 	*text = bytes_of(plain, envelope.len - MAC_SIZE);
-	if (!siv_decrypt(plain, key->siv, join(head, extra), label, envelope))
+	if (!siv_decrypt(plain, key->siv, decrypt_join(head, extra), label, envelope))
 		return HEALTH_DAMAGED;
 	return HEALTH_SOUND;
 }
@@ -75,7 +75,7 @@ struct bytes name_ciphertext(int dir, const char *lower)
 	rest = b64_decode(entry_read_link(dir, xformat(ZIA_SIDECAR_PREFIX "%s", lower)) ?: "");
 	if (rest.len <= ZIA_SHORT_NAME_MAX || rest.len > NAME_MAX + 1 || rest.len % ZIA_NAME_BLOCK)
 		return bytes_of(NULL, 0);
-	return join(start, rest);
+	return decrypt_join(start, rest);
 }
 
 const char *name_decrypt(const struct dirkey *key, struct bytes ciphertext)
@@ -98,7 +98,8 @@ const char *name_decrypt(const struct dirkey *key, struct bytes ciphertext)
 
 const char *grant_name(const struct dirkey *key, const struct set *set, const char *name)
 {
-	struct bytes context = join(bytes_of(set->id, ZIA_SET_ID_SIZE), bytes_of_string(name));
+	struct bytes context = decrypt_join(bytes_of(set->id, ZIA_SET_ID_SIZE),
+					    bytes_of_string(name));
 
 	return xformat(ZIA_GRANT_PREFIX "%s",
 		       b64_encode(dirkey_mac(key, context, ZIA_LABEL_GRANT)));

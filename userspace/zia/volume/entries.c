@@ -80,7 +80,7 @@ const char *entry_read_link(int dir, const char *name)
 	return len < 0 ? NULL : xformat("%.*s", (int)len, target);
 }
 
-static bool discard(int dir, const char *draft)
+static bool entries_discard(int dir, const char *draft)
 {
 	int error = errno;
 
@@ -89,16 +89,16 @@ static bool discard(int dir, const char *draft)
 	return false;
 }
 
-static bool publish(int dir, const char *draft, const char *name)
+static bool entries_publish(int dir, const char *draft, const char *name)
 {
-	return renameat(dir, draft, dir, name) ? discard(dir, draft) : !fsync(dir);
+	return renameat(dir, draft, dir, name) ? entries_discard(dir, draft) : !fsync(dir);
 }
 
 bool entry_write_keyfile(int dir, struct bytes keyfile)
 {
 	unlinkat(dir, ZIA_TEMPORARY, 0);
 	return !symlinkat(b64_encode(keyfile), dir, ZIA_TEMPORARY) &&
-	       publish(dir, ZIA_TEMPORARY, ZIA_KEYFILE);
+	       entries_publish(dir, ZIA_TEMPORARY, ZIA_KEYFILE);
 }
 
 /* What root makes in a user's volume is that user's, so that the user can copy and repair it. */
@@ -122,8 +122,8 @@ bool entry_write_descriptor(int store, const char *name, struct bytes descriptor
 		return false;
 	written = match_owner(fd, store, 0644) && write_all(fd, descriptor) && !fsync(fd);
 	if (close(fd) || !written)
-		return discard(store, ZIA_STORE_TEMPORARY);
-	return publish(store, ZIA_STORE_TEMPORARY, name);
+		return entries_discard(store, ZIA_STORE_TEMPORARY);
+	return entries_publish(store, ZIA_STORE_TEMPORARY, name);
 }
 
 int entry_make_store(int root)

@@ -10,7 +10,7 @@ struct rekey_keyfile {
 	uint8_t macs[2][MAC_SIZE];
 };
 
-static void judge(struct node *node, enum health health, const char *problem)
+static void node_judge(struct node *node, enum health health, const char *problem)
 {
 	node->health = health;
 	node->problem = problem;
@@ -18,12 +18,12 @@ static void judge(struct node *node, enum health health, const char *problem)
 
 static void judge_errno(struct node *node)
 {
-	judge(node, errno == EACCES || errno == EMFILE ? HEALTH_UNREADABLE : HEALTH_DAMAGED,
-	      xformat("it cannot be read: %s", strerror(errno)));
+	node_judge(node, errno == EACCES || errno == EMFILE ? HEALTH_UNREADABLE : HEALTH_DAMAGED,
+		   xformat("it cannot be read: %s", strerror(errno)));
 }
 
 /* @what starts with the key reference @ref, unless that is NULL. */
-static const char *explain(const char *what, const struct key_ref *ref)
+static const char *node_explain(const char *what, const struct key_ref *ref)
 {
 	if (ref && ref->version > ZIA_FORMAT_VERSION)
 		return xformat("its %s is damaged, or needs a newer zia", what);
@@ -40,8 +40,8 @@ static struct bytes open_envelope(struct node *node, struct bytes envelope, cons
 	node->key_count = 1;
 	node->health = envelope_open(envelope, label, bytes_of_string(""), node->keys, &text);
 	if (node->health == HEALTH_DAMAGED)
-		node->problem = explain(what, envelope.len < sizeof(struct key_ref) ? NULL :
-					(const struct key_ref *)envelope.data);
+		node->problem = node_explain(what, envelope.len < sizeof(struct key_ref) ? NULL :
+					     (const struct key_ref *)envelope.data);
 	return text;
 }
 
@@ -69,9 +69,9 @@ static void examine_file(struct node *node)
 	if (len < 0) {
 		judge_errno(node);
 	} else if (is_torn(header, len)) {
-		judge(node, HEALTH_UNWRITTEN, "its header was never completely written");
+		node_judge(node, HEALTH_UNWRITTEN, "its header was never completely written");
 	} else if (len < ZIA_HEADER_SIZE) {
-		judge(node, HEALTH_DAMAGED, "it has no header");
+		node_judge(node, HEALTH_DAMAGED, "it has no header");
 	} else {
 		node->header = header;
 		open_envelope(node, envelope, ZIA_LABEL_FILE, "header");
@@ -92,7 +92,7 @@ static void examine_symlink(struct node *node)
 		return;
 	node->target = (const char *)target.data;
 	if (!target.len || strlen(node->target) != target.len)
-		judge(node, HEALTH_DAMAGED, explain("target", NULL));
+		node_judge(node, HEALTH_DAMAGED, node_explain("target", NULL));
 }
 
 static void open_keyfile(struct node *node, struct bytes raw)
@@ -101,7 +101,7 @@ static void open_keyfile(struct node *node, struct bytes raw)
 	struct bytes refs = bytes_of(raw.data, sizeof(keyfile->refs));
 
 	if (!keyfile || (raw.len != sizeof(*keyfile) && raw.len != sizeof(struct key_ref))) {
-		judge(node, HEALTH_DAMAGED, explain("keyfile", NULL));
+		node_judge(node, HEALTH_DAMAGED, node_explain("keyfile", NULL));
 		return;
 	}
 	node->key_count = raw.len == sizeof(*keyfile) ? 2 : 1;
@@ -114,7 +114,7 @@ static void open_keyfile(struct node *node, struct bytes raw)
 				 bytes_of(keyfile->macs[i], MAC_SIZE)))
 			health = HEALTH_DAMAGED;
 		if (health > node->health)
-			judge(node, health, explain("keyfile", ref));
+			node_judge(node, health, node_explain("keyfile", ref));
 	}
 	if (node->health <= HEALTH_LOCKED)
 		node->keyfile = raw;
@@ -213,7 +213,7 @@ static void examine_directory(struct node *node)
 	const char *target;
 
 	if (node->depth > MAX_DEPTH) {
-		judge(node, HEALTH_UNREADABLE, "it lies too deep; give it as LOWER by itself");
+		node_judge(node, HEALTH_UNREADABLE, "it lies too deep; give it as LOWER by itself");
 		return;
 	}
 	node->fd = entry_open_directory(node->dir, node->lower);
@@ -230,8 +230,8 @@ static void examine_directory(struct node *node)
 	else if (errno != ENOENT)
 		judge_errno(node);
 	else
-		judge(node, node_has_objects(node) ? HEALTH_DAMAGED : HEALTH_UNWRITTEN,
-		      "its keyfile is missing");
+		node_judge(node, node_has_objects(node) ? HEALTH_DAMAGED : HEALTH_UNWRITTEN,
+			   "its keyfile is missing");
 	if (node->health == HEALTH_DAMAGED && sets_have_keys())
 		infer_keyfile(node);
 }

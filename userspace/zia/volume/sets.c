@@ -18,14 +18,14 @@ static struct pool pool;	/* sets outlast the directory in which they were met */
 static struct set *sets;
 static int unsearched_root = -1;
 
-static void wipe(void)
+static void sets_wipe(void)
 {
 	pool_wipe(&pool);
 }
 
 void sets_use_keys(struct escrow *unlocked, struct kek *keks, size_t count)
 {
-	atexit(wipe);
+	atexit(sets_wipe);
 	escrow = unlocked;
 	local_keks = keks;
 	local_count = count;
@@ -36,7 +36,7 @@ bool sets_have_keys(void)
 	return escrow || local_count;
 }
 
-static struct set *known(const uint8_t *tag)
+static struct set *sets_known(const uint8_t *tag)
 {
 	struct set *set = sets;
 
@@ -53,11 +53,11 @@ static bool is_good(struct bytes descriptor, const uint8_t *tag)
 	       !memcmp(descriptor_id(descriptor), tag, ZIA_TAG_SIZE);
 }
 
-static void learn(struct bytes descriptor, const uint8_t *tag)
+static void sets_learn(struct bytes descriptor, const uint8_t *tag)
 {
 	struct set *set;
 
-	if (known(tag) || !is_good(descriptor, tag))
+	if (sets_known(tag) || !is_good(descriptor, tag))
 		return;
 	set = allocated(pool_alloc(&pool, sizeof(*set) + descriptor.len));
 	kekset_parse(&set->parsed,
@@ -101,7 +101,7 @@ void sets_load_store(int store)
 		struct bytes descriptor = descriptor_read(store, *name);
 
 		if (descriptor.data)
-			learn(descriptor, descriptor_id(descriptor));
+			sets_learn(descriptor, descriptor_id(descriptor));
 	}
 }
 
@@ -125,7 +125,7 @@ void sets_learn_from(int fd)
 		return;
 	len = header.descriptor_len[0] | header.descriptor_len[1] << 8;
 	if (len <= MAX_DESCRIPTOR)
-		learn(bytes_of(header.descriptor, len), header.head.ref.tag);
+		sets_learn(bytes_of(header.descriptor, len), header.head.ref.tag);
 }
 
 static void search_headers(int dir, unsigned int depth)
@@ -148,9 +148,9 @@ static void search_headers(int dir, unsigned int depth)
 
 const struct set *set_find(const uint8_t tag[ZIA_TAG_SIZE])
 {
-	if (!known(tag) && unsearched_root >= 0) {
+	if (!sets_known(tag) && unsearched_root >= 0) {
 		search_headers(unsearched_root, 0);
 		unsearched_root = -1;
 	}
-	return known(tag);
+	return sets_known(tag);
 }

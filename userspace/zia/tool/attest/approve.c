@@ -17,7 +17,7 @@ void attest_show(void)
 }
 
 /* Takes over both. */
-static void compare(struct criteria old, struct criteria new)
+static void approve_compare(struct criteria old, struct criteria new)
 {
 	struct criteria gone = subtract(&old, &new), added = subtract(&new, &old);
 
@@ -29,8 +29,8 @@ static void compare(struct criteria old, struct criteria new)
 	criteria_free(&new);
 }
 
-static struct criteria beyond(const struct known_host *host, const char *name,
-			      const struct criteria *criteria)
+static struct criteria approve_beyond(const struct known_host *host, const char *name,
+				      const struct criteria *criteria)
 {
 	struct criteria all = host_read(host, name), rest = subtract(&all, criteria);
 
@@ -51,7 +51,7 @@ static void show_pending(const struct known_host *host)
 
 	puts(CRITERIA_HEADING);
 	for_each_row(list, lists) {
-		struct criteria new = beyond(host, list->record, &criteria);
+		struct criteria new = approve_beyond(host, list->record, &criteria);
 
 		if (!criteria_is_empty(&new))
 			printf("# What %s %s:\n", host->name, list->heading);
@@ -71,15 +71,16 @@ void attest_diff(void)
 {
 	options_check("attest diff of two files", operand(1) ? OPT(HOST) : 0, 0);
 	if (operand(1))
-		compare(read_criteria(operand(0)), read_criteria(operand(1)));
+		approve_compare(read_criteria(operand(0)), read_criteria(operand(1)));
 	else if (operand(0))
-		compare(host_read(chosen_host(), RECORD_CRITERIA), read_criteria(operand(0)));
+		approve_compare(host_read(chosen_host(), RECORD_CRITERIA),
+				read_criteria(operand(0)));
 	else
 		show_pending(chosen_host());
 }
 
 /* The serial stays, or the host could bring back older criteria that the authority signed. */
-static void store(const struct known_host *host, struct criteria *criteria)
+static void approve_store(const struct known_host *host, struct criteria *criteria)
 {
 	criteria->is_signed = false;
 	*criteria->host = '\0';
@@ -87,7 +88,7 @@ static void store(const struct known_host *host, struct criteria *criteria)
 	host_check(host, record_write_criteria(host->folder, RECORD_CRITERIA, criteria));
 }
 
-static struct criteria emptied(const struct known_host *host)
+static struct criteria approve_emptied(const struct known_host *host)
 {
 	char error[CRITERIA_ERROR_SIZE];
 	struct criteria old = {}, kept;
@@ -110,15 +111,15 @@ void attest_approve(void)
 	if (!operand(0) && criteria_is_empty(&more))
 		die(STATUS_NOT_FOUND, "nothing has been shown for approval; run 'zia attest diff'");
 
-	criteria = option(OPT_REPLACE) ? emptied(host) : host_read(host, RECORD_CRITERIA);
+	criteria = option(OPT_REPLACE) ? approve_emptied(host) : host_read(host, RECORD_CRITERIA);
 	before = criteria.count;
 	criteria_merge(&criteria, &more, &(struct criteria){});
-	store(host, &criteria);
+	approve_store(host, &criteria);
 	printf("%s has %zu rules, of which %zu are new.\n", host->name, criteria.count,
 	       criteria.count - before);
 
 	host_check(host, record_remove(host->folder, RECORD_SHOWN));
-	left = beyond(host, RECORD_PROPOSED, &criteria);
+	left = approve_beyond(host, RECORD_PROPOSED, &criteria);
 	if (criteria_is_empty(&left))
 		host_check(host, record_remove(host->folder, RECORD_PROPOSED));
 	criteria_free(&left);
@@ -143,7 +144,7 @@ void attest_period(void)
 		printf("%u\n", criteria.period ?: PERIOD_DEFAULT);
 	else if (parse_number(operand(0), &criteria.period) && criteria.period &&
 		 criteria.period <= PERIOD_MAX)
-		store(host, &criteria);
+		approve_store(host, &criteria);
 	else
 		die(STATUS_USAGE, "the period is a number of seconds, from 1 to %d", PERIOD_MAX);
 	criteria_free(&criteria);

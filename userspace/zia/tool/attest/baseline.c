@@ -73,7 +73,7 @@ static void measure_file(const char *path, const struct stat *file, mode_t mode)
 	memory_release(mark);
 }
 
-static int visit(const char *path, const struct stat *file, int type, struct FTW *place)
+static int baseline_visit(const char *path, const struct stat *file, int type, struct FTW *place)
 {
 	(void)place;
 	if (type == FTW_DNR || type == FTW_NS)
@@ -91,7 +91,7 @@ static void measure_path(const char *given)
 	if (!path || stat(path, &file))
 		die_errno("cannot find '%s'", given);
 	if (S_ISDIR(file.st_mode)) {
-		if (nftw(path, visit, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT))
+		if (nftw(path, baseline_visit, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT))
 			die_errno("cannot search '%s'", given);
 	} else if (!S_ISREG(file.st_mode)) {
 		die(STATUS_BAD_INPUT, "'%s' is neither a file nor a folder", given);

@@ -24,30 +24,30 @@ struct tar_header {
 
 _Static_assert(sizeof(struct tar_header) == BLOCK_SIZE, "a header is one block");
 
-static noreturn void damaged(struct input tar)
+static noreturn void package_damaged(struct input tar)
 {
 	die(STATUS_BAD_INPUT, "'%s' is not a whole Debian package", tar.name);
 }
 
-static uint64_t octal(struct input tar, const char *field, int len)
+static uint64_t package_octal(struct input tar, const char *field, int len)
 {
 	char *end, *text = xformat("%.*s", len, field);
 	uint64_t number = strtoull(text, &end, 8);
 
 	if (end == text || number > INT64_MAX)
-		damaged(tar);
+		package_damaged(tar);
 	return number;
 }
 
 static void read_exactly(struct input tar, void *out, size_t len)
 {
 	if (input_read(tar, out, len).len != len)
-		damaged(tar);
+		package_damaged(tar);
 }
 
 static uint8_t waste[INPUT_CHUNK];
 
-static void skip(struct input tar, uint64_t len)
+static void package_skip(struct input tar, uint64_t len)
 {
 	for (size_t piece; len; len -= piece) {
 		piece = MIN(len, sizeof(waste));
@@ -66,7 +66,7 @@ static bool measure_member(struct criteria *criteria, struct input tar, const ch
 	read_exactly(tar, &header, sizeof(header));
 	if (!*header.name)
 		return false;
-	size = octal(tar, header.size, sizeof(header.size));
+	size = package_octal(tar, header.size, sizeof(header.size));
 	name = *long_name ? xformat("%s", long_name) :
 			    xformat("%.*s", (int)sizeof(header.name), header.name);
 	*long_name = '\0';
@@ -78,9 +78,9 @@ static bool measure_member(struct criteria *criteria, struct input tar, const ch
 	} else if (header.type == REGTYPE || header.type == AREGTYPE) {
 		name = xformat("%s%s", root, name + (strncmp(name, "./", 2) ? 0 : 2));
 		used = measure_stream(criteria, tar, size, name,
-				      octal(tar, header.mode, sizeof(header.mode)));
+				      package_octal(tar, header.mode, sizeof(header.mode)));
 	}
-	skip(tar, roundup(size, BLOCK_SIZE) - used);
+	package_skip(tar, roundup(size, BLOCK_SIZE) - used);
 	return true;
 }
 
@@ -115,7 +115,7 @@ static void measure_part(struct criteria *criteria, const char *path, const char
 		;
 	close(tar.fd);
 	if (child_wait(pid, 0))
-		damaged(tar);
+		package_damaged(tar);
 }
 
 void measure_package(struct criteria *criteria, const char *path)

@@ -23,14 +23,14 @@
 
 static const char *new_code;
 
-static const char *folder(void)
+static const char *authority_dir(void)
 {
 	return domain_folder(option(OPT_DOMAIN));
 }
 
 const char *domain_path(const char *name)
 {
-	return xformat("%s/%s", folder(), name);
+	return xformat("%s/%s", authority_dir(), name);
 }
 
 bool domain_exists(void)
@@ -38,18 +38,18 @@ bool domain_exists(void)
 	return !access(domain_path(ESCROW_FILE), F_OK) || errno != ENOENT;
 }
 
-static void begin(void)
+static void authority_begin(void)
 {
-	int fd = open(folder(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(authority_dir(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0 && errno == ENOENT)
 		die(STATUS_NOT_FOUND,
 		    "there is no domain in '%s'; work on the authority, or run 'zia domain init'",
-		    folder());
+		    authority_dir());
 	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		note("waiting for another command to finish with the domain");
 	if (fd < 0 || flock(fd, LOCK_EX))
-		die_errno("cannot open the domain in '%s'", folder());
+		die_errno("cannot open the domain in '%s'", authority_dir());
 	if (sodium_init() < 0)
 		die(STATUS_SYSTEM, "cannot start libsodium");
 }
@@ -67,10 +67,11 @@ struct escrow *domain_create(void)
 {
 	struct escrow *escrow = xalloc(sizeof(*escrow));
 
-	folder_make(folder(), 0700);
-	begin();
+	folder_make(authority_dir(), 0700);
+	authority_begin();
 	if (domain_exists())
-		die(STATUS_CONFLICT, "'%s' has a domain already; see 'zia domain list'", folder());
+		die(STATUS_CONFLICT, "'%s' has a domain already; see 'zia domain list'",
+		    authority_dir());
 	escrow->path = domain_path(ESCROW_FILE);
 	randombytes_buf(escrow->authority_seed, SEED_SIZE);
 	authority_public_key(escrow->roster.authority, escrow->authority_seed);
@@ -82,7 +83,7 @@ struct escrow *domain_open(void)
 {
 	struct escrow *escrow;
 
-	begin();
+	authority_begin();
 	escrow = escrow_read(domain_path(ESCROW_FILE));
 	escrow_unlock(escrow, option(OPT_PASSWORD_FILE));
 	updates_expect_none_newer(escrow);

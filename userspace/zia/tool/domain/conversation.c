@@ -28,7 +28,7 @@ void conversation_end(struct conversation *talk)
 	talk->socket = -1;
 }
 
-static bool await(struct conversation *talk, uint8_t type, void *answer, size_t size)
+static bool conversation_await(struct conversation *talk, uint8_t type, void *answer, size_t size)
 {
 	struct pollfd fd = { talk->socket, POLLIN, 0 };
 	uint64_t deadline = now_ms() + REPEAT_MS;
@@ -61,7 +61,7 @@ bool conversation_ask(struct conversation *talk, struct bytes question, void *an
 		if (talk->socket >= 0)
 			talk->trouble = "it does not answer";
 		send(talk->socket, question.data, question.len, 0);
-		if (await(talk, type + 1, answer, size)) {
+		if (conversation_await(talk, type + 1, answer, size)) {
 			talk->answered = true;
 			return true;
 		}

@@ -29,7 +29,7 @@ static const char *record_path(const struct device *token)
 	return xformat("%s.sent", update_path(token));
 }
 
-static const char *recorded(const struct device *token, size_t word)
+static const char *deliver_recorded(const struct device *token, size_t word)
 {
 	struct config file;
 
@@ -46,12 +46,12 @@ bool is_delivered(const struct device *token)
 {
 	const struct update *update = update_stored(token);
 
-	return update && !strcmp(recorded(token, 0) ?: "", serial_text(update));
+	return update && !strcmp(deliver_recorded(token, 0) ?: "", serial_text(update));
 }
 
 const char *known_address(const struct device *token)
 {
-	const char *text = recorded(token, 1);
+	const char *text = deliver_recorded(token, 1);
 	struct address address;
 
 	return text && address_parse(&address, text) ? text : NULL;

@@ -59,14 +59,14 @@ const char *device_free_name(struct escrow *escrow, const char *wish)
 	return name;
 }
 
-static unsigned int days(void)
+static unsigned int days_option(void)
 {
 	return option_number(OPT_DAYS, 1, MAX_DAYS, DEFAULT_DAYS);
 }
 
 void device_check_options(void)
 {
-	days();
+	days_option();
 	if (option(OPT_KEEP_KEKS) && !option(OPT_REPLACES))
 		die(STATUS_USAGE, "--keep-keks goes with --replaces");
 }
@@ -81,7 +81,7 @@ static void revoke_device(struct escrow *escrow, struct device *device)
 }
 
 /* Returns the lost token's user. */
-static const char *replace(struct escrow *escrow)
+static const char *devices_replace(struct escrow *escrow)
 {
 	struct device *lost = device_named(escrow, option(OPT_REPLACES));
 
@@ -127,13 +127,13 @@ struct device *device_certify(struct escrow *escrow, const char *name,
 	if (request->role == NCR_ROLE_TOKEN) {
 		check_box_key(request->box_key);
 		if (option(OPT_REPLACES))
-			user = replace(escrow);
+			user = devices_replace(escrow);
 		snprintf(device->user, sizeof(device->user), "%s", checked_name(user));
 		memcpy(device->box_key, request->box_key, PUBLIC_KEY_SIZE);
 		keks_welcome(escrow, user);
 	}
 	cert_issue(&device->cert, escrow->authority_seed, request->role, request->key, name,
-		   days());
+		   days_option());
 	escrow->roster.device_count++;
 	return device;
 }
@@ -186,7 +186,8 @@ void cmd_domain_renew(void)
 
 		if (device->revoked || (only && device != only))
 			continue;
-		cert_issue(cert, escrow->authority_seed, cert->role, cert->key, cert->name, days());
+		cert_issue(cert, escrow->authority_seed, cert->role, cert->key, cert->name,
+			   days_option());
 		printf("%s is certified until %s.\n", cert->name, date_text(cert_expiry(cert)));
 	}
 	domain_publish(escrow);

@@ -36,7 +36,7 @@ static const struct kind *kind_of(const char *name)
 	    name);
 }
 
-static struct kek_entry *find(struct escrow *escrow, const char *name)
+static struct kek_entry *keks_find(struct escrow *escrow, const char *name)
 {
 	for_each_kek(kek, escrow)
 		if (!strcmp(kek->name, name))
@@ -44,9 +44,9 @@ static struct kek_entry *find(struct escrow *escrow, const char *name)
 	return NULL;
 }
 
-static struct kek_entry *named(struct escrow *escrow, const char *name)
+static struct kek_entry *kek_by_name(struct escrow *escrow, const char *name)
 {
-	struct kek_entry *kek = find(escrow, name);
+	struct kek_entry *kek = keks_find(escrow, name);
 
 	kind_of(name);
 	if (!kek)
@@ -108,11 +108,11 @@ static void add_epoch(struct escrow *escrow, struct kek_entry *entry)
 	escrow->key_count++;
 }
 
-static struct kek_entry *issue(struct escrow *escrow, const char *name)
+static struct kek_entry *keks_issue(struct escrow *escrow, const char *name)
 {
 	struct kek_entry *kek = &escrow->roster.keks[escrow->roster.kek_count];
 
-	if (find(escrow, name))
+	if (keks_find(escrow, name))
 		die(STATUS_CONFLICT, "the KEK %s exists; 'zia domain rotate' gives it a new epoch",
 		    name);
 	if (escrow->roster.kek_count == ROSTER_MAX_KEKS)
@@ -130,15 +130,15 @@ static struct kek_entry *issue(struct escrow *escrow, const char *name)
 void keks_welcome(struct escrow *escrow, const char *user)
 {
 	const char *name = xformat("user:%s", user);
-	const struct kek_entry *kek = find(escrow, name);
+	const struct kek_entry *kek = keks_find(escrow, name);
 
 	if (!kek)
-		add_member(escrow, issue(escrow, name), user);
+		add_member(escrow, keks_issue(escrow, name), user);
 	else if (!kek_has_member(escrow, kek, user))
 		die(STATUS_CONFLICT, "the KEK %s is another user's; choose another name", name);
 }
 
-static void rotate(struct escrow *escrow, struct kek_entry *kek)
+static void keks_rotate(struct escrow *escrow, struct kek_entry *kek)
 {
 	add_epoch(escrow, kek);
 	printf("%s gets epoch %u. Run 'zia rekey' on its volumes, then 'zia domain retire %s'.\n",
@@ -149,7 +149,7 @@ void keks_rotate_all(struct escrow *escrow, const char *user)
 {
 	for_each_kek(kek, escrow)
 		if (kek_has_member(escrow, kek, user))
-			rotate(escrow, kek);
+			keks_rotate(escrow, kek);
 }
 
 void cmd_domain_issue(void)
@@ -164,7 +164,7 @@ void cmd_domain_issue(void)
 	if (!everyone && !list[strspn(list, ", \t")])
 		die(STATUS_USAGE, "say who gets it, with --members USER,...");
 	escrow = domain_open();
-	kek = issue(escrow, operand(0));
+	kek = keks_issue(escrow, operand(0));
 	kek->trusted = option(OPT_TRUSTED);
 	before = escrow->roster.member_count;
 	while ((user = strtok_r(list, ", \t", &list)))
@@ -177,9 +177,9 @@ void cmd_domain_issue(void)
 	domain_publish(escrow);
 }
 
-static struct kek_entry *shared(struct escrow *escrow, const char *name)
+static struct kek_entry *shared_kek(struct escrow *escrow, const char *name)
 {
-	struct kek_entry *kek = named(escrow, name);
+	struct kek_entry *kek = kek_by_name(escrow, name);
 
 	if (kek->kind == NCR_KEK_USER)
 		die(STATUS_REFUSED, "%s is one user's for good; to share, issue group:NAME", name);
@@ -189,7 +189,7 @@ static struct kek_entry *shared(struct escrow *escrow, const char *name)
 void cmd_domain_add_member(void)
 {
 	struct escrow *escrow = domain_open();
-	const struct kek_entry *kek = shared(escrow, operand(0));
+	const struct kek_entry *kek = shared_kek(escrow, operand(0));
 
 	add_member(escrow, kek, known_user(escrow, operand(1)));
 	domain_publish(escrow);
@@ -199,13 +199,13 @@ void cmd_domain_remove_member(void)
 {
 	struct escrow *escrow = domain_open();
 	struct roster *roster = &escrow->roster;
-	struct kek_entry *kek = shared(escrow, operand(0));
+	struct kek_entry *kek = shared_kek(escrow, operand(0));
 	size_t index = member_index(roster, kek, operand(1));
 
 	if (index == roster->member_count)
 		die(STATUS_NOT_FOUND, "'%s' is no member of %s", operand(1), kek->name);
 	roster->members[index] = roster->members[--roster->member_count];
-	rotate(escrow, kek);
+	keks_rotate(escrow, kek);
 	domain_publish(escrow);
 }
 
@@ -213,14 +213,14 @@ void cmd_domain_rotate(void)
 {
 	struct escrow *escrow = domain_open();
 
-	rotate(escrow, named(escrow, operand(0)));
+	keks_rotate(escrow, kek_by_name(escrow, operand(0)));
 	domain_publish(escrow);
 }
 
 void cmd_domain_retire(void)
 {
 	struct escrow *escrow = domain_open();
-	struct kek_entry *kek = named(escrow, operand(0));
+	struct kek_entry *kek = kek_by_name(escrow, operand(0));
 	uint32_t oldest = kek->newest;
 
 	if (operand(1) && (!parse_number(operand(1), &oldest) || !oldest || oldest > kek->newest))
@@ -238,7 +238,7 @@ void cmd_domain_mark(void)
 	if (!trusted && strcmp(operand(1), "untrusted") != 0)
 		die(STATUS_USAGE, "a KEK is 'trusted' or 'untrusted', not '%s'", operand(1));
 	escrow = domain_open();
-	named(escrow, operand(0))->trusted = trusted;
+	kek_by_name(escrow, operand(0))->trusted = trusted;
 	domain_publish(escrow);
 	printf("A volume with a trusted KEK and an untrusted one opens without attestation. "
 	       "Run 'zia rekey' on any that has %s and a KEK of the other kind.\n", operand(0));

@@ -12,7 +12,7 @@
 #define DEVICE_ROW	"%-20s %-6s %-12s %-17s %s\n"
 #define KEK_ROW		"%-27s %-7s %-8s %s\n"
 
-static const char *safe(const char *text)
+static const char *printable_name(const char *text)
 {
 	return as_text(bytes_of_string(text));
 }
@@ -31,7 +31,7 @@ static void show_device(const struct device *device)
 	const struct ncr_cert *cert = &device->cert;
 
 	if (!option(OPT_JSON)) {
-		printf(DEVICE_ROW, cert->name, role_name(cert->role), safe(device->user),
+		printf(DEVICE_ROW, cert->name, role_name(cert->role), printable_name(device->user),
 		       date_text(cert_expiry(cert)), device_state(device));
 		return;
 	}
@@ -72,7 +72,8 @@ static void kek_as_text(const struct roster *roster, const struct kek_entry *kek
 					  roster->members[i].user);
 	if (kek->oldest < kek->newest)
 		epochs = xformat("%u-%s", kek->oldest, epochs);
-	printf(KEK_ROW, safe(kek->name), epochs, kek->trusted ? "yes" : "no", safe(members));
+	printf(KEK_ROW, printable_name(kek->name), epochs, kek->trusted ? "yes" : "no",
+	       printable_name(members));
 }
 
 void cmd_domain_list(void)

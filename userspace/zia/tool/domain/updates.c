@@ -69,8 +69,8 @@ void updates_expect_none_newer(const struct escrow *escrow)
 	}
 }
 
-static bool holds(const struct escrow *escrow, const struct device *device,
-		  const struct kek_entry *kek)
+static bool updates_holds(const struct escrow *escrow, const struct device *device,
+			  const struct kek_entry *kek)
 {
 	return device_is_token(device) && !device->revoked &&
 	       kek_has_member(escrow, kek, device->user);
@@ -82,7 +82,7 @@ void updates_check(struct escrow *escrow)
 		size_t count = 0;
 
 		for_each_kek(kek, escrow)
-			if (holds(escrow, device, kek))
+			if (updates_holds(escrow, device, kek))
 				count += kek->newest - kek->oldest + 1;
 		if (count > NCR_WIRE_MAX_KEKS)
 			die(STATUS_REFUSED,
@@ -127,7 +127,7 @@ static bool write_one(struct escrow *escrow, const struct device *device, struct
 	memcpy(update.authority, escrow->roster.authority, PUBLIC_KEY_SIZE);
 	memcpy(update.user, device->user, NAME_SIZE);
 	for_each_kek(kek, escrow)
-		if (holds(escrow, device, kek))
+		if (updates_holds(escrow, device, kek))
 			add_epochs(escrow, kek, &update, secrets);
 
 	/* The content has no key bytes, but domain_open() saw that @old is not from later on. */

@@ -11,7 +11,7 @@
 #include "fsck.h"
 
 /* Reports errno, unless the object has merely gone. */
-static void complain(const struct node *node, const char *what)
+static void report_mounted(const struct node *node, const char *what)
 {
 	if (errno != ENOENT && errno != ENODATA)
 		found_at(errno == EIO || errno == EUCLEAN ? FINDING_DAMAGED : FINDING_SKIPPED,
@@ -25,12 +25,12 @@ static void check_attributes(const struct node *node)
 	ssize_t len = fchdir(node->dir) ? -1 : llistxattr(node->name, names, sizeof(names));
 
 	if (len < 0 && errno != EOPNOTSUPP)
-		complain(node, "its attributes");
+		report_mounted(node, "its attributes");
 	for (const char *name = names; name < names + len; name += strlen(name) + 1) {
 		ssize_t size = lgetxattr(node->name, name, value, sizeof(value));
 
 		if (size < 0)
-			complain(node, xformat("its attribute %s", name));
+			report_mounted(node, xformat("its attribute %s", name));
 		else
 			explicit_bzero(value, size);
 	}
@@ -69,7 +69,7 @@ static uint64_t check_entry(struct node *parent, int dir, const char *name)
 	if (exists && parent && node->st.st_dev != parent->st.st_dev)
 		found_at(FINDING_SKIPPED, node_path(node), NULL, "something is mounted on it");
 	else if (!exists || !try_object(node))
-		complain(node, "it");
+		report_mounted(node, "it");
 	else
 		check_attributes(node);
 	for_each_name(entry, node->listing)

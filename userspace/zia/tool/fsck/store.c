@@ -15,7 +15,7 @@ static bool *is_claimed;	/* for each name: it is some header's redo file */
 static const struct set **sets;
 static size_t set_count;
 
-static const char *shown(const char *name)
+static const char *store_shown(const char *name)
 {
 	return xformat(ZIA_STORE "/%s", name);
 }
@@ -41,7 +41,8 @@ bool store_note_file(const struct node *node)
 		if (fd < 0)
 			return true;
 		found(FINDING_NOTE, node, NULL,
-		      "a rekey left its contents in %s, until it is next opened", shown(name));
+		      "a rekey left its contents in %s, until it is next opened",
+		      store_shown(name));
 		close(fd);
 		return true;
 	}
@@ -65,12 +66,12 @@ static void check_descriptor(const struct node *root, const struct set *set, boo
 		return;
 	problem = store >= 0 && entry_exists(store, name) ? "this copy of a KEK set is damaged" :
 							     "this copy of a KEK set is missing";
-	if (!may_mend(root, shown(name), problem))
+	if (!may_mend(root, store_shown(name), problem))
 		return;
 	if (store < 0)
 		store = entry_make_store(root->fd);
 	mended(store >= 0 && entry_write_descriptor(store, name, set->parsed.descriptor), root,
-	       shown(name), problem, "it is written again");
+	       store_shown(name), problem, "it is written again");
 }
 
 void store_finish(const struct node *root, bool is_mounted, bool saw_everything)
@@ -82,20 +83,20 @@ void store_finish(const struct node *root, bool is_mounted, bool saw_everything)
 		if (descriptor_tag(name, tag) && set_find(tag))
 			store_note_set(set_find(tag));
 		else if (descriptor_tag(name, tag))
-			found(FINDING_NOTE, root, shown(name),
+			found(FINDING_NOTE, root, store_shown(name),
 			      "it is damaged, and has no good copy");
 		else if (after_prefix(name, ZIA_LINK_PREFIX))
-			found(FINDING_NOTE, root, shown(name),
+			found(FINDING_NOTE, root, store_shown(name),
 			      "it keeps a symlink's hard links together, until its rekey ends");
 		else if (strcmp(name, ZIA_STORE_TEMPORARY) != 0 &&
 			 !after_prefix(name, ZIA_REDO_PREFIX))
-			found(FINDING_NOTE, root, shown(name), "it is no part of the volume");
+			found(FINDING_NOTE, root, store_shown(name), "it is no part of the volume");
 		else if (is_mounted || is_claimed[i])
 			continue;
 		else if (saw_everything || !strcmp(name, ZIA_STORE_TEMPORARY))
-			remove_leftover(root, store, name, shown(name), S_IFREG);
+			remove_leftover(root, store, name, store_shown(name), S_IFREG);
 		else
-			found(FINDING_NOTE, root, shown(name),
+			found(FINDING_NOTE, root, store_shown(name),
 			      "it stays until every header has been checked with keys");
 	}
 	for (size_t i = 0; i < set_count; i++) {

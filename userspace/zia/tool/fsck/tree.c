@@ -155,7 +155,7 @@ static void check_directory(const struct node *node)
 		found(FINDING_NOTE, node, NULL, "its rekey is unfinished; run 'zia rekey' again");
 }
 
-static bool enter(struct node *node)
+static bool tree_enter(struct node *node)
 {
 	check.objects++;
 	if (S_ISDIR(node->st.st_mode))
@@ -193,7 +193,7 @@ static bool is_leftover(const struct node *dir, size_t index)
 	return !strcmp(name, ZIA_TEMPORARY);
 }
 
-static void leave(struct node *node)
+static void tree_leave(struct node *node)
 {
 	for (size_t i = 0; i < node->listing.count; i++) {
 		const void *mark = memory_mark();
@@ -218,6 +218,6 @@ uint64_t check_lower(struct node *root, bool is_mounted)
 	check.root = root;
 	check.is_mounted = is_mounted;
 	store_begin(root);
-	walk(root, &(const struct visitor){ .enter = enter, .leave = leave });
+	walk(root, &(const struct visitor){ .enter = tree_enter, .leave = tree_leave });
 	return check.objects;
 }
