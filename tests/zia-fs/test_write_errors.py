@@ -110,7 +110,8 @@ def errors(way, path, stored, index):
     """With the block failing, and then mended."""
     block = mmap.mmap(-1, BLOCK)
     block.write(b"x" * BLOCK)
-    with path.open("r+b") as file:
+    os.sync()
+    with open(os.open(path, os.O_RDWR if "mapping" in way else os.O_WRONLY), "wb") as file:
         libc.syncfs(file.fileno())  # Takes the errors of earlier tests.
         with failing(stored, index):
             first = error_of(WAYS[way](file.fileno(), block))

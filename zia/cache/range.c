@@ -14,9 +14,14 @@ static bool is_settled(struct address_space *lower)
 	       !filemap_check_wb_err(lower, filemap_sample_wb_err(lower));
 }
 
-int zia_marker_add(struct file *file)
+bool zia_marker_is_missing(const struct inode *inode)
 {
-	struct inode *inode = file_inode(file);
+	return !READ_ONCE(zia_inode(inode)->cache.marker) &&
+	       mapping_can_writeback(zia_lower_inode(inode)->i_mapping);
+}
+
+int zia_marker_add(struct inode *inode)
+{
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	struct address_space *lower = zia_lower_inode(inode)->i_mapping;
 	struct address_space *mapping = inode->i_mapping;
@@ -24,8 +29,7 @@ int zia_marker_add(struct file *file)
 	int err;
 
 	lockdep_assert_held(&cache->header_lock);
-	if (cache->marker || !mapping_can_writeback(lower) ||
-	    (!(file->f_mode & FMODE_WRITE) && is_settled(lower)))
+	if (!zia_marker_is_missing(inode))
 		return 0;
 	/* Not movable: our reference keeps it from reclaim, and so from migration. */
 	marker = filemap_alloc_folio(GFP_KERNEL, 0);
@@ -41,8 +45,18 @@ int zia_marker_add(struct file *file)
 		cache->lower_errors = filemap_sample_wb_err(lower);
 	zia_folio_tag_dirty(marker);
 	folio_unlock(marker);
-	cache->marker = marker;
+	WRITE_ONCE(cache->marker, marker);
 	return 0;
+}
+
+int zia_marker_open(struct file *file)
+{
+	bool may_map_to_write = (file->f_flags & O_ACCMODE) == O_RDWR;
+	struct inode *inode = file_inode(file);
+
+	if (!may_map_to_write && is_settled(zia_lower_inode(inode)->i_mapping))
+		return 0;
+	return zia_marker_add(inode);
 }
 
 void zia_marker_remove(struct inode *inode)
@@ -53,7 +67,7 @@ void zia_marker_remove(struct inode *inode)
 	lockdep_assert_held(&cache->header_lock);
 	if (!marker)
 		return;
-	cache->marker = NULL;
+	WRITE_ONCE(cache->marker, NULL);
 	folio_lock(marker);
 	generic_error_remove_folio(inode->i_mapping, marker);
 	folio_unlock(marker);

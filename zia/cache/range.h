@@ -19,8 +19,10 @@ static inline pgoff_t zia_marker_index(const struct inode *inode)
 	return inode->i_sb->s_maxbytes / PAGE_SIZE + 1;
 }
 
-/* Under header_lock: for each open, and for the last close. */
-int zia_marker_add(struct file *file);
+bool zia_marker_is_missing(const struct inode *inode);
+/* Under header_lock: for each open, before a write to an open file, and for the last close. */
+int zia_marker_open(struct file *file);
+int zia_marker_add(struct inode *inode);
 void zia_marker_remove(struct inode *inode);
 /* How many pages the file has cached, besides the marker. Never sleeps. */
 unsigned long zia_cached_pages(struct inode *inode);

@@ -27,7 +27,7 @@ static int add_opener(struct inode *inode, struct file *file, struct file *lower
 		err = zia_gate_check(zia_inode_set(inode));
 	if (!err && (!(file->f_flags & O_TRUNC) || file->f_mode & FMODE_CREATED))
 		err = zia_header_load(inode, lower);
-	err = err ?: zia_marker_add(file);
+	err = err ?: zia_marker_open(file);
 	if (!err)
 		cache->opens++;
 	mutex_unlock(&cache->header_lock);

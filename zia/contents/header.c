@@ -5,6 +5,7 @@
 
 #include "base/inode.h"
 #include "base/log.h"
+#include "cache/range.h"
 #include "cache/staged.h"
 #include "header.h"
 #include "lower/envelope.h"
@@ -114,11 +115,12 @@ int zia_header_ensure(struct inode *inode, struct file *lower)
 	int err;
 
 	/* Only a holder of i_rwsem takes a header away. Pairs with remember_header(). */
-	if (smp_load_acquire(&cache->has_header) && !READ_ONCE(cache->redo))
+	if (smp_load_acquire(&cache->has_header) && !READ_ONCE(cache->redo) &&
+	    !zia_marker_is_missing(inode))
 		return 0;
 	if (mutex_lock_killable(&cache->header_lock))
 		return -EINTR;
-	err = zia_header_load(inode, lower);
+	err = (cache->opens ? zia_marker_add(inode) : 0) ?: zia_header_load(inode, lower);
 	if (!err && !cache->has_header)
 		err = create_header(inode, lower);
 	mutex_unlock(&cache->header_lock);

@@ -9,7 +9,7 @@ struct zia_key;
 
 /* Under header_lock. An empty lower file needs no header. -EIO: it is torn or damaged. */
 int zia_header_load(struct inode *inode, struct file *lower);
-/* Under i_rwsem. Loads the header, or writes one if the lower file is empty. */
+/* Under i_rwsem, before any change. Loads the header, or writes one if the lower file is empty. */
 int zia_header_ensure(struct inode *inode, struct file *lower);
 /* Writes a header for @key to the empty file @to, and gives its fresh nonce. */
 int zia_header_write(struct file *to, const struct zia_key *key, u8 *nonce);
