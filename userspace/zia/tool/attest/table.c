@@ -2,7 +2,7 @@
 #include "subcommands.h"
 #include "zia/tool/commands.h"
 
-static void attest_enrol(void)
+static void enrol_either_end(void)
 {
 	if (operand(0))
 		attest_enrol();
@@ -12,7 +12,7 @@ static void attest_enrol(void)
 
 const struct command attest_commands[] = {
 	{
-		"attest enrol", "[CODE]", attest_enrol,
+		"attest enrol", "[CODE]", enrol_either_end,
 		"show this host's TPM code, or on the token enrol that TPM",
 		"Run it as root on a host that you trust, while zia-attest runs there. Then give\n"
 		"the code that it prints to the same command on the token's device.\n",
