@@ -197,7 +197,10 @@ def test_the_token_leaves_while_files_and_keys_are_in_use(make_mount, token, ncr
 
 
 def test_a_volume_is_unmounted_while_in_use_and_while_its_token_leaves(make_mount, token, ncr):
+    """The new mount joins the old one, or races its end."""
     mount = make_mount(KekSet(token.own))
+    mount.unmount()
+    mount.mount("plaintext_ttl=1")
     (mount / "dir").mkdir()
     (mount / "dir/file").write_bytes(DATA + bytes(4 * PAGE))
 
