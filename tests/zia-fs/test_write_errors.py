@@ -6,6 +6,7 @@ import errno
 import fcntl
 import mmap
 import os
+import re
 import struct
 from contextlib import contextmanager
 from pathlib import Path
@@ -141,7 +142,8 @@ def test_a_reader_can_sync_a_range_that_another_has_written_and_closed(mounted):
 
 def test_what_an_unmount_cannot_save_is_logged(disk):
     def complaints():
-        return zia.run("dmesg").count("is unmounted with data that could not be saved: -EIO")
+        """A kernel without SYMBOLIC_ERRNAME gives the number."""
+        return len(re.findall("with data that could not be saved: -(EIO|5)", zia.run("dmesg")))
 
     with zia.volume_in(disk) as volume:
         path, stored = made_in(volume, "file")
