@@ -15,6 +15,7 @@ import pytest
 from support import token_wire as wire
 from support.mock_token import DAY, MockToken, new_ref, read_event
 from support.ncr_ioctl import N, as_user, refused, setting
+from support.paths import ON_DEBUG_KERNEL
 from support.token_wire import Frame, Service, State
 
 pytestmark = pytest.mark.icount
@@ -204,6 +205,7 @@ def test_killing_the_relay_ends_it_at_once(absent, watch):
     assert pending(watch)[0].state == N.TOKEN_NO_RELAY
 
 
+@pytest.mark.skipif(ON_DEBUG_KERNEL, reason="that kernel has no /dev/snapshot")
 def test_it_is_secured_before_the_host_hibernates(token):
     with open("/dev/snapshot", "rb"):
         assert (token.status.state, token.status.flags) == (N.TOKEN_SUSPENDED, 0)
