@@ -55,6 +55,6 @@ bool ber_print_oid(char dotted[OID_TEXT_SIZE], const uint8_t *data, size_t len)
 		arc = 0;
 	}
 	if (!fits)
-		snprintf(dotted, OID_TEXT_SIZE, "?");
+		snprintf(dotted, OID_TEXT_SIZE, OID_TOO_LARGE);
 	return true;
 }

@@ -27,6 +27,7 @@ enum asn1_tag {
 
 #define OID_MAX_ARCS	16
 #define OID_TEXT_SIZE	(OID_MAX_ARCS * 21)
+#define OID_TOO_LARGE	"?"
 
 struct ber_head {
 	uint8_t tag;
@@ -37,7 +38,7 @@ struct ber_head {
 };
 
 bool ber_read_head(struct ber_head *head, const uint8_t *data, size_t len);
-/* Takes an OBJECT IDENTIFIER's content. One too large to print gives "?", which names nothing. */
+/* Takes an OBJECT IDENTIFIER's content. One too large to print gives OID_TOO_LARGE. */
 bool ber_print_oid(char dotted[OID_TEXT_SIZE], const uint8_t *data, size_t len);
 
 #endif /* LIB_DER_BER_H */

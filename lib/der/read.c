@@ -78,7 +78,8 @@ bool asn1_read_oid(struct asn1 *in, char dotted[OID_TEXT_SIZE])
 {
 	struct asn1 oid;
 
-	return asn1_read(in, ASN1_OID, &oid) && ber_print_oid(dotted, oid.data, oid.len);
+	return asn1_read(in, ASN1_OID, &oid) && ber_print_oid(dotted, oid.data, oid.len) &&
+	       strcmp(dotted, OID_TOO_LARGE) != 0;
 }
 
 bool asn1_read_attrs(struct asn1 *in, struct ncr_params *key, const enum ncr_attr *attrs)
