@@ -109,6 +109,6 @@ int ncr_kw_encrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
 
 int ncr_kw_decrypt(struct crypto_skcipher *tfm, u8 *data, size_t len)
 {
-	return kw_transform(tfm, data, len, true) ?:
+	return ncr_kw_unwrap(tfm, data, len) ?:
 	       (get_unaligned_be64(data) == NCR_KW_CHECK ? 0 : -EBADMSG);
 }

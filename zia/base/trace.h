@@ -21,30 +21,28 @@ TRACE_EVENT(zia_lookup,
 	    TP_printk("dir=%llu found=%llu err=%d", __entry->dir, __entry->found, __entry->err)
 );
 
-/* A read has ended at @end. */
-TRACE_EVENT(zia_read,
-	    TP_PROTO(u64 ino, loff_t end, long result),
-	    TP_ARGS(ino, end, result),
-	    TP_STRUCT__entry(__field(u64, ino)
-			     __field(loff_t, end)
-			     __field(long, result)),
-	    TP_fast_assign(__entry->ino = ino;
-			   __entry->end = end;
-			   __entry->result = result;),
-	    TP_printk("ino=%llu end=%lld result=%ld", __entry->ino, __entry->end, __entry->result)
+/* A read or a write has ended at @end. */
+DECLARE_EVENT_CLASS(zia_transfer,
+		    TP_PROTO(u64 ino, loff_t end, long result),
+		    TP_ARGS(ino, end, result),
+		    TP_STRUCT__entry(__field(u64, ino)
+				     __field(loff_t, end)
+				     __field(long, result)),
+		    TP_fast_assign(__entry->ino = ino;
+				   __entry->end = end;
+				   __entry->result = result;),
+		    TP_printk("ino=%llu end=%lld result=%ld", __entry->ino, __entry->end,
+			      __entry->result)
 );
 
-/* A write has ended at @end. */
-TRACE_EVENT(zia_write,
-	    TP_PROTO(u64 ino, loff_t end, long result),
-	    TP_ARGS(ino, end, result),
-	    TP_STRUCT__entry(__field(u64, ino)
-			     __field(loff_t, end)
-			     __field(long, result)),
-	    TP_fast_assign(__entry->ino = ino;
-			   __entry->end = end;
-			   __entry->result = result;),
-	    TP_printk("ino=%llu end=%lld result=%ld", __entry->ino, __entry->end, __entry->result)
+DEFINE_EVENT(zia_transfer, zia_read,
+	     TP_PROTO(u64 ino, loff_t end, long result),
+	     TP_ARGS(ino, end, result)
+);
+
+DEFINE_EVENT(zia_transfer, zia_write,
+	     TP_PROTO(u64 ino, loff_t end, long result),
+	     TP_ARGS(ino, end, result)
 );
 
 /* The caller goes to sleep until its token is back. */

@@ -167,6 +167,7 @@ static void set_option(int context, const char *name, const char *value, bool re
 unsigned int context_set_list(int context, const char *list)
 {
 	char *rest = xformat("%s", list), *raw_name, *raw_value;
+	bool remounting = is_remount(list);
 	unsigned int attributes = 0;
 	size_t name_len, value_len;
 	unsigned long flags = 0;
@@ -179,7 +180,7 @@ unsigned int context_set_list(int context, const char *list)
 
 		name += strspn(name, " \t");
 		if (*name && !take_generic(name, value, &flags))
-			set_option(context, name, value, is_remount(list));
+			set_option(context, name, value, remounting);
 	}
 	if (end < 0 || *rest)
 		die(STATUS_USAGE, "cannot read the mount options '%s'; check their quotes", rest);
