@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Making, describing, wrapping and sealing keys. */
+#include <netlink/attr.h>
+
 #include "error.h"
 #include "key.h"
 #include "params.h"
 #include "request.h"
+#include "secret.h"
 
 static void request_for_key(struct request *req, struct ncr *ncr, int key)
 {
@@ -111,6 +114,34 @@ int ncr_key_copy(struct ncr *ncr, int key, const struct ncr_params *params)
 int ncr_key_derive(struct ncr *ncr, int key, const struct ncr_params *params)
 {
 	return make_key_from(ncr, NCRIO_KEY_DERIVE, key, params);
+}
+
+int ncr_key_encapsulate(struct ncr *ncr, int key, const struct ncr_params *params,
+			uint8_t **ciphertext, size_t *len)
+{
+	struct {
+		struct nlattr head;
+		uint8_t data[NCR_MAX_PUBLIC];
+	} reply = { };
+	struct request req;
+	ssize_t copied;
+	int made;
+
+	*ciphertext = NULL;
+	*len = 0;
+	request_for_key(&req, ncr, key);
+	request_put_params(&req, params);
+	request_put_output(&req, &reply, sizeof(reply));
+	made = request_get_handle(&req, NCRIO_KEY_DERIVE, HANDLE_KEY);
+	if (made < 0)
+		return made;
+	copied = secret_dup(reply.data, nla_len(&reply.head), ciphertext);
+	if (copied < 0) {
+		ncr_key_close(ncr, made);
+		return (int)copied;
+	}
+	*len = copied;
+	return made;
 }
 
 int ncr_key_close(struct ncr *ncr, int key)

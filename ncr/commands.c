@@ -50,7 +50,7 @@ static const struct command commands[] = {
 		"copy", ncr_call_copy, ATTR(KEY), NCR_POLICY_ATTRS, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_DERIVE)] = {
 		"derive", ncr_call_derive, NEW_KEY | ATTR(KEY) | ATTR(ALGORITHM),
-		NEW_KEY_OPTIONS | NCR_PARAMETER_ATTRS, NCR_AUDIT_CREATION },
+		NEW_KEY_OPTIONS | NCR_PARAMETER_ATTRS | ATTR(OUTPUT), NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_CLOSE)] = {
 		"close", ncr_call_close, ATTR(KEY) },
 	[SLOT(NCRIO_KEY_INFO)] = {

@@ -50,12 +50,12 @@ DKMS_DIR = $(DESTDIR)$(PREFIX)/src/ncr-$(VERSION)
 DKMS_FILES = $(filter-out %build.mk lsm/bpf/%,$(filter $(addsuffix %,$(dir $(MODULES))), \
 	$(filter %.c %.h %.S %.mk %/Kbuild %/Kbuild.inc,$(MODULE_FILES))))
 
-# All that the modules are built from, wolfCrypt included, so that DKMS needs no network.
+# All that the modules are built from, the libraries included, so that DKMS needs no network.
 install-dkms: $(KBUILD_INPUTS)
 	$(Q)rm -rf '$(DKMS_DIR)' && install -d '$(DKMS_DIR)'
 	$(Q)cp --parents -t '$(DKMS_DIR)' $(DKMS_FILES)
-	$(Q)cp -r $(WOLFSSL) '$(DKMS_DIR)/wolfssl'
-	$(Q)find '$(DKMS_DIR)/wolfssl' -type f -not -name '*.[chS]' -delete
+	$(Q)cp -r $(IMPORTED) '$(DKMS_DIR)/$(BACKEND)'
+	$(Q)find '$(DKMS_DIR)/$(BACKEND)/imported' -type f \( -name '*.o' -o -name '.*' \) -delete
 	$(Q)echo 'obj-m := $(dir $(MODULES))' >'$(DKMS_DIR)/Kbuild'
 	$(Q)$(call install-filled,debian/dkms.conf.in,$(PREFIX)/src/ncr-$(VERSION))
 	$(Q)chmod -R u=rwX,go=rX '$(DKMS_DIR)'

@@ -17,6 +17,16 @@ CK_RV create_check(const struct p11_session *session, const struct template *tem
 	return template_check_new(template, purpose, class, type);
 }
 
+CK_RV create_describe_secret(const struct p11_session *session, const struct template *template,
+			     const struct key_type *type, bool needs_size,
+			     struct ncr_params *params)
+{
+	ncr_params_set_u32(params, NCR_ATTR_TYPE, key_type_first(type));
+	return create_check(session, template, FOR_MAKE, CKO_SECRET_KEY, key_type_first(type)) ?:
+	       template_to_bits(template, CKA_VALUE_LEN, 8,
+				needs_size && type->min_bits != type->max_bits, params);
+}
+
 CK_RV create_seal_data(struct ncr_object *record)
 {
 	return error_code(handle_with_room(ncr_object_seal(record, module_ncr())), IN_LOAD);

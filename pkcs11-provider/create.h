@@ -11,6 +11,11 @@
 CK_RV create_check(const struct p11_session *session, const struct template *template,
 		   enum template_purpose purpose, CK_OBJECT_CLASS class, enum ncr_type type);
 
+/* The same for a secret key that the kernel is to make, whose type and size go to @params. */
+CK_RV create_describe_secret(const struct p11_session *session, const struct template *template,
+			     const struct key_type *type, bool needs_size,
+			     struct ncr_params *params);
+
 /*
  * Makes a token or session object, as yet without a handle, of a record and of the
  * kernel's @key if that is not zero. Takes both, even if it fails.

@@ -122,3 +122,24 @@ CK_RV C_VerifyFinal(CK_SESSION_HANDLE handle, CK_BYTE *sig, CK_ULONG sig_len)
 	return session_call(handle, operation_verify, STEP_FINAL,
 			    IO(NULL, 0, NULL, NULL), sig, sig_len);
 }
+
+CK_RV C_VerifySignatureInit(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE key,
+			    CK_BYTE *sig, CK_ULONG sig_len)
+{
+	return session_call(handle, operation_expect, mechanism, key, sig, sig_len);
+}
+
+CK_RV C_VerifySignature(CK_SESSION_HANDLE handle, CK_BYTE *in, CK_ULONG len)
+{
+	return session_call(handle, operation_verify_expected, STEP_ONCE, IO(in, len, NULL, NULL));
+}
+
+CK_RV C_VerifySignatureUpdate(CK_SESSION_HANDLE handle, CK_BYTE *in, CK_ULONG len)
+{
+	return C_VerifyUpdate(handle, in, len);
+}
+
+CK_RV C_VerifySignatureFinal(CK_SESSION_HANDLE handle)
+{
+	return session_call(handle, operation_verify_expected, STEP_FINAL, IO(NULL, 0, NULL, NULL));
+}

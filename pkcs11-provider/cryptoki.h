@@ -177,6 +177,51 @@ CK_RV C_LoginUser(CK_SESSION_HANDLE handle, CK_USER_TYPE user, CK_UTF8CHAR *pin,
 CK_RV C_SessionCancel(CK_SESSION_HANDLE handle, CK_FLAGS flags);
 #endif
 
+/* What 3.2 adds, which a header has either all of or none of. */
+#ifndef CKA_ENCAPSULATE
+#define CKA_PARAMETER_SET 0x61dUL
+#define CKA_ENCAPSULATE_TEMPLATE 0x62aUL
+#define CKA_DECAPSULATE_TEMPLATE 0x62bUL
+#define CKA_ENCAPSULATE 0x633UL
+#define CKA_DECAPSULATE 0x634UL
+#define CKA_SEED 0x637UL
+#define CKF_ENCAPSULATE 0x10000000UL
+#define CKF_DECAPSULATE 0x20000000UL
+#define CKH_HEDGE_PREFERRED 0x0UL
+#define CKH_HEDGE_REQUIRED 0x1UL
+#define CKK_ML_KEM 0x49UL
+#define CKK_ML_DSA 0x4aUL
+#define CKM_ML_KEM_KEY_PAIR_GEN 0xfUL
+#define CKM_ML_KEM 0x17UL
+#define CKM_ML_DSA_KEY_PAIR_GEN 0x1cUL
+#define CKM_ML_DSA 0x1dUL
+#define CKP_ML_DSA_44 0x1UL
+#define CKP_ML_DSA_65 0x2UL
+#define CKP_ML_DSA_87 0x3UL
+#define CKP_ML_KEM_768 0x2UL
+#define CKP_ML_KEM_1024 0x3UL
+#define CKR_PARAMETER_SET_NOT_SUPPORTED 0x209UL
+
+CK_RV C_EncapsulateKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE public,
+		       CK_ATTRIBUTE *attrs, CK_ULONG count, CK_BYTE *out, CK_ULONG *room,
+		       CK_OBJECT_HANDLE *key);
+CK_RV C_DecapsulateKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE private,
+		       CK_ATTRIBUTE *attrs, CK_ULONG count, CK_BYTE *in, CK_ULONG len,
+		       CK_OBJECT_HANDLE *key);
+CK_RV C_VerifySignatureInit(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE key,
+			    CK_BYTE *sig, CK_ULONG sig_len);
+CK_RV C_VerifySignature(CK_SESSION_HANDLE handle, CK_BYTE *in, CK_ULONG len);
+CK_RV C_VerifySignatureUpdate(CK_SESSION_HANDLE handle, CK_BYTE *in, CK_ULONG len);
+CK_RV C_VerifySignatureFinal(CK_SESSION_HANDLE handle);
+#endif
+
+/* CK_SIGN_ADDITIONAL_CONTEXT */
+struct sign_context_params {
+	CK_ULONG hedging;
+	CK_BYTE *context;
+	CK_ULONG context_len;
+};
+
 /* CK_EDDSA_PARAMS */
 struct eddsa_params {
 	CK_BBOOL prehashed;

@@ -102,7 +102,7 @@ static bool shown_in(const struct object *object, CK_SLOT_ID slot)
 {
 	enum ncr_type type = object->class == CKO_CERTIFICATE ? certified_type(object) :
 								object->type;
-	bool extra = BIT(type) & (TYPES_25519 | TYPES_DH | TYPE(DSA));
+	bool extra = BIT(type) & (TYPES_25519 | TYPES_DH | TYPE(DSA) | TYPES_LATTICE);
 
 	if (is_gated(object))
 		return slot == (extra ? SLOT_GATED_EXTRA : SLOT_GATED);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Keys whose value the kernel makes: at random, or by derivation from another. */
+/* Keys whose value the kernel makes at random. */
 #include "create.h"
 #include "handle.h"
 #include "module.h"
 #include "policy.h"
 #include "record.h"
-
-#define MAX_KEY_BITS (8UL * NCR_MAX_VALUE)
 
 /* The key type that the template names, which must be one that the mechanism makes. */
 static CK_RV generated_type(const struct template *template, const struct mechanism *mechanism,
@@ -19,38 +17,14 @@ static CK_RV generated_type(const struct template *template, const struct mechan
 	       (*type)->types == mechanism->types ? CKR_OK : CKR_TEMPLATE_INCONSISTENT;
 }
 
-/* Sets NCR_ATTR_BITS from attribute @id, which counts in @unit bits. Zero counts as absent. */
-static CK_RV set_bits(const struct template *template, CK_ATTRIBUTE_TYPE id, CK_ULONG unit,
-		      bool required, struct ncr_params *params)
-{
-	CK_ULONG size = 0;
-
-	template_number(template, id, &size);
-	if (!size)
-		return required ? CKR_TEMPLATE_INCOMPLETE : CKR_OK;
-	if (size > MAX_KEY_BITS / unit)
-		return CKR_KEY_SIZE_RANGE;
-	ncr_params_set_u32(params, NCR_ATTR_BITS, size * unit);
-	return CKR_OK;
-}
-
 static CK_RV generation_code(int key, const struct ncr_params *params)
 {
 	CK_RV rv = error_code(key, IN_MAKE);
 
 	if (rv == CKR_ATTRIBUTE_VALUE_INVALID && ncr_params_get(params, NCR_ATTR_DOMAIN_P, NULL))
 		return CKR_DOMAIN_PARAMS_INVALID;
-	return key == -ENOPKG ? CKR_KEY_SIZE_RANGE : rv;
-}
-
-static CK_RV describe_secret(const struct p11_session *session, const struct template *template,
-			     const struct key_type *type, bool needs_size,
-			     struct ncr_params *params)
-{
-	ncr_params_set_u32(params, NCR_ATTR_TYPE, key_type_first(type));
-	return create_check(session, template, FOR_MAKE, CKO_SECRET_KEY, key_type_first(type)) ?:
-	       set_bits(template, CKA_VALUE_LEN, 8, needs_size && type->min_bits != type->max_bits,
-			params);
+	/* The mechanism is on, so what is legacy can only be the size. */
+	return key == -ENOPKG || key == -ENOPROTOOPT ? CKR_KEY_SIZE_RANGE : rv;
 }
 
 static CK_RV generate_key(struct p11_session *session, const CK_MECHANISM *mechanism,
@@ -66,7 +40,7 @@ static CK_RV generate_key(struct p11_session *session, const CK_MECHANISM *mecha
 		return CKR_ARGUMENTS_BAD;
 	rv = request_prepare(&request, CKF_GENERATE, mechanism, CK_INVALID_HANDLE) ?:
 	     generated_type(template, request.mechanism, &type) ?:
-	     describe_secret(session, template, type, true, request.params);
+	     create_describe_secret(session, template, type, true, request.params);
 	if (rv)
 		return rv;
 
@@ -110,7 +84,7 @@ static CK_RV describe_pair(const struct p11_session *session, const struct templ
 	return create_check(session, public, FOR_MAKE, CKO_PUBLIC_KEY, type) ?:
 	       create_check(session, private, FOR_MAKE, CKO_PRIVATE_KEY, type) ?:
 	       check_domain(public, type) ?:
-	       set_bits(public, CKA_MODULUS_BITS, 1, type == NCR_TYPE_RSA, params) ?:
+	       template_to_bits(public, CKA_MODULUS_BITS, 1, type == NCR_TYPE_RSA, params) ?:
 	       template_to_components(public, CKO_PUBLIC_KEY, type, params) ?:
 	       template_to_components(private, CKO_PRIVATE_KEY, type, params);
 }
@@ -199,67 +173,4 @@ CK_RV C_GenerateKeyPair(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism,
 {
 	return session_call(handle, generate_pair, mechanism, TEMPLATE(public_attrs, public_count),
 			    TEMPLATE(private_attrs, private_count), public_key, private_key);
-}
-
-/*
- * A session's generic secret, agreed with a peer and given no use, is there to be
- * read: Java asks for no more than that. So is one that is said not to be sensitive.
- */
-static uint32_t derived_exposure(const struct template *template, const struct request *request,
-				 const struct key_type *type)
-{
-	bool to_be_read = request->object->class == CKO_PRIVATE_KEY &&
-			  type->id == CKK_GENERIC_SECRET && !policy_asked(template) &&
-			  !template_bool(template, CKA_TOKEN, false);
-
-	return template_bool(template, CKA_SENSITIVE, !to_be_read) ? 0 : NCR_KEY_EXPORTABLE;
-}
-
-static uint32_t derived_flags(const struct template *template, const struct request *request,
-			      const struct key_type *type)
-{
-	uint32_t exposure = derived_exposure(template, request, type);
-	uint32_t bits = ncr_params_get_u32(request->params, NCR_ATTR_BITS);
-
-	if (!bits && request->object->class == CKO_PRIVATE_KEY)
-		bits = ncr_params_get_u32(request->object->info, NCR_ATTR_BITS);
-	/* What HKDF extracts is meant to be expanded. */
-	if (ncr_params_get_u32(request->params, NCR_ATTR_ALGORITHM) == NCR_ALG_HKDF_EXTRACT &&
-	    type->id == CKK_GENERIC_SECRET)
-		type = key_type_by_id(CKK_HKDF);
-	return policy_for_secret(template, type, bits, exposure);
-}
-
-static CK_RV derive_key(struct p11_session *session, const CK_MECHANISM *mechanism,
-			CK_OBJECT_HANDLE base, const struct template *template,
-			CK_OBJECT_HANDLE *handle)
-{
-	struct request request scoped_request = {};
-	const struct key_type *type;
-	CK_RV rv;
-	int key;
-
-	if (!handle)
-		return CKR_ARGUMENTS_BAD;
-	rv = request_prepare(&request, CKF_DERIVE, mechanism, base) ?:
-	     template_readable(template) ?:
-	     template_key_type(template, key_type_by_id(CKK_GENERIC_SECRET), &type);
-	if (rv)
-		return rv;
-	if (!(type->types & TYPES_SECRET))
-		return CKR_TEMPLATE_INCONSISTENT;
-	rv = describe_secret(session, template, type, type->types != TYPE(GENERIC), request.params);
-	if (rv)
-		return rv;
-
-	policy_set(request.params, derived_flags(template, &request, type));
-	key = handle_with_room(ncr_key_derive(module_ncr(), request.key, request.params));
-	return object_error(request.object, key, IN_DERIVE) ?:
-	       create_one(session, template, CKO_SECRET_KEY, key_type_first(type), key, handle);
-}
-
-CK_RV C_DeriveKey(CK_SESSION_HANDLE handle, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE base,
-		  CK_ATTRIBUTE *attrs, CK_ULONG count, CK_OBJECT_HANDLE *key)
-{
-	return session_call(handle, derive_key, mechanism, base, TEMPLATE(attrs, count), key);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The function lists of PKCS#11 2.40 and 3.0, and the calls that describe the library. */
+/* The function lists of PKCS#11 2.40, 3.0 and 3.2, and the calls that describe the library. */
 #include <string.h>
 
 #include "module.h"
@@ -45,6 +45,21 @@ struct function_list_3_0 {
 	CK_RV (*message[MESSAGE_FUNCTIONS])(CK_SESSION_HANDLE handle);
 };
 
+/* One for validation flags, three for asynchronous calls, and two for authenticated wrapping. */
+#define OTHER_3_2_FUNCTIONS 6
+
+/* CK_FUNCTION_LIST_3_2 */
+struct function_list_3_2 {
+	struct function_list_3_0 base;
+	typeof(C_EncapsulateKey) *encapsulate_key;
+	typeof(C_DecapsulateKey) *decapsulate_key;
+	typeof(C_VerifySignatureInit) *verify_signature_init;
+	typeof(C_VerifySignature) *verify_signature;
+	typeof(C_VerifySignatureUpdate) *verify_signature_update;
+	typeof(C_VerifySignatureFinal) *verify_signature_final;
+	CK_RV (*other[OTHER_3_2_FUNCTIONS])(CK_SESSION_HANDLE handle);
+};
+
 static CK_RV get_info(CK_INFO *info, CK_VERSION version)
 {
 	CK_RV rv = module_enter();
@@ -71,24 +86,42 @@ static CK_RV get_info_3_0(CK_INFO *info)
 	return get_info(info, (CK_VERSION){ 3, 0 });
 }
 
-static CK_RV no_messages(CK_SESSION_HANDLE handle __attribute__((unused)))
+static CK_RV get_info_3_2(CK_INFO *info)
+{
+	return get_info(info, (CK_VERSION){ 3, 2 });
+}
+
+static CK_RV not_supported(CK_SESSION_HANDLE handle __attribute__((unused)))
 {
 	return CKR_FUNCTION_NOT_SUPPORTED;
 }
 
 static const CK_FUNCTION_LIST functions_2_40 = { .version = { 2, 40 }, F(GetInfo), FUNCTIONS };
 
-static const struct function_list_3_0 functions_3_0 = {
-	.base = { .version = { 3, 0 }, .C_GetInfo = get_info_3_0, FUNCTIONS },
-	.get_interface_list = C_GetInterfaceList,
-	.get_interface = C_GetInterface,
-	.login_user = C_LoginUser,
-	.session_cancel = C_SessionCancel,
-	.message = { [0 ... MESSAGE_FUNCTIONS - 1] = no_messages },
+#define FUNCTIONS_3(minor) {								\
+	.base = { .version = { 3, minor }, .C_GetInfo = get_info_3_##minor, FUNCTIONS },	\
+	.get_interface_list = C_GetInterfaceList,					\
+	.get_interface = C_GetInterface,						\
+	.login_user = C_LoginUser,							\
+	.session_cancel = C_SessionCancel,						\
+	.message = { [0 ... MESSAGE_FUNCTIONS - 1] = not_supported } }
+
+static const struct function_list_3_0 functions_3_0 = FUNCTIONS_3(0);
+
+static const struct function_list_3_2 functions_3_2 = {
+	.base = FUNCTIONS_3(2),
+	.encapsulate_key = C_EncapsulateKey,
+	.decapsulate_key = C_DecapsulateKey,
+	.verify_signature_init = C_VerifySignatureInit,
+	.verify_signature = C_VerifySignature,
+	.verify_signature_update = C_VerifySignatureUpdate,
+	.verify_signature_final = C_VerifySignatureFinal,
+	.other = { [0 ... OTHER_3_2_FUNCTIONS - 1] = not_supported },
 };
 
 /* Not CKF_INTERFACE_FORK_SAFE: that would promise a child its parent's unfinished operations. */
 static const CK_INTERFACE interfaces[] = {
+	{ (void *)INTERFACE_NAME, (void *)&functions_3_2, 0 },
 	{ (void *)INTERFACE_NAME, (void *)&functions_3_0, 0 },
 	{ (void *)INTERFACE_NAME, (void *)&functions_2_40, 0 },
 };

@@ -43,6 +43,7 @@ static const struct mechanism mechanisms[] = {
 	ROW(EDDSA,		SIGN,	TYPE(ED25519),	ED25519,	parameter_eddsa),
 	/* Not in the standard, but p11tool generates with it. */
 	PAIR_GEN(EDDSA,		TYPE(ED25519)),
+	ROW(ML_DSA,		SIGN,	TYPES_ML_DSA,	ML_DSA,		parameter_ml_dsa),
 	ROW(RSA_PKCS,		SIGN,	TYPE(RSA),	RSA_PKCS1,	NULL),
 	ROW(RSA_PKCS,		CRYPT,	TYPE(RSA),	RSA_PKCS1_CRYPT, NULL),
 	ROW(RSA_PKCS_OAEP,	CRYPT | WRAP, TYPE(RSA), RSA_OAEP,	parameter_oaep),
@@ -65,6 +66,8 @@ static const struct mechanism mechanisms[] = {
 	ROW(ECDH1_COFACTOR_DERIVE, CKF_DERIVE, TYPES_EC, ECDH,		parameter_ecdh),
 	ROW(DH_PKCS_DERIVE,	CKF_DERIVE, TYPES_DH,	DH,		parameter_dh),
 	ROW(HKDF_DERIVE,	CKF_DERIVE, TYPE(GENERIC), HKDF,	parameter_hkdf),
+	ROW(ML_KEM,		CKF_ENCAPSULATE, TYPES_ML_KEM, ML_KEM_ENCAPSULATE, NULL),
+	ROW(ML_KEM,		CKF_DECAPSULATE, TYPES_ML_KEM, ML_KEM_DECAPSULATE, NULL),
 
 	ROW(AES_KEY_WRAP,	WRAP,	TYPE(AES),	AES_KW,		NULL),
 	ROW(AES_KEY_WRAP_KWP,	WRAP,	TYPE(AES),	AES_KWP,	NULL),
@@ -91,6 +94,8 @@ static const struct mechanism mechanisms[] = {
 	PAIR_GEN(EC_KEY_PAIR_GEN,		TYPES_EC),
 	PAIR_GEN(EC_EDWARDS_KEY_PAIR_GEN,	TYPE(ED25519)),
 	PAIR_GEN(EC_MONTGOMERY_KEY_PAIR_GEN,	TYPE(X25519)),
+	PAIR_GEN(ML_DSA_KEY_PAIR_GEN,		TYPES_ML_DSA),
+	PAIR_GEN(ML_KEM_KEY_PAIR_GEN,		TYPES_ML_KEM),
 	PAIR_GEN(DH_PKCS_KEY_PAIR_GEN,		TYPES_DH),
 	PAIR_GEN(DSA_KEY_PAIR_GEN,		TYPE(DSA)),
 };
@@ -165,6 +170,8 @@ static void describe_keys(const struct mechanism *row, CK_MECHANISM_INFO *info)
 	unit = type->sized_in_bytes && row->type != CKM_GENERIC_SECRET_KEY_GEN ? 8 : 1;
 	info->ulMinKeySize = type->min_bits / unit;
 	info->ulMaxKeySize = type->max_bits / unit;
+	if (row->types == TYPE(RSA) && mechanism_legacy_on())
+		info->ulMinKeySize = LEGACY_RSA_BITS;
 	if (row->types & TYPES_EC)
 		info->flags |= CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS;
 	if (row->types & TYPES_25519) {

@@ -27,6 +27,7 @@ static CK_RV operation_end(struct operation *op, CK_RV rv)
 	if (op->kernel)
 		ncr_session_abort(module_ncr(), op->kernel);
 	ncr_free(op->held);
+	ncr_free(op->signature);
 	request_clear(&op->request);
 	*op = (struct operation){};
 	return rv;
@@ -279,4 +280,39 @@ CK_RV operation_verify(struct p11_session *session, enum step step, struct io io
 
 	return operation_end(op, operation_prepare(op, step, io.in, io.len) ?:
 			     verify_operation(op, step, &io, sig, sig_len));
+}
+
+static CK_RV keep_signature(struct operation *op, const CK_BYTE *sig, CK_ULONG len)
+{
+	if (!sig)
+		return CKR_ARGUMENTS_BAD;
+	if (len != parameter_signature_size(op->request.params, op->request.object))
+		return CKR_SIGNATURE_LEN_RANGE;
+	op->signature = malloc(len);
+	if (!op->signature)
+		return CKR_HOST_MEMORY;
+	memcpy(op->signature, sig, len);
+	return CKR_OK;
+}
+
+CK_RV operation_expect(struct p11_session *session, const CK_MECHANISM *mechanism,
+		       CK_OBJECT_HANDLE key, const CK_BYTE *sig, CK_ULONG sig_len)
+{
+	struct operation *op = operation_of(session, NCR_OP_VERIFY);
+	CK_RV rv = operation_init(session, NCR_OP_VERIFY, mechanism, key);
+
+	if (rv || !mechanism)
+		return rv;
+	rv = keep_signature(op, sig, sig_len);
+	return rv ? operation_end(op, rv) : CKR_OK;
+}
+
+CK_RV operation_verify_expected(struct p11_session *session, enum step step, struct io io)
+{
+	struct operation *op = operation_of(session, NCR_OP_VERIFY);
+
+	if (!op->signature)
+		return CKR_OPERATION_NOT_INITIALIZED;
+	return operation_verify(session, step, io, op->signature,
+				parameter_signature_size(op->request.params, op->request.object));
 }

@@ -15,6 +15,7 @@ struct operation {
 	bool lost;		/* the kernel's session stayed with the parent process */
 	uint8_t *held;		/* the last part's plaintext, which did not fit the buffer */
 	size_t held_len;
+	uint8_t *signature;	/* from C_VerifySignatureInit(), with the length that the key gives */
 };
 
 #define OPERATION_COUNT NCR_OP_DIGEST
@@ -52,5 +53,9 @@ CK_RV operation_absorb_key(struct p11_session *session, CK_OBJECT_HANDLE key);
 /* STEP_ONCE or STEP_FINAL of a verification. */
 CK_RV operation_verify(struct p11_session *session, enum step step, struct io io,
 		       const CK_BYTE *sig, CK_ULONG sig_len);
+/* The same for 3.2's verification, where the signature comes at the start. */
+CK_RV operation_expect(struct p11_session *session, const CK_MECHANISM *mechanism,
+		       CK_OBJECT_HANDLE key, const CK_BYTE *sig, CK_ULONG sig_len);
+CK_RV operation_verify_expected(struct p11_session *session, enum step step, struct io io);
 
 #endif /* NCR_PKCS11_OPERATION_H */

@@ -71,6 +71,8 @@ size_t parameter_signature_size(const struct ncr_params *params, const struct ob
 		return key_size(key);
 	if (BIT(key->type) & TYPES_CURVE)
 		return 2 * key_size(key);
+	if (BIT(key->type) & TYPES_ML_DSA)
+		return parameter_set_of(key->type)->output_size;
 	if (key->type == NCR_TYPE_DSA)
 		return ncr_params_get(key->info, NCR_ATTR_DOMAIN_Q, &len) ? 2 * len : 0;
 	return ncr_params_get_u32(params, NCR_ATTR_TAG_LEN) ?:
@@ -90,6 +92,8 @@ static bool within_pss_limits(const struct parameter *parameter)
 
 bool parameter_pss(const struct parameter *parameter)
 {
+	/* The encoded message has one bit less than the modulus. */
+	size_t encoded_size = (ncr_params_get_u32(parameter->key->info, NCR_ATTR_BITS) + 6) / 8;
 	enum ncr_hash hash, fixed = parameter->mechanism->hash;
 	struct ncr_params *params = parameter->params;
 	CK_RSA_PKCS_PSS_PARAMS pss;
@@ -103,8 +107,7 @@ bool parameter_pss(const struct parameter *parameter)
 		return false;
 	ncr_params_set_u32(params, NCR_ATTR_PREHASHED, !fixed);
 	ncr_params_set_u32(params, NCR_ATTR_SALT_LEN, pss.sLen);
-	return pss.sLen <= key_size(parameter->key) - hashes[hash].size - 2 &&
-	       within_pss_limits(parameter);
+	return pss.sLen <= encoded_size - hashes[hash].size - 2 && within_pss_limits(parameter);
 }
 
 bool parameter_oaep(const struct parameter *parameter)
@@ -141,6 +144,18 @@ bool parameter_eddsa(const struct parameter *parameter)
 
 	return !parameter->len ||
 	       (read_struct(parameter, &eddsa) && !eddsa.prehashed && !eddsa.context_len);
+}
+
+/* Signatures are always hedged. Whoever demands deterministic ones is refused. */
+bool parameter_ml_dsa(const struct parameter *parameter)
+{
+	struct sign_context_params given;
+
+	return !parameter->len ||
+	       (read_struct(parameter, &given) &&
+		(given.hedging == CKH_HEDGE_PREFERRED || given.hedging == CKH_HEDGE_REQUIRED) &&
+		set_bytes(parameter->params, NCR_ATTR_LABEL, given.context, given.context_len,
+			  NCR_MAX_ML_DSA_CONTEXT));
 }
 
 bool parameter_mac(const struct parameter *parameter)

@@ -14,6 +14,7 @@ bool parameter_gcm(const struct parameter *parameter);
 bool parameter_hkdf(const struct parameter *parameter);
 bool parameter_iv(const struct parameter *parameter);
 bool parameter_mac(const struct parameter *parameter);
+bool parameter_ml_dsa(const struct parameter *parameter);
 bool parameter_oaep(const struct parameter *parameter);
 bool parameter_pss(const struct parameter *parameter);
 bool parameter_rsa_aes(const struct parameter *parameter);

@@ -15,10 +15,10 @@ static const struct {
 	const char *description;
 } slots[SLOT_COUNT] = {
 	[SLOT_MAIN] = { "NCR", "0", "Kernel keys" },
-	[SLOT_EXTRA] = { "NCR-extra", "1", "Kernel keys: Ed25519, X25519, DH and DSA" },
+	[SLOT_EXTRA] = { "NCR-extra", "1", "Kernel keys: pairs other than RSA and EC" },
 	[SLOT_GATED] = { "NCR-gated", "2", "Token-gated keys" },
 	[SLOT_GATED_EXTRA] = {
-		"NCR-gated-extra", "3", "Token-gated keys: Ed25519, X25519, DH and DSA" },
+		"NCR-gated-extra", "3", "Token-gated keys: pairs other than RSA and EC" },
 };
 
 CK_RV slot_enter(CK_SLOT_ID slot)

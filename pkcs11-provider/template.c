@@ -6,6 +6,8 @@
 #include "record.h"
 #include "template.h"
 
+#define MAX_KEY_BITS (8UL * NCR_MAX_VALUE)
+
 #define for_each_attr(attr, template) \
 	for (const CK_ATTRIBUTE *attr = (template)->attrs; \
 	     (template)->count && (attr) < (template)->attrs + (template)->count; (attr)++)
@@ -220,23 +222,37 @@ CK_RV template_to_record(const struct template *template, CK_OBJECT_CLASS class,
 	return CKR_OK;
 }
 
+/* Narrows *@type to the one that the template's curve or parameter set names, if it has either. */
+static CK_RV choose_type(const struct template *template, enum ncr_type *type)
+{
+	const CK_ATTRIBUTE *curve = template_find(template, CKA_EC_PARAMS);
+	uint32_t types = key_type_among(BIT(*type))->types;
+	const struct parameter_set *set;
+	CK_ULONG id;
+
+	if (curve)
+		return curve_decode(curve->pValue, curve->ulValueLen, types, type);
+	if (template_number(template, CKA_PARAMETER_SET, &id))
+		return CKR_OK;
+	set = parameter_set_by_id(types, id);
+	if (!set)
+		return CKR_PARAMETER_SET_NOT_SUPPORTED;
+	*type = set->type;
+	return CKR_OK;
+}
+
 /* Sets NCR_ATTR_TYPE. An earlier template, for the other half of a pair, may have set it. */
 static CK_RV set_type(const struct template *template, enum ncr_type type,
 		      struct ncr_params *params)
 {
-	const CK_ATTRIBUTE *curve = template_find(template, CKA_EC_PARAMS);
-	enum ncr_type earlier = ncr_params_get_u32(params, NCR_ATTR_TYPE);
+	enum ncr_type earlier = ncr_params_get_u32(params, NCR_ATTR_TYPE), chosen = earlier ?: type;
+	CK_RV rv = choose_type(template, &chosen);
 
-	if (curve) {
-		CK_RV rv = curve_decode(curve->pValue, curve->ulValueLen,
-					key_type_among(BIT(type))->types, &type);
-
-		if (rv)
-			return rv;
-		if (earlier && earlier != type)
-			return CKR_TEMPLATE_INCONSISTENT;
-	}
-	ncr_params_set_u32(params, NCR_ATTR_TYPE, earlier ?: type);
+	if (rv)
+		return rv;
+	if (earlier && earlier != chosen)
+		return CKR_TEMPLATE_INCONSISTENT;
+	ncr_params_set_u32(params, NCR_ATTR_TYPE, chosen);
 	return CKR_OK;
 }
 
@@ -260,5 +276,19 @@ CK_RV template_to_components(const struct template *template, CK_OBJECT_CLASS cl
 		else if (!curve_set_point(params, row->arg, type, attr->pValue, attr->ulValueLen))
 			return CKR_ATTRIBUTE_VALUE_INVALID;
 	}
+	return CKR_OK;
+}
+
+CK_RV template_to_bits(const struct template *template, CK_ATTRIBUTE_TYPE id, CK_ULONG unit,
+		       bool required, struct ncr_params *params)
+{
+	CK_ULONG size = 0;
+
+	template_number(template, id, &size);
+	if (!size)
+		return required ? CKR_TEMPLATE_INCOMPLETE : CKR_OK;
+	if (size > MAX_KEY_BITS / unit)
+		return CKR_KEY_SIZE_RANGE;
+	ncr_params_set_u32(params, NCR_ATTR_BITS, size * unit);
 	return CKR_OK;
 }

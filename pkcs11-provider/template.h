@@ -43,5 +43,8 @@ CK_RV template_to_record(const struct template *template, CK_OBJECT_CLASS class,
 			 enum ncr_type type, struct ncr_object *record);
 CK_RV template_to_components(const struct template *template, CK_OBJECT_CLASS class,
 			     enum ncr_type type, struct ncr_params *params);
+/* Sets NCR_ATTR_BITS from attribute @id, which counts in @unit bits. Zero counts as absent. */
+CK_RV template_to_bits(const struct template *template, CK_ATTRIBUTE_TYPE id, CK_ULONG unit,
+		       bool required, struct ncr_params *params);
 
 #endif /* NCR_PKCS11_TEMPLATE_H */

@@ -205,6 +205,16 @@ CK_RV value_secret(struct object *object, CK_ULONG arg, struct value *value)
 	return value_component(value->secret, arg, value);
 }
 
+CK_RV value_withheld(struct object *object, CK_ULONG arg, struct value *value)
+{
+	return CKR_ATTRIBUTE_SENSITIVE;
+}
+
+CK_RV value_parameter_set(struct object *object, CK_ULONG arg, struct value *value)
+{
+	return value_number(object, parameter_set_of(object->type)->id, value);
+}
+
 /* Takes what one of libncr's encoders made. */
 static CK_RV value_encoded(struct value *value, uint8_t *der, ssize_t len)
 {

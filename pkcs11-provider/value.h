@@ -32,6 +32,8 @@ value_source value_mechanisms;
 value_source value_size;		/* bits to the unit */
 value_source value_public;		/* enum ncr_attr */
 value_source value_secret;		/* enum ncr_attr */
+value_source value_withheld;
+value_source value_parameter_set;
 value_source value_public_key_info;
 value_source value_curve;
 value_source value_point;

@@ -99,9 +99,9 @@ static int call_unwrap(const struct request *request, struct io io)
 static bool has_wrapped_length(const struct object *wrapper, size_t len)
 {
 	size_t least = wrapper->type == NCR_TYPE_RSA ?
-		       ncr_params_get_u32(wrapper->info, NCR_ATTR_BITS) / 8 : 2 * SEMIBLOCK;
+		       (ncr_params_get_u32(wrapper->info, NCR_ATTR_BITS) + 7) / 8 : 2 * SEMIBLOCK;
 
-	return len >= least && len % SEMIBLOCK == 0;
+	return len >= least && (len - least) % SEMIBLOCK == 0;
 }
 
 static CK_RV unwrap_key(const struct request *request, const struct template *template,

@@ -23,6 +23,8 @@ HELP += 'test: run the tests' \
 .PHONY: test test-full test-debug test-programs $(SUITE_TARGETS)
 
 test-programs: all $(TEST_TARGETS)
+test test-full test-debug $(SUITE_TARGETS): $(DEBIAN_13)/test
+packages-full: $(DEBIAN_13)/full
 
 TEST_JOBS ?= 2
 run-suites = @$(PYTHON) -B tests/suites.py --jobs $(TEST_JOBS) $(if $(FULL),--full) $1

@@ -49,20 +49,40 @@ download() (
 	cd "$1" && with_fresh_lists apt-get -q -o APT::Sandbox::User="$(id -un)" download "${@:2}"
 )
 
-# unpack DIRECTORY PACKAGE...: their files, with a merged /usr. No maintainer script runs.
+# unpack DIRECTORY PACKAGE...: their files, with a merged /usr.
 unpack() {
-	local folder deb
+	local folder
 
 	for folder in bin lib sbin; do
 		mkdir -p "$1/usr/$folder"
 		ln -s "usr/$folder" "$1/$folder"
 	done
 	download "$@"
-	for deb in "$1"/*.deb; do
+	extract "$1" "$1"/*.deb
+	rm "$1"/*.deb "$1"/{bin,lib,sbin}
+}
+
+# mirror LABEL: the address from which this machine gets the archive that has this label.
+mirror() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | head -n 1 | grep .
+}
+
+# apt_aside STATE ARG...: apt-get with its state in that folder, and with nothing installed.
+apt_aside() {
+	mkdir -p "$1"/{lists,archives}/partial
+	apt-get -qq -o "Dir::State=$1" -o "Dir::State::status=/dev/null" -o "Dir::Cache=$1" \
+		-o Acquire::Languages=none -o Acquire::Retries=2 -o Debug::NoLocking=true \
+		-o "APT::Sandbox::User=$(id -un)" "${@:2}"
+}
+
+# extract DIRECTORY DEB...: their files. No maintainer script runs.
+extract() {
+	local deb
+
+	for deb in "${@:2}"; do
 		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$1"
-		rm "$deb"
 	done
-	rm "$1"/{bin,lib,sbin}
 }
 
 # debian_tree RELEASE PLACE: the path of that tree from fetch-debian, which is made on first use.

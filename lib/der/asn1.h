@@ -51,6 +51,9 @@ void asn1_write_small(struct asn1_out *out, unsigned long value);
 void asn1_write_oid(struct asn1_out *out, const char *dotted);
 /* The value of an attribute that must be there. */
 struct asn1 asn1_require(struct asn1_out *out, const struct ncr_params *key, enum ncr_attr attr);
+/* An attribute's bytes as they are, of which there must be @len. */
+void asn1_write_fixed(struct asn1_out *out, const struct ncr_params *key, enum ncr_attr attr,
+		      size_t len);
 void asn1_write_attrs(struct asn1_out *out, const struct ncr_params *key,
 		      const enum ncr_attr *attrs);
 /* Gives the caller a copy, and wipes @out. */

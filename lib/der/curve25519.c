@@ -26,25 +26,16 @@ static int read_private(struct asn1 in, struct ncr_params *key)
 	return 0;
 }
 
-static void write_value(struct asn1_out *out, const struct ncr_params *key, enum ncr_attr attr)
-{
-	struct asn1 value = asn1_require(out, key, attr);
-
-	if (!out->error && value.len != KEY_SIZE)
-		out->error = fail(EDOM, "the key has %zu bytes, not %d", value.len, KEY_SIZE);
-	asn1_write_raw(out, value.data, value.len);
-}
-
 static void write_public(struct asn1_out *out, const struct ncr_params *key)
 {
-	write_value(out, key, NCR_ATTR_PUBLIC);
+	asn1_write_fixed(out, key, NCR_ATTR_PUBLIC, KEY_SIZE);
 }
 
 static void write_private(struct asn1_out *out, const struct ncr_params *key)
 {
 	size_t start = out->len;
 
-	write_value(out, key, NCR_ATTR_SECRET);
+	asn1_write_fixed(out, key, NCR_ATTR_SECRET, KEY_SIZE);
 	asn1_wrap(out, ASN1_OCTET_STRING, start);
 }
 

@@ -19,7 +19,7 @@ struct family {
 };
 
 extern const struct family rsa_family, rsa_pss_family, ec_family, curve25519_family;
-extern const struct family dsa_family, dh_family, x942_family;
+extern const struct family dsa_family, dh_family, x942_family, lattice_family;
 
 int pss_read_parameters(struct asn1 in, struct ncr_params *key);
 void pss_write_parameters(struct asn1_out *out, const struct ncr_params *key);

@@ -7,6 +7,9 @@
 #include "family.h"
 #include "params.h"
 
+#define OID_NIST "2.16.840.1.101.3.4."
+#define LATTICE(arcs, name, type) { OID_NIST arcs, name, &lattice_family, type, type, 0 }
+
 /* A key is written by the first row that covers its type and whose marker it has. */
 static const struct algorithm {
 	const char *oid;
@@ -25,6 +28,12 @@ static const struct algorithm {
 	{ "1.2.840.10046.2.1", "DH", &x942_family, NCR_TYPE_DH, NCR_TYPE_DH_MODP4096,
 	  NCR_ATTR_DOMAIN_Q },
 	{ "1.2.840.113549.1.3.1", "DH", &dh_family, NCR_TYPE_DH, NCR_TYPE_DH_MODP4096, 0 },
+	LATTICE("3.17", "ML-DSA-44", NCR_TYPE_ML_DSA_44),
+	LATTICE("3.18", "ML-DSA-65", NCR_TYPE_ML_DSA_65),
+	LATTICE("3.19", "ML-DSA-87", NCR_TYPE_ML_DSA_87),
+	LATTICE("4.2", "ML-KEM-768", NCR_TYPE_ML_KEM_768),
+	LATTICE("4.3", "ML-KEM-1024", NCR_TYPE_ML_KEM_1024),
+	{ OID_NIST "4.1", "ML-KEM-512", NULL, 0, 0, 0 },
 	{ "1.3.101.111", "X448", NULL, 0, 0, 0 },
 	{ "1.3.101.113", "Ed448", NULL, 0, 0, 0 },
 };

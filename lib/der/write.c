@@ -94,6 +94,16 @@ struct asn1 asn1_require(struct asn1_out *out, const struct ncr_params *key, enu
 	return value;
 }
 
+void asn1_write_fixed(struct asn1_out *out, const struct ncr_params *key, enum ncr_attr attr,
+		      size_t len)
+{
+	struct asn1 value = asn1_require(out, key, attr);
+
+	if (!out->error && value.len != len)
+		out->error = fail(EDOM, "the key has %zu bytes, not %zu", value.len, len);
+	asn1_write_raw(out, value.data, value.len);
+}
+
 void asn1_write_attrs(struct asn1_out *out, const struct ncr_params *key,
 		      const enum ncr_attr *attrs)
 {

@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The arithmetic back end's part of ncr/Kbuild. WOLFSSL names a directory that wolf/prepare filled.
+# The arithmetic back end's part of ncr/Kbuild. libraries/prepare has filled backend/imported.
 
-include $(src)/backend/objects.mk
+BACKEND := $(src)/backend
+include $(BACKEND)/objects.mk
 
-ncr-y += $(addprefix backend/,$(BACKEND_OBJECTS) $(WOLF_OBJECTS))
+ncr-y += $(BACKEND_OBJECTS:%=backend/%)
 
-wolf-flags := $(call wolf-flags,$(src)/backend,$(WOLFSSL))
-$(foreach object,$(WOLF_OBJECTS),$(eval CFLAGS_backend/$(object) += $(wolf-flags)))
-AFLAGS_backend/wolf/sp_asm.o += $(wolf-flags)
+search-paths := $(call backend-flags,$(BACKEND)/imported) -I$(BACKEND)/imported/include
+asflags-y += $(search-paths)
+$(foreach object,$(OWN_OBJECTS),$(eval CFLAGS_backend/$(object) += $(search-paths)))
+$(foreach object,$(LATTICE_OBJECTS), \
+	$(eval CFLAGS_backend/$(object) += $(search-paths) $(CC_FLAGS_FPU) $(LATTICE_FLAGS)) \
+	$(eval CFLAGS_REMOVE_backend/$(object) += $(CC_FLAGS_NO_FPU)))
 
 # Kbuild does not track system headers.
-$(addprefix $(obj)/backend/,$(WOLF_OBJECTS)): $(wildcard $(WOLFSSL)/wolfcrypt/src/*)
+$(addprefix $(obj)/backend/,$(OWN_OBJECTS) $(LATTICE_OBJECTS)): \
+	$(wildcard $(BACKEND)/imported/include/stdint.h)

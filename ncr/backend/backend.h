@@ -2,7 +2,7 @@
 /*
  * Public-key arithmetic, on byte arrays.
  *
- * This header is all that the rest of ncr.ko knows of the library underneath.
+ * This header is all that the rest of ncr.ko knows of the libraries underneath.
  * Integers are big-endian and padded with zeros to the stated width. Every
  * pointer is to kernel memory that nobody else changes during the call.
  *
@@ -15,6 +15,8 @@
 
 #include <linux/types.h>
 
+#include "sponge.h"
+
 /* The random number generator must be ready. */
 int ncr_backend_init(void);
 void ncr_backend_exit(void);
@@ -26,11 +28,15 @@ void ncr_backend_exit(void);
  */
 int ncr_wipe_stack(int err);
 
+#define NCR_RSA_MIN_BITS 1024
+#define NCR_RSA_MAX_BITS 8192
+
 /**
  * struct ncr_rsa_numbers - where the numbers of an RSA key are
- * @size: width of @n and @d: 256, 384 or 512. The others are half as wide.
+ * @size: width of @n and @d
+ * @prime_size: width of the others, which is that of the larger prime
  * @e: the public exponent, odd and at least 3
- * @n: the modulus, odd and with its top bit set
+ * @n: the modulus, odd and with no leading zero byte
  * @d: the private exponent. It and all below are NULL in a public key.
  * @p: the first prime
  * @q: the second prime
@@ -39,7 +45,7 @@ int ncr_wipe_stack(int err);
  * @qinv: the inverse of q, mod p
  */
 struct ncr_rsa_numbers {
-	size_t size;
+	size_t size, prime_size;
 	u64 e;
 	u8 *n, *d, *p, *q, *dp, *dq, *qinv;
 };
@@ -47,8 +53,10 @@ struct ncr_rsa_numbers {
 /* An RSA key made ready for use, with its blinding state. */
 struct ncr_rsa;
 
-/* Fills in a new key, given size and e. -EINTR on a fatal signal. */
-int ncr_rsa_generate(const struct ncr_rsa_numbers *key);
+/* Fills in a new key of @bits, given e and the widths that suit it. -EINTR on a fatal signal. */
+int ncr_rsa_generate(const struct ncr_rsa_numbers *key, unsigned int bits);
+/* Returns the bits in p * q. -EDOM if either is wider than a modulus may be. */
+int ncr_rsa_modulus_bits(const u8 *p, size_t p_size, const u8 *q, size_t q_size);
 /* Computes n, dp, dq and qinv from the rest. -EDOM unless that is a working key. */
 int ncr_rsa_complete(const struct ncr_rsa_numbers *key);
 /* Cheap, and keeps no pointer into @key. Returns an ERR_PTR() on failure. */
@@ -87,10 +95,53 @@ int ncr_ed25519_sign(const u8 *seed, const u8 *public, const u8 *msg, size_t len
 /* -EKEYREJECTED for any signature that is not valid. */
 int ncr_ed25519_verify(const u8 *public, const u8 *msg, size_t len, const u8 *sig);
 
+/**
+ * struct ncr_lattice - a parameter set of ML-DSA (FIPS 204) or ML-KEM (FIPS 203)
+ * @seed_size: bytes of the secret from which a key follows
+ * @public_size: bytes of a public key
+ * @expanded_size: bytes of a private key in the form that the standard computes with
+ * @output_size: bytes of a signature or a ciphertext
+ * @expand: computes both of those keys from the seed
+ * @check_public: -EDOM if that is no public key. NULL if any bytes are one.
+ * @ops: the back end's own
+ */
+struct ncr_lattice {
+	size_t seed_size, public_size, expanded_size, output_size;
+	int (*expand)(const struct ncr_lattice *set, const u8 *seed, u8 *public, u8 *expanded);
+	int (*check_public)(const struct ncr_lattice *set, const u8 *public);
+	const void *ops;
+};
+
+extern const struct ncr_lattice ncr_mldsa44, ncr_mldsa65, ncr_mldsa87;
+extern const struct ncr_lattice ncr_mlkem768, ncr_mlkem1024;
+
+/*
+ * ML-DSA signs mu, which is a hash of the public key, a context and the message.
+ * The message goes to ncr_sponge_absorb(), between the first two of these.
+ */
+
+#define NCR_MLDSA_MU_SIZE 64
+
+void ncr_mldsa_mu_begin(struct ncr_sponge *mu, const struct ncr_lattice *set, const u8 *public,
+			const u8 *context, u8 context_len);
+void ncr_mldsa_mu_end(struct ncr_sponge *mu, u8 *out);
+/* Hedged: fresh random bytes go into each signature. */
+int ncr_mldsa_sign(const struct ncr_lattice *set, const u8 *expanded, const u8 *mu, u8 *sig);
+/* -EKEYREJECTED for any signature that is not valid. */
+int ncr_mldsa_verify(const struct ncr_lattice *set, const u8 *public, const u8 *mu, const u8 *sig);
+
+#define NCR_MLKEM_SHARED_SIZE 32
+
+int ncr_mlkem_encapsulate(const struct ncr_lattice *set, const u8 *public, u8 *ciphertext,
+			  u8 *shared);
+/* A ciphertext that is not genuine gives a secret that its sender cannot know, and no error. */
+int ncr_mlkem_decapsulate(const struct ncr_lattice *set, const u8 *expanded, const u8 *ciphertext,
+			  u8 *shared);
+
 /*
  * Raises @base to @exp modulo the safe prime @p, in a time that depends on the
- * widths alone. @p, @base and @out are @size wide: 256, 384 or 512. @exp_size
- * is at most @size. -EDOM unless 1 < base < p - 1 and the same holds of the result.
+ * widths alone. @p, @base and @out are @size wide, and @exp_size is at most
+ * that. -EDOM unless 1 < base < p - 1 and the same holds of the result.
  */
 int ncr_dh_power(size_t size, const u8 *p, const u8 *base, const u8 *exp, size_t exp_size,
 		 u8 *out);

@@ -1,21 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# wolfCrypt comes from Debian's source package, or from the unpacked tree WOLFSSL_SRC.
+# The libraries are fetched, or come from the unpacked crate AWS_LC_SYS.
 
-WOLFSSL := $(B)/wolfssl
-WOLFSSL_ORIGIN := $(or $(abspath $(WOLFSSL_SRC)),$(CACHE)/wolfssl/source)
+BACKEND := ncr/backend
+include $(BACKEND)/objects.mk
 
-KBUILD_INPUTS += $(WOLFSSL)/prepared
-KBUILD_ARGS += WOLFSSL='$(abspath $(WOLFSSL))'
+IMPORTED := $(KBUILD)/$(BACKEND)/imported
+KBUILD_INPUTS += $(IMPORTED).prepared
 
-# A link to the tree in use, with a stamp that is renewed when that becomes another.
-$(WOLFSSL).changed: FORCE
-	@$(if $(WOLFSSL_SRC),,debian/depends/cached wolfssl ncr/backend/wolf/fetch >/dev/null)
+# Holds the path of the crate in use, and is rewritten only when that becomes another.
+$(IMPORTED).origin: FORCE
 	@mkdir -p $(@D)
-	@[ -e $@ ] && [ "$$(readlink $(WOLFSSL).origin)" = '$(WOLFSSL_ORIGIN)' ] || \
-		{ ln -sfn '$(WOLFSSL_ORIGIN)' $(WOLFSSL).origin && touch $@; }
+	@origin=$$(AWS_LC_SYS='$(AWS_LC_SYS)' $(BACKEND)/libraries/fetch) && \
+		{ echo "$$origin" | cmp -s - $@ || echo "$$origin" >$@; }
 
-$(WOLFSSL)/prepared: $(WOLFSSL).changed ncr/backend/wolf/prepare $(wildcard ncr/backend/wolf/mend-*)
-	$(call say,GEN,$(@D))
-	$(Q)ncr/backend/wolf/prepare '$(WOLFSSL_ORIGIN)' $(@D)
+$(IMPORTED).prepared: $(IMPORTED).origin $(BACKEND)/libraries/prepare \
+		$(BACKEND)/objects.mk $(BACKEND)/$(BACKEND_ARCH)/objects.mk
+	$(call say,GEN,$(IMPORTED))
+	$(Q)$(BACKEND)/libraries/prepare "$$(cat $<)" $(IMPORTED) $(ASSEMBLY:=.S)
 	@touch $@

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* DSA, after FIPS 186-4 section 4. */
 #include <linux/errno.h>
-#include <linux/math.h>
 #include <linux/slab.h>
 
 #include "backend.h"
@@ -9,8 +8,7 @@
 #include "section.h"
 
 #define MAX_Q_SIZE 32
-/* Numbers mod q have the narrowest width that there is, and room for a result. */
-#define Q_RESULT_WORDS 32
+#define Q_WORDS NCR_MIN_TILE
 
 /*
  * A composite that was made to deceive passes a round one time in four at most.
@@ -25,19 +23,20 @@
 struct work {
 	const struct ncr_dsa_group *group;
 	struct ncr_modulus p, q;
-	ulong g[NCR_MAX_WORDS], a[NCR_RESULT_WORDS], b[NCR_RESULT_WORDS];
-	ulong x[Q_RESULT_WORDS], k[Q_RESULT_WORDS], z[Q_RESULT_WORDS];
-	ulong r[Q_RESULT_WORDS], s[Q_RESULT_WORDS];
+	u64 g[NCR_MAX_WORDS], a[NCR_MAX_WORDS], b[NCR_MAX_WORDS];
+	u64 x[Q_WORDS], k[Q_WORDS], z[Q_WORDS];
+	u64 r[Q_WORDS], s[Q_WORDS];
+	struct ncr_scratch scratch;
 };
 
 /* Tells whether 1 < element < p. */
-static bool load_element(const struct work *w, ulong *element, const u8 *bytes)
+static bool load_element(const struct work *w, u64 *element, const u8 *bytes)
 {
 	ncr_num_load(element, w->p.words, bytes, w->group->size);
 	return ncr_num_in_range(element, w->p.m, w->p.words) && !ncr_num_is(element, 1, w->p.words);
 }
 
-static bool load_scalar(const struct work *w, ulong *scalar, const u8 *bytes)
+static bool load_scalar(const struct work *w, u64 *scalar, const u8 *bytes)
 {
 	ncr_num_load(scalar, w->q.words, bytes, w->group->q_size);
 	return ncr_num_in_range(scalar, w->q.m, w->q.words);
@@ -49,15 +48,15 @@ static void load_digest(struct work *w, const u8 *digest, size_t len)
 	ncr_num_trim(w->z, w->q.m, w->q.words);
 }
 
-static int dsa_power(const struct work *w, ulong *r, const ulong *element, const ulong *scalar)
+static int dsa_power(struct work *w, u64 *r, const u64 *element, const u64 *scalar)
 {
-	return ncr_mod_power(&w->p, r, element, scalar, DIV_ROUND_UP(w->group->q_size, 8));
+	return ncr_mod_power(&w->scratch, &w->p, r, element, scalar, 8 * w->group->q_size);
 }
 
 /* Sets @r to w->a mod q, destroying w->a. */
-static void reduce_element(struct work *w, ulong *r)
+static void reduce_element(struct work *w, u64 *r)
 {
-	ncr_num_divide(w->a, w->p.words, r, w->q.m, MAX_Q_SIZE / sizeof(ulong));
+	ncr_num_divide(w->a, w->p.words, r, w->q.m, w->q.words);
 }
 
 /* Whatever this returns, dsa_finish() must follow. */
@@ -69,15 +68,20 @@ static int dsa_start(struct work **work, const struct ncr_dsa_group *group)
 	if (!w)
 		return -ENOMEM;
 	w->group = group;
-	if (group->q_size > MAX_Q_SIZE || group->size <= group->q_size)
+	if (group->q_size > MAX_Q_SIZE || group->size <= group->q_size ||
+	    !(group->p[0] & group->q[0] & 0x80))
 		return -EDOM;
-	return ncr_mod_init(&w->p, group->p, group->size) ?:
-	       ncr_mod_init(&w->q, group->q, group->q_size) ?:
+	return ncr_mod_init(&w->scratch, &w->p, group->p, group->size) ?:
+	       ncr_mod_init(&w->scratch, &w->q, group->q, group->q_size) ?:
 	       load_element(w, w->g, group->g) ? 0 : -EDOM;
 }
 
 static __always_inline int dsa_finish(struct work *w, int err)
 {
+	if (w) {
+		ncr_mod_free(&w->p);
+		ncr_mod_free(&w->q);
+	}
 	kfree_sensitive(w);
 	return ncr_wipe_stack(err);
 }
@@ -96,7 +100,8 @@ int ncr_dsa_check(const struct ncr_dsa_group *group, const u8 *y)
 
 	if (!err && y)
 		err = check_order(w, y);
-	err = err ?: ncr_prime_test(&w->q, Q_ROUNDS) ?: ncr_prime_test(&w->p, P_ROUNDS);
+	err = err ?: ncr_prime_test(&w->scratch, &w->q, Q_ROUNDS) ?:
+	      ncr_prime_test(&w->scratch, &w->p, P_ROUNDS);
 	return dsa_finish(w, err);
 }
 
@@ -137,13 +142,14 @@ static int sign_once(struct work *w)
 	int err;
 
 	ncr_num_random(w->k, q->m, q->words);
-	err = dsa_power(w, w->a, w->g, w->k) ?: ncr_mod_invert(q, w->k, w->k);
+	err = dsa_power(w, w->a, w->g, w->k);
 	if (err)
 		return err;
+	ncr_mod_invert(&w->scratch, q, w->k, w->k);
 	reduce_element(w, w->r);
-	ncr_mod_mul(q, w->s, w->x, w->r);
-	ncr_num_add_mod(w->s, w->s, w->z, q->m, q->words);
-	ncr_mod_mul(q, w->s, w->s, w->k);
+	ncr_mod_mul(&w->scratch, q, w->s, w->x, w->r);
+	bignum_modadd(q->words, w->s, w->s, w->z, q->m);
+	ncr_mod_mul(&w->scratch, q, w->s, w->s, w->k);
 	return ncr_num_is(w->r, 0, q->words) || ncr_num_is(w->s, 0, q->words) ? -EDOM : 0;
 }
 
@@ -184,15 +190,13 @@ static int dsa_verify(struct work *w, const u8 *y, const u8 *digest, size_t len,
 		return -EKEYREJECTED;
 	load_digest(w, digest, len);
 
-	err = ncr_mod_invert(q, w->s, w->s);
-	if (err)
-		return err;
-	ncr_mod_mul(q, w->z, w->z, w->s);
-	ncr_mod_mul(q, w->s, w->r, w->s);
+	ncr_mod_invert(&w->scratch, q, w->s, w->s);
+	ncr_mod_mul(&w->scratch, q, w->z, w->z, w->s);
+	ncr_mod_mul(&w->scratch, q, w->s, w->r, w->s);
 	err = dsa_power(w, w->a, w->g, w->z) ?: dsa_power(w, w->b, w->b, w->s);
 	if (err)
 		return err;
-	ncr_mod_mul(&w->p, w->a, w->a, w->b);
+	ncr_mod_mul(&w->scratch, &w->p, w->a, w->a, w->b);
 	reduce_element(w, w->x);
 	return ncr_num_equal(w->x, w->r, q->words) ? 0 : -EKEYREJECTED;
 }

@@ -2,6 +2,7 @@
 /* Ed25519, after RFC 8032 section 5.1. */
 #include <crypto/hash.h>
 #include <crypto/sha2.h>
+#include <linux/bits.h>
 #include <linux/cache.h>
 #include <linux/err.h>
 #include <linux/sched.h>
@@ -13,11 +14,20 @@
 #include "section.h"
 
 #define SIZE NCR_ED25519_KEY_SIZE
+#define WORDS (SIZE / sizeof(u64))
 
-/* A seed's hash. */
+/* A seed's hash. Scalars are little-endian, in RFC 8032 and in memory alike. */
 struct expanded {
-	u8 scalar[SIZE], prefix[SIZE];
+	u64 scalar[WORDS];
+	u8 prefix[SIZE];
 };
+
+static typeof(edwards25519_decode) *const decode[] = NCR_TWINS(edwards25519_decode);
+static typeof(bignum_madd_n25519) *const mul_add[] = NCR_TWINS(bignum_madd_n25519);
+static typeof(edwards25519_scalarmulbase) *const times_base[] =
+	NCR_TWINS(edwards25519_scalarmulbase);
+static typeof(edwards25519_scalarmuldouble) *const combine[] =
+	NCR_TWINS(edwards25519_scalarmuldouble);
 
 static struct crypto_shash *sha512 __ro_after_init;
 
@@ -34,9 +44,9 @@ void ncr_ed25519_exit(void)
 }
 
 /* Hashes @first, @second unless it is NULL, and a message. Reduces that to a scalar. */
-static int hash_to_scalar(u8 out[SHA512_DIGEST_SIZE], const u8 *first, const u8 *second,
-			  const u8 *msg, size_t len)
+static int hash_to_scalar(u64 *scalar, const u8 *first, const u8 *second, const u8 *msg, size_t len)
 {
+	u64 hash[SHA512_DIGEST_SIZE / sizeof(u64)];
 	SHASH_DESC_ON_STACK(desc, sha512);
 	int err;
 
@@ -48,9 +58,9 @@ static int hash_to_scalar(u8 out[SHA512_DIGEST_SIZE], const u8 *first, const u8 
 		err = crypto_shash_update(desc, msg, SZ_64K);
 		cond_resched();
 	}
-	err = err ?: crypto_shash_finup(desc, msg, len, out);
+	err = err ?: crypto_shash_finup(desc, msg, len, (u8 *)hash);
 	if (!err)
-		ncr_wolf_ed_reduce(out);
+		bignum_mod_n25519(scalar, 2 * WORDS, hash);
 	return err;
 }
 
@@ -60,10 +70,19 @@ static int ed_expand(struct expanded *key, const u8 *seed)
 
 	if (err)
 		return err;
-	key->scalar[0] &= 0xf8;
-	key->scalar[SIZE - 1] &= 0x7f;
-	key->scalar[SIZE - 1] |= 0x40;
+	key->scalar[0] &= ~7ULL;
+	key->scalar[WORDS - 1] &= ~BIT_ULL(63);
+	key->scalar[WORDS - 1] |= BIT_ULL(62);
 	return 0;
+}
+
+/* None of the routines for this curve uses vector registers, so they need no section. */
+static void encode_multiple(u8 *out, const u64 *scalar)
+{
+	u64 point[2 * WORDS];
+
+	times_base[ncr_cpu_is_fast](point, scalar);
+	edwards25519_encode(out, point);
 }
 
 static noinline int find_public(const u8 *seed, u8 *public)
@@ -72,7 +91,7 @@ static noinline int find_public(const u8 *seed, u8 *public)
 	int err = ed_expand(&key, seed);
 
 	if (!err)
-		ncr_wolf_ed_multiply(public, key.scalar);
+		encode_multiple(public, key.scalar);
 	return err;
 }
 
@@ -83,19 +102,21 @@ int ncr_ed25519_public(const u8 *seed, u8 *public)
 
 static noinline int ed_sign(const u8 *seed, const u8 *public, const u8 *msg, size_t len, u8 *sig)
 {
-	u8 nonce[SHA512_DIGEST_SIZE], challenge[SHA512_DIGEST_SIZE], r[SIZE];
+	u64 nonce[WORDS], challenge[WORDS], s[WORDS];
 	struct expanded key;
+	u8 r[SIZE];
 	int err;
 
 	err = ed_expand(&key, seed) ?: hash_to_scalar(nonce, key.prefix, NULL, msg, len);
 	if (err)
 		return err;
-	ncr_wolf_ed_multiply(r, nonce);
+	encode_multiple(r, nonce);
 	err = hash_to_scalar(challenge, r, public, msg, len);
 	if (err)
 		return err;
+	mul_add[ncr_cpu_is_fast](s, challenge, key.scalar, nonce);
 	memcpy(sig, r, SIZE);
-	ncr_wolf_ed_mul_add(sig + SIZE, challenge, key.scalar, nonce);
+	memcpy(sig + SIZE, s, SIZE);
 	return 0;
 }
 
@@ -104,32 +125,23 @@ int ncr_ed25519_sign(const u8 *seed, const u8 *public, const u8 *msg, size_t len
 	return ncr_wipe_stack(ed_sign(seed, public, msg, len, sig));
 }
 
-static bool is_reduced_scalar(const u8 *s)
-{
-	static const u8 order[SIZE] = {
-		0xed, 0xd3, 0xf5, 0x5c, 0x1a, 0x63, 0x12, 0x58,
-		0xd6, 0x9c, 0xf7, 0xa2, 0xde, 0xf9, 0xde, 0x14, [SIZE - 1] = 0x10,
-	};
-	int i = SIZE - 1;
-
-	while (i && s[i] == order[i])
-		i--;
-	return s[i] < order[i];
-}
-
+/* Valid if S is reduced, and R is the encoding of S * B - challenge * A. */
 int ncr_ed25519_verify(const u8 *public, const u8 *msg, size_t len, const u8 *sig)
 {
-	u8 challenge[SHA512_DIGEST_SIZE], r[SIZE];
+	u64 challenge[WORDS], s[WORDS], reduced[WORDS], a[2 * WORDS], point[2 * WORDS];
+	u8 r[SIZE];
 	int err;
 
-	if (!is_reduced_scalar(sig + SIZE))
+	memcpy(s, sig + SIZE, SIZE);
+	bignum_mod_n25519(reduced, WORDS, s);
+	if (memcmp(reduced, s, SIZE) || decode[ncr_cpu_is_fast](a, public))
 		return -EKEYREJECTED;
 	err = hash_to_scalar(challenge, sig, public, msg, len);
 	if (err)
 		return err;
 
-	ncr_section_begin();
-	err = ncr_wolf_ed_combine(r, sig + SIZE, challenge, public);
-	ncr_section_end();
-	return err || memcmp(r, sig, SIZE) ? -EKEYREJECTED : 0;
+	bignum_neg_p25519(a, a);
+	combine[ncr_cpu_is_fast](point, challenge, a, s);
+	edwards25519_encode(r, point);
+	return memcmp(r, sig, SIZE) ? -EKEYREJECTED : 0;
 }

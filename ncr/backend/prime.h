@@ -7,11 +7,14 @@
 
 /*
  * Miller and Rabin's test, with random bases. -EDOM if the modulus is composite.
- * For a prime, the time shows how often 2 divides m - 1.
+ * For a prime, the time shows its length and how often 2 divides m - 1.
  */
-int ncr_prime_test(const struct ncr_modulus *mod, unsigned int rounds);
+int ncr_prime_test(struct ncr_scratch *s, const struct ncr_modulus *mod, unsigned int rounds);
 
-/* Draws a prime of @size bytes, 128 or more, whose top two and bottom two bits are set. */
-int ncr_prime_generate(u8 *prime, size_t size);
+/*
+ * Draws a prime of @bits, 512 or more, whose top two and bottom two bits are set.
+ * @size is the fewest bytes that hold it, or one more.
+ */
+int ncr_prime_generate(struct ncr_scratch *s, u8 *prime, size_t size, size_t bits);
 
 #endif /* _NCR_PRIME_H */

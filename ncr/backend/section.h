@@ -1,22 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The conditions in which wolfCrypt runs, and the cleaning up after it.
+ * The conditions in which the libraries' fast routines run, and the cleaning up after them.
+ * Each processor's folder implements this, and has an arch.h that picks among its routines.
  *
- * Within a section it may use vector registers and ncr_section_alloc(), and
- * nothing may sleep. Sections do not nest. Ending one wipes both.
+ * Within a section, code may use vector registers, and may not sleep. Sections do not nest.
+ * Ending one wipes those registers.
  */
 #ifndef _NCR_SECTION_H
 #define _NCR_SECTION_H
 
+#include <linux/sched.h>
+
+#include "arch.h"
 #include "backend.h"
-#include "wolf/wolf.h"
 
-int ncr_section_init(void);
-void ncr_section_exit(void);
+/* Whether the processor has all that the fastest routines need. */
+extern bool ncr_cpu_is_fast;
 
+void ncr_section_init(void);
 void ncr_section_begin(void);
 void ncr_section_end(void);
+
 /* Ends the section, lets other tasks run, and begins another. */
-void ncr_section_yield(void);
+static inline void ncr_section_yield(void)
+{
+	ncr_section_end();
+	cond_resched();
+	ncr_section_begin();
+}
+
+/* As ncr_wipe_stack(), after the routines that keep several KiB of tables there. */
+int ncr_wipe_deep_stack(int err);
 
 #endif /* _NCR_SECTION_H */

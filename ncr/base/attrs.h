@@ -21,7 +21,7 @@ static_assert(NCR_ATTR_MAX < 64);
 #define NCR_PARAMETER_ATTRS	GENMASK_ULL(NCR_ATTR_PEER, NCR_ATTR_HASH)
 
 /* More than the largest key needs, and little enough for a stream to hold with the rest. */
-#define NCR_MAX_GATED_SECRET	2304
+#define NCR_MAX_GATED_SECRET	5376
 
 struct ncr_bytes {
 	const u8 *data;
@@ -55,7 +55,7 @@ static inline int ncr_stored_error(int err)
 /* A stream being written. It has room for the largest key, and is wiped when freed. */
 struct ncr_stream {
 	size_t len;
-	u8 data[SZ_4K - sizeof(size_t)];
+	u8 data[SZ_8K - sizeof(size_t)];
 };
 
 struct ncr_stream *ncr_stream_new(void);

@@ -54,7 +54,7 @@ module_param_cb(token_second_ms, &second_ops, &ncr_settings.token_second_ms, 064
 MODULE_PARM_DESC(token_second_ms, "For tests: how long a second of the token protocol lasts");
 
 module_param_named(legacy, ncr_settings.legacy, bool, 0644);
-MODULE_PARM_DESC(legacy, "Allow DSA, 3DES, Camellia, RC4, MD5 and SHA-1 signatures");
+MODULE_PARM_DESC(legacy, "Allow short RSA keys, DSA, 3DES, Camellia, RC4, MD5 and SHA-1 signatures");
 
 module_param_named(separate_uses, ncr_settings.separate_uses, bool, 0644);
 MODULE_PARM_DESC(separate_uses, "Refuse new keys that do two of signing, decrypting and deriving");

@@ -30,9 +30,12 @@ static ssize_t wanted_len(struct ncr_request *req, const struct ncr_key_type *ty
 static ssize_t derive_inside_gate(struct ncr_request *req, const struct ncr_deriver *deriver,
 				  const struct ncr_key *parent, size_t len, u8 *value)
 {
-	const struct ncr_key *inside = ncr_gate_enter(parent);
+	const struct ncr_key *inside;
 	ssize_t made;
 
+	if (deriver->use == NCR_KEY_ENCAPSULATE)
+		return deriver->derive(req, parent, len, value);
+	inside = ncr_gate_enter(parent);
 	if (IS_ERR(inside))
 		return ncr_gate_explain(req, PTR_ERR(inside));
 	made = deriver->derive(req, inside, len, value);
@@ -73,8 +76,12 @@ long ncr_call_derive(struct ncr_request *req)
 		return PTR_ERR(alg);
 	if (!alg->deriver)
 		return ncr_algorithm_refuse(req, alg);
+	err = ncr_attrs_expect(req, req->attrs.present & ATTR(OUTPUT),
+			       alg->deriver->use == NCR_KEY_ENCAPSULATE ? ATTR(OUTPUT) : 0, 0);
+	if (err)
+		return err;
 
-	parent = ncr_request_key(req, NCR_ATTR_KEY, NCR_KEY_DERIVE);
+	parent = ncr_request_key(req, NCR_ATTR_KEY, alg->deriver->use);
 	if (IS_ERR(parent))
 		return PTR_ERR(parent);
 	err = ncr_algorithm_check_key(req, alg, parent);

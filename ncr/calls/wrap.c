@@ -17,8 +17,8 @@
 #define WRAPPED_ATTRS	(ATTR(TYPE) | ATTR(FLAGS) | ATTR(PURPOSE))
 #define VALUE_ATTRS	(NCR_PART_ATTRS | ATTR(RSA_PSS))
 
-/* No RSA key that we support is much stronger, and AES-256 keys need a way to travel too. */
-#define RSA_WRAPS_ANYTHING_BITS 3072
+/* That of RSA-3072. No RSA key is as strong as AES-256, which needs a way to travel too. */
+#define RSA_WRAPS_ANYTHING_STRENGTH 128
 
 /* Finds the algorithm and the wrapping key, for @use. */
 static const struct ncr_wrapper *find_wrapper(struct ncr_request *req, u32 use,
@@ -44,10 +44,11 @@ static const struct ncr_wrapper *find_wrapper(struct ncr_request *req, u32 use,
 static int check_strength(struct ncr_request *req, const struct ncr_key *kek,
 			  const struct ncr_key *key)
 {
-	if (kek->rsa && kek->bits >= RSA_WRAPS_ANYTHING_BITS)
+	unsigned int strength = ncr_key_type_strength(kek->type, kek->bits);
+
+	if (ncr_key_type_id(kek->type) == NCR_TYPE_RSA && strength >= RSA_WRAPS_ANYTHING_STRENGTH)
 		return 0;
-	if (ncr_key_type_strength(kek->type, kek->bits) >=
-	    ncr_key_type_strength(key->type, key->bits))
+	if (strength >= ncr_key_type_strength(key->type, key->bits))
 		return 0;
 	return ncr_fail(req, -EFBIG,
 			"a %u-bit %s key is too weak to wrap this key; use AES-256 or RSA-3072",

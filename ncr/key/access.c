@@ -13,7 +13,7 @@
 #define WRAPPING	BIT(NCR_PURPOSE_WRAPPING)
 
 #define USE_IN_KERNEL	U32_MAX
-#define PRIVATE_USES	(NCR_KEY_SIGN | NCR_KEY_DECRYPT | NCR_KEY_DERIVE)
+#define PRIVATE_USES	(NCR_KEY_SIGN | NCR_KEY_DECRYPT | NCR_KEY_DERIVE | NCR_KEY_DECAPSULATE)
 
 /* A use is the flag that allows it. A new purpose allows nothing until it is listed here. */
 static const struct use {
@@ -26,6 +26,8 @@ static const struct use {
 	{ NCR_KEY_ENCRYPT,	GENERAL,		"may not encrypt" },
 	{ NCR_KEY_DECRYPT,	GENERAL,		"may not decrypt" },
 	{ NCR_KEY_DERIVE,	GENERAL,		"may not derive" },
+	{ NCR_KEY_ENCAPSULATE,	GENERAL,		"may not encapsulate" },
+	{ NCR_KEY_DECAPSULATE,	GENERAL,		"may not decapsulate" },
 	{ NCR_KEY_HASHABLE,	GENERAL,		"is not hashable" },
 	{ NCR_KEY_EXPORTABLE,	GENERAL,		"is not exportable" },
 	{ NCR_KEY_WRAPPABLE,	GENERAL | WRAPPING,	"is not wrappable" },
@@ -111,4 +113,14 @@ int ncr_access_one_way(struct ncr_request *req, u32 use)
 int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type)
 {
 	return type->legacy ? ncr_settings_check_legacy(req, type->name) : 0;
+}
+
+/* Likewise for a key of this size. */
+int ncr_access_size(struct ncr_request *req, const struct ncr_key *key)
+{
+	if (key->bits < key->type->legacy_below && !READ_ONCE(ncr_settings.legacy))
+		return ncr_fail(req, -ENOPROTOOPT,
+				"%s with %u bits, or any fewer than %u, is a legacy algorithm, and those are off",
+				key->type->name, key->bits, key->type->legacy_below);
+	return 0;
 }

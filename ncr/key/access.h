@@ -19,5 +19,6 @@ bool ncr_access_admin_may_use(const struct ncr_policy *policy);
 int ncr_access_admin(struct ncr_request *req, const char *action);
 int ncr_access_one_way(struct ncr_request *req, u32 use);
 int ncr_access_type(struct ncr_request *req, const struct ncr_key_type *type);
+int ncr_access_size(struct ncr_request *req, const struct ncr_key *key);
 
 #endif /* _NCR_ACCESS_H */

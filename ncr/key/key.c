@@ -4,7 +4,7 @@
 #include <crypto/utils.h>
 #include <linux/slab.h>
 
-#include "backend/backend.h"
+#include "access.h"
 #include "base/request.h"
 #include "key.h"
 
@@ -23,6 +23,12 @@ struct ncr_key *ncr_key_new(const struct ncr_key_type *type, const struct ncr_po
 	return key;
 }
 
+static void release_prepared(struct ncr_key *key)
+{
+	if (key->type->family->release)
+		key->type->family->release(key);
+}
+
 void ncr_key_put(struct ncr_key *key)
 {
 	int i;
@@ -32,8 +38,7 @@ void ncr_key_put(struct ncr_key *key)
 	if (key->gate)
 		key->gate->ops->put(key->gate);
 	ncr_tfm_cache_clear(&key->tfms);
-	if (key->rsa)
-		ncr_rsa_free(key->rsa);
+	release_prepared(key);
 	for (i = 0; i < ARRAY_SIZE(key->parts); i++)
 		kfree_sensitive(key->parts[i].data);
 	kfree_rcu(key, rcu);
@@ -56,7 +61,9 @@ int ncr_key_add_part(struct ncr_key *key, enum ncr_attr attr, size_t len)
 /* What identifies a pair. It is empty for a secret key. */
 struct ncr_bytes ncr_key_public_value(const struct ncr_key *key)
 {
-	return ncr_key_bytes(key, key->rsa ? NCR_ATTR_RSA_N : NCR_ATTR_PUBLIC);
+	bool is_rsa = key->type->family == &ncr_rsa_family;
+
+	return ncr_key_bytes(key, is_rsa ? NCR_ATTR_RSA_N : NCR_ATTR_PUBLIC);
 }
 
 /* The components that the key has. */
@@ -138,9 +145,11 @@ static int set_bits(struct ncr_request *req, struct ncr_key *key, u32 bits)
 static int read_parts(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
 {
 	const struct ncr_key_family *family = key->type->family;
-	u32 implied = family->bits ? family->bits(attrs) : 0;
+	int implied = family->bits ? family->bits(attrs) : 0;
 	u32 bits = ncr_attr_u32(attrs, NCR_ATTR_BITS, implied ?: key->type->bits);
 
+	if (implied < 0)
+		return implied;
 	if (implied && implied != bits)
 		return ncr_fail(req, -EDOM, "the key has %u bits, not %u", implied, bits);
 	return set_bits(req, key, bits) ?:
@@ -159,9 +168,7 @@ int ncr_key_drop_secrets(struct ncr_key *key)
 {
 	enum ncr_attr attr;
 
-	if (key->rsa)
-		ncr_rsa_free(key->rsa);
-	key->rsa = NULL;
+	release_prepared(key);
 	for (attr = NCR_FIRST_PART; attr <= NCR_LAST_PART; attr++) {
 		if (!(BIT_ULL(attr) & NCR_SECRET_ATTRS))
 			continue;
@@ -198,7 +205,7 @@ int ncr_key_generate(struct ncr_request *req, struct ncr_key *key, const struct 
 
 	return ncr_attrs_expect(req, attrs->present & NCR_PART_ATTRS, family->domain,
 				family->options) ?:
-	       build_key(req, key, attrs, family->generate);
+	       build_key(req, key, attrs, family->generate) ?: ncr_access_size(req, key);
 }
 
 static int classify_key(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
@@ -218,7 +225,7 @@ static int classify_key(struct ncr_request *req, struct ncr_key *key, const stru
 int ncr_key_import(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs)
 {
 	return classify_key(req, key, attrs) ?:
-	       build_key(req, key, attrs, key->type->family->complete);
+	       build_key(req, key, attrs, key->type->family->complete) ?: ncr_access_size(req, key);
 }
 
 /* For a key that this module has checked before: it is checked for shape alone. */

@@ -46,7 +46,10 @@ struct ncr_key {
 	u32 bits;
 	struct ncr_policy policy;
 	struct ncr_part parts[NCR_LAST_PART - NCR_FIRST_PART + 1];
-	struct ncr_rsa *rsa;
+	union {				/* what the family has prepared */
+		struct ncr_rsa *rsa;
+		u8 *expanded;		/* a private lattice key */
+	};
 	struct ncr_gate_state *gate;	/* if it has one, it has no secret @parts */
 	struct ncr_tfm_cache tfms;
 	struct rcu_head rcu;
@@ -92,6 +95,12 @@ static inline struct ncr_bytes ncr_key_bytes(const struct ncr_key *key, enum ncr
 static inline size_t ncr_key_size(const struct ncr_key *key)
 {
 	return DIV_ROUND_UP(key->bits, 8);
+}
+
+/* An encoded message of RSA-PSS has one bit less than the modulus, and so at times a byte less. */
+static inline size_t ncr_key_pss_size(const struct ncr_key *key)
+{
+	return DIV_ROUND_UP(key->bits - 1, 8);
 }
 
 #endif /* _NCR_KEY_H */

@@ -3,10 +3,14 @@
 
 #include <linux/nospec.h>
 
+#include "backend/backend.h"
 #include "base/request.h"
 #include "key/types/dh_groups.h"
 #include "key_type.h"
 #include "policy.h"
+
+/* Tools make a modulus that is a few bits short of what they were asked for. */
+#define NEARLY(bits) ((bits) - 8)
 
 #define SIZES(usual, min, max, by) \
 	.bits = (usual), .min_bits = (min), .max_bits = (max), .step = (by)
@@ -18,6 +22,10 @@
 #define DH(_name, _prime, strength) {						\
 	_name, &ncr_dh_family, NCR_KEY_DERIVE,					\
 	.bits = 8 * sizeof(_prime), .max_strength = (strength), .prime = (_prime) }
+
+#define LATTICE(_name, set, uses, public_size, strength) {			\
+	_name, &ncr_lattice_family, NCR_KEY_##uses,				\
+	.bits = 8 * (public_size), .max_strength = (strength), .lattice = &(set) }
 
 static const struct ncr_key_type types[] = {
 	[NCR_TYPE_GENERIC] = {
@@ -40,7 +48,8 @@ static const struct ncr_key_type types[] = {
 		SIZES(128, 40, 2048, 8), .max_strength = 128, .legacy = true },
 	[NCR_TYPE_RSA] = {
 		"RSA", &ncr_rsa_family, NCR_KEY_CRYPTS | NCR_KEY_SIGNS | NCR_KEY_WRAPS,
-		SIZES(2048, 2048, 4096, 1024), .max_strength = 152 },
+		SIZES(2048, NCR_RSA_MIN_BITS, NCR_RSA_MAX_BITS, 1), .max_strength = 192,
+		.legacy_below = NEARLY(2048) },
 	[NCR_TYPE_EC_P256] = EC("P-256", 256, 128),
 	[NCR_TYPE_EC_P384] = EC("P-384", 384, 192),
 	[NCR_TYPE_EC_P521] = EC("P-521", 521, 256),
@@ -59,6 +68,11 @@ static const struct ncr_key_type types[] = {
 	[NCR_TYPE_DH_MODP2048] = DH("modp2048", ncr_modp2048, 112),
 	[NCR_TYPE_DH_MODP3072] = DH("modp3072", ncr_modp3072, 128),
 	[NCR_TYPE_DH_MODP4096] = DH("modp4096", ncr_modp4096, 152),
+	[NCR_TYPE_ML_DSA_44] = LATTICE("ML-DSA-44", ncr_mldsa44, SIGNS, 1312, 128),
+	[NCR_TYPE_ML_DSA_65] = LATTICE("ML-DSA-65", ncr_mldsa65, SIGNS, 1952, 192),
+	[NCR_TYPE_ML_DSA_87] = LATTICE("ML-DSA-87", ncr_mldsa87, SIGNS, 2592, 256),
+	[NCR_TYPE_ML_KEM_768] = LATTICE("ML-KEM-768", ncr_mlkem768, ENCAPSULATES, 1184, 192),
+	[NCR_TYPE_ML_KEM_1024] = LATTICE("ML-KEM-1024", ncr_mlkem1024, ENCAPSULATES, 1568, 256),
 };
 
 const struct ncr_key_type *ncr_key_type_get(enum ncr_type id)
@@ -106,6 +120,9 @@ int ncr_key_type_check_bits(struct ncr_request *req, const struct ncr_key_type *
 				type->bits, bits);
 	if (bits >= type->min_bits && bits <= type->max_bits && !(bits % type->step))
 		return 0;
+	if (type->step == 1)
+		return ncr_fail(req, -ENOPKG, "%s keys of %u bits are not supported: use %u to %u",
+				type->name, bits, type->legacy_below, type->max_bits);
 	return ncr_fail(req, -ENOPKG,
 			"%s keys of %u bits are not supported: use %u to %u, in steps of %u",
 			type->name, bits, type->min_bits, type->max_bits, type->step);
@@ -116,7 +133,9 @@ unsigned int ncr_key_type_strength(const struct ncr_key_type *type, u32 bits)
 {
 	if (!ncr_key_type_is_pair(type))
 		return min_t(u32, bits, type->max_strength);
-	if (bits >= type->max_bits)
+	if (!type->step || bits >= NEARLY(7680))
 		return type->max_strength;
-	return bits >= 3072 ? 128 : bits >= 2048 ? 112 : 80;
+	if (bits >= NEARLY(4096))
+		return 152;
+	return bits >= NEARLY(3072) ? 128 : bits >= NEARLY(2048) ? 112 : 80;
 }

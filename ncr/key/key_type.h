@@ -17,8 +17,8 @@ struct ncr_key_family {
 	u64 options;
 	/* The components that are numbers, so that leading zeros do not matter. */
 	u64 numbers;
-	/* The size that these components imply, or zero if they imply none. */
-	unsigned int (*bits)(const struct ncr_attrs *attrs);
+	/* The size that these components imply, zero if they imply none, or an error. */
+	int (*bits)(const struct ncr_attrs *attrs);
 	/* Allocates each component that a key of this class and size has. */
 	int (*layout)(struct ncr_request *req, struct ncr_key *key, const struct ncr_attrs *attrs);
 	int (*generate)(struct ncr_key *key);
@@ -26,6 +26,8 @@ struct ncr_key_family {
 	int (*complete)(struct ncr_key *key);
 	/* Optional: makes a key with all its components ready for use. */
 	int (*prepare)(struct ncr_key *key);
+	/* Optional: undoes @prepare, if that has run. */
+	void (*release)(struct ncr_key *key);
 };
 
 struct ncr_key_type {
@@ -35,6 +37,7 @@ struct ncr_key_type {
 	u16 bits;			/* the usual size */
 	u16 min_bits, max_bits, step;	/* the others, if there are any */
 	u16 max_strength;		/* in bits of work */
+	u16 legacy_below;		/* the least size that is not legacy */
 	bool legacy;
 	/*
 	 * Its drivers write only final results to their destination, which may
@@ -42,10 +45,11 @@ struct ncr_key_type {
 	 */
 	bool direct_output;
 	const u8 *prime;		/* of a Diffie-Hellman group */
+	const struct ncr_lattice *lattice;
 };
 
 extern const struct ncr_key_family ncr_secret_family, ncr_rsa_family, ncr_ec_family,
-	ncr_ed25519_family, ncr_x25519_family, ncr_dsa_family, ncr_dh_family;
+	ncr_ed25519_family, ncr_x25519_family, ncr_dsa_family, ncr_dh_family, ncr_lattice_family;
 
 const struct ncr_key_type *ncr_key_type_find(struct ncr_request *req,
 					     const struct ncr_attrs *attrs);

@@ -12,7 +12,7 @@
 
 #define KNOWN_FLAGS	(NCR_KEY_OPERATIONS | NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE | \
 			 NCR_KEY_HASHABLE | NCR_KEY_GROUP | NCR_KEY_HISTORY)
-#define PUBLIC_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP)
+#define PUBLIC_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP | NCR_KEY_ENCAPSULATE)
 
 /* The smallest block of any hash: HMAC hashes a key only if it is longer. */
 #define HMAC_UNHASHED_BITS	512
@@ -238,7 +238,7 @@ static const char *pss_conflict(const struct ncr_key *key)
 	if (ncr_key_type_id(key->type) != NCR_TYPE_RSA ||
 	    (key->policy.flags & NCR_KEY_OPERATIONS & ~NCR_KEY_SIGNS))
 		return "an RSA-PSS key is an RSA key that only signs and verifies";
-	if (pss->hash && pss->salt_len > ncr_key_size(key) - ncr_hash_get(pss->hash)->size - 2)
+	if (pss->hash && pss->salt_len > ncr_key_pss_size(key) - ncr_hash_get(pss->hash)->size - 2)
 		return "the RSA-PSS key asks for more salt than fits in a signature";
 	return NULL;
 }
@@ -253,7 +253,7 @@ static const char *find_conflict(const struct ncr_key *key)
 	if (operations & ~key->type->operations)
 		return "this type of key cannot serve the operations asked for";
 	if (key->class == NCR_CLASS_PUBLIC && (operations & ~PUBLIC_FLAGS))
-		return "a public key can only encrypt, verify or wrap";
+		return "a public key can only encrypt, verify, wrap or encapsulate";
 	if (wrapping != !!(flags & NCR_KEY_WRAPS))
 		return "the wrapping flags and the wrapping purpose go together";
 	if (wrapping && (flags & NCR_KEY_EXPORTABLE) && key->class != NCR_CLASS_PUBLIC)

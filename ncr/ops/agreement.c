@@ -55,6 +55,6 @@ static ssize_t x25519_derive(struct ncr_request *req, const struct ncr_key *key,
 	return agreement_result(req, key, good ? 0 : -EDOM);
 }
 
-const struct ncr_deriver ncr_dh_deriver = { dh_derive };
-const struct ncr_deriver ncr_ecdh_deriver = { ecdh_derive };
-const struct ncr_deriver ncr_x25519_deriver = { x25519_derive };
+const struct ncr_deriver ncr_dh_deriver = { NCR_KEY_DERIVE, dh_derive };
+const struct ncr_deriver ncr_ecdh_deriver = { NCR_KEY_DERIVE, ecdh_derive };
+const struct ncr_deriver ncr_x25519_deriver = { NCR_KEY_DERIVE, x25519_derive };

@@ -14,6 +14,8 @@
 #define TYPE(name)	BIT(NCR_TYPE_##name)
 #define EC_TYPES	GENMASK(NCR_TYPE_EC_P521, NCR_TYPE_EC_P256)
 #define DH_TYPES	GENMASK(NCR_TYPE_DH_MODP4096, NCR_TYPE_DH_FFDHE2048)
+#define ML_DSA_TYPES	GENMASK(NCR_TYPE_ML_DSA_87, NCR_TYPE_ML_DSA_44)
+#define ML_KEM_TYPES	GENMASK(NCR_TYPE_ML_KEM_1024, NCR_TYPE_ML_KEM_768)
 #define HASHING		(ATTR(HASH) | ATTR(PREHASHED))
 
 #define CIPHER(_name, type, _driver, _mode, _required, _optional) {			\
@@ -75,6 +77,9 @@ static const struct ncr_algorithm_type algorithms[] = {
 	[NCR_ALG_ED25519] = {
 		"Ed25519", TYPE(ED25519),
 		.method = &ncr_signature_method, .signer = &ncr_ed25519_signer },
+	[NCR_ALG_ML_DSA] = {
+		"ML-DSA", ML_DSA_TYPES, 0, ATTR(LABEL) | ATTR(PREHASHED),
+		.method = &ncr_signature_method, .signer = &ncr_mldsa_signer },
 
 	[NCR_ALG_RSA_PKCS1_CRYPT] = {
 		"RSA PKCS#1 v1.5 encryption", TYPE(RSA),
@@ -96,6 +101,9 @@ static const struct ncr_algorithm_type algorithms[] = {
 	[NCR_ALG_HKDF_EXPAND] = {
 		"HKDF-Expand", TYPE(GENERIC), ATTR(HASH), ATTR(INFO),
 		.deriver = &ncr_hkdf_expand_deriver },
+	[NCR_ALG_ML_KEM_ENCAPSULATE] = { "ML-KEM", ML_KEM_TYPES, .deriver = &ncr_encapsulator },
+	[NCR_ALG_ML_KEM_DECAPSULATE] = {
+		"ML-KEM", ML_KEM_TYPES, ATTR(PEER), .deriver = &ncr_decapsulator },
 
 	[NCR_ALG_AES_KW] = { "RFC 3394 wrapping", TYPE(AES), .wrapper = &ncr_kw_wrapper },
 	[NCR_ALG_AES_KWP] = { "RFC 5649 wrapping", TYPE(AES), .wrapper = &ncr_kwp_wrapper },
@@ -122,7 +130,7 @@ int ncr_algorithm_check_key(struct ncr_request *req, const struct ncr_algorithm_
 	if (!(alg->key_types & BIT(ncr_key_type_id(key->type))))
 		return ncr_fail(req, -EMEDIUMTYPE, "%s does not work with %s keys", alg->name,
 				key->type->name);
-	return ncr_access_type(req, key->type);
+	return ncr_access_type(req, key->type) ?: ncr_access_size(req, key);
 }
 
 int ncr_algorithm_refuse(struct ncr_request *req, const struct ncr_algorithm_type *alg)

@@ -9,6 +9,8 @@ struct ncr_policy;
 struct ncr_request;
 
 struct ncr_deriver {
+	/* The flag that the parent needs. Encapsulating uses its public half, and has output. */
+	u32 use;
 	/*
 	 * Writes at most NCR_MAX_VALUE bytes to @out and returns their number.
 	 * @wanted is a length that it should aim for, or zero.
@@ -21,6 +23,7 @@ struct ncr_deriver {
 };
 
 extern const struct ncr_deriver ncr_dh_deriver, ncr_ecdh_deriver, ncr_x25519_deriver,
-	ncr_hkdf_deriver, ncr_hkdf_extract_deriver, ncr_hkdf_expand_deriver;
+	ncr_hkdf_deriver, ncr_hkdf_extract_deriver, ncr_hkdf_expand_deriver, ncr_encapsulator,
+	ncr_decapsulator;
 
 #endif /* _NCR_DERIVER_H */

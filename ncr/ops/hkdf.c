@@ -108,6 +108,14 @@ static int confine_expanded(struct ncr_request *req, const struct ncr_key *paren
 			      "a key expanded from a protected key can neither derive nor be hashed");
 }
 
-const struct ncr_deriver ncr_hkdf_deriver = { extract_and_expand, confine_expanded };
-const struct ncr_deriver ncr_hkdf_extract_deriver = { extract_prk, confine_extracted };
-const struct ncr_deriver ncr_hkdf_expand_deriver = { expand_prk, confine_expanded };
+const struct ncr_deriver ncr_hkdf_deriver = {
+	NCR_KEY_DERIVE, extract_and_expand, confine_expanded
+};
+
+const struct ncr_deriver ncr_hkdf_extract_deriver = {
+	NCR_KEY_DERIVE, extract_prk, confine_extracted
+};
+
+const struct ncr_deriver ncr_hkdf_expand_deriver = {
+	NCR_KEY_DERIVE, expand_prk, confine_expanded
+};

@@ -17,7 +17,7 @@ extern const struct ncr_mode ncr_block_mode, ncr_padded_mode, ncr_ctr_mode, ncr_
 	ncr_null_mode, ncr_gcm_mode, ncr_chacha_poly_mode;
 
 extern const struct ncr_signer ncr_pkcs1_signer, ncr_pss_signer, ncr_ecdsa_signer, ncr_dsa_signer,
-	ncr_ed25519_signer;
+	ncr_ed25519_signer, ncr_mldsa_signer;
 
 extern const struct ncr_rsa_padding ncr_pkcs1_padding, ncr_oaep_padding;
 

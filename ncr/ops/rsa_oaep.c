@@ -21,6 +21,9 @@ static int oaep_setup(struct ncr_rsa_crypt *crypt, struct ncr_request *req)
 	crypt->mgf_hash = ncr_hash_find(req, NCR_ATTR_MGF_HASH);
 	if (IS_ERR(crypt->mgf_hash))
 		return PTR_ERR(crypt->mgf_hash);
+	if (crypt->size < 2 * crypt->hash->size + 2)
+		return ncr_fail(req, -EMEDIUMTYPE, "the key is too short for OAEP with %s",
+				crypt->hash->name);
 
 	crypt->max_len = crypt->size - 2 * crypt->hash->size - 2;
 	return ncr_hash_pieces(ncr_hash_tfm(crypt->hash), &label, 1, crypt->label_hash);

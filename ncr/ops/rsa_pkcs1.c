@@ -44,7 +44,7 @@ static int pkcs1_encode(const struct ncr_rsa_crypt *crypt, struct ncr_bytes mess
 	return 0;
 }
 
-/* The guidance's IRPRF. @len is a multiple of the digest's size. */
+/* The guidance's IRPRF. @out has room for whole digests. */
 static int expand_decoy(struct crypto_shash *hmac, const char *label, u8 *out, size_t len)
 {
 	__be16 counter = 0, bits = cpu_to_be16(8 * len);
@@ -119,7 +119,8 @@ static u32 choose_message(const struct ncr_rsa_crypt *crypt, const struct decoy 
 
 static ssize_t pkcs1_decode(const struct ncr_rsa_crypt *crypt, const u8 *ciphertext, u8 *block)
 {
-	struct decoy *decoy = kmalloc(struct_size(decoy, block, crypt->size), GFP_KERNEL);
+	size_t room = round_up(crypt->size, SHA256_DIGEST_SIZE);
+	struct decoy *decoy = kmalloc(struct_size(decoy, block, room), GFP_KERNEL);
 	ssize_t result;
 
 	if (!decoy)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* RSA signatures: PKCS#1 v1.5 and PSS, as in RFC 8017. A modulus is always whole bytes. */
+/* RSA signatures: PKCS#1 v1.5 and PSS, as in RFC 8017. */
 
 #include <linux/asn1.h>
 #include <linux/cleanup.h>
@@ -92,7 +92,19 @@ const struct ncr_signer ncr_pkcs1_signer = { pkcs1_setup, pkcs1_sign, pkcs1_veri
 /* An encoded message is the masked block (zeros, a one, the salt), a hash and the trailer. */
 static size_t pss_block_len(const struct ncr_signature *sig)
 {
-	return sig->len - sig->hash->size - 1;
+	return ncr_key_pss_size(sig->key) - sig->hash->size - 1;
+}
+
+/* Where that starts, in a number as wide as the modulus. */
+static u8 *pss_message(const struct ncr_signature *sig, u8 *number)
+{
+	return number + sig->len - ncr_key_pss_size(sig->key);
+}
+
+/* The bits of its first byte that count. */
+static u8 pss_first_bits(const struct ncr_signature *sig)
+{
+	return 0xff >> (8 * ncr_key_pss_size(sig->key) - (sig->key->bits - 1));
 }
 
 /* The key's limits, if it has any, are also the defaults. */
@@ -144,13 +156,14 @@ static int pss_mask(const struct ncr_signature *sig, u8 *encoded)
 	struct ncr_bytes seed = { encoded + pss_block_len(sig), sig->hash->size };
 	int err = ncr_mgf1_xor(sig->mgf_hash, seed, encoded, pss_block_len(sig));
 
-	encoded[0] &= 0x7f;
+	encoded[0] &= pss_first_bits(sig);
 	return err;
 }
 
 static int pss_sign(const struct ncr_signature *sig, struct ncr_bytes text, u8 *value)
 {
-	u8 *digest = value + pss_block_len(sig), *salt = digest - sig->salt_len;
+	u8 *encoded = pss_message(sig, value);
+	u8 *digest = encoded + pss_block_len(sig), *salt = digest - sig->salt_len;
 
 	memset(value, 0, salt - value);
 	salt[-1] = 1;
@@ -158,25 +171,27 @@ static int pss_sign(const struct ncr_signature *sig, struct ncr_bytes text, u8 *
 	value[sig->len - 1] = PSS_TRAILER;
 
 	return pss_hash(sig, text, (struct ncr_bytes){ salt, sig->salt_len }, digest) ?:
-	       pss_mask(sig, value) ?:
+	       pss_mask(sig, encoded) ?:
 	       ncr_rsa_private(sig->key->rsa, value, value);
 }
 
 static int pss_verify(const struct ncr_signature *sig, struct ncr_bytes text, const u8 *value)
 {
-	u8 *encoded __free(kfree) = kmalloc(sig->len, GFP_KERNEL);
+	u8 *number __free(kfree) = kmalloc(sig->len, GFP_KERNEL);
 	size_t block_len = pss_block_len(sig);
-	u8 digest[NCR_MAX_DIGEST_SIZE];
+	u8 digest[NCR_MAX_DIGEST_SIZE], *encoded;
 	struct ncr_bytes salt;
 	const u8 *one;
 	int err;
 
-	if (!encoded)
+	if (!number)
 		return -ENOMEM;
-	err = open_signature(sig, value, encoded);
+	err = open_signature(sig, value, number);
 	if (err)
 		return err;
-	if ((encoded[0] & 0x80) || encoded[sig->len - 1] != PSS_TRAILER)
+	encoded = pss_message(sig, number);
+	if (!mem_is_zero(number, encoded - number) || (encoded[0] & ~pss_first_bits(sig)) ||
+	    number[sig->len - 1] != PSS_TRAILER)
 		return -EKEYREJECTED;
 	err = pss_mask(sig, encoded);
 	if (err)

@@ -43,6 +43,9 @@ static int wrap_large(struct ncr_request *req, const struct ncr_rsa_crypt *crypt
 	struct ncr_payload *transport __free(wipe) = kmalloc(len, GFP_KERNEL);
 	struct ncr_key *key __free(key) = NULL;
 
+	if (len > crypt->max_len)
+		return ncr_fail(req, -EMEDIUMTYPE, "the key is too short to wrap with %s",
+				crypt->hash->name);
 	if (!transport)
 		return -ENOMEM;
 	ncr_payload_init(transport, NCR_PAYLOAD_TRANSPORT, AES_KEYSIZE_256);

@@ -4,6 +4,8 @@
 #include <linux/slab.h>
 
 #include "algorithm.h"
+#include "backend/backend.h"
+#include "base/pages.h"
 #include "base/settings.h"
 #include "gate/gate.h"
 #include "key/access.h"
@@ -21,8 +23,11 @@ static int choose_hash(struct ncr_signature *sig, struct ncr_request *req)
 	if (hash->collides && ncr_settings_check_legacy(req, "signing with SHA-1"))
 		return -ENOPROTOOPT;
 	sig->hash = hash;
-	if (ncr_attr_u32(&req->attrs, NCR_ATTR_PREHASHED, 0))
+	if (ncr_attr_u32(&req->attrs, NCR_ATTR_PREHASHED, 0)) {
+		sig->digest_name = hash->name;
+		sig->digest_size = hash->size;
 		return 0;
+	}
 
 	desc = ncr_hash_start(ncr_hash_tfm(hash));
 	if (IS_ERR(desc))
@@ -34,19 +39,19 @@ static int choose_hash(struct ncr_signature *sig, struct ncr_request *req)
 static int signature_init(struct ncr_session *session, struct ncr_request *req)
 {
 	struct ncr_signature *sig = ncr_session_state(session);
-	u64 present = req->attrs.present;
+	u64 present = req->attrs.present, taken = session->alg->optional;
 	int err = 0;
 
 	sig->signer = session->alg->signer;
 	sig->key = session->key;
-	if (present & (ATTR(HASH) | ATTR(PREHASHED)))
+	if ((taken & ATTR(HASH)) && (present & (ATTR(HASH) | ATTR(PREHASHED))))
 		err = ncr_attrs_expect(req, present, ATTR(HASH), U64_MAX) ?: choose_hash(sig, req);
 	return err ?: sig->signer->setup(sig, req);
 }
 
 static size_t input_limit(const struct ncr_signature *sig)
 {
-	return sig->hash ? sig->hash->size : sig->max_input ?: READ_ONCE(ncr_settings.max_input);
+	return sig->digest_size ?: sig->max_input ?: READ_ONCE(ncr_settings.max_input);
 }
 
 static int check_input(struct ncr_session *session, struct ncr_request *req, bool final)
@@ -54,10 +59,10 @@ static int check_input(struct ncr_session *session, struct ncr_request *req, boo
 	struct ncr_signature *sig = ncr_session_state(session);
 	size_t total = session->held.len + req->in.len, limit = input_limit(sig);
 
-	if (sig->hash && (total > limit || (final && total < limit)))
+	if (sig->digest_size && (total > limit || (final && total < limit)))
 		return ncr_fail(req, -EMSGSIZE, "a %s digest has %zu bytes, not %zu",
-				sig->hash->name, limit, total);
-	if (!sig->hash && sig->max_input && (total > limit || (final && !total)))
+				sig->digest_name, limit, total);
+	if (!sig->digest_size && sig->max_input && (total > limit || (final && !total)))
 		return ncr_fail(req, -EMSGSIZE, "the input must have 1 to %zu bytes, not %zu",
 				limit, total);
 	return ncr_held_check_limit(&session->held, req, limit);
@@ -66,9 +71,20 @@ static int check_input(struct ncr_session *session, struct ncr_request *req, boo
 static ssize_t signature_measure(struct ncr_session *session, struct ncr_request *req, bool final)
 {
 	struct ncr_signature *sig = ncr_session_state(session);
-	int err = sig->desc ? 0 : check_input(session, req, final);
+	int err = sig->desc || sig->mu ? 0 : check_input(session, req, final);
 
 	return err ?: (final && session->op == NCR_OP_SIGN ? sig->len : 0);
+}
+
+static int absorb_into_mu(void *mu, struct scatterlist *sg, size_t len)
+{
+	struct sg_mapping_iter iter;
+
+	sg_miter_start(&iter, sg, sg_nents(sg), SG_MITER_FROM_SG);
+	while (sg_miter_next(&iter))
+		ncr_sponge_absorb(mu, iter.addr, iter.length);
+	sg_miter_stop(&iter);
+	return 0;
 }
 
 /*
@@ -81,6 +97,8 @@ static int signature_update(struct ncr_session *session, struct ncr_request *req
 
 	if (sig->desc)
 		return ncr_hash_absorb(sig->desc, req->in);
+	if (sig->mu)
+		return ncr_pages_read(req->in, absorb_into_mu, sig->mu);
 	return ncr_held_append(&session->held, req, input_limit(sig));
 }
 
@@ -131,6 +149,9 @@ static int signature_final(struct ncr_session *session, struct ncr_request *req)
 		if (err)
 			return err;
 		text = (struct ncr_bytes){ digest, sig->hash->size };
+	} else if (sig->mu) {
+		ncr_mldsa_mu_end(sig->mu, digest);
+		text = (struct ncr_bytes){ digest, NCR_MLDSA_MU_SIZE };
 	}
 	if (session->op == NCR_OP_SIGN)
 		return finish_sign(sig, req, text);
@@ -142,6 +163,7 @@ static void signature_release(struct ncr_session *session)
 	struct ncr_signature *sig = ncr_session_state(session);
 
 	kfree_sensitive(sig->desc);
+	kfree_sensitive(sig->mu);
 }
 
 const struct ncr_method ncr_signature_method = {

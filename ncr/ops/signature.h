@@ -12,7 +12,10 @@ struct ncr_signature {
 	const struct ncr_key *key;		/* the session's */
 	const struct ncr_hash_type *hash;	/* NULL if the input is signed as it is */
 	struct shash_desc *desc;		/* NULL unless we do the hashing */
-	size_t max_input;			/* without a hash; zero for any length */
+	struct ncr_sponge *mu;			/* in its place, for ML-DSA */
+	const char *digest_name;		/* if the caller has done the hashing */
+	size_t digest_size;
+	size_t max_input;			/* if nobody does; zero for any length */
 	size_t len;				/* of a signature */
 
 	/* For PSS. */

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from support.paths import BUILD
 
 LIBRARY = BUILD / "tests/backend/native/backend.so"
-FEATURES = {"AVX2": 1, "BMI2": 2, "ADX": 4, "YMM state": 8}
+FEATURES = {"AVX2": 1, "BMI2": 2, "ADX": 4, "YMM state": 8, "POPCNT": 16}
 RSA_PARTS = ("n", "d", "p", "q", "dp", "dq", "qinv")
 
 
@@ -33,8 +33,6 @@ class Kernel(ctypes.Structure):
         ("freed", c_void_p),
         ("freed_size", c_size_t),
         ("freed_room", c_size_t),
-        ("percpu", c_void_p),
-        ("percpu_size", c_size_t),
     )
 
 
@@ -51,7 +49,20 @@ class Probe(ctypes.Structure):
 
 
 class RsaNumbers(ctypes.Structure):
-    _fields_ = (("size", c_size_t), ("e", c_uint64), *((part, c_void_p) for part in RSA_PARTS))
+    _fields_ = (
+        ("size", c_size_t),
+        ("prime_size", c_size_t),
+        ("e", c_uint64),
+        *((part, c_void_p) for part in RSA_PARTS),
+    )
+
+
+class Lattice(ctypes.Structure):
+    _fields_ = (
+        *((f"{part}_size", c_size_t) for part in ("seed", "public", "expanded", "output")),
+        ("expand", c_void_p),
+        ("check_public", c_void_p),
+    )
 
 
 class DsaGroup(ctypes.Structure):
@@ -103,13 +114,13 @@ def word(argument: Argument) -> int:
     return ctypes.addressof(argument)
 
 
-def call_for_word(name: str, *arguments: Argument) -> int:
-    """Calls a function of the library, through the watcher if there is one."""
-    function, words = library[name], [word(argument) for argument in arguments]
+def call_for_word(name: str | int, *arguments: Argument) -> int:
+    """Calls the library's function of that name or address, through the watcher if there is one."""
+    address = ctypes.cast(library[name], c_void_p).value if isinstance(name, str) else name
+    words = [word(argument) for argument in arguments]
     if not watchers:
-        function.restype = c_long
-        return int(function(*map(c_long, words)))
-    probe = Probe(ctypes.cast(function, c_void_p), tuple(words))
+        return int(ctypes.CFUNCTYPE(c_long)(address or 0)(*map(c_long, words)))
+    probe = Probe(address, tuple(words))
     watchers[-1](probe)
     return int(probe.result)
 
@@ -120,7 +131,7 @@ def check(result: int) -> int:
     return result
 
 
-def call(name: str, *arguments: Argument) -> None:
+def call(name: str | int, *arguments: Argument) -> None:
     result = check(ctypes.c_int(call_for_word(name, *arguments)).value)
     assert result == 0
 
@@ -138,7 +149,11 @@ def force_random(value: int, size: int, bits: int) -> None:
     """Makes the next draw below a bound of so many bits give this value."""
     low_bits = 64 * ((size - 1) // 8)
     top, low = divmod(value, 1 << low_bits)
-    data = (top << (2 * low_bits + 64 - bits) | low).to_bytes(low_bits // 8 + 8, "little")
+    force_bytes((top << (2 * low_bits + 64 - bits) | low).to_bytes(low_bits // 8 + 8, "little"))
+
+
+def force_bytes(data: bytes) -> None:
+    """Makes these the next random bytes."""
     kernel.forced_random, kernel.forced_size = data, len(data)
 
 
@@ -154,33 +169,41 @@ class RsaKey:
     dq: int = 0
     qinv: int = 0
 
-    def buffers(self) -> list[Buffer]:
-        sizes = [self.size] * 2 + [self.size // 2] * 5
-        return [
+    def numbers(self, prime_size: int = 0) -> tuple[RsaNumbers, list[Buffer]]:
+        """The structure, and the buffers that it points to."""
+        prime_size = prime_size or width(max(self.p, self.q))
+        sizes = [self.size] * 2 + [prime_size] * 5
+        buffers = [
             buffer(pack(size, getattr(self, part)), size)
             for part, size in zip(RSA_PARTS, sizes, strict=True)
         ]
-
-    def filled_by(self, name: str) -> "RsaKey":
-        buffers = self.buffers()
-        call(name, RsaNumbers(self.size, self.e, *map(word, buffers)))
-        return RsaKey(self.size, self.e, *map(number, buffers))
+        return RsaNumbers(self.size, prime_size, self.e, *map(word, buffers)), buffers
 
 
-def rsa_generate(size: int, e: int = 65537) -> RsaKey:
-    return RsaKey(size, e).filled_by("ncr_rsa_generate")
+def rsa_generate(bits: int, e: int = 65537) -> RsaKey:
+    numbers, buffers = RsaKey(-(-bits // 8), e).numbers(-(-bits // 16))
+    call("ncr_rsa_generate", numbers, bits)
+    return RsaKey(numbers.size, e, *map(number, buffers))
 
 
 def rsa_complete(key: RsaKey) -> RsaKey:
-    return RsaKey(key.size, key.e, d=key.d, p=key.p, q=key.q).filled_by("ncr_rsa_complete")
+    numbers, buffers = RsaKey(key.size, key.e, d=key.d, p=key.p, q=key.q).numbers()
+    call("ncr_rsa_complete", numbers)
+    return RsaKey(key.size, key.e, *map(number, buffers))
+
+
+def rsa_modulus_bits(p: int, q: int) -> int:
+    arguments = pack(width(p), p), width(p), pack(width(q), q), width(q)
+    return check(ctypes.c_int(call_for_word("ncr_rsa_modulus_bits", *arguments)).value)
 
 
 class Rsa:
     """A struct ncr_rsa, freed by `with`."""
 
     def __init__(self, key: RsaKey) -> None:
-        buffers = key.buffers()[: None if key.d else 1]
-        numbers = RsaNumbers(key.size, key.e, *map(word, buffers))
+        numbers, _buffers = key.numbers()
+        if not key.d:
+            numbers.d = None
         self.size, self.handle = key.size, check(call_for_word("ncr_rsa_new", numbers))
 
     def __enter__(self) -> "Rsa":
@@ -247,6 +270,57 @@ def ed25519_sign(seed: bytes, public: bytes, message: bytes) -> bytes:
 
 def ed25519_verify(public: bytes, message: bytes, signature: bytes) -> None:
     call("ncr_ed25519_verify", public, message, len(message), signature)
+
+
+def lattice(name: str) -> Lattice:
+    """The parameter set that FIPS 203 or 204 calls so."""
+    return Lattice.in_dll(library, "ncr_" + name.replace("-", "").lower())
+
+
+def lattice_expand(name: str, seed: bytes) -> tuple[bytes, bytes]:
+    """The public key and the expanded one."""
+    kind = lattice(name)
+    assert len(seed) == kind.seed_size
+    public, expanded = buffer(kind.public_size), buffer(kind.expanded_size)
+    call(kind.expand, kind, seed, public, expanded)
+    return public.raw, expanded.raw
+
+
+def mldsa_mu(name: str, public: bytes, context: bytes, *parts: bytes) -> bytes:
+    sponge, mu = buffer(256), buffer(64)
+    call_for_word("ncr_mldsa_mu_begin", sponge, lattice(name), public, context, len(context))
+    for part in parts:
+        call_for_word("ncr_sponge_absorb", sponge, part, len(part))
+    call_for_word("ncr_mldsa_mu_end", sponge, mu)
+    return mu.raw
+
+
+def mldsa_sign(name: str, expanded: bytes, mu: bytes) -> bytes:
+    signature = buffer(lattice(name).output_size)
+    call("ncr_mldsa_sign", lattice(name), expanded, mu, signature)
+    return signature.raw
+
+
+def mldsa_verify(name: str, public: bytes, mu: bytes, signature: bytes) -> None:
+    assert len(signature) == lattice(name).output_size
+    call("ncr_mldsa_verify", lattice(name), public, mu, signature)
+
+
+def mlkem_check(name: str, public: bytes) -> None:
+    call(lattice(name).check_public, lattice(name), public)
+
+
+def mlkem_encapsulate(name: str, public: bytes) -> tuple[bytes, bytes]:
+    """The ciphertext and the shared secret."""
+    ciphertext, shared = buffer(lattice(name).output_size), buffer(32)
+    call("ncr_mlkem_encapsulate", lattice(name), public, ciphertext, shared)
+    return ciphertext.raw, shared.raw
+
+
+def mlkem_decapsulate(name: str, expanded: bytes, ciphertext: bytes) -> bytes:
+    shared = buffer(32)
+    call("ncr_mlkem_decapsulate", lattice(name), expanded, ciphertext, shared)
+    return shared.raw
 
 
 def dh_power(p: int, base: int, exponent: int, exponent_size: int) -> int:

@@ -9,7 +9,7 @@ import backend
 from published import CURVES
 
 
-@pytest.fixture(params=["avx2", "plain"])
+@pytest.fixture(params=["fast", "plain"])
 def cpu(request):
     """Starts the back end on one of its code paths, and holds the test to the kernel's rules."""
     kernel = backend.kernel

@@ -20,6 +20,7 @@ static const struct kind {
 	{ "p384", NCR_TYPE_EC_P384, 0, NCR_ALG_ECDSA },
 	{ "p521", NCR_TYPE_EC_P521, 0, NCR_ALG_ECDSA },
 	{ "ed25519", NCR_TYPE_ED25519, 0, NCR_ALG_ED25519 },
+	{ "mldsa", NCR_TYPE_ML_DSA_65, 0, NCR_ALG_ML_DSA },
 	{}
 };
 
@@ -44,7 +45,7 @@ static long count_valid(struct ncr *ncr, const struct kind *kind, long count)
 	key = must(ncr_key_generate(ncr, policy));
 
 	for (long i = 0; i < count; i++) {
-		uint8_t sig[256];
+		uint8_t sig[NCR_MAX_PUBLIC];
 		size_t len = must(ncr_once(ncr, NCR_OP_SIGN, key, how, &i, sizeof(i), sig,
 					   sizeof(sig)));
 

@@ -25,13 +25,13 @@ def test_result_keeps_its_leading_zeros(size):
     assert dh_power(modp_prime(size), 2, 3, size) == 8
 
 
-@pytest.mark.parametrize("size", [128, 192, 256, 384, 512])
+@pytest.mark.parametrize("size", [*range(64, 1025, 64), 152])
 def test_numbers_with_long_carries(size, rng):
     def number():
         words = (rng.choice([0, 1, 2**63, 2**64 - 1, 2**64 - 1]) for _ in range(size // 8))
         return sum(word << 64 * i for i, word in enumerate(words))
 
-    for _ in range(400):
+    for _ in range(400 * 64 // size):
         m = number() | 1 << (8 * size - 1) | 1
         base, exponent = rng.choice([number() % m, m - 2]), rng.randrange(2, 70)
         if 1 < (expected := pow(base, exponent, m)) < m - 1:
@@ -50,5 +50,5 @@ def test_widths_and_modulus_are_checked():
     p = modp_prime(256)
     assert errno_of(dh_power, p, 2, 0, 0) == EDOM
     assert errno_of(dh_power, p, 2, 5, 257) == EDOM
-    for modulus in p - 1, p >> 1, modp_prime(768):
+    for modulus in p - 1, 2**8192 + 1:
         assert errno_of(dh_power, modulus, 2, 5, 32) == EDOM

@@ -8,7 +8,7 @@ import pytest
 from support.paths import BUILD, VM_RUN
 
 SIGN_LOOP = BUILD / "tests/backend/sign-loop"
-KINDS = ["rsa", "p256", "p384", "p521", "ed25519"]
+KINDS = ["rsa", "p256", "p384", "p521", "ed25519", "mldsa"]
 
 
 def in_guest(options, script):
@@ -38,5 +38,6 @@ def test_processor_without_a_feature(options, missing):
 
 @pytest.mark.full
 def test_interrupts_corrupt_nothing():
-    """Two routines for P-521, as wolfCrypt has them, keep data where an interrupt would land."""
-    assert in_guest([], f"{SIGN_LOOP} 500 p521 & {SIGN_LOOP} 500 p521; wait $!") == ["500"] * 2
+    """Assembly that was written for user space might keep data where an interrupt lands."""
+    loop = f"{SIGN_LOOP} 200 {' '.join(KINDS)}"
+    assert in_guest([], f"{loop} & {loop}; wait $!") == ["200"] * 2 * len(KINDS)

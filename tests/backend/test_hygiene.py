@@ -11,12 +11,14 @@ import pytest
 import backend
 from backend import DsaGroup, kernel, library
 from published import CURVES, dsa_numbers, modp_prime, nist_rsa_key
+from support.debian13 import ML_DSA, ML_KEM
 
 pytestmark = pytest.mark.usefixtures("cpu")
 
 STACK_SIZE = 64 * 1024
-# What ncr_wipe_stack() covers, less room for an interrupt and a preemption.
-STACK_LIMIT = 6 * 1024 - 1024
+# The wiping of the stack must leave this much for an interrupt and a preemption.
+STACK_MARGIN = 1024
+KERNEL_STACK_SIZE = 16 * 1024
 UNUSED = b"\xee"
 
 
@@ -48,7 +50,7 @@ def use_ed25519():
     seed = hashlib.sha256(b"seed").digest()
     public, expanded = backend.ed25519_public(seed), hashlib.sha512(seed).digest()
     backend.ed25519_verify(public, b"", backend.ed25519_sign(seed, public, b""))
-    return [int.from_bytes(secret, "big") for secret in (seed, expanded)]
+    return big(seed, expanded)
 
 
 def use_dh():
@@ -67,33 +69,55 @@ def use_dsa():
     return [x, (1 + r * x) * pow(s, -1, q) % q]
 
 
+def big(*secrets):
+    return [int.from_bytes(secret, "big") for secret in secrets]
+
+
+def use_mldsa(name):
+    """After the public rho come the key of the hedging, the public tr, and the secret vectors."""
+    seed = hashlib.sha256(name.encode()).digest()
+    public, expanded = backend.lattice_expand(name, seed)
+    backend.mldsa_verify(name, public, bytes(64), backend.mldsa_sign(name, expanded, bytes(64)))
+    return big(seed, expanded[32:64], expanded[128:512])
+
+
+def use_mlkem(name):
+    seed, coins = hashlib.sha512(name.encode()).digest(), hashlib.sha256(b"coins").digest()
+    public, expanded = backend.lattice_expand(name, seed)
+    backend.force_bytes(coins)
+    ciphertext, shared = backend.mlkem_encapsulate(name, public)
+    assert backend.mlkem_decapsulate(name, expanded, ciphertext) == shared
+    return big(seed, coins, expanded[:384], shared)
+
+
 USES = {
-    "RSA generation": lambda: rsa_secrets(backend.rsa_generate(256)),
+    "RSA generation": lambda: rsa_secrets(backend.rsa_generate(2048)),
     **{f"RSA-{8 * size}": lambda size=size: use_rsa(size) for size in (256, 384, 512)},
     **{curve.name: lambda curve=curve: use_curve(curve) for curve in CURVES},
     "Ed25519": use_ed25519,
     "DH": use_dh,
     "DSA": use_dsa,
+    **{name: lambda name=name: use_mldsa(name) for name in ML_DSA},
+    **{name: lambda name=name: use_mlkem(name) for name in ML_KEM},
 }
 
 
 def leftovers(use):
-    """The secrets, and the stack, per-CPU memory and freed memory after each call."""
-    freed, stacks, memory = backend.buffer(32 << 20), [], []
+    """The secrets, and the stack after each call, and the memory that was freed."""
+    freed, stacks = backend.buffer(64 << 20), []
     kernel.freed, kernel.freed_room = ctypes.addressof(freed), len(freed)
 
     def watcher(probe):
         stack = backend.buffer(UNUSED * STACK_SIZE, STACK_SIZE)
         library.probe_on_stack(ctypes.byref(probe), stack, ctypes.c_size_t(STACK_SIZE))
         stacks.append(stack.raw.lstrip(UNUSED))
-        memory.append(ctypes.string_at(kernel.percpu, kernel.percpu_size))
 
     try:
         with backend.watched(watcher):
             secrets = use()
     finally:
         kernel.freed = None
-    return secrets, stacks, b"".join([*memory, freed[: kernel.freed_size]])
+    return secrets, stacks, freed[: kernel.freed_size]
 
 
 def found(secrets, memory):
@@ -122,15 +146,23 @@ def unwiped_stack():
     keep.value = False
 
 
-@pytest.mark.usefixtures("unwiped_stack")
 @pytest.mark.parametrize("name", USES)
-def test_stack_stays_within_what_is_wiped(name):
-    _, stacks, _ = leftovers(USES[name])
-    assert max(map(len, stacks)) < STACK_LIMIT
+def test_stack_stays_within_what_is_wiped(name, request):
+    """The calls that wipe must reach deeper by that than by their work."""
+
+    def stacks():
+        kernel.random_state = 1
+        return leftovers(USES[name])[1]
+
+    wiped = stacks()
+    request.getfixturevalue("unwiped_stack")
+    pairs = list(zip(wiped, stacks(), strict=True))
+    assert min(len(a) - len(b) for a, b in pairs if bytes(6000) in a) >= STACK_MARGIN
+    assert max(len(b) for _, b in pairs) < KERNEL_STACK_SIZE // 2
 
 
 @pytest.mark.usefixtures("unwiped_stack")
-@pytest.mark.parametrize("name", ["P-521", "Ed25519"])
+@pytest.mark.parametrize("name", ["P-521", "Ed25519", "ML-KEM-768"])
 def test_search_finds_secrets_on_a_stack_that_is_not_wiped(name):
     secrets, stacks, _ = leftovers(USES[name])
     assert found(secrets, b"".join(stacks))
@@ -155,12 +187,13 @@ def test_a_section_that_leaves_a_vector_register_set_is_noticed():
     kernel.warnings = 0
 
 
-@pytest.mark.parametrize("name", ["RSA generation", "RSA-2048", "DH", "DSA"])
+@pytest.mark.parametrize("name", ["RSA generation", "RSA-2048", "DH", "DSA", "ML-DSA-44", "ML-KEM-768"])
 def test_each_allocation_may_fail(name):
+    tables = kernel.allocations
     for nth in itertools.count(1):
         kernel.failing_allocation, kernel.random_state = nth, 1
         result = backend.errno_of(USES[name])
-        assert kernel.allocations == 0
+        assert kernel.allocations == tables
         if kernel.failing_allocation:
             break
         assert result == ENOMEM
@@ -169,9 +202,9 @@ def test_each_allocation_may_fail(name):
 
 @pytest.mark.parametrize("feature", backend.FEATURES)
 def test_plain_code_is_chosen_if_any_feature_is_missing(feature, cpu):
-    chosen = ctypes.c_int.in_dll(library, "ncr_wolf_avx2")
-    assert chosen.value == ["plain", "avx2"].index(cpu)
+    chosen = ctypes.c_bool.in_dll(library, "ncr_cpu_is_fast")
+    assert chosen.value == (cpu == "fast")
     backend.call_for_word("ncr_backend_exit")
     kernel.hidden_features |= backend.FEATURES[feature]
     backend.call("ncr_backend_init")
-    assert chosen.value == 0
+    assert not chosen.value

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 import math
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from errno import EDOM, EINTR, EIO
@@ -30,7 +31,7 @@ def key_of(p, q, e=65537):
 
 
 def assert_round_trips(key, rng):
-    edges = [0, 1, 2, key.p, key.q, key.p - 1, key.n - key.q, key.n - 1, 1 << (8 * key.size - 1)]
+    edges = [0, 1, 2, key.p, key.q, key.p - 1, key.n - key.q, key.n - 1, key.n >> 1]
     with Rsa(key) as loaded:
         for value in edges + [rng.randrange(key.n) for _ in range(3)]:
             power = pow(value, key.e, key.n)
@@ -72,51 +73,85 @@ def test_d_may_be_reduced_modulo_either_totient():
     assert rsa_complete(key) == key
 
 
+@cache
+def openssl_prime(bits, _which):
+    command = ["openssl", "prime", "-generate", "-bits", str(bits)]
+    return int(subprocess.check_output(command))
+
+
 @pytest.mark.parametrize(
-    ("size", "e"),
-    [(256, 3), (256, 3 * 5 * 7), (256, 2**32 + 1), (256, 2**64 - 1), (384, 65537), (512, 65537)],
+    "lengths",
+    [(512, 512), (1024, 1023), (1025, 1024), (1088, 960), (960, 1088), (1216, 1216), (1536, 512)],
+    ids=str,
 )
-def test_generated_key_meets_fips_186(size, e, rng):
-    key, half = rsa_generate(size, e), 4 * size
+def test_primes_of_any_lengths(lengths, rng):
+    key = key_of(*map(openssl_prime, lengths, "pq"), e=2**61 - 1)
+    assert backend.rsa_modulus_bits(key.p, key.q) == key.n.bit_length()
+    assert rsa_complete(key) == key
+    assert_round_trips(key, rng)
+
+
+def test_widest_primes(rng):
+    """Mersenne's, which need no search."""
+    key = key_of(2**4423 - 1, 2**3217 - 1)
+    assert rsa_complete(key) == key
+    assert_round_trips(key, rng)
+
+
+def test_modulus_may_be_a_bit_shorter_than_its_primes():
+    assert backend.rsa_modulus_bits(2**1023 + 1, 2**1023 + 3) == 2047
+    assert backend.rsa_modulus_bits(2**1024 - 1, 2**1024 - 3) == 2048
+    assert errno_of(backend.rsa_modulus_bits, 2**8192, 3) == EDOM
+
+
+@pytest.mark.parametrize(
+    ("bits", "e"),
+    [
+        *((2048, e) for e in (3, 3 * 5 * 7, 2**32 + 1, 2**64 - 1)),
+        *((bits, 65537) for bits in (1024, 2041, 2047, 2049, 3072, 4096)),
+        pytest.param(8192, 65537, marks=pytest.mark.full),
+    ],
+)
+def test_generated_key_meets_fips_186(bits, e, rng):
+    key, half = rsa_generate(bits, e), bits // 2
     assert key == key_of(key.p, key.q, e)
     assert min(key.p, key.q) ** 2 > 2 ** (2 * half - 1)
     assert abs(key.p - key.q) > 2 ** (half - 100)
     assert key.d > 2**half
     public = rsa.RSAPublicNumbers(e, key.n)
     numbers = rsa.RSAPrivateNumbers(key.p, key.q, key.d, key.dp, key.dq, key.qinv, public)
-    assert numbers.private_key().key_size == 8 * size  # OpenSSL checks it, primes and all.
+    assert numbers.private_key().key_size == bits  # OpenSSL checks it, primes and all.
     assert_round_trips(key, rng)
 
 
 def force_primes(*primes):
     """Each is drawn as a candidate, then five bases for it."""
-    data = b"".join(backend.pack(128, prime) + bytes(range(128)) * 5 for prime in primes)
-    kernel.forced_random, kernel.forced_size = data, len(data)
+    bases = bytes(range(128)) * 5
+    backend.force_bytes(b"".join(backend.pack(128, prime) + bases for prime in primes))
 
 
 def test_generation_refuses_primes_that_are_close():
     p, far = prime_from(2**1024 - 1, -4), prime_from(2**1024 - 2**1000 - 1, -4)
     force_primes(p, far)
-    assert rsa_generate(256) == key_of(p, far)
+    assert rsa_generate(2048) == key_of(p, far)
     force_primes(p, prime_from(p - 2**900, -4))
-    assert rsa_generate(256).p != p
+    assert rsa_generate(2048).p != p
 
 
 def test_generation_ends_on_a_fatal_signal():
     kernel.killed = 1
-    assert errno_of(rsa_generate, 512) == EINTR
+    assert errno_of(rsa_generate, 4096) == EINTR
 
 
-@pytest.mark.parametrize(("size", "e"), [(128, 3), (320, 3), (1024, 3), (256, 1), (256, 65536)])
+@pytest.mark.parametrize(("size", "e"), [(127, 3), (1025, 3), (256, 1), (256, 65536)])
 def test_unsupported_size_or_exponent(size, e):
-    assert errno_of(rsa_generate, size, e) == EDOM
+    assert errno_of(rsa_generate, 8 * size, e) == EDOM
     assert errno_of(Rsa, RsaKey(size, e, 2 ** (8 * size) - 1)) == EDOM
 
 
 def test_key_that_does_not_work_is_refused():
     key = nist_rsa_key(256)
     composite = prime_from(2**512 - 1, -2) * prime_from(2**512 - 2**400 - 1, -2)
-    short = prime_from(2**1023 + 1, 2)
     for broken in (
         replace(key, d=key.d + 2),
         replace(key, d=key.d + (key.p - 1) * (key.q - 1) // 2**8),
@@ -127,7 +162,7 @@ def test_key_that_does_not_work_is_refused():
         *(replace(key, **{prime: value}) for prime in "pq" for value in (0, 1, 3)),
         key_of(composite, key.q),
         key_of(key.p, composite),
-        key_of(short, prime_from(short + 2, 2)),
+        replace(key, p=key.p << 8 | 1),
     ):
         assert errno_of(rsa_complete, broken) == EDOM
 

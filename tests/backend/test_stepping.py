@@ -14,7 +14,7 @@ import backend
 from published import CURVES, nist_rsa_key
 
 pytestmark = pytest.mark.usefixtures("cpu")
-P256, _, P521 = CURVES
+P256, P384, P521 = CURVES
 
 
 def stepped(function, *arguments):
@@ -44,9 +44,10 @@ def test_stepping_sees_a_branch_on_a_secret():
 @pytest.mark.parametrize(
     ("cpu", "curve"),
     [
-        pytest.param("avx2", P256, id="avx2-P-256"),
+        pytest.param("fast", P256, id="fast-P-256"),
         pytest.param("plain", P256, id="plain-P-256", marks=pytest.mark.full),
-        pytest.param("avx2", P521, id="avx2-P-521", marks=pytest.mark.full),
+        pytest.param("fast", P384, id="fast-P-384", marks=pytest.mark.full),
+        pytest.param("fast", P521, id="fast-P-521", marks=pytest.mark.full),
     ],
     indirect=["cpu"],
 )
@@ -82,8 +83,31 @@ def test_ed25519(rng):
 
 
 @pytest.mark.full
+def test_decapsulation(rng):
+    """Whether a ciphertext is genuine is a secret too."""
+    public, expanded = backend.lattice_expand("ML-KEM-768", rng.randbytes(64))
+    ciphertext, shared = backend.mlkem_encapsulate("ML-KEM-768", public)
+    genuine, forged = (
+        stepped(backend.mlkem_decapsulate, "ML-KEM-768", expanded, given)
+        for given in (ciphertext, rng.randbytes(len(ciphertext)))
+    )
+    assert genuine[0] == shared != forged[0]
+    assert genuine[1] == forged[1]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("cpu", ["fast"], indirect=True)
+def test_lattice_signature_needs_no_red_zone():
+    public, expanded = backend.lattice_expand("ML-DSA-44", bytes(32))
+    signature, _ = stepped(backend.mldsa_sign, "ML-DSA-44", expanded, bytes(64))
+    stepped(backend.mldsa_verify, "ML-DSA-44", public, bytes(64), signature)
+    backend.mldsa_verify("ML-DSA-44", public, bytes(64), signature)
+
+
+@pytest.mark.full
 def test_exponentiation(rng):
-    p, paths = nist_rsa_key(256).p, set()
+    """With primes of RSA-3072, whose products are made of several tiles."""
+    p, paths = nist_rsa_key(384).p, set()
     for base, exponent in (2, 1), (rng.randrange(p), rng.getrandbits(64)):
         shared, path = stepped(backend.dh_power, p, base, exponent, 8)
         assert shared == pow(base, exponent, p)

@@ -10,7 +10,7 @@ HELP += 'bench: measure NCR beside its peers (BENCH="keys files/bulk" picks some
 
 .PHONY: bench bench-programs bench-publish
 .SECONDEXPANSION:
-bench-programs: test-programs packages-bench $$(BENCH_TARGETS)
+bench-programs: test-programs $$(DEBIAN_13)/test packages-bench $$(BENCH_TARGETS)
 
 bench: bench-programs
 	@PYTHONPATH=tests $(PYTHON) -B tests/bench/run.py --jobs $(TEST_JOBS) $(BENCH)

@@ -14,6 +14,9 @@ TYPES = {"rsa": "rsa:2048", "ecdsa": "ec:p256", "ed25519": "ed25519"}
 BYSTANDERS = """
 ncrtool generate edwards --type ed25519
 ncrtool cert edwards --subject CN=Edwards
+ncrtool generate lattice --type ml-dsa:65
+ncrtool cert lattice --subject CN=Lattice
+ncrtool generate kem --type ml-kem:768
 ncrtool generate montgomery --type x25519
 ncrtool generate finite-field --type dh:ffdhe2048
 ncrtool generate cipher --type aes:256

@@ -67,6 +67,10 @@ def use_x25519(ncr: Device, key: int) -> None:
     ncr.derive(key, N.ALG_X25519, io.SIGNS, peer=peer)
 
 
+def use_ml_kem(ncr: Device, key: int) -> None:
+    ncr.derive(key, N.ALG_ML_KEM_DECAPSULATE, io.SIGNS, peer=ncr.encapsulate(key, io.SIGNS)[1])
+
+
 USES: dict[str, tuple[int, Callable[[Device, int], None]]] = {
     "aes": (io.CRYPTS, use_aes),
     "hmac": (io.SIGNS, lambda ncr, key: sign(ncr, key, **io.HMAC)),
@@ -74,6 +78,8 @@ USES: dict[str, tuple[int, Callable[[Device, int], None]]] = {
     "p256": (io.SIGNS, lambda ncr, key: sign(ncr, key, **io.ECDSA)),
     "ed25519": (io.SIGNS, lambda ncr, key: sign(ncr, key, algorithm=N.ALG_ED25519)),
     "x25519": (N.KEY_DERIVE, use_x25519),
+    "ml-dsa": (io.SIGNS, lambda ncr, key: sign(ncr, key, **io.ML_DSA)),
+    "ml-kem": (io.KEM, use_ml_kem),
     "rsa": (io.CRYPTS, use_rsa),
 }
 

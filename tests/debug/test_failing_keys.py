@@ -27,6 +27,8 @@ TYPES = {
     "p256": N.TYPE_EC_P256,
     "ed25519": N.TYPE_ED25519,
     "x25519": N.TYPE_X25519,
+    "ml-dsa": N.TYPE_ML_DSA_44,
+    "ml-kem": N.TYPE_ML_KEM_768,
 }
 
 
@@ -62,7 +64,7 @@ def test_a_key_that_is_kept_is_found(left_after):
 
 @pytest.mark.parametrize("name", TYPES)
 def test_nothing_is_left_of_a_key(left_after, name):
-    secret = os.urandom(32)
+    secret = os.urandom(64 if name == "ml-kem" else 32)
     assert not left_after(name, encode({"type": TYPES[name], "secret": secret}), {name: secret})
 
 

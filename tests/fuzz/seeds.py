@@ -43,7 +43,9 @@ def vectors(*patterns: str) -> Iterator[tuple[str, bytes]]:
 
 
 def der(tag: int, *parts: bytes) -> bytes:
-    return bytes([tag, sum(map(len, parts))]) + b"".join(parts)
+    body = b"".join(parts)
+    length = bytes([len(body)]) if len(body) < 128 else b"\x82" + struct.pack(">H", len(body))
+    return bytes([tag]) + length + body
 
 
 def typed(oid: str, *parts: bytes) -> bytes:
@@ -80,13 +82,26 @@ def pss_public_key() -> bytes:
     return der(0x30, typed(pkcs1 + "0a", der(0x30, *limits)), der(3, b"\0", numbers))
 
 
+def lattice_keys() -> Iterator[bytes]:
+    """ML-DSA-44 and ML-KEM-768: a public key, a seed, and a seed with what passes for its key."""
+    rho = hashlib.shake_256(KEY + b"\4\4").digest(32)
+    for arcs, public, seed, expanded in (
+        ("0311", 1312, KEY, rho.ljust(2560)),
+        ("0402", 1184, 2 * KEY, KEY.rjust(2400)),
+    ):
+        algorithm = typed("60864801650304" + arcs)
+        yield der(0x30, algorithm, der(3, bytes(1 + public)))
+        for form in der(0x80, seed), der(0x30, der(4, seed), der(4, expanded)):
+            yield der(0x30, der(2, b"\0"), algorithm, der(4, form))
+
+
 def keyfile() -> Iterator[bytes]:
     folders = ("asymmetric/*Serialization/*", "asymmetric/PKCS8/*", "asymmetric/OpenSSH/*")
     for name, data in vectors(*folders, "asymmetric/*25519/*.pem", "pkcs12/*", "pkcs7/*"):
         password = next(word for names, word in PASSWORDS.items() if re.search(names, name))
         yield password.encode() + b"\0" + data
     yield from (b"x\0" + data for data in cheap_encryptions())
-    yield from (b"x\0" + data for data in (pbmac1(), pss_public_key()))
+    yield from (b"x\0" + data for data in (pbmac1(), pss_public_key(), *lattice_keys()))
     for cipher in b"aes256-ctr", b"aes128-gcm@openssh.com", b"chacha20-poly1305@openssh.com":
         cost = struct.pack(">I16xI", 16, 1)
         head = b"".join(struct.pack(">I", len(f)) + f for f in (cipher, b"bcrypt", cost))

@@ -167,8 +167,8 @@ def test_unusable_components(ncr):
         ({"type": N.TYPE_AES, "secret": bytes(16), "bits": 256}, errno.EDOM, "128 bits, not 256"),
         ({"type": N.TYPE_GENERIC, "secret": b""}, errno.ENOPKG, "empty"),
         ({"type": 99}, errno.ENOPKG, "type 99"),
-        (rsa_public_parts() | {"rsa_n": n[:128]}, errno.ENOPKG, "1024 bits"),
-        (rsa_public_parts() | {"rsa_n": b"\x7f" + n[1:]}, errno.ENOPKG, "2047 bits"),
+        (rsa_public_parts() | {"rsa_n": n[:127]}, errno.ENOPKG, "1016 bits"),
+        (rsa_public_parts() | {"rsa_n": b"\1" * 1025}, errno.ENOPKG, "8193 bits"),
         (rsa_public_parts() | {"rsa_n": n[:-1] + b"\0"}, errno.EDOM, "inconsistent"),
         (rsa_public_parts() | {"rsa_n": b""}, errno.EDOM, "inconsistent"),
         (rsa_public_parts() | {"rsa_e": b"\1"}, errno.EDOM, "at least 3"),
@@ -184,8 +184,8 @@ def test_unusable_components(ncr):
 
 def test_what_cannot_be_generated(ncr, legacy):
     for key_type, attrs, number, reason in [
-        (N.TYPE_RSA, {"bits": 1024}, errno.ENOPKG, "2048 to 4096"),
-        (N.TYPE_RSA, {"bits": 8192}, errno.ENOPKG, "2048 to 4096"),
+        (N.TYPE_RSA, {"bits": 1023}, errno.ENOPKG, "2040 to 8192"),
+        (N.TYPE_RSA, {"bits": 8193}, errno.ENOPKG, "2040 to 8192"),
         (N.TYPE_EC_P256, {"bits": 384}, errno.ENOPKG, "256 bits, not 384"),
         (N.TYPE_GENERIC, {"bits": 64}, errno.ENOPKG, "at least 128"),
         (N.TYPE_EC_P256, {"secret": b"\1"}, errno.EOPNOTSUPP, "no use"),

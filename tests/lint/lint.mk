@@ -31,7 +31,7 @@ lint-python: lint-ruff lint-mypy
 lint-kbuild: modules | packages-lint
 	@! grep -E 'objtool:|modpost:' $(KBUILD)/warnings
 	@mkdir -p $(LINT)/kbuild && find $(LINT)/kbuild -type l -delete
-	@cd $(KBUILD) && find . \( -type l -o -name Kbuild -o -name '*.[chS]' \) \
+	@cd $(KBUILD) && find . \( -type l -o -name Kbuild -o -name '*.[chS]' -o -name '*.inc' \) \
 		-exec cp -a --parents -t '$(abspath $(LINT))/kbuild' {} +
 	+$(Q)$(call kbuild,$(LINT)/kbuild,W=1 KCFLAGS=-Werror C=1 CHECK='$(CURDIR)/tests/lint/sparse' \
 		$(if $(findstring k,$(firstword -$(MAKEFLAGS))),-k) \

@@ -69,7 +69,7 @@ def test_wrong_command_lines():
         ("store a b --password=hunter2", "use --password-file"),
     ]:
         fails(USAGE, cause, command)
-    fails(BAD_INPUT, "2048", "generate a --type rsa:1024")
+    fails(BAD_INPUT, "2040 to 8192", "generate a --type rsa:512")
     fails(USAGE, "only a private key", "generate a --type aes --token")
     fails(NOT_READY, "no token", "generate a --type ec:p256 --token")
     assert listing() == {}

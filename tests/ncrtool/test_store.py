@@ -10,6 +10,8 @@ import termios
 
 import pytest
 from cryptography.hazmat.primitives import serialization as ser
+from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
+from cryptography.hazmat.primitives.hashes import SHA256
 
 import samples
 from running import (
@@ -27,6 +29,7 @@ from running import (
 )
 from samples import items, key, private, public, tlv
 from support.ncr_ioctl import setting
+from support.ncr_keys import odd_rsa
 
 pytestmark = [pytest.mark.guest, pytest.mark.usefixtures("fresh")]
 
@@ -101,7 +104,6 @@ def test_bad_keys_are_given_their_cause():
     sec1, other = (private(key("p256", which), DER, TRADITIONAL) for which in ("", "root"))
     for data, cause in [
         (public(key("rsa")), "only a public key"),
-        (private(key("rsa1024")), "unsupported size"),
         (private(key("k256")), "unsupported type"),
         (private(key("rsa")) + private(key("p256")), "several private keys"),
         (with_item(private(key("rsa"), DER, TRADITIONAL), 3, b"\x03" * 255), "inconsistent"),
@@ -144,3 +146,18 @@ def test_a_legacy_key_needs_the_switch():
         tool("verify a", write("sig", tool("sign a", stdin=b"hi")), stdin=b"hi")
     assert tool("public a") == public(key("dsa"))
     assert tool("uri a").startswith(b"pkcs11:token=NCR-extra;")
+
+
+@pytest.mark.parametrize("primes", [(1024, 1023), (1088, 960)], ids=str)
+def test_rsa_keys_of_odd_shapes_are_stored_and_sign(primes):
+    theirs = odd_rsa(*primes).private_key()
+    tool("store a - --exportable", stdin=private(theirs))
+    assert tool("sign a", stdin=b"text") == theirs.sign(b"text", PKCS1v15(), SHA256())
+    assert tool("export a") == private(theirs)
+
+
+def test_a_short_rsa_key_needs_the_legacy_switch():
+    fails(REFUSED, "parameters/legacy", "store a -", stdin=private(key("rsa1024")))
+    with setting("legacy", 1):
+        tool("store a -", stdin=private(key("rsa1024")))
+        assert len(tool("sign a", stdin=b"text")) == 128

@@ -56,11 +56,12 @@ def test_each_installed_file_is_in_one_package(stage):
     assert sorted(path for path in packaged if not path.is_dir()) == sorted(installed)
 
 
-def test_dkms_gets_wolfcrypt_and_the_version_of_the_packages(stage):
+def test_dkms_gets_the_libraries_and_the_version_of_the_packages(stage):
     version = re.match(r"ncr \((.*)\)", (DEBIAN / "changelog").read_text())[1]
     sources = stage / f"usr/src/ncr-{version}"
     assert f'PACKAGE_VERSION="{version}"' in (sources / "dkms.conf").read_text()
-    assert (sources / "wolfssl/wolfcrypt/src/sp_x86_64.c").exists()
+    imported = sources / "ncr/backend/imported"
+    assert {path.suffix for path in imported.rglob("*.*")} == {".c", ".h", ".inc", ".S"}
     assert not list(stage.rglob("*.ko"))
 
 

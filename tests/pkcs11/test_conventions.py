@@ -61,18 +61,21 @@ def test_initialization(loaded):
 
 def test_interfaces(module):
     interfaces = module.array(c_ulong * 3, "GetInterfaceList")
-    assert [ctypes.string_at(name) for name, _, _ in interfaces] == [b"PKCS 11"] * 2
-    assert [ctypes.string_at(table, 2) for _, table, _ in interfaces] == [b"\3\0", bytes([2, 40])]
+    assert [ctypes.string_at(name) for name, _, _ in interfaces] == [b"PKCS 11"] * 3
+    versions = [ctypes.string_at(table, 2) for _, table, _ in interfaces]
+    assert versions == [b"\3\2", b"\3\0", bytes([2, 40])]
     found, info = ctypes.POINTER(c_ulong)(), create_string_buffer(128)
-    module.call("GetInterface", b"PKCS 11", bytes([2, 40]), byref(found), 0)
-    assert found[1] == interfaces[1][1]
+    for version, (_, table, _) in zip(versions, interfaces, strict=True):
+        module.call("GetInterface", b"PKCS 11", version, byref(found), 0)
+        assert found[1] == table
     assert module.code("GetInterface", b"Other", None, byref(found), 0) == "CKR_ARGUMENTS_BAD"
     assert module.code("GetInterface", None, b"\4\0", byref(found), 0) == "CKR_ARGUMENTS_BAD"
     module.call("GetInfo", info)
-    assert info.raw[:2] == b"\3\0"
+    assert info.raw[:2] == b"\3\2"
     assert module.library.C_GetInfo(info) == 0
     assert info.raw[:2] == bytes([2, 40])
-    assert module.open().code("MessageEncryptInit", None, 0) == "CKR_FUNCTION_NOT_SUPPORTED"
+    for name in "MessageEncryptInit", "GetSessionValidationFlags":
+        assert module.open().code(name, None, 0) == "CKR_FUNCTION_NOT_SUPPORTED"
 
 
 def test_tokens(module):

@@ -386,9 +386,10 @@ def documented():
 
 def test_the_manual_lists_the_mechanisms(module):
     modern, listed, info = module.mechanisms(), {}, Struct(0, 0, 0)
+    functions = C.CKF_EC_F_P - 1 | C.CKF_ENCAPSULATE | C.CKF_DECAPSULATE
     with setting("legacy", "Y"):
         for which in module.mechanisms():
             module.call("GetMechanismInfo", 0, which, info)
             assert which not in listed
-            listed[which] = info.words[2] & (C.CKF_EC_F_P - 1), which not in modern
+            listed[which] = info.words[2] & functions, which not in modern
     assert listed == documented()

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Makes an archive of sealed data, an RSA-PSS key and a key with two uses. They are for tests only.
+"""Makes an archive of some kinds of object, which its name chooses. They are for tests only.
 
 tests/vm/run --out tests/promises env PYTHONPATH=tests \
     python3 -B tests/promises/make_objects.py tests/promises/objects-1.tar.gz
@@ -13,7 +13,7 @@ from pathlib import Path
 from support.stored import MESSAGE, TAR, answer, shell_in
 from support.zia import run
 
-STORE = r"""
+OBJECTS = r"""
 openssl genpkey -quiet -algorithm RSA-PSS -pkeyopt rsa_pss_keygen_md:sha384 \
     -pkeyopt rsa_pss_keygen_mgf1_md:sha256 -pkeyopt rsa_pss_keygen_saltlen:0 |
     ncrtool store pss - --wrappable
@@ -25,7 +25,7 @@ pkcs11-tool --module /usr/lib/*/pkcs11/ncr-pkcs11.so --write-object message --ty
     --private --label note
 """
 # With no salt, a PSS signature is the same each time.
-QUESTIONS = r"""
+OBJECTS_QUESTIONS = r"""
 ncrtool public pss
 ncrtool sign pss message | base64
 ncrtool unwrap back pss.wrapped --with transport && ncrtool public back && ncrtool delete back
@@ -33,6 +33,30 @@ ncrtool sign both message | base64
 ncrtool decrypt both message.rsa
 pkcs11-tool --module /usr/lib/*/pkcs11/ncr-pkcs11.so --read-object --type data --label note
 """
+
+PAIRS = r"""
+ncrtool generate transport --type aes:256 --wrapping
+for type in ml-dsa:44 ml-dsa:65 ml-dsa:87 ml-kem:768 ml-kem:1024 rsa:2049; do
+    ncrtool generate $type --type $type --wrappable
+    ncrtool wrap $type --with transport >$type.wrapped
+done
+ncrtool cert ml-dsa:65 --subject CN=lattice
+for type in ml-kem:768 ml-kem:1024; do
+    ncrtool encapsulate sent-$type --from $type >$type.ciphertext
+done
+"""
+# ML-DSA's signatures differ each time.
+PAIRS_QUESTIONS = r"""
+for n in 44 65 87; do ncrtool public ml-dsa:$n; done
+for n in 44 65 87; do ncrtool verify ml-dsa:$n <(ncrtool sign ml-dsa:$n message) message; done
+ncrtool cert ml-dsa:65
+ncrtool sign rsa:2049 message | base64
+for n in 768 1024; do ncrtool decapsulate $n ml-kem:$n.ciphertext --from ml-kem:$n >&2; done
+for n in 768 1024; do ncrtool sign $n message | base64 && ncrtool delete $n; done
+for f in *.wrapped; do ncrtool unwrap $f $f --with transport >&2; ncrtool public $f; done
+for f in *.wrapped; do ncrtool delete $f; done
+"""
+ARCHIVES = {"objects": (OBJECTS, OBJECTS_QUESTIONS), "pairs": (PAIRS, PAIRS_QUESTIONS)}
 
 
 def main() -> None:
@@ -43,8 +67,9 @@ def main() -> None:
     shutil.copy("/var/lib/ncr/master.key", folder)
     (folder / "message").write_bytes(MESSAGE)
     shell = shell_in(folder)
-    shell.run(STORE)
-    answers = {line: answer(shell, line) for line in QUESTIONS.strip().splitlines()}
+    script, questions = ARCHIVES[archive.name.partition("-")[0]]
+    shell.run(script)
+    answers = {line: answer(shell, line) for line in questions.strip().splitlines()}
     (folder / "expected.json").write_text(json.dumps(answers, indent=1))
     run(*TAR, "-C", folder, "-czf", archive.absolute(), ".")
 

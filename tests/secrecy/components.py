@@ -30,6 +30,16 @@ def of_ed25519(seed: bytes) -> dict[str, bytes]:
     return {"SECRET": seed, "scalar": expanded[:32], "nonce key": expanded[32:]}
 
 
+def of_ml_dsa_65(seed: bytes) -> dict[str, bytes]:
+    """Two of the three parts of the seed's hash are secret."""
+    expanded = hashlib.shake_256(seed + bytes([6, 5])).digest(128)
+    return {"SECRET": seed, "vectors' seed": expanded[32:96], "hedging key": expanded[96:]}
+
+
+def of_ml_kem_768(seed: bytes) -> dict[str, bytes]:
+    return {"SECRET": seed, "vectors' seed": hashlib.sha3_512(seed[:32] + b"\3").digest()[32:]}
+
+
 def _sha256_state(block: bytes) -> bytes:
     libcrypto = ctypes.CDLL("libcrypto.so.3")
     context = ctypes.create_string_buffer(256)

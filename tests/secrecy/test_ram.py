@@ -33,8 +33,8 @@ def ec_values(curve):
     return lambda: components.of_private_key(ec.generate_private_key(curve))
 
 
-def random_values(expand=lambda secret: {"SECRET": secret}):
-    return lambda: expand(os.urandom(32))
+def random_values(expand=lambda secret: {"SECRET": secret}, size=32):
+    return lambda: expand(os.urandom(size))
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Kind:
         return {"ALGORITHM": C[f"ALG_{self.algorithm}"], **self.parameters}
 
     def use(self, holder, key):
-        if self.operation == "DERIVE":
+        if self.operation in ("DERIVE", "DECAPSULATE"):
             return holder.close(holder.handle("derive", key, attrs=self.attrs() | MAC.policy()))
         data = MESSAGE.ljust(256) if self.operation == "DECRYPT" else MESSAGE
         operation = C[f"OP_{self.operation}"]
@@ -80,6 +80,7 @@ SESSION_KINDS = {
     "p384": Kind("EC_P384", ec_values(ec.SECP384R1()), "SIGN", "ECDSA", SHA256),
     "p521": Kind("EC_P521", ec_values(ec.SECP521R1()), "SIGN", "ECDSA", SHA256),
     "ed25519": Kind("ED25519", random_values(components.of_ed25519), "SIGN", "ED25519"),
+    "ml-dsa": Kind("ML_DSA_65", random_values(components.of_ml_dsa_65), "SIGN", "ML_DSA"),
     "aes-gcm": Kind("AES", random_values(), "ENCRYPT", "AES_GCM", {"IV": bytes(12)}),
     "aes-cbc": Kind("AES", random_values(), "ENCRYPT", "AES_CBC_PAD", {"IV": bytes(16)}),
     "aes-cmac": Kind("AES", random_values(), "SIGN", "AES_CMAC"),
@@ -92,6 +93,10 @@ DERIVING_KINDS = {
     "x25519": Kind("X25519", random_values(), "DERIVE", "X25519", {"PEER": os.urandom(32)}),
     "ecdh": Kind("EC_P256", ec_values(ec.SECP256R1()), "DERIVE", "ECDH", {"PEER": ec_peer()}),
     "dh": Kind("DH_FFDHE2048", random_values(), "DERIVE", "DH", {"PEER": b"\4"}),
+    "ml-kem": Kind(
+        *("ML_KEM_768", random_values(components.of_ml_kem_768, 64)),
+        *("DECAPSULATE", "ML_KEM_DECAPSULATE", {"PEER": os.urandom(1088)}),
+    ),
 }
 KINDS = SESSION_KINDS | DERIVING_KINDS
 
@@ -159,7 +164,10 @@ def test_a_process_killed_with_open_sessions_leaves_nothing(holder, kind):
     assert_absent(holder, values)
 
 
-@each({name: KINDS[name] for name in ("rsa-pss", "p256", "ed25519", "aes-gcm", "x25519", "dh")})
+GENERATED = "rsa-pss", "p256", "ed25519", "ml-dsa", "aes-gcm", "x25519", "dh", "ml-kem"
+
+
+@each({name: KINDS[name] for name in GENERATED})
 def test_generating_and_exporting_leave_nothing(holder, kind):
     size = {"BITS": 2048} if kind.type == "RSA" else {}
     key = holder.handle("generate", attrs=kind.policy(C["KEY_EXPORTABLE"]) | size)

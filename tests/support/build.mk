@@ -7,5 +7,11 @@ $(B)/tests/support/sieve.so: private LIBS += -shared
 $(B)/tests/support/sieve.so: $(B)/tests/support/sieve.o
 	$(LINK)
 
+# What the tests take from Debian 13, whichever release this is.
+DEBIAN_13 := $(B)/tests/support/debian-13
+$(DEBIAN_13)/%: FORCE
+	@mkdir -p $(@D)
+	@root=$$(debian/depends/from-debian-13 $*) && ln -sfn "$$root" $@
+
 C_SOURCES += tests/support/p11.c
 $(B)/tests/support/p11.%: private FLAGS += $(call pkg-cflags,p11-kit-1)

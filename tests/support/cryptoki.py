@@ -42,12 +42,15 @@ _CODES = {value: name for name, value in _NUMBERS.items() if name.startswith("CK
 _FUNCTIONS = [
     *re.findall(r"CK_C_\w+ C_(\w+);", _STANDARD)[:68],
     *["GetInterfaceList", "GetInterface", "LoginUser", "SessionCancel", "MessageEncryptInit"],
+    *["another message function"] * 19,
+    *["EncapsulateKey", "DecapsulateKey", "VerifySignatureInit", "VerifySignature"],
+    *["VerifySignatureUpdate", "VerifySignatureFinal", "GetSessionValidationFlags"],
 ]
 _BOOLEANS = re.compile(
-    r"TOKEN|PRIVATE|TRUSTED|LOCAL|\w*(ABLE|SENSITIVE|CRYPT|WRAP|RECOVER)|SIGN|VERIFY|DERIVE"
+    r"TOKEN|PRIVATE|TRUSTED|LOCAL|\w*(ABLE|SENSITIVE|CRYPT|WRAP|RECOVER|CAPSULATE)|SIGN|VERIFY|DERIVE"
     r"|ALWAYS_AUTHENTICATE|WRAP_WITH_TRUSTED"
 )
-_INTEGERS = re.compile(r"CLASS|\w*_(TYPE|BITS|LEN|MECHANISM|CATEGORY|DOMAIN|ALGORITHM)")
+_INTEGERS = re.compile(r"CLASS|\w*_(SET|TYPE|BITS|LEN|MECHANISM|CATEGORY|DOMAIN|ALGORITHM)")
 
 Mechanism = str | tuple[str, Any]
 
@@ -229,6 +232,17 @@ class Session:
 
     def derive(self, which: Mechanism, base: int, **attrs: Any) -> int:
         return self._new("DeriveKey", mechanism(which), base, *template(attrs))
+
+    def encapsulate(self, public: int, **attrs: Any) -> tuple[int, bytes]:
+        """Returns the new key and its ciphertext."""
+        length, head = c_ulong(), (mechanism("ML_KEM"), public, *template(attrs))
+        self.call("EncapsulateKey", *head, None, byref(length), None)
+        out = ctypes.create_string_buffer(length.value)
+        return self._new("EncapsulateKey", *head, out, byref(length)), out.raw
+
+    def decapsulate(self, private: int, data: bytes, **attrs: Any) -> int:
+        head = mechanism("ML_KEM"), private, *template(attrs)
+        return self._new("DecapsulateKey", *head, data, len(data))
 
     def wrap(self, which: Mechanism, wrapper: int, key: int) -> bytes:
         return self.output("WrapKey", mechanism(which), wrapper, key)

@@ -142,8 +142,15 @@ class Device:
         attrs = {"type": N.TYPE_GENERIC} | attrs
         return self.call("key_derive", key=key, algorithm=algorithm, flags=flags, **attrs)
 
+    def encapsulate(self, key: int, flags: int, **attrs: Any) -> tuple[int, bytes]:
+        """The new key, and its ciphertext."""
+        out = ctypes.create_string_buffer(N.MAX_PUBLIC)
+        attrs = {"output": (address(out), len(out))} | attrs
+        made = self.derive(key, N.ALG_ML_KEM_ENCAPSULATE, flags, **attrs)
+        return made, decode(out.raw[: int.from_bytes(out.raw[:2], "little")])["peer"]
+
     def once(self, operation: int, key: int | None, data: bytes, **attrs: Any) -> bytes:
-        room = len(data) + N.MAX_VALUE
+        room = len(data) + N.MAX_PUBLIC
         return self.read("session_once", room, operation=operation, key=key, input=data, **attrs)
 
     def start(self, operation: int, key: int | None, **attrs: Any) -> int:
@@ -153,7 +160,7 @@ class Device:
         self, operation: int, key: int | None, parts: Iterable[bytes], **attrs: Any
     ) -> bytes:
         signature = attrs.pop("signature", None)
-        session, out, total = self.start(operation, key, **attrs), b"", N.MAX_VALUE
+        session, out, total = self.start(operation, key, **attrs), b"", N.MAX_PUBLIC
         for part in parts:
             out += self.read("session_update", len(part) + 16, session=session, input=part)
             total += len(part)
@@ -177,9 +184,11 @@ SYS_MEMFD_SECRET = 447
 
 ECDSA = {"algorithm": N.ALG_ECDSA, "hash": N.HASH_SHA256}
 HMAC = {"algorithm": N.ALG_HMAC, "hash": N.HASH_SHA256}
+ML_DSA = {"algorithm": N.ALG_ML_DSA}
 SIGNS = N.KEY_SIGN | N.KEY_VERIFY
 CRYPTS = N.KEY_ENCRYPT | N.KEY_DECRYPT
 WRAPS = N.KEY_WRAP | N.KEY_UNWRAP
+KEM = N.KEY_ENCAPSULATE | N.KEY_DECAPSULATE
 WRAPPING = {"purpose": N.PURPOSE_WRAPPING}
 
 

@@ -19,6 +19,11 @@ HASHES: dict[str, Any] = {
     )
 }
 CURVES = {"P256": ec.SECP256R1(), "P384": ec.SECP384R1(), "P521": ec.SECP521R1()}
+# How far above 3 * 2^(bits - 2) the next prime is.
+_PRIME_OFFSETS = {
+    **{511: 77, 512: 761, 960: 91, 1016: 167, 1023: 191, 1024: 1037, 1025: 203},
+    **{1088: 1171, 1216: 1799, 2048: 439, 6144: 3539},
+}
 
 
 def hash_id(name: str) -> int:
@@ -56,10 +61,31 @@ def rsa_key(bits: int = 2048) -> rsa.RSAPrivateKey:
         for p, q in ((v.number("p"), v.number("q")) for v in vectors)
         if (p * q).bit_length() == bits and (p - 1) % e and (q - 1) % e
     )
+    return _rsa_numbers(p, q).private_key()
+
+
+def _rsa_numbers(p: int, q: int, e: int = 65537) -> rsa.RSAPrivateNumbers:
     d = pow(e, -1, (p - 1) * (q - 1))
     public = rsa.RSAPublicNumbers(e, p * q)
-    numbers = rsa.RSAPrivateNumbers(p, q, d, d % (p - 1), d % (q - 1), pow(q, -1, p), public)
-    return numbers.private_key()
+    return rsa.RSAPrivateNumbers(p, q, d, d % (p - 1), d % (q - 1), pow(q, -1, p), public)
+
+
+def odd_rsa(p_bits: int, q_bits: int) -> rsa.RSAPrivateNumbers:
+    """A key with primes of these lengths, which add up to its own."""
+    p, q = ((3 << bits - 2) + _PRIME_OFFSETS[bits] for bits in (p_bits, q_bits))
+    return _rsa_numbers(p, q)
+
+
+def odd_rsa_parts(p_bits: int, q_bits: int) -> Attrs:
+    """The fewest that an import needs."""
+    key = odd_rsa(p_bits, q_bits)
+    numbers = {"rsa_e": key.public_numbers.e, "rsa_d": key.d, "rsa_p": key.p, "rsa_q": key.q}
+    return {"type": N.TYPE_RSA} | {name: to_bytes(number) for name, number in numbers.items()}
+
+
+def lattice_type(name: str) -> int:
+    number: int = getattr(N, "TYPE_" + name.replace("-", "_"))
+    return number
 
 
 def rsa_public_parts(bits: int = 2048) -> Attrs:

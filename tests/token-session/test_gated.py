@@ -13,8 +13,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from support import keksets, sealing
 from support.mock_token import DAY, GROUP, USER, MockToken, new_ref, remove_all
-from support.ncr_ioctl import CRYPTS, ECDSA, SIGNS, WRAPPING, WRAPS, N, as_user, refused
-from support.ncr_keys import rsa_parts
+from support.ncr_ioctl import CRYPTS, ECDSA, KEM, ML_DSA, SIGNS, WRAPPING, WRAPS, N, as_user, refused
+from support.ncr_keys import odd_rsa_parts, rsa_parts
 
 pytestmark = pytest.mark.icount
 
@@ -69,10 +69,30 @@ def test_a_key_needs_the_token_and_the_same_handle_works_again(ncr, token, key):
     )
 
 
+def test_so_do_lattice_keys_but_not_their_public_halves(ncr, token):
+    signer = ncr.unseal(ncr.seal(ncr.generate(N.TYPE_ML_DSA_87, SIGNS, **GATED)))
+    kem = ncr.generate(N.TYPE_ML_KEM_1024, KEM, **GATED)
+    signature = ncr.sign(signer, **ML_DSA)
+    token.leave()
+    assert ncr.verifies(signer, b"message", signature, **ML_DSA)
+    sent, ciphertext = ncr.encapsulate(kem, N.KEY_EXPORTABLE)
+    token.come_back()
+
+    def received():
+        return ncr.derive(kem, N.ALG_ML_KEM_DECAPSULATE, N.KEY_EXPORTABLE, peer=ciphertext)
+
+    assert_gated(
+        token,
+        lambda: ncr.verifies(signer, b"message", ncr.sign(signer, **ML_DSA), **ML_DSA),
+        lambda: ncr.export(received())["secret"] == ncr.export(sent)["secret"],
+    )
+
+
 @pytest.mark.full
 def test_so_does_the_largest_rsa_key(ncr, token):
-    loaded = (ncr.load(rsa_parts(4096), flags, **GATED) for flags in (SIGNS, CRYPTS))
-    signer, cipher = (ncr.unseal(ncr.seal(key)) for key in loaded)
+    signer = cipher = ncr.unseal(
+        ncr.seal(ncr.load(odd_rsa_parts(6144, 2048), SIGNS | CRYPTS, **GATED))
+    )
     pkcs1 = {"algorithm": N.ALG_RSA_PKCS1_CRYPT}
     ciphertext = ncr.once(N.OP_ENCRYPT, cipher, b"text", **pkcs1)
     assert_gated(

@@ -16,6 +16,7 @@ static const struct algorithm algorithms[] = {
 	OTHER("rsa-pss", SIGN, RSA_PSS, RSA, DIGESTS | OPT(SALT_LENGTH), 0),
 	USUAL("ecdsa", SIGN, ECDSA, EC_P256, DIGESTS | OPT(FORMAT), 0),
 	USUAL("ed25519", SIGN, ED25519, ED25519, 0, 0),
+	USUAL("ml-dsa", SIGN, ML_DSA, ML_DSA_44, OPT(CONTEXT) | OPT(PREHASHED), 0),
 	USUAL("dsa", SIGN, DSA, DSA, DIGESTS | OPT(FORMAT), 0),
 	USUAL("hmac", SIGN, HMAC, GENERIC, OPT(HASH), 0),
 	USUAL("aes-cmac", SIGN, AES_CMAC, AES, 0, 0),
@@ -48,6 +49,9 @@ static const struct algorithm algorithms[] = {
 	USUAL("rfc5649", WRAP, AES_KWP, AES, 0, 0),
 	OTHER("rfc3394", WRAP, AES_KW, AES, 0, 0),
 	USUAL("rsa-oaep", WRAP, RSA_OAEP, RSA, OPT(HASH) | OPT(LABEL), 0),
+
+	USUAL("ml-kem", ENCAPSULATE, ML_KEM_ENCAPSULATE, ML_KEM_768, 0, 0),
+	USUAL("ml-kem", DECAPSULATE, ML_KEM_DECAPSULATE, ML_KEM_768, 0, 0),
 };
 
 static const char *const job_verbs[] = {
@@ -55,6 +59,8 @@ static const char *const job_verbs[] = {
 	[JOB_CRYPT] = "encrypt or decrypt",
 	[JOB_DERIVE] = "derive keys",
 	[JOB_WRAP] = "wrap or unwrap keys",
+	[JOB_ENCAPSULATE] = "encapsulate",
+	[JOB_DECAPSULATE] = "decapsulate",
 };
 
 static const struct {
@@ -73,7 +79,7 @@ static const struct {
 	enum ncr_attr attr;
 } byte_options[] = {
 	{ OPT_IV, NCR_ATTR_IV }, { OPT_AAD, NCR_ATTR_AAD }, { OPT_LABEL, NCR_ATTR_LABEL },
-	{ OPT_SALT, NCR_ATTR_SALT }, { OPT_INFO, NCR_ATTR_INFO },
+	{ OPT_SALT, NCR_ATTR_SALT }, { OPT_INFO, NCR_ATTR_INFO }, { OPT_CONTEXT, NCR_ATTR_LABEL },
 };
 
 const char *algorithm_names(enum job job, enum ncr_type family)
@@ -111,6 +117,9 @@ const struct algorithm *algorithm_choose(enum job job, const struct ncr_params *
 			return row;
 
 	choices = family ? algorithm_names(job, family) : NULL;
+	if (!choices && family == NCR_TYPE_ML_KEM_768)
+		die(STATUS_REFUSED, "'%s' is of type %s, which cannot %s; it shares a secret key, "
+		    "by 'ncrtool encapsulate' and 'decapsulate'", label, type, job_verbs[job]);
 	if (!choices)
 		die(STATUS_REFUSED, "'%s' is of type %s, which cannot %s; use another key", label,
 		    type, job_verbs[job]);

@@ -12,6 +12,8 @@ enum job {
 	JOB_CRYPT,
 	JOB_DERIVE,
 	JOB_WRAP,
+	JOB_ENCAPSULATE,
+	JOB_DECAPSULATE,
 };
 
 struct algorithm {

@@ -6,10 +6,12 @@
 void cmd_cert(void);
 void cmd_chown(void);
 void cmd_csr(void);
+void cmd_decapsulate(void);
 void cmd_decrypt(void);
 void cmd_delete(void);
 void cmd_derive(void);
 void cmd_doctor(void);
+void cmd_encapsulate(void);
 void cmd_encrypt(void);
 void cmd_export(void);
 void cmd_generate(void);

@@ -21,10 +21,12 @@ static const struct command commands[] = {
 		"generate", "NAME", cmd_generate,
 		"make a key inside the kernel",
 		"Pairs:   rsa:2048, rsa:3072, rsa:4096, ec:p256, ec:p384, ec:p521, ed25519,\n"
+		"         ml-dsa:44, ml-dsa:65, ml-dsa:87, ml-kem:768, ml-kem:1024,\n"
 		"         x25519, dh:ffdhe2048 to dh:ffdhe4096, dh:modp2048 to dh:modp4096\n"
 		"Secrets: aes:128, aes:192, aes:256, chacha20, generic:BITS (HMAC and HKDF)\n"
-		"Legacy:  dsa:BITS, des3, camellia:BITS, rc4:BITS\n"
-		"Without --usage, ciphers encrypt, x25519 and dh derive, and the others sign.\n",
+		"Legacy:  dsa:BITS, des3, camellia:BITS, rc4:BITS, rsa:1024\n"
+		"RSA may have any size from 2040 to 8192. Without --usage, ciphers encrypt,\n"
+		"x25519 and dh derive, ml-kem encapsulates, and the others sign.\n",
 		"  ncrtool generate web --type ec:p256 --owner www-data\n"
 		"  ncrtool generate inbox --type rsa:3072 --usage encrypt,decrypt\n",
 		.options = POLICY_OPTIONS | OPT(JSON), .required = OPT(TYPE),
@@ -85,9 +87,9 @@ static const struct command commands[] = {
 	}, {
 		"sign", "NAME [FILE]", cmd_sign,
 		"sign or MAC standard input, or a file",
-		"By default: PKCS#1 v1.5, ECDSA, DSA or HMAC over SHA-256, pure Ed25519, or\n"
-		"AES-CMAC. An RSA-PSS key uses its own parameters. ECDSA and DSA have the\n"
-		"formats der (the default) and raw.\n",
+		"By default: PKCS#1 v1.5, ECDSA, DSA or HMAC over SHA-256, pure Ed25519, pure\n"
+		"ML-DSA, or AES-CMAC. An RSA-PSS key uses its own parameters. ECDSA and DSA have\n"
+		"the formats der (the default) and raw.\n",
 		"  ncrtool sign release <app.tar >app.sig\n"
 		"  ncrtool sign release app.tar --algorithm rsa-pss --hash sha384 >app.sig\n",
 		.options = OPT(ID), .kind = JOB_SIGN,
@@ -122,6 +124,22 @@ static const struct command commands[] = {
 		"  ncrtool derive data --from shared --info text:backups --type aes:256\n",
 		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(ID) | OPT(JSON), .required = OPT(FROM),
 		.kind = JOB_DERIVE,
+	}, {
+		"encapsulate", "NAME", cmd_encapsulate,
+		"make a secret key, and print it encrypted to an ML-KEM key",
+		"Name that key with --from if it is stored, or its file with --peer. Its holder\n"
+		"gets the same 256 bits from 'decapsulate'. The type is generic unless given.\n",
+		"  ncrtool encapsulate shared --peer theirs.pem --type aes:256 >shared.kem\n",
+		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(ID) | OPT(FROM) | OPT(PEER),
+		.kind = JOB_ENCAPSULATE,
+	}, {
+		"decapsulate", "NAME [FILE]", cmd_decapsulate,
+		"take in a secret key that was encrypted to an ML-KEM key",
+		"The type is generic unless given. ML-KEM cannot tell a damaged ciphertext, or\n"
+		"one for another key: that gives a key which nobody else has.\n",
+		"  ncrtool decapsulate shared shared.kem --from mine --type aes:256\n",
+		.options = POLICY_OPTIONS | OPT(TYPE) | OPT(ID) | OPT(JSON), .required = OPT(FROM),
+		.kind = JOB_DECAPSULATE,
 	}, {
 		"export", "NAME", cmd_export,
 		"print a key that was made exportable",

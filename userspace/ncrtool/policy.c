@@ -7,7 +7,7 @@
 #include "common/report.h"
 #include "policy.h"
 
-#define PUBLIC_USAGE (NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP)
+#define PUBLIC_USAGE (NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP | NCR_KEY_ENCAPSULATE)
 
 static const struct flag {
 	const char *name;
@@ -22,6 +22,8 @@ static const struct flag {
 	{ "derive", NCR_KEY_DERIVE, 0, OPT_USAGE },
 	{ "wrap", NCR_KEY_WRAP, 0, OPT_USAGE },
 	{ "unwrap", NCR_KEY_UNWRAP, NCR_KEY_WRAP, OPT_USAGE },
+	{ "encapsulate", NCR_KEY_ENCAPSULATE, 0, OPT_USAGE },
+	{ "decapsulate", NCR_KEY_DECAPSULATE, NCR_KEY_ENCAPSULATE, OPT_USAGE },
 	{ "exportable", NCR_KEY_EXPORTABLE, 0, OPT_EXPORTABLE },
 	{ "wrappable", NCR_KEY_WRAPPABLE, 0, OPT_WRAPPABLE },
 	{ "hashable", NCR_KEY_HASHABLE, 0, OPT_HASHABLE },
@@ -76,8 +78,8 @@ static const struct flag *find_usage(const char *word)
 		if (flag->option == OPT_USAGE && !strcasecmp(flag->name, word))
 			return flag;
 	die(STATUS_USAGE,
-	    "'%s' is no usage; choose from sign, verify, encrypt, decrypt, derive, wrap and "
-	    "unwrap", word);
+	    "'%s' is no usage; choose from sign, verify, encrypt, decrypt, derive, wrap, "
+	    "unwrap, encapsulate and decapsulate", word);
 }
 
 static uint32_t parse_usage(const char *list, bool is_pair)

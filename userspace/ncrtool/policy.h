@@ -10,7 +10,8 @@
 			 OPT(WRAPPABLE) | OPT(HASHABLE) | OPT(WRAPPING) | OPT(TOKEN))
 
 #define USAGE_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_DECRYPT | NCR_KEY_SIGN | NCR_KEY_VERIFY | \
-			 NCR_KEY_DERIVE | NCR_KEY_WRAP | NCR_KEY_UNWRAP)
+			 NCR_KEY_DERIVE | NCR_KEY_WRAP | NCR_KEY_UNWRAP | \
+			 NCR_KEY_ENCAPSULATE | NCR_KEY_DECAPSULATE)
 
 /* These add to @params what the options ask for. First the purpose, gate, owner and group. */
 void policy_set_holder(struct ncr_params *params);

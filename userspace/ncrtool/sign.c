@@ -66,13 +66,14 @@ void cmd_sign(void)
 {
 	struct name name = name_find(operand(0), OPT_ID);
 	struct signing signing = sign_begin(&name, NCR_OP_SIGN, name_load(&name));
-	uint8_t *buffer = xalloc(NCR_MAX_VALUE);
+	uint8_t *buffer = xalloc(NCR_MAX_PUBLIC);
 	struct bytes signature = { buffer, 0 };
 
 	output_expect_binary();
 	sign_absorb(&signing, operand(1));
 	signature.len = must(ncr_session_final(kernel(), signing.session, NULL, 0, buffer,
-					       NCR_MAX_VALUE), "cannot sign with '%s'", name.label);
+					       NCR_MAX_PUBLIC),
+			     "cannot sign with '%s'", name.label);
 	output_write(signing.is_der ? signature_der(signature) : signature);
 }
 
@@ -104,11 +105,12 @@ void cmd_verify(void)
 	if (signing.is_der)
 		signature = signature_raw(signing.info, signature);
 	sign_absorb(&signing, operand(2));
-	if (signature.len && signature.len <= NCR_MAX_VALUE)
+	if (signature.len && signature.len <= NCR_MAX_PUBLIC)
 		err = ncr_session_verify(kernel(), signing.session, signature.data, signature.len);
 	if (err == -EKEYREJECTED)
 		die(STATUS_NOT_AUTHENTIC,
 		    "the signature is wrong: '%s' did not sign this data with this algorithm and "
-		    "hash", name.label);
+		    "%s", name.label,
+		    type_of(signing.info)->family == NCR_TYPE_ML_DSA_44 ? "context" : "hash");
 	must(err, "cannot verify with '%s'", name.label);
 }

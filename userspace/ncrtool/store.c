@@ -83,6 +83,8 @@ static const char *advice_on_file(const struct ncr_params *info, bool has_more)
 		return xformat("and only that can %s with it", flag_list(lost));
 	if (type_of(info)->id == NCR_TYPE_ED25519)
 		return "and Debian 12's OpenSSH and OpenSSL can use Ed25519 only from a file";
+	if (type_of(info)->family == NCR_TYPE_ML_DSA_44 || type_of(info)->family == NCR_TYPE_ML_KEM_768)
+		return "and OpenSSL can use the stored one only through pkcs11-provider 1.2 or later";
 	return "so remove that and its backups when you no longer need them";
 }
 

@@ -9,6 +9,7 @@
 #define SIGNS	(NCR_KEY_SIGN | NCR_KEY_VERIFY)
 #define CRYPTS	(NCR_KEY_ENCRYPT | NCR_KEY_DECRYPT)
 #define DERIVES	NCR_KEY_DERIVE
+#define KEM	(NCR_KEY_ENCAPSULATE | NCR_KEY_DECAPSULATE)
 
 #define SECRET(name, aliases, id, usage, bits) \
 	{ name, aliases, NCR_TYPE_##id, NCR_TYPE_##id, usage, false, bits }
@@ -22,6 +23,11 @@ static const struct key_type types[] = {
 	PAIR("ec:p521", " 521 p521 nistp521 secp521r1 ", EC_P521, EC_P256, SIGNS, 0),
 	PAIR("ed25519", "", ED25519, ED25519, SIGNS, 0),
 	PAIR("x25519", "", X25519, X25519, DERIVES, 0),
+	PAIR("ml-dsa:44", "", ML_DSA_44, ML_DSA_44, SIGNS, 0),
+	PAIR("ml-dsa:65", " mldsa ", ML_DSA_65, ML_DSA_44, SIGNS, 0),
+	PAIR("ml-dsa:87", "", ML_DSA_87, ML_DSA_44, SIGNS, 0),
+	PAIR("ml-kem:768", " mlkem ", ML_KEM_768, ML_KEM_768, KEM, 0),
+	PAIR("ml-kem:1024", "", ML_KEM_1024, ML_KEM_768, KEM, 0),
 	PAIR("dsa", "", DSA, DSA, SIGNS, 2048),
 	PAIR("dh:ffdhe2048", " dh2048 ffdhe2048 ", DH_FFDHE2048, DH, DERIVES, 0),
 	PAIR("dh:ffdhe3072", " dh dh3072 ffdhe3072 ", DH_FFDHE3072, DH, DERIVES, 0),

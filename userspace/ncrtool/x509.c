@@ -8,12 +8,14 @@
 #include "common/report.h"
 #include "keyfile/asn1.h"
 #include "policy.h"
+#include "resign.h"
 #include "sign.h"
 #include "subject.h"
 #include "type.h"
 #include "x509.h"
 
 #define SERIAL_SIZE	16
+#define KEY_ID_SIZE	20
 #define SECONDS_PER_DAY	86400L
 /* So that a client whose clock is a little behind accepts a new certificate. */
 #define BACKDATING	3600
@@ -31,6 +33,10 @@ static const struct scheme {
 	{ NCR_TYPE_EC_P521, NCR_ALG_ECDSA, GNUTLS_PK_ECDSA, GNUTLS_DIG_SHA512, 0 },
 	{ NCR_TYPE_ED25519, NCR_ALG_ED25519, GNUTLS_PK_EDDSA_ED25519, GNUTLS_DIG_SHA512, 0 },
 	{ NCR_TYPE_DSA, NCR_ALG_DSA, GNUTLS_PK_DSA, GNUTLS_DIG_SHA256, 0 },
+	/* GnuTLS lacks ML-DSA, so it works with a key of its own, and its result is signed anew. */
+	{ NCR_TYPE_ML_DSA_44, NCR_ALG_ML_DSA, GNUTLS_PK_EDDSA_ED25519, GNUTLS_DIG_SHA512, 0 },
+	{ NCR_TYPE_ML_DSA_65, NCR_ALG_ML_DSA, GNUTLS_PK_EDDSA_ED25519, GNUTLS_DIG_SHA512, 0 },
+	{ NCR_TYPE_ML_DSA_87, NCR_ALG_ML_DSA, GNUTLS_PK_EDDSA_ED25519, GNUTLS_DIG_SHA512, 0 },
 };
 
 /* For a key with NCR_ATTR_RSA_PSS. One that is tied to no hash gets the first. */
@@ -46,6 +52,7 @@ struct signer {
 	const struct scheme *scheme;
 	uint32_t bits;
 	uint32_t flags;
+	struct bytes spki;
 	gnutls_privkey_t private;
 	gnutls_pubkey_t public;
 };
@@ -232,8 +239,12 @@ static const struct scheme *choose_scheme(const struct ncr_params *info, const c
 	for_each_row(scheme, schemes)
 		if (scheme->type == type_of(info)->id)
 			return scheme;
-	die(STATUS_REFUSED, "'%s' is of type %s; a certificate needs RSA, EC or Ed25519", label,
-	    type_describe(info));
+	if (type_of(info)->family == NCR_TYPE_ML_KEM_768)
+		die(STATUS_REFUSED, "'%s' is of type %s, which cannot sign for itself; have a CA "
+		    "certify what 'ncrtool public' prints, and store that", label,
+		    type_describe(info));
+	die(STATUS_REFUSED, "'%s' is of type %s; a certificate needs RSA, EC, Ed25519 or ML-DSA",
+	    label, type_describe(info));
 }
 
 static const struct signer *signer_new(int key, const char *label)
@@ -247,15 +258,32 @@ static const struct signer *signer_new(int key, const char *label)
 	signer->key = key;
 	signer->label = label;
 	signer->bits = ncr_params_get_u32(info, NCR_ATTR_BITS);
-	spki = datum_of(public_der(info));
+	signer->spki = public_der(info);
+	spki = datum_of(signer->spki);
 
 	x509_check(gnutls_global_init());
 	x509_check(gnutls_pubkey_init(&signer->public));
-	x509_check(gnutls_pubkey_import(signer->public, &spki, GNUTLS_X509_FMT_DER));
 	x509_check(gnutls_privkey_init(&signer->private));
+	if (signer->scheme->algorithm == NCR_ALG_ML_DSA) {
+		x509_check(gnutls_privkey_generate(signer->private, signer->scheme->pk, 0, 0));
+		x509_check(gnutls_pubkey_import_privkey(signer->public, signer->private, 0, 0));
+		return signer;
+	}
+	x509_check(gnutls_pubkey_import(signer->public, &spki, GNUTLS_X509_FMT_DER));
 	x509_check(gnutls_privkey_import_ext4(signer->private, signer, x509_sign, x509_sign, NULL,
 					      NULL, describe_signer, 0));
 	return signer;
+}
+
+/* Takes what GnuTLS has signed. */
+static struct bytes signer_finish(const struct signer *signer, gnutls_datum_t der)
+{
+	gnutls_datum_t stand_in;
+
+	if (signer->scheme->algorithm != NCR_ALG_ML_DSA)
+		return take_datum(der);
+	x509_check(gnutls_pubkey_export2(signer->public, GNUTLS_X509_FMT_DER, &stand_in));
+	return resign(take_datum(der), take_datum(stand_in), signer->key, signer->label);
 }
 
 static gnutls_x509_crq_t request_new(const struct signer *signer, const struct subject *subject)
@@ -285,12 +313,13 @@ static gnutls_x509_crq_t request_new(const struct signer *signer, const struct s
 
 struct bytes x509_request(int key, const char *label, const struct subject *subject)
 {
-	gnutls_x509_crq_t request = request_new(signer_new(key, label), subject);
+	const struct signer *signer = signer_new(key, label);
+	gnutls_x509_crq_t request = request_new(signer, subject);
 	gnutls_datum_t der;
 
 	x509_check(gnutls_x509_crq_export2(request, GNUTLS_X509_FMT_DER, &der));
 	gnutls_x509_crq_deinit(request);
-	return take_datum(der);
+	return signer_finish(signer, der);
 }
 
 static void set_serial(gnutls_x509_crt_t cert)
@@ -303,21 +332,20 @@ static void set_serial(gnutls_x509_crt_t cert)
 	x509_check(gnutls_x509_crt_set_serial(cert, serial, sizeof(serial)));
 }
 
-static void set_extensions(gnutls_x509_crt_t cert, uint32_t flags, bool is_ca)
+static void set_extensions(gnutls_x509_crt_t cert, const struct signer *signer, bool is_ca)
 {
 	unsigned int usage = is_ca ? GNUTLS_KEY_KEY_CERT_SIGN | GNUTLS_KEY_CRL_SIGN : 0;
-	uint8_t id[NCR_MAX_VALUE];
-	size_t len = sizeof(id);
+	uint8_t id[KEY_ID_SIZE];
 
-	if (flags & NCR_KEY_DECRYPT)
+	if (signer->flags & NCR_KEY_DECRYPT)
 		usage |= GNUTLS_KEY_KEY_ENCIPHERMENT;
-	if (flags & NCR_KEY_DERIVE)
+	if (signer->flags & NCR_KEY_DERIVE)
 		usage |= GNUTLS_KEY_KEY_AGREEMENT;
 	x509_check(gnutls_x509_crt_set_basic_constraints(cert, is_ca, -1));
 	x509_check(gnutls_x509_crt_set_key_usage(cert, usage | GNUTLS_KEY_DIGITAL_SIGNATURE));
-	x509_check(gnutls_x509_crt_get_key_id(cert, 0, id, &len));
-	x509_check(gnutls_x509_crt_set_subject_key_id(cert, id, len));
-	x509_check(gnutls_x509_crt_set_authority_key_id(cert, id, len));
+	x509_check(gnutls_hash_fast(GNUTLS_DIG_SHA1, signer->spki.data, signer->spki.len, id));
+	x509_check(gnutls_x509_crt_set_subject_key_id(cert, id, sizeof(id)));
+	x509_check(gnutls_x509_crt_set_authority_key_id(cert, id, sizeof(id)));
 }
 
 /* It goes by way of a request, so that the names are set in one place. */
@@ -339,11 +367,11 @@ struct bytes x509_self_sign(int key, const char *label, const struct subject *su
 	x509_check(gnutls_x509_crt_set_activation_time(cert, now - BACKDATING));
 	x509_check(gnutls_x509_crt_set_expiration_time(cert, now + days * SECONDS_PER_DAY));
 	set_serial(cert);
-	set_extensions(cert, signer->flags, is_ca);
+	set_extensions(cert, signer, is_ca);
 	x509_check(gnutls_x509_crt_privkey_sign(cert, cert, signer->private, signer->scheme->digest,
 						0));
 	x509_check(gnutls_x509_crt_export2(cert, GNUTLS_X509_FMT_DER, &der));
 	gnutls_x509_crt_deinit(cert);
 	gnutls_x509_crq_deinit(request);
-	return take_datum(der);
+	return signer_finish(signer, der);
 }

@@ -80,6 +80,12 @@ int ncr_key_derive(struct ncr *ncr, int key, const struct ncr_params *params);
 int ncr_key_unwrap(struct ncr *ncr, int wrapping_key, const struct ncr_params *params,
 		   const void *wrapped, size_t len);
 int ncr_key_unseal(struct ncr *ncr, const void *sealed, size_t len);
+/*
+ * As ncr_key_derive() with NCR_ALG_ML_KEM_ENCAPSULATE, which also gives a ciphertext. That
+ * is allocated, and is the NCR_ATTR_PEER with which the private key derives the same key.
+ */
+int ncr_key_encapsulate(struct ncr *ncr, int key, const struct ncr_params *params,
+			uint8_t **ciphertext, size_t *len);
 
 int ncr_key_close(struct ncr *ncr, int key);
 int ncr_key_info(struct ncr *ncr, int key, struct ncr_params **info);

@@ -5,7 +5,7 @@
 #include "dsa.h"
 #include "key/key.h"
 
-static unsigned int dsa_bits(const struct ncr_attrs *attrs)
+static int dsa_bits(const struct ncr_attrs *attrs)
 {
 	return ncr_attr_bit_length(attrs, NCR_ATTR_DOMAIN_P);
 }

@@ -7,7 +7,7 @@
 #include "base/request.h"
 #include "key/key.h"
 
-static unsigned int secret_bits(const struct ncr_attrs *attrs)
+static int secret_bits(const struct ncr_attrs *attrs)
 {
 	return 8 * ncr_attr_bytes(attrs, NCR_ATTR_SECRET).len;
 }

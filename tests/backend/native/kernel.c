@@ -3,7 +3,6 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <cpuid.h>
 #include <openssl/sha.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,18 +23,16 @@ struct {
 	size_t forced_size;
 	u8 *freed;		/* if set, gets a copy of all memory as it is freed */
 	size_t freed_size, freed_room;
-	void *percpu;
-	size_t percpu_size;
 } native;
 
 bool native_keep_stack;
+void (*native_on_resched)(void);
 
 struct allocation {
 	size_t size;
-	_Alignas(16) u8 memory[];
+	_Alignas(GUARD_SIZE) u8 memory[];
 };
 
-static pthread_mutex_t cpus[nr_cpu_ids];
 static __thread bool in_section __attribute__((tls_model("initial-exec")));
 
 bool native_warn(bool condition, const char *what)
@@ -50,6 +47,8 @@ bool native_warn(bool condition, const char *what)
 void cond_resched(void)
 {
 	WARN_ON(in_section);
+	if (native_on_resched)
+		native_on_resched();
 }
 
 bool fatal_signal_pending(void *task __attribute__((unused)))
@@ -64,7 +63,8 @@ void *kmalloc(size_t size, int flags __attribute__((unused)))
 	cond_resched();
 	if (native.failing_allocation && !--native.failing_allocation)
 		return NULL;
-	allocation = malloc(sizeof(*allocation) + size + GUARD_SIZE);
+	allocation = aligned_alloc(GUARD_SIZE, sizeof(*allocation) + ALIGN(size, GUARD_SIZE) +
+				   GUARD_SIZE);
 	if (!allocation)
 		abort();
 	allocation->size = size;
@@ -113,18 +113,6 @@ void kfree_sensitive(void *p)
 		kvfree_sensitive(p, allocation_of(p)->size);
 }
 
-void *native_alloc_percpu(size_t size)
-{
-	native.percpu_size = nr_cpu_ids * size;
-	native.percpu = aligned_alloc(64, native.percpu_size);
-	return native.percpu ? memset(native.percpu, 0, native.percpu_size) : NULL;
-}
-
-void free_percpu(void *p)
-{
-	free(p);
-}
-
 unsigned int raw_smp_processor_id(void)
 {
 	static __thread unsigned int thread __attribute__((tls_model("initial-exec")));
@@ -133,6 +121,11 @@ unsigned int raw_smp_processor_id(void)
 	if (!thread)
 		thread = __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
 	return thread % nr_cpu_ids;
+}
+
+void native_hide_features(long features)
+{
+	native.hidden_features = features;
 }
 
 bool boot_cpu_has(int feature)
@@ -146,8 +139,7 @@ bool boot_cpu_has(int feature)
 
 void kernel_fpu_begin(void)
 {
-	if (!WARN_ON(in_section))
-		pthread_mutex_lock(&cpus[raw_smp_processor_id()]);
+	WARN_ON(in_section);
 	in_section = true;
 }
 
@@ -168,8 +160,7 @@ static bool vector_registers_are_zero(void)
 void kernel_fpu_end(void)
 {
 	WARN_ON(!vector_registers_are_zero());
-	if (!WARN_ON(!in_section))
-		pthread_mutex_unlock(&cpus[raw_smp_processor_id()]);
+	WARN_ON(!in_section);
 	in_section = false;
 }
 

@@ -11,10 +11,13 @@
 #define SYM_FUNC_START(name) .globl name; .type name, @function; name:
 #define SYM_FUNC_END(name) .size name, . - name
 #define RET ret
+#define ENDBR endbr64
+#define UNWIND_HINT_FUNC
 
 #else
 
 #include <asm-generic/errno.h>
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -27,20 +30,22 @@ typedef uint64_t u64;
 typedef unsigned __int128 u128;
 
 #define noinline __attribute__((noinline))
-#define ____cacheline_aligned __attribute__((aligned(64)))
-#define __percpu
+#define __aligned(n) __attribute__((aligned(n)))
+#define __maybe_unused __attribute__((unused))
 #define __ro_after_init
 #define OPTIMIZER_HIDE_VAR(x) asm("" : "+r" (x))
 
-#define SZ_1K 1024
 #define SZ_64K 65536
 #define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 #define ALIGN(n, d) (DIV_ROUND_UP(n, d) * (d))
+#define round_up ALIGN
+#define BIT_ULL(n) (1ULL << (n))
+#define min_t(type, a, b) min((type)(a), (type)(b))
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
-#define swap(a, b) ({ typeof(a) old = (a); (a) = (b); (b) = old; })
 #define struct_size(p, member, n) (sizeof(*(p)) + (n) * sizeof(*(p)->member))
 #define fls64(x) ((x) ? 64 - __builtin_clzl(x) : 0)
+#define rol64(x, n) ((x) << (n) | (x) >> (-(n) & 63))
 #define xchg(p, value) __atomic_exchange_n(p, value, __ATOMIC_ACQ_REL)
 #define memzero_explicit explicit_bzero
 
@@ -67,6 +72,14 @@ static inline void put_unaligned_be64(u64 value, void *p)
 	memcpy(p, &value, sizeof(value));
 }
 
+static inline void crypto_xor(u8 *to, const u8 *from, size_t size)
+{
+	for (; size >= sizeof(u64); size -= sizeof(u64), to += sizeof(u64), from += sizeof(u64))
+		put_unaligned_be64(get_unaligned_be64(to) ^ get_unaligned_be64(from), to);
+	while (size--)
+		*to++ ^= *from++;
+}
+
 enum { GFP_KERNEL, GFP_KERNEL_ACCOUNT };
 void *kmalloc(size_t size, int flags);
 void *kzalloc(size_t size, int flags);
@@ -74,15 +87,14 @@ void kfree(void *p);
 void kfree_sensitive(void *p);
 void kvfree_sensitive(void *p, size_t size);
 #define kcalloc(n, size, flags) kzalloc((n) * (size), flags)
+#define kmalloc_array(n, size, flags) kmalloc((n) * (size), flags)
 #define kvmalloc kmalloc
+#define kvmalloc_array kmalloc_array
+#define kvfree kfree
 
 /* Threads take turns on these, as tasks do on real ones. */
 #define nr_cpu_ids 4
 unsigned int raw_smp_processor_id(void);
-#define alloc_percpu(type) ((type *)native_alloc_percpu(sizeof(type)))
-#define this_cpu_ptr(p) ((p) + raw_smp_processor_id())
-void *native_alloc_percpu(size_t size);
-void free_percpu(void *p);
 
 #define THREAD_SIZE 16384
 #define current NULL
@@ -94,12 +106,19 @@ extern bool native_keep_stack;
 void cond_resched(void);
 bool fatal_signal_pending(void *task);
 
-enum { X86_FEATURE_AVX2 = 1, X86_FEATURE_BMI2 = 2, X86_FEATURE_ADX = 4, XFEATURE_MASK_YMM = 8 };
+enum {
+	X86_FEATURE_AVX2 = 1, X86_FEATURE_BMI2 = 2, X86_FEATURE_ADX = 4, XFEATURE_MASK_YMM = 8,
+	X86_FEATURE_POPCNT = 16
+};
+
 #define XFEATURE_MASK_SSE 0
 #define cpu_has_xfeatures(mask, name) boot_cpu_has(mask)
 bool boot_cpu_has(int feature);
 void kernel_fpu_begin(void);
 void kernel_fpu_end(void);
+/* Not the kernel's: denies features, and if set, is called wherever other tasks could run. */
+void native_hide_features(long features);
+extern void (*native_on_resched)(void);
 
 void get_random_bytes(void *buffer, size_t size);
 /* Not the kernel's: get_random_bytes() gives these out first. */

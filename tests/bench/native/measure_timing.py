@@ -10,14 +10,15 @@ from support.paths import BUILD
 
 CONTROL = "leaky control"
 SAMPLES = {
-    "RSA-2048": 40_000,
+    "RSA-2048 signature": 40_000,
     "RSA-2048 plaintext": 20_000,
-    "ECDSA P-256": 200_000,
-    "ECDSA P-384": 50_000,
-    "ECDSA P-521": 30_000,
-    "ECDH P-256": 50_000,
-    "Ed25519": 100_000,
-    "DH-2048": 20_000,
+    "P-256 signature": 200_000,
+    "P-384 signature": 50_000,
+    "P-521 signature": 30_000,
+    "P-256 agreement": 50_000,
+    "Ed25519 signature": 100_000,
+    "DH-2048 agreement": 20_000,
+    "ML-KEM-768 decapsulation": 100_000,
     CONTROL: 200_000,
 }
 # Interrupts and other tasks only ever add time, so the test is made on the fastest shares.

@@ -6,8 +6,8 @@ from random import Random
 from typing import Any
 
 from fuzz.modules import mutate
-from support.ncr_ioctl import ATTRS, CRYPTS, SIGNS, Attrs, N
-from support.ncr_keys import dsa_domain, rsa_parts, rsa_public_parts
+from support.ncr_ioctl import ATTRS, CRYPTS, KEM, SIGNS, Attrs, N
+from support.ncr_keys import dsa_domain, odd_rsa_parts, rsa_parts, rsa_public_parts
 
 SECRET = Random(0).randbytes(32)
 PSS_LIMITS = struct.pack("<3I", N.HASH_SHA256, N.HASH_SHA256, 20)
@@ -30,6 +30,8 @@ def kinds_of_key(only_quick: bool) -> dict[str, Attrs]:
         "ecdh": secret(N.TYPE_EC_P256, N.KEY_DERIVE),
         "ed25519": secret(N.TYPE_ED25519, SIGNS),
         "x25519": secret(N.TYPE_X25519, N.KEY_DERIVE),
+        "ml-dsa": secret(N.TYPE_ML_DSA_44, SIGNS),
+        "ml-kem": secret(N.TYPE_ML_KEM_768, KEM, secret=2 * SECRET),
         "kek": secret(N.TYPE_AES, N.KEY_WRAP | N.KEY_UNWRAP, purpose=N.PURPOSE_WRAPPING),
         "directory": secret(N.TYPE_AES, 0, purpose=N.PURPOSE_DIRECTORY),
         "host": secret(N.TYPE_X25519, 0, purpose=N.PURPOSE_HOST),
@@ -41,6 +43,8 @@ def kinds_of_key(only_quick: bool) -> dict[str, Attrs]:
         "rsa": rsa_parts() | {"flags": SIGNS},
         "rsa crypt": rsa_parts() | {"flags": CRYPTS},
         "rsa pss": rsa_parts() | {"flags": SIGNS, "rsa_pss": PSS_LIMITS},
+        "rsa odd": odd_rsa_parts(1025, 1024) | {"flags": SIGNS | CRYPTS},
+        "rsa short": odd_rsa_parts(512, 960) | {"flags": SIGNS | CRYPTS},
         "dsa": secret(N.TYPE_DSA, SIGNS, 19, **dsa_domain()),
         "dh": secret(N.TYPE_DH_FFDHE2048, N.KEY_DERIVE),
     }

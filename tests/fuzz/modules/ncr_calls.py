@@ -29,7 +29,7 @@ from support.netauth_world import World
 USER = 1001
 LAST = "the handle that was made last"
 TEXT = bytes(range(48))
-ROOM = {"output": 2048}
+ROOM = {"output": 4096}
 RETURN_DESCRIPTORS = ("token_attach", "token_watch")
 # Each would take the guest a minute.
 RSA = attribute(N.ATTR_TYPE, N.TYPE_RSA)
@@ -50,6 +50,8 @@ def ciphers() -> list[tuple[str, Attrs]]:
         ("rc4", algorithm("RC4")),
         ("rsa crypt", algorithm("RSA_PKCS1_CRYPT")),
         ("rsa crypt", algorithm("RSA_OAEP", **sha256, mgf_hash=N.HASH_SHA1, label=b"label")),
+        ("rsa odd", algorithm("RSA_PKCS1_CRYPT")),
+        ("rsa short", algorithm("RSA_OAEP", **sha256)),
     ]
     for name, size in ("aes", 16), ("des3", 8), ("camellia", 16):
         found.append((name, algorithm(f"{name.upper()}_ECB")))
@@ -68,6 +70,8 @@ def signers() -> list[tuple[str, Attrs]]:
         ("dsa", algorithm("DSA", **sha256)),
         ("rsa", algorithm("RSA_PKCS1", **sha256)),
         ("rsa", algorithm("RSA_PSS", **sha256, salt_len=20)),
+        ("rsa odd", algorithm("RSA_PSS", **sha256)),
+        ("ml-dsa", algorithm("ML_DSA", label=b"context", prehashed=0)),
     ]
 
 
@@ -113,13 +117,16 @@ def key_calls(ncr: Device, keys: dict[str, int], kinds: dict[str, Attrs]) -> lis
     for name, parts in kinds.items():
         public = {"public": ncr.info(keys[name]).get("public")}
         # Another secret, since these may become exportable.
-        other = {"secret": TEXT[1:][: len(parts["secret"])]} if "secret" in parts else {}
+        other = {"secret": (2 * TEXT)[1:][: len(parts["secret"])]} if "secret" in parts else {}
         makers.append(("key_import", parts | other))
         if public["public"]:
             makers.append(("key_import", parts | public | {"secret": None, "flags": 0}))
         if name in ("ecdh", "x25519", "dh"):
             agree = algorithm(name.upper(), key=keys[name], peer=public["public"])
             makers.append(("key_derive", new | agree))
+    kem, ciphertext = new | {"key": keys["ml-kem"]}, ncr.encapsulate(keys["ml-kem"], 0)[1]
+    makers.append(("key_derive", kem | algorithm("ML_KEM_ENCAPSULATE") | ROOM))
+    makers.append(("key_derive", kem | algorithm("ML_KEM_DECAPSULATE", peer=ciphertext)))
     made = {"key": LAST}
     uses: Program = [
         ("key_export", made | ROOM),
@@ -235,7 +242,7 @@ class Calls(Target):
                     if result >= 0 and command in RETURN_DESCRIPTORS:
                         stack.callback(os.close, result)
                         last = int.from_bytes(ncr.read("token_status")[:4], "little")
-                    elif result > 0 and attrs.get("output") is None:
+                    elif result > 0 and (attrs.get("output") is None or command == "key_derive"):
                         last = result % 2**32
                     elif result < 0 and not last:
                         break

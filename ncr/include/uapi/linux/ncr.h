@@ -57,8 +57,10 @@
 
 #define NCR_MAX_CALL		16384		/* a request, a reply, a sealed or wrapped key */
 #define NCR_MAX_BUFFER		(1 << 30)	/* input to one call */
-#define NCR_MAX_VALUE		1024		/* a key component, an IV or a signature */
+#define NCR_MAX_VALUE		1024		/* a secret, an IV, or an RSA number or signature */
+#define NCR_MAX_PUBLIC		5120		/* any public value or signature, ML-DSA's too */
 #define NCR_MAX_CONTEXT		4096		/* NCR_ATTR_LABEL, _SALT and _INFO */
+#define NCR_MAX_ML_DSA_CONTEXT	255
 #define NCR_REASON_SIZE		128
 #define NCR_MASTER_KEY_SIZE	32
 #define NCR_MASTER_ID_SIZE	16
@@ -125,7 +127,7 @@ enum ncr_attr {
 	/* What a key is. All are u32. */
 	NCR_ATTR_TYPE = 7,		/* enum ncr_type */
 	NCR_ATTR_CLASS = 8,		/* enum ncr_class; in replies only */
-	NCR_ATTR_BITS = 9,		/* size of a secret, modulus or field */
+	NCR_ATTR_BITS = 9,		/* size of a secret, modulus, field or lattice key */
 	NCR_ATTR_FLAGS = 10,		/* NCR_KEY_* */
 	NCR_ATTR_PURPOSE = 11,		/* enum ncr_purpose */
 	NCR_ATTR_GATE = 12,		/* enum ncr_gate */
@@ -159,10 +161,10 @@ enum ncr_attr {
 	NCR_ATTR_COUNTER_BITS = 36,	/* u32: the IV's low bits that count, and may not wrap */
 	NCR_ATTR_IV = 37,		/* bytes */
 	NCR_ATTR_AAD = 38,		/* buffer */
-	NCR_ATTR_LABEL = 39,		/* bytes */
+	NCR_ATTR_LABEL = 39,		/* bytes: OAEP's label, or ML-DSA's context */
 	NCR_ATTR_SALT = 40,		/* bytes */
 	NCR_ATTR_INFO = 41,		/* bytes */
-	NCR_ATTR_PEER = 42,		/* as NCR_ATTR_PUBLIC for the key's type */
+	NCR_ATTR_PEER = 42,		/* as NCR_ATTR_PUBLIC, or ML-KEM's ciphertext */
 	NCR_ATTR_SIGNATURE = 43,	/* bytes: the signature or MAC to verify */
 
 	/* The module's state. */
@@ -202,8 +204,9 @@ enum ncr_type {
 	NCR_TYPE_RC4 = 6,		/* legacy: 128 to 2048, or from 40 if imported */
 
 	/*
-	 * 2048, 3072 or 4096, with primes of half that. RSA_N and RSA_E are
-	 * public. A private key needs RSA_E, RSA_D, RSA_P and RSA_Q.
+	 * 2040 to 8192, or from 1024 as legacy. RSA_N and RSA_E are public. A private
+	 * key needs RSA_E, RSA_D, RSA_P and RSA_Q. Each prime has at least a quarter
+	 * of the bits, and RSA_P to RSA_QINV are as wide as the larger one.
 	 */
 	NCR_TYPE_RSA = 7,
 
@@ -235,6 +238,16 @@ enum ncr_type {
 	NCR_TYPE_DH_MODP2048 = 18,
 	NCR_TYPE_DH_MODP3072 = 19,
 	NCR_TYPE_DH_MODP4096 = 20,
+
+	/*
+	 * Since version 2. SECRET is the seed: 32 bytes in FIPS 204, and 64, d and then z,
+	 * in FIPS 203. PUBLIC is as those standards encode it, and BITS is its length.
+	 */
+	NCR_TYPE_ML_DSA_44 = 21,
+	NCR_TYPE_ML_DSA_65 = 22,
+	NCR_TYPE_ML_DSA_87 = 23,
+	NCR_TYPE_ML_KEM_768 = 24,
+	NCR_TYPE_ML_KEM_1024 = 25,
 };
 
 enum ncr_class {
@@ -295,6 +308,10 @@ enum ncr_origin {
 
 #define NCR_KEY_WRAP		(1U << 5)
 #define NCR_KEY_UNWRAP		(1U << 6)
+
+/* Since version 2. An ML-KEM key has these two, and no other key has. */
+#define NCR_KEY_ENCAPSULATE	(1U << 12)
+#define NCR_KEY_DECAPSULATE	(1U << 13)
 
 /* Policy flags. */
 #define NCR_KEY_EXPORTABLE	(1U << 8)
@@ -392,6 +409,19 @@ enum ncr_algorithm {
 
 	/* Takes an AES key, and gives out its input unchanged. For measuring, and so legacy. */
 	NCR_ALG_NULL = 34,
+
+	/*
+	 * Since version 2. Pure, hedged ML-DSA, whose message streams. LABEL is the
+	 * context. With PREHASHED the input is the 64 bytes of mu, and there is no LABEL.
+	 */
+	NCR_ALG_ML_DSA = 35,		/* [LABEL] [PREHASHED] */
+
+	/*
+	 * For NCRIO_KEY_DERIVE, and a new key of 256 bits. A forged ciphertext
+	 * gives no error, but a key that its sender cannot know.
+	 */
+	NCR_ALG_ML_KEM_ENCAPSULATE = 36, /* OUTPUT, which gets the ciphertext as an attribute PEER */
+	NCR_ALG_ML_KEM_DECAPSULATE = 37, /* PEER */
 };
 
 /* Whether a token is present, and if not, why. */
