@@ -18,7 +18,8 @@ Room for such | ncr/base/settings.c | max_buffered
 Token watches | ncr/base/account.c | max_watches
 Input to one call | ncr/include/uapi/linux/ncr.h | NCR_MAX_BUFFER
 A request, | ncr/include/uapi/linux/ncr.h | NCR_MAX_CALL
-A key's component | ncr/include/uapi/linux/ncr.h | NCR_MAX_VALUE
+A secret value | ncr/include/uapi/linux/ncr.h | NCR_MAX_VALUE
+A number of a key | ncr/include/uapi/linux/ncr.h | NCR_MAX_PUBLIC
 OAEP's label | ncr/include/uapi/linux/ncr.h | NCR_MAX_CONTEXT
 Master keys | ncr/include/uapi/linux/ncr.h | NCR_MAX_MASTER_KEYS
 Audit records | ncr/calls/audit.c | BURST
