@@ -16,7 +16,4 @@ void ncr_arena_leave(struct ncr_arena *arena);
 void *ncr_arena_take(struct ncr_arena *arena, size_t size);
 void ncr_arena_give_back(struct ncr_arena *arena, void *piece);
 
-#define NCR_ARENA_DECLARE(name, type, count, arena) \
-	typeof(type) *name = ncr_arena_take(arena, (count) * sizeof(*name))
-
 #endif /* _NCR_ARENA_H */

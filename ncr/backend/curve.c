@@ -112,8 +112,8 @@ static void sum_table(const struct ncr_curve *curve, u64 *sum, const u64 *k)
 
 	bignum_of_word(3 * words, sum, 0);
 	for (size_t row = 0; row < curve->rows; row++) {
-		u64 digit = bignum_bitfield(words, k, row * curve->window, curve->window) + negative;
-		u64 opposite = 2 * half - digit;
+		u64 bits = bignum_bitfield(words, k, row * curve->window, curve->window);
+		u64 digit = bits + negative, opposite = 2 * half - digit;
 
 		negative = (half - digit) >> 63;
 		bignum_mux(negative, 1, &digit, &opposite, &digit);

@@ -39,12 +39,14 @@ struct ncr_curve {
 	u64 prime[NCR_EC_MAX_WORDS], order[NCR_EC_MAX_WORDS];
 	struct ncr_ec_point base;
 	bool montgomery;
-	void (*mul[2])(u64 *r, const u64 *a, const u64 *b);
 	void (*invert)(u64 *r, const u64 *a);
+
+	void (*mul[2])(u64 *r, const u64 *a, const u64 *b);
 	void (*twice[2])(u64 *r, const u64 *p);
 	void (*add[2])(u64 *r, const u64 *p, const u64 *affine);
 	void (*multiply[2])(u64 *r, const u64 *k, const u64 *p);
 	void (*multiply_table[2])(u64 *r, const u64 *k, u64 window, const u64 *table);
+
 	unsigned int window, rows;
 	u64 *table;
 	u64 to_field[NCR_EC_MAX_WORDS], b[NCR_EC_MAX_WORDS], order_rr[NCR_EC_MAX_WORDS];

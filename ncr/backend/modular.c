@@ -11,7 +11,7 @@
 #include "section.h"
 
 #define WINDOW 5
-#define POWERS (1 << WINDOW)
+#define POWERS BIT_ULL(WINDOW)
 
 /* The products of words in one section: 256 multiplications of 1024 bits, or 4 of 8192. */
 #define SECTION_WORK 65536
@@ -54,7 +54,7 @@ static void mont_reduce(struct ncr_scratch *s, const struct ncr_modulus *mod, u6
 	bignum_optsub(mod->words, r, s->wide + mod->words, carry, mod->m);
 }
 
-/* In a section, which it may renew. The result is below R, and below 2 * m if @a or @b is reduced. */
+/* In a section, which it may renew. The result is below R, or 2 * m if @a or @b is reduced. */
 static void mont_mul(struct ncr_scratch *s, const struct ncr_modulus *mod, u64 *r, const u64 *a,
 		     const u64 *b)
 {
@@ -124,7 +124,7 @@ static void fill_table(struct ncr_scratch *s, const struct ncr_modulus *mod, u64
 	bignum_of_word(words, table, 1);
 	mont_mul(s, mod, table, table, mod->rr);
 	mont_mul(s, mod, table + words, a, mod->rr);
-	for (int i = 2; i < POWERS; i++)
+	for (size_t i = 2; i < POWERS; i++)
 		mont_mul(s, mod, table + i * words, table + i / 2 * words,
 			 table + (i - i / 2) * words);
 }
@@ -144,7 +144,7 @@ static void select_power(u64 *r, const u64 *table, size_t words, const u64 *exp,
 		ncr_fast_select(r, table, words, index);
 		return;
 	}
-	for (int i = 0; i < POWERS; i++)
+	for (size_t i = 0; i < POWERS; i++)
 		bignum_mux(index ^ i, words, r, r, table + i * words);
 }
 

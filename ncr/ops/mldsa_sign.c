@@ -22,7 +22,9 @@ static int mldsa_setup(struct ncr_signature *sig, struct ncr_request *req)
 	if (ncr_attr_u32(&req->attrs, NCR_ATTR_PREHASHED, 0)) {
 		sig->digest_name = "mu";
 		sig->digest_size = NCR_MLDSA_MU_SIZE;
-		return context.len ? ncr_fail(req, -EINVAL, "the context is a part of mu already") : 0;
+		if (context.len)
+			return ncr_fail(req, -EINVAL, "the context is a part of mu already");
+		return 0;
 	}
 
 	sig->mu = kmalloc(sizeof(*sig->mu), GFP_KERNEL_ACCOUNT);

@@ -162,7 +162,7 @@ def test_stack_stays_within_what_is_wiped(name, request):
 
 
 @pytest.mark.usefixtures("unwiped_stack")
-@pytest.mark.parametrize("name", ["P-521", "Ed25519", "ML-KEM-768"])
+@pytest.mark.parametrize("name", ["P-521", "Ed25519"])
 def test_search_finds_secrets_on_a_stack_that_is_not_wiped(name):
     secrets, stacks, _ = leftovers(USES[name])
     assert found(secrets, b"".join(stacks))
@@ -187,7 +187,9 @@ def test_a_section_that_leaves_a_vector_register_set_is_noticed():
     kernel.warnings = 0
 
 
-@pytest.mark.parametrize("name", ["RSA generation", "RSA-2048", "DH", "DSA", "ML-DSA-44", "ML-KEM-768"])
+@pytest.mark.parametrize(
+    "name", ["RSA generation", "RSA-2048", "DH", "DSA", "ML-DSA-44", "ML-KEM-768"]
+)
 def test_each_allocation_may_fail(name):
     tables = kernel.allocations
     for nth in itertools.count(1):

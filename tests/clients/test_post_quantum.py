@@ -36,8 +36,8 @@ def test_the_provider_decapsulates(shell):
     shell.run(
         OPENSSL,
         "ncrtool public kem >kem.pub",
-        "openssl pkeyutl -encap -pubin -inkey kem.pub -out ciphertext -secret sent",
+        "openssl pkeyutl -encap -pubin -inkey kem.pub -out kem.bin -secret sent",
         "export PKCS11_PROVIDER_MODULE=$module",
-        f'openssl pkeyutl {PROVIDERS} -decap -inkey "$(ncrtool uri kem)" -in ciphertext -secret got',
+        f'openssl pkeyutl {PROVIDERS} -decap -inkey "$(ncrtool uri kem)" -in kem.bin -secret got',
         "test -s sent && cmp sent got",
     )

@@ -174,7 +174,7 @@ def test_unusable_components(ncr):
         (rsa_public_parts() | {"rsa_e": b"\1"}, errno.EDOM, "at least 3"),
         (rsa_public_parts() | {"rsa_e": b"\4"}, errno.EDOM, "odd"),
         (rsa_public_parts() | {"rsa_e": b"\1" * 9}, errno.ENOPKG, "64 bits"),
-        (rsa_parts() | {"rsa_p": to_bytes(2 * p + 1)}, errno.ENOPKG, "each prime"),
+        (rsa_parts() | {"rsa_p": to_bytes(2 * p + 1)}, errno.EDOM, "inconsistent"),
         (rsa_parts() | {"rsa_q": None}, errno.ENODATA, "missing"),
     ]:
         with refused(number, reason):

@@ -124,7 +124,9 @@ def test_a_shared_secret_is_a_key_that_need_never_be_read(ncr):
     sent, ciphertext = ncr.encapsulate(key, CRYPTS, **aes)
     received = ncr.derive(key, N.ALG_ML_KEM_DECAPSULATE, CRYPTS, peer=ciphertext, **aes)
     gcm = {"algorithm": N.ALG_AES_GCM, "iv": bytes(12)}
-    assert ncr.once(N.OP_DECRYPT, received, ncr.once(N.OP_ENCRYPT, sent, b"a", **gcm), **gcm) == b"a"
+    assert (
+        ncr.once(N.OP_DECRYPT, received, ncr.once(N.OP_ENCRYPT, sent, b"a", **gcm), **gcm) == b"a"
+    )
     for made in sent, received:
         assert ncr.info(made)["origin"] == N.ORIGIN_DERIVED
         with refused(errno.EPERM, "not exportable"):
@@ -134,7 +136,10 @@ def test_a_shared_secret_is_a_key_that_need_never_be_read(ncr):
 def test_what_encapsulation_refuses(ncr):
     key = ncr.generate(N.TYPE_ML_KEM_768, KEM)
     ciphertext, public = encapsulated(ncr, key)[0], public_half(ncr, key, N.KEY_ENCAPSULATE)
-    one_way, used = ncr.call("key_copy", key=key, flags=N.KEY_DECAPSULATE), ncr.status()["used_keys"]
+    one_way, used = (
+        ncr.call("key_copy", key=key, flags=N.KEY_DECAPSULATE),
+        ncr.status()["used_keys"],
+    )
     for attempt, number, reason in [
         (lambda: decapsulated(ncr, key, ciphertext[1:]), errno.EDOM, "1088 bytes, not 1087"),
         (lambda: decapsulated(ncr, key, ciphertext, bits=128), errno.EMSGSIZE, "256 bits"),

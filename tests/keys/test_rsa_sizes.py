@@ -42,7 +42,10 @@ def test_each_padding_against_openssl(ncr, primes):
 
     oaep = padding.OAEP(padding.MGF1(SHA256), SHA256, None)
     for scheme, how in (padding.PKCS1v15(), PKCS1_CRYPT), (oaep, OAEP):
-        for ciphertext in theirs.encrypt(b"text", scheme), ncr.once(N.OP_ENCRYPT, key, b"text", **how):
+        for ciphertext in (
+            theirs.encrypt(b"text", scheme),
+            ncr.once(N.OP_ENCRYPT, key, b"text", **how),
+        ):
             assert ncr.once(N.OP_DECRYPT, key, ciphertext, **how) == b"text"
 
 
@@ -69,8 +72,8 @@ def test_the_decoy_is_the_standard_one_at_a_length_of_no_whole_digests(ncr):
 
 
 def test_the_length_follows_from_the_product_of_the_primes(ncr):
-    """That is a bit less than their lengths together if one is just above a power of two."""
-    p, q = 2**1279 - 1, 2**1024 + 643
+    """That is a bit less than their lengths together if both are just above a power of two."""
+    p, q = 2**1023 + 1155, 2**1024 + 643
     numbers = {"e": 65537, "d": pow(65537, -1, (p - 1) * (q - 1)), "p": p, "q": q}
     parts = {f"rsa_{name}": to_bytes(number) for name, number in numbers.items()}
     key = ncr.load({"type": N.TYPE_RSA} | parts, 0)

@@ -39,8 +39,11 @@ lint-kbuild: modules | packages-lint
 
 # checkpatch writes a list of the names in ROOT/include to its current directory. It asks for BIT(),
 # which user space lacks, in any uAPI header outside the kernel's own tree. It takes any ENOSYS for
-# a return value, even that which marks a system call as still running.
+# a return value, even that which marks a system call as still running. The lattice libraries
+# set the form of the macros that configure them.
 $(LINT)/zia/base/internals.c.checkpatch: CHECKPATCH_FLAGS += --ignore ENOSYS
+$(LINT)/ncr/backend/libraries/%: CHECKPATCH_FLAGS += \
+	--ignore COMPLEX_MACRO,MACRO_ARG_PRECEDENCE,MACRO_ARG_UNUSED
 $(LINT)/%.checkpatch: % | packages-lint
 	$(call say,CHECKP,$<)
 	@mkdir -p $(LINT)/include

@@ -38,7 +38,9 @@ def imported(session, tmp_path, name):
 def test_signatures_both_ways(session, tmp_path, name):
     peer, public, private = imported(session, tmp_path, name)
     with_context = "ML_DSA", Struct(C.CKH_HEDGE_REQUIRED, b"context")
-    assert peer.verifies(session.in_parts("Sign", with_context, private, PARTS), MESSAGE, b"context")
+    assert peer.verifies(
+        session.in_parts("Sign", with_context, private, PARTS), MESSAGE, b"context"
+    )
     session.verify("ML_DSA", public, PARTS, session.once("Sign", "ML_DSA", private, MESSAGE))
     signature = peer.sign(MESSAGE, b"context")
     session.verify(with_context, public, MESSAGE, signature)

@@ -29,7 +29,9 @@ def openssl(*arguments: str | Path, data: bytes = b"") -> bytes:
 
 def as_shell_function() -> str:
     """Put before a script, this makes `openssl` that one."""
-    return f'openssl() {{ OPENSSL_MODULES={shlex.quote(str(PROVIDERS))} {shlex.join(OPENSSL)} "$@"; }}'
+    return (
+        f'openssl() {{ OPENSSL_MODULES={shlex.quote(str(PROVIDERS))} {shlex.join(OPENSSL)} "$@"; }}'
+    )
 
 
 class OpensslKey:
@@ -37,7 +39,9 @@ class OpensslKey:
 
     def __init__(self, folder: Path, name: str, seed: bytes) -> None:
         self.folder, self.file = folder, folder / f"{name}.pem"
-        openssl("genpkey", "-algorithm", name, "-pkeyopt", f"hexseed:{seed.hex()}", "-out", self.file)
+        openssl(
+            "genpkey", "-algorithm", name, "-pkeyopt", f"hexseed:{seed.hex()}", "-out", self.file
+        )
         self.info = openssl("pkey", "-in", self.file, "-pubout", "-outform", "DER")
         self.public = self.info[22:]
 

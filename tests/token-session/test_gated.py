@@ -13,8 +13,19 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from support import keksets, sealing
 from support.mock_token import DAY, GROUP, USER, MockToken, new_ref, remove_all
-from support.ncr_ioctl import CRYPTS, ECDSA, KEM, ML_DSA, SIGNS, WRAPPING, WRAPS, N, as_user, refused
-from support.ncr_keys import odd_rsa_parts, rsa_parts
+from support.ncr_ioctl import (
+    CRYPTS,
+    ECDSA,
+    KEM,
+    ML_DSA,
+    SIGNS,
+    WRAPPING,
+    WRAPS,
+    N,
+    as_user,
+    refused,
+)
+from support.ncr_keys import odd_rsa_parts
 
 pytestmark = pytest.mark.icount
 

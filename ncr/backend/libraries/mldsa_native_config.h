@@ -25,7 +25,8 @@
 #define MLD_CONFIG_CONTEXT_PARAMETER
 #define MLD_CONFIG_CONTEXT_PARAMETER_TYPE struct ncr_arena *
 #define MLD_CONFIG_CUSTOM_ALLOC_FREE
-#define MLD_CUSTOM_ALLOC NCR_ARENA_DECLARE
+#define MLD_CUSTOM_ALLOC(name, type, count, arena) \
+	typeof(type) *name = ncr_arena_take(arena, (count) * sizeof(typeof(type)))
 #define MLD_CUSTOM_FREE(name, type, count, arena) ncr_arena_give_back(arena, name)
 
 /* A signature takes any number of attempts. Other tasks may run between them. */

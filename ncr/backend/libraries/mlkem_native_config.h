@@ -24,7 +24,8 @@
 #define MLK_CONFIG_CONTEXT_PARAMETER
 #define MLK_CONFIG_CONTEXT_PARAMETER_TYPE struct ncr_arena *
 #define MLK_CONFIG_CUSTOM_ALLOC_FREE
-#define MLK_CUSTOM_ALLOC NCR_ARENA_DECLARE
+#define MLK_CUSTOM_ALLOC(name, type, count, arena) \
+	typeof(type) *name = ncr_arena_take(arena, (count) * sizeof(typeof(type)))
 #define MLK_CUSTOM_FREE(name, type, count, arena) ncr_arena_give_back(arena, name)
 
 #endif /* _NCR_MLKEM_NATIVE_CONFIG_H */

@@ -43,6 +43,7 @@
 #define S2N_BN_FUNCTION_TYPE_DIRECTIVE(name)	start_function name
 #define S2N_BN_SIZE_DIRECTIVE(name)		end_function
 
+#define WINDOWS_ABI	0
 #define _CET_ENDBR	ENDBR
 #define ret		RET
 #define retq		RET

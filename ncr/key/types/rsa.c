@@ -30,10 +30,10 @@ static int prime_bits(struct ncr_request *req, const struct ncr_key *key,
 	if (!(attrs->present & ATTR(RSA_P)))
 		return DIV_ROUND_UP(key->bits, 2);
 	if (p + q != key->bits && p + q != key->bits + 1)
-		return ncr_fail(req, -EDOM, "primes of %u and %u bits cannot make a key of %u", p, q,
-				key->bits);
+		return ncr_fail(req, -EDOM, "primes of %u and %u bits cannot make a key of %u",
+				p, q, key->bits);
 	if (min(p, q) < key->bits / 4)
-		return ncr_fail(req, -ENOPKG, "each prime of this RSA key must have %u bits or more",
+		return ncr_fail(req, -ENOPKG, "each prime of this RSA key needs %u bits or more",
 				key->bits / 4);
 	return max(p, q);
 }

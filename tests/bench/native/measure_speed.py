@@ -20,7 +20,9 @@ COUNTS = {
     **{f"RSA-{bits} signature": 128 for bits in (2048, 3072, 4096)},
     **{f"{key} signature": 128 for key in ("P-256", "P-384", "P-521", "Ed25519")},
     "ML-DSA-65 signature": 256,
-    **{f"{key} verification": 128 for key in ("RSA-2048", "P-256", "P-384", "Ed25519", "ML-DSA-65")},
+    **{
+        f"{key} verification": 128 for key in ("RSA-2048", "P-256", "P-384", "Ed25519", "ML-DSA-65")
+    },
     **{f"{key} agreement": 128 for key in ("P-256", "P-384")},
     "ML-KEM-768 decapsulation": 128,
     "RSA-2048 generation": 4,
@@ -48,7 +50,8 @@ def race(work: str, loader: tuple[str, ...], environment: dict[str, str], note: 
 
 def longest_stretch(code: str) -> Quantity:
     spent, work = max(
-        (float(subprocess.check_output([PROGRAMS / "pauses", work, code])), work) for work in LONGEST
+        (float(subprocess.check_output([PROGRAMS / "pauses", work, code])), work)
+        for work in LONGEST
     )
     return Quantity(f"Longest without a chance to reschedule, {code} code: {work}", spent, "ns")
 

@@ -420,7 +420,7 @@ enum ncr_algorithm {
 	 * For NCRIO_KEY_DERIVE, and a new key of 256 bits. A forged ciphertext
 	 * gives no error, but a key that its sender cannot know.
 	 */
-	NCR_ALG_ML_KEM_ENCAPSULATE = 36, /* OUTPUT, which gets the ciphertext as an attribute PEER */
+	NCR_ALG_ML_KEM_ENCAPSULATE = 36, /* OUTPUT, which gets the ciphertext as attribute PEER */
 	NCR_ALG_ML_KEM_DECAPSULATE = 37, /* PEER */
 };
 
