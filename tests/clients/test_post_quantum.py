@@ -19,7 +19,7 @@ def test_signing_and_sharing(shell):
         *GUIDE["Signing"],
         *GUIDE["Sharing a secret key"],
         "cmp received.tar message",
-        "for name in release inbox outgoing incoming; do ncrtool delete $name; done",
+        "for name in release mailbox outgoing incoming; do ncrtool delete $name; done",
     )
     assert "Signature Verified Successfully" in said
 
