@@ -2,6 +2,7 @@
 /* A network namespace's life, and the changes of its policy. */
 
 #include "client/ticket.h"
+#include "core/compat.h"
 #include "core/ns.h"
 #include "hooks/attach.h"
 #include "namespace.h"
@@ -96,10 +97,10 @@ int __init netauth_namespaces_init(void)
 {
 	int err = -ENOMEM;
 
-	netauth_wq = alloc_workqueue("netauth", 0, 0);
+	netauth_wq = alloc_workqueue("netauth", WQ_PERCPU, 0);
 	if (!netauth_wq)
 		return err;
-	netauth_user_wq = alloc_workqueue("netauth_user", 0, 0);
+	netauth_user_wq = alloc_workqueue("netauth_user", WQ_PERCPU, 0);
 	if (!netauth_user_wq)
 		goto destroy;
 	err = register_pernet_subsys(&ns_ops);

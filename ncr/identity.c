@@ -10,6 +10,7 @@
 #include <ncr/identity.h>
 
 #include "backend/backend.h"
+#include "base/compat.h"
 #include "device.h"
 #include "gate/gate.h"
 #include "key/key.h"
@@ -158,7 +159,7 @@ static noinline int psk_agree(struct ncr_psk *psk, const u8 *peer_share, const v
 
 	if (!curve25519(shared, psk->secret, peer_share))
 		return -EDOM;
-	blake2s(psk->secret, text, shared, sizeof(psk->secret), len, sizeof(shared));
+	blake2s(shared, sizeof(shared), text, len, psk->secret, sizeof(psk->secret));
 	memzero_explicit(shared, sizeof(shared));
 	psk->state = PSK_AGREED;
 	return 0;
@@ -176,7 +177,7 @@ EXPORT_SYMBOL_GPL(ncr_psk_agree);
 static noinline int psk_authenticate(const struct ncr_psk *psk, const void *text, size_t len,
 				     u8 *mac)
 {
-	blake2s(mac, text, psk->secret, NCR_PSK_MAC_SIZE, len, sizeof(psk->secret));
+	blake2s(psk->secret, sizeof(psk->secret), text, len, mac, NCR_PSK_MAC_SIZE);
 	return 0;
 }
 

@@ -11,6 +11,7 @@
 #include <linux/zia.h>
 
 #include "backing.h"
+#include "base/compat.h"
 #include "names/name.h"
 #include "options.h"
 
@@ -22,7 +23,7 @@
 
 static struct dentry *lookup_in_lower(const struct path *dir, const char *name)
 {
-	return lookup_positive_unlocked(name, dir->dentry, strlen(name));
+	return lookup_one_positive_unlocked(&nop_mnt_idmap, &QSTR(name), dir->dentry);
 }
 
 /* Few file systems say so, but every volume has a store to try it on. */

@@ -8,6 +8,7 @@
 #include <linux/namei.h>
 
 #include "backing.h"
+#include "base/compat.h"
 #include "base/internals.h"
 #include "cache/cache.h"
 #include "cache/power.h"
@@ -64,7 +65,7 @@ static int set_up_super(struct super_block *sb)
 
 	sb->s_magic = ZIA_SUPER_MAGIC;
 	sb->s_op = &zia_super_operations;
-	sb->s_d_op = &zia_dentry_operations;
+	set_default_d_op(sb, &zia_dentry_operations);
 	sb->s_xattr = zia_xattr_handlers;
 	sb->s_blocksize = PAGE_SIZE;
 	sb->s_blocksize_bits = PAGE_SHIFT;

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/statfs.h>
 
+#include "base/compat.h"
 #include "base/inode.h"
 #include "cache/cache.h"
 #include "contents/redo.h"
@@ -37,7 +38,7 @@ static void zia_free_inode(struct inode *inode)
 /* A linked inode stays without its names, so that a return finds its data still cached. */
 static int zia_drop_inode(struct inode *inode)
 {
-	return generic_drop_inode(inode) || !zia_lower_inode(inode)->i_nlink;
+	return inode_generic_drop(inode) || !zia_lower_inode(inode)->i_nlink;
 }
 
 static void zia_evict_inode(struct inode *inode)

@@ -70,10 +70,26 @@ mirror() {
 
 # apt_aside STATE ARG...: apt-get with its state in that folder, and with nothing installed.
 apt_aside() {
+	local sources=()
+
+	[[ ! -e $1/sources.list ]] ||
+		sources=(-o "Dir::Etc::SourceList=$1/sources.list" -o Dir::Etc::SourceParts=-)
 	mkdir -p "$1"/{lists,archives}/partial
 	apt-get -qq -o "Dir::State=$1" -o "Dir::State::status=/dev/null" -o "Dir::Cache=$1" \
 		-o Acquire::Languages=none -o Acquire::Retries=2 -o Debug::NoLocking=true \
-		-o "APT::Sandbox::User=$(id -un)" "${@:2}"
+		-o "APT::Sandbox::User=$(id -un)" "${sources[@]}" "${@:2}"
+}
+
+# sources_13 STATE SUITE...: gives apt_aside those suites of Debian 13, from this machine's mirror.
+sources_13() {
+	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg archive suite
+
+	archive=$(with_fresh_lists mirror Debian) || die "apt's sources lack Debian's archive; add it"
+	mkdir -p "$1"
+	for suite in "${@:2}"; do
+		echo "deb [signed-by=$keyring] $archive $suite main"
+	done >"$1/sources.list"
+	apt_aside "$1" update
 }
 
 # extract DIRECTORY DEB...: their files. No maintainer script runs.

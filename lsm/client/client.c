@@ -216,15 +216,15 @@ static int client_authorize(struct netauth_client *client, unsigned int *timeout
 	       netauth_route_interface(policy, ns->net, &server->address, server->port);
 }
 
-static int client_start(struct netauth_client *client, struct sockaddr *name, int len)
+static int client_start(struct netauth_client *client, struct sockaddr_unsized *name, int len)
 {
 	struct netauth_endpoint *endpoint = &client->conn.endpoint;
 	struct sock *sk = endpoint->sock->sk;
 	unsigned int timeout_ms;
 	int ifindex, err;
 
-	err = netauth_place_parse(&client->route.place[NETAUTH_SERVER], sk, name, len,
-				  NETAUTH_TO_CONNECT);
+	err = netauth_place_parse(&client->route.place[NETAUTH_SERVER], sk,
+				  (struct sockaddr *)name, len, NETAUTH_TO_CONNECT);
 	if (err)
 		return err < 0 ? err : -EAFNOSUPPORT;
 	netauth_subject_of_caller(&client->subject, true);
@@ -256,7 +256,8 @@ static bool has_started(const struct netauth_client *client)
 }
 
 /* As in TCP, a call after an interrupted or non-blocking one tells how that went. */
-static int client_connect(struct netauth_conn *conn, struct sockaddr *name, int len, int flags)
+static int client_connect(struct netauth_conn *conn, struct sockaddr_unsized *name, int len,
+			  int flags)
 {
 	struct netauth_client *client = client_of(conn);
 	int err;

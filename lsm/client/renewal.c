@@ -100,9 +100,9 @@ static struct socket *renewal_connect(struct netauth_ns *ns, const struct netaut
 		return ERR_PTR(err);
 	inet_set_bit(BIND_ADDRESS_NO_PORT, sock->sk);
 	err = sock_bindtoindex(sock->sk, ifindex, true) ?:
-	      kernel_bind(sock, (struct sockaddr *)&name, len);
+	      kernel_bind(sock, (struct sockaddr_unsized *)&name, len);
 	len = netauth_place_write(&to, &name);
-	err = err ?: kernel_connect(sock, (struct sockaddr *)&name, len, O_NONBLOCK);
+	err = err ?: kernel_connect(sock, (struct sockaddr_unsized *)&name, len, O_NONBLOCK);
 	if (!err || err == -EINPROGRESS)
 		return sock;
 	hang_up(sock);

@@ -9,9 +9,10 @@
 #include <net/net_namespace.h>
 
 #include "attach.h"
+#include "core/compat.h"
 #include "core/label.h"
 
-MODULE_IMPORT_NS(BPF_INTERNAL);
+MODULE_IMPORT_NS("BPF_INTERNAL");
 
 BTF_KFUNCS_START(hook_ids)
 BTF_ID_FLAGS(func, netauth_hook_socket_create)

@@ -27,11 +27,19 @@ static u64 earned_label(const struct linux_binprm *bprm)
 	return policy && !is_exposed(bprm) ? netauth_policy_program(policy, bprm->file) : 0;
 }
 
+/* A module cannot ask the kernel about another task's capabilities. */
+static bool may_trace_anyone(struct task_struct *tracer)
+{
+	const struct cred *cred;
+
+	guard(rcu)();
+	cred = __task_cred(tracer);
+	return cred->user_ns == &init_user_ns && cap_raised(cred->cap_effective, CAP_SYS_PTRACE);
+}
+
 static int check_tracer(struct task_struct *tracer, const struct task_struct *child)
 {
-	if (netauth_label_program(child) && !has_capability_noaudit(tracer, CAP_SYS_PTRACE))
-		return -EPERM;
-	return 0;
+	return netauth_label_program(child) && !may_trace_anyone(tracer) ? -EPERM : 0;
 }
 
 __bpf_kfunc_start_defs();

@@ -26,7 +26,7 @@ static int check_use(const struct socket *sock)
 	return state == NETAUTH_CONN_CUT ? -ECONNABORTED : -ENOTCONN;
 }
 
-static int conn_connect(struct socket *sock, struct sockaddr *name, int len, int flags)
+static int conn_connect(struct socket *sock, struct sockaddr_unsized *name, int len, int flags)
 {
 	struct netauth_conn *conn = conn_of(sock);
 

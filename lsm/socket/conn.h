@@ -16,7 +16,8 @@ struct netauth_conn;
 
 /* What differs at a client's end. */
 struct netauth_conn_role {
-	int (*connect)(struct netauth_conn *conn, struct sockaddr *name, int len, int flags);
+	int (*connect)(struct netauth_conn *conn, struct sockaddr_unsized *name, int len,
+		       int flags);
 	/* Undoes all that the role added. The connection is freed afterwards. */
 	void (*close)(struct netauth_conn *conn);
 };

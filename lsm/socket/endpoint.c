@@ -59,7 +59,7 @@ struct file *netauth_endpoint_file(struct socket *sock, u32 flags)
 	return sock_alloc_file(sock, netauth_open_flags(flags), NULL);
 }
 
-int netauth_endpoint_bind(struct socket *sock, struct sockaddr *name, int len)
+int netauth_endpoint_bind(struct socket *sock, struct sockaddr_unsized *name, int len)
 {
 	return netauth_endpoint_check(sock) ?:
 	       netauth_endpoint_of(sock)->tcp->bind(sock, name, len);

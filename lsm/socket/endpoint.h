@@ -5,6 +5,7 @@
 #include <linux/module.h>
 #include <net/sock.h>
 
+#include "core/compat.h"
 #include "core/ns.h"
 
 #define NETAUTH_FD_FLAGS (NETAUTH_FD_CLOEXEC | NETAUTH_FD_NONBLOCK)
@@ -25,7 +26,7 @@ int netauth_fd_install(int fd, struct file *file);
 struct file *netauth_endpoint_file(struct socket *sock, u32 flags);
 
 /* Operations that check the owner, and are otherwise TCP's. */
-int netauth_endpoint_bind(struct socket *sock, struct sockaddr *name, int len);
+int netauth_endpoint_bind(struct socket *sock, struct sockaddr_unsized *name, int len);
 int netauth_endpoint_getname(struct socket *sock, struct sockaddr *name, int peer);
 int netauth_endpoint_ioctl(struct socket *sock, unsigned int number, unsigned long arg);
 int netauth_endpoint_setsockopt(struct socket *sock, int level, int name, sockptr_t value,

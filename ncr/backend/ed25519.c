@@ -29,28 +29,27 @@ static typeof(edwards25519_scalarmulbase) *const times_base[] =
 static typeof(edwards25519_scalarmuldouble) *const combine[] =
 	NCR_TWINS(edwards25519_scalarmuldouble);
 
-static struct crypto_shash *sha512 __ro_after_init;
+static struct crypto_shash *hasher __ro_after_init;
 
-/* The other drivers would leave the seed in vector registers. */
 int ncr_ed25519_init(void)
 {
-	sha512 = crypto_alloc_shash("sha512-generic", 0, 0);
-	return PTR_ERR_OR_ZERO(sha512);
+	hasher = crypto_alloc_shash("sha512", 0, 0);
+	return PTR_ERR_OR_ZERO(hasher);
 }
 
 void ncr_ed25519_exit(void)
 {
-	crypto_free_shash(sha512);
+	crypto_free_shash(hasher);
 }
 
 /* Hashes @first, @second unless it is NULL, and a message. Reduces that to a scalar. */
 static int hash_to_scalar(u64 *scalar, const u8 *first, const u8 *second, const u8 *msg, size_t len)
 {
 	u64 hash[SHA512_DIGEST_SIZE / sizeof(u64)];
-	SHASH_DESC_ON_STACK(desc, sha512);
+	SHASH_DESC_ON_STACK(desc, hasher);
 	int err;
 
-	desc->tfm = sha512;
+	desc->tfm = hasher;
 	err = crypto_shash_init(desc) ?: crypto_shash_update(desc, first, SIZE);
 	if (!err && second)
 		err = crypto_shash_update(desc, second, SIZE);
@@ -66,7 +65,7 @@ static int hash_to_scalar(u64 *scalar, const u8 *first, const u8 *second, const 
 
 static int ed_expand(struct expanded *key, const u8 *seed)
 {
-	int err = crypto_shash_tfm_digest(sha512, seed, SIZE, (u8 *)key);
+	int err = crypto_shash_tfm_digest(hasher, seed, SIZE, (u8 *)key);
 
 	if (err)
 		return err;
@@ -74,6 +73,20 @@ static int ed_expand(struct expanded *key, const u8 *seed)
 	key->scalar[WORDS - 1] &= ~BIT_ULL(63);
 	key->scalar[WORDS - 1] |= BIT_ULL(62);
 	return 0;
+}
+
+/* SHA-512 leaves its input in vector registers, which only the same CPU can wipe. */
+static void begin_secret_hashing(void)
+{
+	migrate_disable();
+}
+
+static int end_secret_hashing(int err)
+{
+	ncr_section_begin();
+	ncr_section_end();
+	migrate_enable();
+	return err;
 }
 
 /* None of the routines for this curve uses vector registers, so they need no section. */
@@ -88,8 +101,10 @@ static void encode_multiple(u8 *out, const u64 *scalar)
 static noinline int find_public(const u8 *seed, u8 *public)
 {
 	struct expanded key;
-	int err = ed_expand(&key, seed);
+	int err;
 
+	begin_secret_hashing();
+	err = end_secret_hashing(ed_expand(&key, seed));
 	if (!err)
 		encode_multiple(public, key.scalar);
 	return err;
@@ -107,7 +122,9 @@ static noinline int ed_sign(const u8 *seed, const u8 *public, const u8 *msg, siz
 	u8 r[SIZE];
 	int err;
 
-	err = ed_expand(&key, seed) ?: hash_to_scalar(nonce, key.prefix, NULL, msg, len);
+	begin_secret_hashing();
+	err = end_secret_hashing(ed_expand(&key, seed) ?:
+				 hash_to_scalar(nonce, key.prefix, NULL, msg, len));
 	if (err)
 		return err;
 	encode_multiple(r, nonce);

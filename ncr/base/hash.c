@@ -108,16 +108,14 @@ struct shash_desc *ncr_hash_start(struct crypto_shash *tfm)
 	return desc;
 }
 
+static int absorb_piece(void *desc, const u8 *data, size_t len)
+{
+	return crypto_shash_update(desc, data, len);
+}
+
 static int absorb_list(void *desc, struct scatterlist *sg, size_t len)
 {
-	struct sg_mapping_iter iter;
-	int err = 0;
-
-	sg_miter_start(&iter, sg, sg_nents(sg), SG_MITER_FROM_SG);
-	while (!err && sg_miter_next(&iter))
-		err = crypto_shash_update(desc, iter.addr, iter.length);
-	sg_miter_stop(&iter);
-	return err;
+	return ncr_pages_each_piece(sg, len, absorb_piece, desc);
 }
 
 int ncr_hash_absorb(struct shash_desc *desc, struct ncr_span span)

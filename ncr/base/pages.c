@@ -101,3 +101,21 @@ int ncr_pages_read(struct ncr_span span, ncr_sink_fn sink, void *arg)
 	}
 	return err;
 }
+
+/* Maps the first @len bytes of a list, a page at most at a time, and hands them to @take. */
+int ncr_pages_each_piece(struct scatterlist *sg, size_t len,
+			 int (*take)(void *state, const u8 *data, size_t len), void *state)
+{
+	struct sg_mapping_iter iter;
+	int err = 0;
+
+	sg_miter_start(&iter, sg, sg_nents(sg), SG_MITER_FROM_SG);
+	while (!err && len && sg_miter_next(&iter)) {
+		size_t piece = min(len, iter.length);
+
+		err = take(state, iter.addr, piece);
+		len -= piece;
+	}
+	sg_miter_stop(&iter);
+	return err;
+}

@@ -37,5 +37,7 @@ typedef int (*ncr_sink_fn)(void *arg, struct scatterlist *sg, size_t len);
 
 int ncr_pages_read(struct ncr_span span, ncr_sink_fn sink, void *arg);
 int ncr_pages_yield(void);
+int ncr_pages_each_piece(struct scatterlist *sg, size_t len,
+			 int (*take)(void *state, const u8 *data, size_t len), void *state);
 
 #endif /* _NCR_PAGES_H */

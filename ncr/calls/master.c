@@ -4,6 +4,7 @@
 #include <crypto/blake2s.h>
 #include <linux/mutex.h>
 
+#include "base/compat.h"
 #include "base/request.h"
 #include "base/wipe.h"
 #include "key/access.h"
@@ -19,7 +20,7 @@ static struct ring *loaded;		/* under ring_lock; NULL or not empty */
 
 static void derive_master(u8 *out, size_t len, const u8 *key, const char *label)
 {
-	blake2s(out, label, key, len, strlen(label), NCR_MASTER_KEY_SIZE);
+	blake2s(key, NCR_MASTER_KEY_SIZE, label, strlen(label), out, len);
 }
 
 static struct ring *ring_new(const u8 *keys, unsigned int count)

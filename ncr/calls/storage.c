@@ -9,6 +9,7 @@
 #include <linux/random.h>
 #include <linux/user_namespace.h>
 
+#include "base/compat.h"
 #include "base/request.h"
 #include "base/wipe.h"
 #include "calls.h"
@@ -42,8 +43,8 @@ struct sealed {
 
 static void compute_check(const struct header *header, u8 *check)
 {
-	blake2s(check, (const u8 *)header, NULL, sizeof(header->check),
-		offsetof(struct header, check), 0);
+	blake2s(NULL, 0, (const u8 *)header, offsetof(struct header, check), check,
+		sizeof(header->check));
 }
 
 /* Seals the @len bytes of text in place, and writes the result. There is room for the tag. */

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/wait.h>
 
+#include "base/compat.h"
 #include "cache.h"
 #include "local.h"
 #include "set.h"
@@ -89,7 +90,7 @@ static int secure_affected(struct notifier_block *block, unsigned long action, v
 	spin_lock(&token_sets_lock);
 	list_for_each_entry(set, &token_sets, node) {
 		if (!set->released && is_affected(set, loss))
-			set->securings += queue_work(system_unbound_wq, &set->securing);
+			set->securings += queue_work(system_dfl_wq, &set->securing);
 	}
 	spin_unlock(&token_sets_lock);
 	wait_event(set_secured, is_secured(loss));

@@ -16,25 +16,11 @@
 
 static_assert(offsetof(struct ncr_aead, cipher) == 0);
 
-/* Starts the MAC afresh. @tfm may be an ERR_PTR(), and is the same each time. */
-int ncr_aead_start_mac(struct ncr_aead *aead, struct crypto_ahash *tfm)
-{
-	if (IS_ERR(tfm))
-		return PTR_ERR(tfm);
-	aead->mac = aead->mac ?: ahash_request_alloc(tfm, GFP_KERNEL_ACCOUNT);
-	if (!aead->mac)
-		return -ENOMEM;
-	ahash_request_set_callback(aead->mac, CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG,
-				   crypto_req_done, &aead->cipher.wait);
-	return ncr_cipher_wait(&aead->cipher, crypto_ahash_init(aead->mac));
-}
-
 static int absorb_list(void *state, struct scatterlist *sg, size_t len)
 {
 	struct ncr_aead *aead = state;
 
-	ahash_request_set_crypt(aead->mac, sg, NULL, len);
-	return ncr_cipher_wait(&aead->cipher, crypto_ahash_update(aead->mac));
+	return aead->cipher.mode->absorb(&aead->cipher, sg, len);
 }
 
 /* @data is from kmalloc(). */
@@ -53,15 +39,6 @@ int ncr_aead_pad(struct ncr_aead *aead, u64 len)
 {
 	memset(aead->scratch, 0, MAC_BLOCK_SIZE);
 	return ncr_aead_absorb(aead, aead->scratch, -len % MAC_BLOCK_SIZE);
-}
-
-/* Absorbs the lengths that the mode has put in the first block of the scratch space, and ends. */
-int ncr_aead_end_mac(struct ncr_aead *aead, u8 *value)
-{
-	int err = ncr_aead_absorb(aead, aead->scratch, MAC_BLOCK_SIZE);
-
-	ahash_request_set_crypt(aead->mac, NULL, value, 0);
-	return err ?: ncr_cipher_wait(&aead->cipher, crypto_ahash_final(aead->mac));
 }
 
 static int aead_start(struct ncr_session *session, struct ncr_request *req)
@@ -207,7 +184,7 @@ static void aead_release(struct ncr_session *session)
 {
 	struct ncr_aead *aead = ncr_session_state(session);
 
-	kfree_sensitive(aead->mac);
+	ncr_ghash_release(&aead->ghash);
 	ncr_cipher_release(session);
 }
 

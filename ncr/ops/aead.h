@@ -2,8 +2,9 @@
 #ifndef _NCR_OPS_AEAD_H
 #define _NCR_OPS_AEAD_H
 
-#include <crypto/hash.h>
+#include <crypto/poly1305.h>
 
+#include "base/compat.h"
 #include "cipher.h"
 
 #define NCR_AEAD_TAG_SIZE	16
@@ -16,7 +17,8 @@
  */
 struct ncr_aead {
 	struct ncr_cipher cipher;
-	struct ahash_request *mac;
+	struct ncr_ghash ghash;
+	struct poly1305_desc_ctx poly1305;
 	struct ncr_span aad;	/* its address is good for the first call alone */
 	u64 text_len;
 	u32 tag_len;
@@ -25,10 +27,8 @@ struct ncr_aead {
 	u8 scratch[NCR_MAX_BLOCK_SIZE] __aligned(sizeof(u64));
 };
 
-int ncr_aead_start_mac(struct ncr_aead *aead, struct crypto_ahash *tfm);
 int ncr_aead_absorb(struct ncr_aead *aead, const void *data, size_t len);
 int ncr_aead_pad(struct ncr_aead *aead, u64 len);
-int ncr_aead_end_mac(struct ncr_aead *aead, u8 *value);
 
 bool ncr_gcm_takes_whole(const struct ncr_aead *aead, const struct ncr_request *req);
 int ncr_gcm_whole(struct ncr_session *session, struct ncr_request *req);

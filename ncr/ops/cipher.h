@@ -21,7 +21,8 @@ struct ncr_mode {
 	/* Works on whole blocks, and moves the IV on. A stream's last piece may be shorter. */
 	int (*crypt)(struct ncr_cipher *cipher, struct scatterlist *src, struct scatterlist *dst,
 		     size_t len);
-	/* In an AEAD: computes the tag, once the MAC has all the text and its padding. */
+	/* In an AEAD: feeds the MAC; computes the tag, once that has the text and its padding. */
+	int (*absorb)(struct ncr_cipher *cipher, struct scatterlist *sg, size_t len);
 	int (*tag)(struct ncr_cipher *cipher);
 	/*
 	 * Optional in an AEAD: a quicker way for some messages that come in one call.

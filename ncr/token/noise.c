@@ -9,6 +9,7 @@
 #include <crypto/hmac.h>
 #include <crypto/sha2.h>
 
+#include "base/compat.h"
 #include "channel.h"
 #include "key/key.h"
 #include "noise.h"
@@ -18,7 +19,7 @@ static_assert(sizeof(struct ncr_wire_hello) >= sizeof(struct ncr_wire_welcome));
 
 static void hash_pair(const void *a, size_t a_len, const void *b, size_t b_len, u8 *digest)
 {
-	struct sha256_state state;
+	struct sha256_ctx state;
 
 	sha256_init(&state);
 	sha256_update(&state, a, a_len);

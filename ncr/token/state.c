@@ -5,6 +5,7 @@
 
 #include "ask.h"
 #include "backend/backend.h"
+#include "base/compat.h"
 #include "base/trace.h"
 #include "exchange.h"
 #include "power.h"
@@ -205,8 +206,7 @@ struct ncr_token *ncr_token_new(u32 id, kuid_t uid, const u8 *key)
 	INIT_LIST_HEAD(&token->exchanges);
 	INIT_LIST_HEAD(&token->finished);
 	init_waitqueue_head(&token->relay_wait);
-	hrtimer_init(&token->timer, CLOCK_BOOTTIME, HRTIMER_MODE_ABS);
-	token->timer.function = timer_expired;
+	hrtimer_setup(&token->timer, timer_expired, CLOCK_BOOTTIME, HRTIMER_MODE_ABS);
 	INIT_WORK(&token->timer_work, catch_up);
 	INIT_WORK(&token->done_work, ncr_ask_deliver);
 	INIT_WORK(&token->loss_work, secure_losses);

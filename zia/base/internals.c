@@ -3,32 +3,23 @@
 #include <linux/fdtable.h>
 #include <linux/freezer.h>
 #include <linux/pagemap.h>
-#include <linux/pagevec.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
-#include <linux/version.h>
 #include <asm/syscall.h>
 
+#include "compat.h"
 #include "internals.h"
 #include "kernel-types.h"
 
 /* A mutex keeps flags in the low bits of its owner. */
 #define MUTEX_OWNER_FLAGS	7UL
 
-/* A copy of struct external_name, which fs/dcache.c keeps to itself. */
-struct long_name {
-	union {
-		atomic_t count;
-		struct rcu_head head;
-	};
-	unsigned char text[];
-};
-
 #ifdef ZIA_HAS_KERNEL_TYPES
-static_assert(offsetof(struct long_name, count) == offsetof(struct external_name, u.count));
+static_assert(offsetof(struct long_name, count) ==
+	      offsetof(struct external_name, EXTERNAL_NAME_COUNT));
 static_assert(offsetof(struct long_name, text) == offsetof(struct external_name, name));
-#else
-static_assert(LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 12);
+#elif defined(HAVE_SHORTNAME_STORE)
+#error "zia needs pahole and the kernel's BTF, to check how the dcache keeps long names"
 #endif
 
 bool zia_mutex_is_ours(struct mutex *lock)

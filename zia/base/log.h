@@ -10,8 +10,8 @@
 #define zia_log(lower, format, ...) do {						\
 	const struct inode *logged = lower;						\
 											\
-	pr_warn_ratelimited("zia: %s: inode %lu: " format "\n", logged->i_sb->s_id,	\
-			    logged->i_ino, ##__VA_ARGS__);				\
+	pr_warn_ratelimited("zia: %s: inode %llu: " format "\n", logged->i_sb->s_id,	\
+			    (u64)logged->i_ino, ##__VA_ARGS__);				\
 } while (0)
 
 /* The only way to make an -EIO. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "age.h"
+#include "base/compat.h"
 #include "base/inode.h"
 #include "cache.h"
 #include "cipher.h"
@@ -21,7 +22,7 @@ static unsigned long plaintext_lifetime(const struct super_block *sb)
 
 static void queue_round(struct zia_set *set, unsigned long life)
 {
-	queue_delayed_work(system_unbound_wq, &set->cache.age, life / ROUNDS);
+	queue_delayed_work(system_dfl_wq, &set->cache.age, life / ROUNDS);
 }
 
 void zia_age_start(struct zia_set *set)
@@ -32,7 +33,7 @@ void zia_age_start(struct zia_set *set)
 
 void zia_age_soon(struct zia_set *set)
 {
-	mod_delayed_work(system_unbound_wq, &set->cache.age, SHORTEST_LIFE / ROUNDS);
+	mod_delayed_work(system_dfl_wq, &set->cache.age, SHORTEST_LIFE / ROUNDS);
 }
 
 static unsigned long age_file(struct inode *inode, void *context)

@@ -3,9 +3,9 @@
 #include <linux/file.h>
 #include <linux/highmem.h>
 #include <linux/migrate.h>
-#include <linux/pagevec.h>
 #include <linux/writeback.h>
 
+#include "base/compat.h"
 #include "base/inode.h"
 #include "base/internals.h"
 #include "base/log.h"
@@ -273,9 +273,9 @@ static int zia_migrate_folio(struct address_space *mapping, struct folio *to, st
 	/* filemap_migrate_folio() would take the stamp for private data, and pin @to for it. */
 	int result = migrate_folio(mapping, to, from, mode);
 
-	if (result == MIGRATEPAGE_SUCCESS)
+	if (!result)
 		WRITE_ONCE(to->private, stamp);
-	clear_highpage(result == MIGRATEPAGE_SUCCESS ? &from->page : &to->page);
+	clear_highpage(result ? &to->page : &from->page);
 	return result;
 }
 

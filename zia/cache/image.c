@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/suspend.h>
 
+#include "base/compat.h"
 #include "base/internals.h"
 #include "base/log.h"
 #include "base/mount.h"
@@ -44,7 +45,7 @@ void zia_images_flush(struct zia_set *set)
 	int before = atomic_read(&syncs_begun);
 
 	WRITE_ONCE(set->cache.flushing_images, true);
-	queue_work(system_unbound_wq, &syncer);
+	queue_work(system_dfl_wq, &syncer);
 	wait_event_timeout(synced, atomic_read(&syncs_done) - before > 0, FLUSH_LIMIT);
 	WRITE_ONCE(set->cache.flushing_images, false);
 }

@@ -2,6 +2,7 @@
 
 #include <linux/backing-dev.h>
 
+#include "base/compat.h"
 #include "base/inode.h"
 #include "base/internals.h"
 #include "lower/lower.h"
@@ -32,7 +33,7 @@ int zia_marker_add(struct inode *inode)
 	if (!zia_marker_is_missing(inode))
 		return 0;
 	/* Not movable: our reference keeps it from reclaim, and so from migration. */
-	marker = filemap_alloc_folio(GFP_KERNEL, 0);
+	marker = filemap_alloc_folio(GFP_KERNEL, 0, NULL);
 	if (!marker)
 		return -ENOMEM;
 	err = filemap_add_folio(mapping, marker, zia_marker_index(inode), GFP_KERNEL);

@@ -2,9 +2,9 @@
 /* What happens when someone's token leaves. The gate is already closed to them. */
 
 #include <linux/delay.h>
-#include <linux/pagevec.h>
 
 #include "age.h"
+#include "base/compat.h"
 #include "base/inode.h"
 #include "cache.h"
 #include "cipher.h"

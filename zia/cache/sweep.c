@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/pagevec.h>
 #include <linux/wait_bit.h>
 
+#include "base/compat.h"
 #include "base/inode.h"
 #include "folio.h"
 #include "lower/lower.h"

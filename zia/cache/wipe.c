@@ -3,9 +3,9 @@
 #include <linux/cpu.h>
 #include <linux/highmem.h>
 #include <linux/llist.h>
-#include <linux/pagevec.h>
 #include <linux/workqueue.h>
 
+#include "base/compat.h"
 #include "base/internals.h"
 #include "wipe.h"
 
@@ -42,9 +42,9 @@ void zia_wipe_later(struct folio *folio)
 	atomic_long_inc(&held_count);
 	llist_add((struct llist_node *)&folio->private, &held);
 	if (atomic_inc_return(&arrivals) % BURST)
-		queue_delayed_work(system_unbound_wq, &wiper, FIRST_DELAY);
+		queue_delayed_work(system_dfl_wq, &wiper, FIRST_DELAY);
 	else
-		mod_delayed_work(system_unbound_wq, &wiper, 0);
+		mod_delayed_work(system_dfl_wq, &wiper, 0);
 }
 
 /* Returns whether any is still held. */
@@ -77,7 +77,7 @@ void zia_wipe_catch_up(void)
 	if (wipe_free_ones(false)) {
 		zia_drain_all_cpus();
 		if (wipe_free_ones(false))
-			queue_delayed_work(system_unbound_wq, &wiper, LATER_DELAY);
+			queue_delayed_work(system_dfl_wq, &wiper, LATER_DELAY);
 	}
 	mutex_unlock(&wiper_lock);
 }

@@ -3,6 +3,7 @@
 #include <linux/fadvise.h>
 #include <linux/slab.h>
 
+#include "base/compat.h"
 #include "base/inode.h"
 #include "lower/lower.h"
 #include "staged.h"
@@ -103,7 +104,7 @@ void zia_writeback_later(struct inode *inode, struct list_head *runs)
 	spin_lock(&mount->lock);
 	if (!mount->stopped && list_empty(&cache->pending) && igrab(inode)) {
 		list_add_tail(&cache->pending, &mount->pending);
-		queue_work(system_unbound_wq, &mount->writeback);
+		queue_work(system_dfl_wq, &mount->writeback);
 	}
 	if (!list_empty(&cache->pending))
 		list_splice_tail_init(runs, &cache->cold);

@@ -8,6 +8,7 @@
 #include <linux/sched/signal.h>
 #include <linux/uio.h>
 
+#include "base/compat.h"
 #include "cache/cipher.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
@@ -30,7 +31,7 @@ static ssize_t copy_and_stage(struct folio *folio, size_t offset, size_t len, st
 
 	if (copied)
 		goto free_block;
-	copied = copy_page_from_iter_atomic(&folio->page, offset, len, from);
+	copied = copy_folio_from_iter_atomic(folio, offset, len, from);
 	if (!folio_test_uptodate(folio)) {
 		if (copied < len) {
 			iov_iter_revert(from, copied);

@@ -2,6 +2,7 @@
 
 #include <linux/namei.h>
 
+#include "base/compat.h"
 #include "base/inode.h"
 #include "dentry.h"
 #include "lower/hidden.h"
@@ -33,7 +34,8 @@ static bool may_be_under_way(struct dentry *dentry)
 
 static noinline int ask_lower(struct dentry *dentry, unsigned int flags)
 {
-	struct dentry *lower;
+	struct dentry *lower, *parent;
+	struct name_snapshot name;
 	int valid;
 
 	if (flags & LOOKUP_RCU)
@@ -43,7 +45,12 @@ static noinline int ask_lower(struct dentry *dentry, unsigned int flags)
 		if (!lockref_get_not_dead(&lower->d_lockref))
 			return 0;
 	}
-	valid = lower->d_op->d_revalidate(lower, flags & LOOKUP_REVAL);
+	parent = dget_parent(lower);
+	take_dentry_name_snapshot(&name, lower);
+	valid = revalidate_with(lower->d_op, d_inode(parent), &name.name, lower,
+				flags & LOOKUP_REVAL);
+	release_dentry_name_snapshot(&name);
+	dput(parent);
 	if (!valid)
 		d_invalidate(lower);
 	dput(lower);
@@ -51,7 +58,8 @@ static noinline int ask_lower(struct dentry *dentry, unsigned int flags)
 }
 
 /* Notices what was removed from the lower directory, or added to it, behind our back. */
-static int zia_d_revalidate(struct dentry *dentry, unsigned int flags)
+static int zia_d_revalidate(struct inode *dir, const struct qstr *name, struct dentry *dentry,
+			    unsigned int flags)
 {
 	scoped_guard(rcu) {
 		if (unlikely(!matches_lower(dentry))) {
@@ -80,8 +88,10 @@ static void zia_d_release(struct dentry *dentry)
 	zia_residue_wipe(dentry);
 }
 
+DEFINE_REVALIDATE_OP(revalidate_op, zia_d_revalidate);
+
 const struct dentry_operations zia_dentry_operations = {
-	.d_revalidate	= zia_d_revalidate,
+	.d_revalidate	= revalidate_op,
 	.d_delete	= zia_d_delete,
 	.d_release	= zia_d_release,
 };

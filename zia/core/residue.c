@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "base/compat.h"
 #include "base/internals.h"
 #include "residue.h"
 
@@ -61,7 +62,7 @@ void zia_residue_watch(struct dentry *dentry)
 		release_dentry_name_snapshot(&watched->snapshot);
 		kfree(watched);
 	}
-	queue_delayed_work(system_unbound_wq, &sweeper, HZ / 4);
+	queue_delayed_work(system_dfl_wq, &sweeper, HZ / 4);
 }
 
 /* For a dentry that is dead. */

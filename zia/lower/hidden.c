@@ -8,6 +8,7 @@
 #include <linux/file.h>
 #include <linux/namei.h>
 
+#include "base/compat.h"
 #include "base/log.h"
 #include "base/mount.h"
 #include "hidden.h"
@@ -30,14 +31,14 @@ struct file *zia_hidden_create(struct super_block *sb, const char *name, umode_t
 
 	CLASS(zia_mounter, saved)(sb);
 	zia_tree_lock(store);
-	lower = lookup_one_len(name, store, strlen(name));
+	lower = lookup_one(&nop_mnt_idmap, &QSTR(name), store);
 	if (!IS_ERR(lower) && d_is_positive(lower)) {
 		err = vfs_unlink(&nop_mnt_idmap, d_inode(store), lower, NULL);
 		dput(lower);
-		lower = err ? ERR_PTR(err) : lookup_one_len(name, store, strlen(name));
+		lower = err ? ERR_PTR(err) : lookup_one(&nop_mnt_idmap, &QSTR(name), store);
 	}
 	err = PTR_ERR_OR_ZERO(lower) ?:
-	      vfs_create(&nop_mnt_idmap, d_inode(store), lower, mode, true);
+	      vfs_create(&nop_mnt_idmap, lower, mode, NULL);
 	zia_tree_unlock(store);
 	if (IS_ERR(lower))
 		return ERR_CAST(lower);
@@ -50,7 +51,7 @@ struct file *zia_hidden_create(struct super_block *sb, const char *name, umode_t
 struct dentry *zia_hidden_lookup(struct super_block *sb, struct dentry *dir, const char *name)
 {
 	CLASS(zia_mounter, saved)(sb);
-	return lookup_positive_unlocked(name, dir, strlen(name));
+	return lookup_one_positive_unlocked(&nop_mnt_idmap, &QSTR(name), dir);
 }
 
 /* Decodes a symlink's target. -ENOENT: there is none. -EIO: it is damaged. */
@@ -63,7 +64,7 @@ ssize_t zia_hidden_read(struct super_block *sb, struct dentry *dir, const char *
 	ssize_t len;
 
 	CLASS(zia_mounter, saved)(sb);
-	link = lookup_positive_unlocked(name, dir, strlen(name));
+	link = lookup_one_positive_unlocked(&nop_mnt_idmap, &QSTR(name), dir);
 	if (IS_ERR(link))
 		return PTR_ERR(link);
 	target = d_is_symlink(link) ? vfs_get_link(link, &done) : ERR_PTR(-EBADMSG);
@@ -86,7 +87,7 @@ int zia_hidden_remove(struct super_block *sb, struct dentry *dir, const char *na
 
 	CLASS(zia_mounter, saved)(sb);
 	zia_tree_lock(dir);
-	lower = lookup_one_len(name, dir, strlen(name));
+	lower = lookup_one(&nop_mnt_idmap, &QSTR(name), dir);
 	err = PTR_ERR_OR_ZERO(lower);
 	if (!err) {
 		if (d_is_negative(lower))

@@ -5,6 +5,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "base/compat.h"
 #include "base/mount.h"
 #include "hidden.h"
 #include "listing.h"
@@ -130,7 +131,7 @@ int zia_listing_each(struct super_block *sb, struct dentry *lower, zia_visit_fn 
 		err = PTR_ERR_OR_ZERO(entry);
 		if (err)
 			break;
-		if (!is_dot_dotdot(entry->name, entry->len))
+		if (!name_is_dot_dotdot(entry->name, entry->len))
 			err = visit(entry, data);
 		zia_listing_advance(&listing);
 	}

@@ -11,6 +11,7 @@
 #include <linux/swap.h>
 #include <linux/uio.h>
 
+#include "base/compat.h"
 #include "base/inode.h"
 #include "base/log.h"
 #include "lower.h"
@@ -74,7 +75,7 @@ static int make_unlimited(struct change *change)
 
 	change->cred = current_cred();
 	INIT_WORK_ONSTACK(&change->work, make_in_worker);
-	queue_work(system_unbound_wq, &change->work);
+	queue_work(system_dfl_wq, &change->work);
 	flush_work(&change->work);
 	destroy_work_on_stack(&change->work);
 	return change->err;

@@ -8,6 +8,7 @@
 #include <linux/namei.h>
 #include <linux/xattr.h>
 
+#include "base/compat.h"
 #include "base/log.h"
 #include "base/mount.h"
 #include "tree.h"
@@ -28,19 +29,28 @@ void zia_tree_unlock(struct dentry *lower)
 	sb_end_write(lower->d_sb);
 }
 
-static bool is_child(const struct dentry *dir, const struct dentry *child)
-{
-	return child->d_parent == dir && !d_unhashed(child);
-}
-
 /* Locks @dir, unless someone has moved or removed @child behind our back. */
 int zia_tree_lock_parent(struct dentry *dir, struct dentry *child)
 {
 	zia_tree_lock(dir);
-	if (is_child(dir, child))
+	if (child->d_parent == dir && !d_unhashed(child))
 		return 0;
 	zia_tree_unlock(dir);
 	return -ESTALE;
+}
+
+int zia_tree_mkdir(struct dentry *dir, struct dentry *child, umode_t mode)
+{
+	int err = zia_tree_lock_parent(dir, child);
+	struct dentry *made;
+
+	if (err)
+		return err;
+	made = vfs_mkdir(&nop_mnt_idmap, d_inode(dir), dget(child), mode, NULL);
+	err = PTR_ERR_OR_ZERO(made);
+	end_creating(made);
+	sb_end_write(dir->d_sb);
+	return err;
 }
 
 struct dentry *zia_tree_symlink(struct dentry *dir, const char *name, const char *target)
@@ -49,9 +59,9 @@ struct dentry *zia_tree_symlink(struct dentry *dir, const char *name, const char
 	int err;
 
 	zia_tree_lock(dir);
-	link = lookup_one_len(name, dir, strlen(name));
+	link = lookup_one(&nop_mnt_idmap, &QSTR(name), dir);
 	if (!IS_ERR(link)) {
-		err = vfs_symlink(&nop_mnt_idmap, d_inode(dir), link, target);
+		err = vfs_symlink(&nop_mnt_idmap, d_inode(dir), link, target, NULL);
 		if (err) {
 			dput(link);
 			link = ERR_PTR(err);
@@ -68,7 +78,7 @@ struct dentry *zia_tree_link(struct dentry *dir, const char *name, struct dentry
 	int err;
 
 	zia_tree_lock(dir);
-	link = lookup_one_len(name, dir, strlen(name));
+	link = lookup_one(&nop_mnt_idmap, &QSTR(name), dir);
 	if (!IS_ERR(link)) {
 		err = vfs_link(old, &nop_mnt_idmap, d_inode(dir), link, NULL);
 		if (err) {
@@ -84,28 +94,20 @@ static int lock_and_rename(struct dentry *old_dir, struct dentry *old, struct de
 			   struct dentry *new, unsigned int flags)
 {
 	struct renamedata rename = {
-		.old_mnt_idmap = &nop_mnt_idmap,
-		.old_dir = d_inode(old_dir),
-		.old_dentry = old,
-		.new_mnt_idmap = &nop_mnt_idmap,
-		.new_dir = d_inode(new_dir),
-		.new_dentry = new,
+		.mnt_idmap = &nop_mnt_idmap,
+		.old_parent = old_dir,
+		.new_parent = new_dir,
 		.flags = flags,
 	};
-	struct dentry *trap = lock_rename(old_dir, new_dir);
-	int err;
+	int err = start_renaming_two_dentries(&rename, old, new);
 
-	if (IS_ERR(trap))
-		return PTR_ERR(trap);
-	if (!is_child(old_dir, old) || !is_child(new_dir, new) || trap == old || trap == new)
-		err = -ESTALE;
-	else if (flags & RENAME_NOREPLACE && d_is_positive(new))
-		err = -EEXIST;
-	else if (flags & RENAME_EXCHANGE && d_is_negative(new))
-		err = -ESTALE;
-	else
-		err = vfs_rename(&rename);
-	unlock_rename(old_dir, new_dir);
+	/* Someone has moved one of the two behind our back. */
+	if (err == -EINVAL || err == -ENOTEMPTY)
+		return -ESTALE;
+	if (err)
+		return err;
+	err = flags & RENAME_EXCHANGE && d_is_negative(new) ? -ESTALE : vfs_rename(&rename);
+	end_renaming(&rename);
 	return err;
 }
 
@@ -134,7 +136,7 @@ struct file *zia_tree_tmpfile(const struct path *dir, umode_t mode, int flags)
 /* Gives @old another @name in the same directory. */
 int zia_tree_move(struct dentry *dir, struct dentry *old, const char *name, unsigned int flags)
 {
-	struct dentry *new = lookup_one_len_unlocked(name, dir, strlen(name));
+	struct dentry *new = lookup_one_unlocked(&nop_mnt_idmap, &QSTR(name), dir);
 	int err;
 
 	if (IS_ERR(new))

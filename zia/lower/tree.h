@@ -8,6 +8,7 @@
 void zia_tree_lock(struct dentry *lower);
 void zia_tree_unlock(struct dentry *lower);
 int zia_tree_lock_parent(struct dentry *dir, struct dentry *child);
+int zia_tree_mkdir(struct dentry *dir, struct dentry *child, umode_t mode);
 struct dentry *zia_tree_symlink(struct dentry *dir, const char *name, const char *target);
 struct dentry *zia_tree_link(struct dentry *dir, const char *name, struct dentry *old);
 int zia_tree_rename(struct dentry *old_dir, struct dentry *old, struct dentry *new_dir,

@@ -106,18 +106,18 @@ int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *at
 	return err;
 }
 
-int zia_update_time(struct inode *inode, int flags)
+int zia_update_time(struct inode *inode, enum fs_update_time type, unsigned int flags)
 {
 	const struct path lower = zia_lower_path(inode);
 
-	if (flags & (S_MTIME | S_CTIME)) {
+	if (flags & IOCB_NOWAIT)
+		return -EAGAIN;
+	if (type == FS_UPD_CMTIME) {
 		CLASS(zia_mounter, saved)(inode->i_sb);
 		return change_lower(inode, (struct iattr){ .ia_valid = ATTR_MTIME | ATTR_CTIME });
 	}
-	if (flags & S_ATIME) {
-		touch_atime(&lower);
-		zia_inode_refresh(inode);
-	}
+	touch_atime(&lower);
+	zia_inode_refresh(inode);
 	return 0;
 }
 

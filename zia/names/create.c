@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "access.h"
+#include "base/compat.h"
 #include "base/log.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
@@ -36,24 +37,20 @@ static int make_lower(struct dentry *parent, struct dentry *lower, const struct 
 	struct inode *dir = d_inode(parent);
 	int err;
 
+	if (S_ISDIR(args->mode))
+		return zia_tree_mkdir(parent, lower, args->mode);
 	err = zia_tree_lock_parent(parent, lower);
 	if (err)
 		return err;
 	if (args->old)
 		err = vfs_link(zia_lower_dentry(args->old), idmap, dir, lower, NULL);
 	else if (S_ISREG(args->mode))
-		err = vfs_create(idmap, dir, lower, args->mode, true);
-	else if (S_ISDIR(args->mode))
-		err = vfs_mkdir(idmap, dir, lower, args->mode);
+		err = vfs_create(idmap, lower, args->mode, NULL);
 	else if (S_ISLNK(args->mode))
-		err = vfs_symlink(idmap, dir, lower, args->target);
+		err = vfs_symlink(idmap, dir, lower, args->target, NULL);
 	else
-		err = vfs_mknod(idmap, dir, lower, args->mode, args->dev);
+		err = vfs_mknod(idmap, dir, lower, args->mode, args->dev, NULL);
 	zia_tree_unlock(parent);
-
-	/* Some network file systems leave the dentry negative. They are not supported. */
-	if (!err && d_is_negative(lower))
-		return zia_eio(dir, "its file system does not show what it has just made");
 	return err;
 }
 
@@ -67,7 +64,7 @@ static int add_keyfile(struct inode *dir, struct dentry *lower, const struct zia
 	if (!err && IS_DIRSYNC(dir))
 		return zia_tree_sync(dir->i_sb, lower);
 	if (err && !zia_tree_lock_parent(parent, lower)) {
-		vfs_rmdir(&nop_mnt_idmap, d_inode(parent), lower);
+		vfs_rmdir(&nop_mnt_idmap, d_inode(parent), lower, NULL);
 		zia_tree_unlock(parent);
 	}
 	return err;
@@ -84,6 +81,10 @@ static int make_entry(struct inode *dir, struct dentry *dentry, const struct cre
 	lower = zia_lower_dentry(dentry);
 	err = (args->old ? zia_dentry_sync(dentry) : 0) ?:
 	      make_lower(zia_inode(dir)->lower, lower, args);
+	/* Some network file systems leave the dentry negative. They are not supported. */
+	if (!err && d_is_negative(lower))
+		err = zia_eio(zia_lower_inode(dir),
+			      "its file system does not show what it has just made");
 	if (!err && S_ISDIR(args->mode))
 		err = add_keyfile(dir, lower, &args->keys.key);
 	if (err)
@@ -119,13 +120,13 @@ int zia_mknod(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,
 	       zia_change_end(dir, dentry, make_object(dir, dentry, &args));
 }
 
-int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
-	       bool excl)
+int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode)
 {
 	return zia_mknod(idmap, dir, dentry, mode | S_IFREG, 0);
 }
 
-int zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode)
+struct dentry *zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,
+			 umode_t mode)
 {
 	struct create_args args = {
 		.mode = mode | S_IFDIR, .keys.key.set = zia_newest_key(dir)->set
@@ -135,9 +136,9 @@ int zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,
 
 	err = zia_change_begin(dir);
 	if (err)
-		return err;
+		return ERR_PTR(err);
 	err = ncr_dirkey_create(key->set->ncr, &key->dirkey) ?: make_object(dir, dentry, &args);
-	return zia_change_end(dir, dentry, err);
+	return ERR_PTR(zia_change_end(dir, dentry, err));
 }
 
 int zia_symlink(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,

@@ -9,11 +9,15 @@
 #include "iget.h"
 #include "operations.h"
 
+DEFINE_CREATE_OP(create_op, zia_create);
+DEFINE_MKDIR_OP(mkdir_op, zia_mkdir);
+DEFINE_UPDATE_TIME_OP(update_time_op, zia_update_time);
+
 #define COMMON_OPERATIONS			\
 	.permission	= zia_permission,	\
 	.getattr	= zia_getattr,		\
 	.setattr	= zia_setattr,		\
-	.update_time	= zia_update_time,	\
+	.update_time	= update_time_op,	\
 	.listxattr	= zia_listxattr,	\
 	.get_acl	= zia_get_acl,		\
 	.set_acl	= zia_set_acl
@@ -21,8 +25,8 @@
 static const struct inode_operations dir_operations = {
 	COMMON_OPERATIONS,
 	.lookup		= zia_lookup,
-	.create		= zia_create,
-	.mkdir		= zia_mkdir,
+	.create		= create_op,
+	.mkdir		= mkdir_op,
 	.mknod		= zia_mknod,
 	.symlink	= zia_symlink,
 	.link		= zia_link,
@@ -92,7 +96,7 @@ static struct inode *complete_inode(struct inode *inode, const struct zia_inode_
 {
 	if (!inode)
 		return ERR_PTR(-ENOMEM);
-	if (inode->i_state & I_NEW) {
+	if (inode_state_read_once(inode) & I_NEW) {
 		set_up(inode, keys);
 		unlock_new_inode(inode);
 	} else {

@@ -3,6 +3,7 @@
 
 #include <linux/namei.h>
 
+#include "base/compat.h"
 #include "base/log.h"
 #include "core/update.h"
 #include "name.h"
@@ -66,7 +67,7 @@ static int open_under(struct zia_plain_name *plain, const struct zia_key *key, c
 	len = strnlen(plain->text, padded);
 	if (len > NAME_MAX || round_up(len, ZIA_NAME_BLOCK) != padded ||
 	    memchr_inv(plain->text + len, 0, padded - len) || memchr(plain->text, '/', len) ||
-	    is_dot_dotdot(plain->text, len)) {
+	    name_is_dot_dotdot(plain->text, len)) {
 		memzero_explicit(plain->text, padded);
 		return -EBADMSG;
 	}
@@ -105,7 +106,7 @@ static struct dentry *find_under(struct zia_name *name, struct inode *dir,
 
 	if (err)
 		return ERR_PTR(zia_explain(err, zia_lower_inode(dir), ZIA_BAD_DIRKEY));
-	return lookup_one_len_unlocked(name->text, zia_inode(dir)->lower, strlen(name->text));
+	return lookup_one_unlocked(&nop_mnt_idmap, &QSTR(name->text), zia_inode(dir)->lower);
 }
 
 /* The lower dentry for @plain. If that is negative, @name is the one to give a new object. */

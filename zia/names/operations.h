@@ -6,6 +6,8 @@
 
 #include <linux/fs.h>
 
+#include "base/compat.h"
+
 /* access.c */
 int zia_permission(struct mnt_idmap *idmap, struct inode *inode, int mask);
 
@@ -13,14 +15,14 @@ int zia_permission(struct mnt_idmap *idmap, struct inode *inode, int mask);
 int zia_getattr(struct mnt_idmap *idmap, const struct path *path, struct kstat *stat, u32 mask,
 		unsigned int flags);
 int zia_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *attr);
-int zia_update_time(struct inode *inode, int flags);
+int zia_update_time(struct inode *inode, enum fs_update_time type, unsigned int flags);
 struct posix_acl *zia_get_acl(struct mnt_idmap *idmap, struct dentry *dentry, int type);
 int zia_set_acl(struct mnt_idmap *idmap, struct dentry *dentry, struct posix_acl *acl, int type);
 
 /* create.c */
-int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
-	       bool excl);
-int zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode);
+int zia_create(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode);
+struct dentry *zia_mkdir(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,
+			 umode_t mode);
 int zia_mknod(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry, umode_t mode,
 	      dev_t dev);
 int zia_symlink(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentry,

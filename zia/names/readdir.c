@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "access.h"
+#include "base/compat.h"
 #include "base/log.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
@@ -90,7 +91,7 @@ static int emit_entry(struct dir_context *context, struct inode *dir,
 	int err;
 
 	context->pos = entry->pos;
-	if (is_dot_dotdot(entry->name, entry->len))
+	if (name_is_dot_dotdot(entry->name, entry->len))
 		return !dir_emit(context, entry->name, entry->len, entry->ino, entry->type);
 	err = zia_name_decrypt(&plain, dir, entry->name, entry->len);
 	if (err)

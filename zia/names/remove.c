@@ -8,6 +8,7 @@
 #include <linux/random.h>
 
 #include "access.h"
+#include "base/compat.h"
 #include "core/dentry.h"
 #include "core/update.h"
 #include "entry.h"
@@ -167,7 +168,7 @@ static int remove_lower(struct inode *dir, struct dentry *lower)
 	/* With a second reference the dentry is unhashed, and keeps its inode for open files. */
 	dget(lower);
 	if (d_is_dir(lower))
-		err = vfs_rmdir(&nop_mnt_idmap, d_inode(parent), lower);
+		err = vfs_rmdir(&nop_mnt_idmap, d_inode(parent), lower, NULL);
 	else
 		err = vfs_unlink(&nop_mnt_idmap, d_inode(parent), lower, NULL);
 	zia_tree_unlock(parent);

@@ -27,7 +27,7 @@ void ncr_section_begin(void)
 
 void ncr_section_end(void)
 {
-	if (ncr_cpu_is_fast)
+	if (boot_cpu_has(X86_FEATURE_AVX2))
 		asm volatile("vzeroall");
 	else
 		asm volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"

@@ -132,6 +132,8 @@ struct shash_desc {
 	u64 state[32];
 };
 
+#define migrate_disable() ((void)0)
+#define migrate_enable() ((void)0)
 #define crypto_alloc_shash(name, type, mask) NULL
 #define crypto_free_shash(tfm) ((void)(tfm))
 int crypto_shash_init(struct shash_desc *desc);

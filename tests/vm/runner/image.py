@@ -19,6 +19,7 @@ VM = Path(__file__).resolve().parents[1]
 ROOT = VM.parents[1]
 BUILD = ROOT / "build"
 DEBUG = ROOT / "tests/debug"
+DEPENDS = ROOT / "debian/depends"
 
 # The guest has its own kernel and layout, whatever a calling make was told.
 MAKE_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "KDIR", "PREFIX", "MODULE_DIR"}
@@ -49,13 +50,17 @@ def cached(name: str, recipe: bytes, *command: str | Path) -> Path:
     """The cache entry that `command` fills. It is made anew whenever `recipe` changes."""
     if recipe:
         name += "-" + hashlib.sha256(recipe).hexdigest()[:12]
-    printed = call(ROOT / "debian/depends/cached", name, *command, stdout=subprocess.PIPE)
+    printed = call(DEPENDS / "cached", name, *command, stdout=subprocess.PIPE)
     return Path(os.fsdecode(printed.removesuffix(b"\n")))
 
 
 def unpacked_kernel(options: Options) -> Path:
+    if options.kernel == "cloud":
+        return cached("cloud-kernel", (VM / "fetch-cloud").read_bytes(), VM / "fetch-cloud")
+    if options.kernel == "latest":
+        return cached("latest-kernel", b"", DEPENDS / "fetch-latest-kernel")
     if not options.debug:
-        return cached("kernel", b"", ROOT / "debian/depends/fetch-kernel")
+        return cached("kernel", b"", DEPENDS / "fetch-kernel")
     lines = (DEBUG / "kernel.config").read_bytes().splitlines()
     recipe = b"\n".join(sorted(line for line in lines if line.startswith(b"CONFIG")))
     return cached("debug-kernel", recipe, DEBUG / "build-kernel")
@@ -69,7 +74,7 @@ def guest_kernel(kernel: Path) -> Path:
 
 def guest_packages() -> Path:
     script = VM / "prepare-packages"
-    lines = (ROOT / "debian/depends/packages.list").read_bytes().splitlines()
+    lines = (DEPENDS / "packages.list").read_bytes().splitlines()
     recipe = [line for line in lines if line.split()[1:2] == [b"guest"]]
     recipe += [script.read_bytes(), (VM / "guest/configure").read_bytes()]
     return cached("guest-packages", b"\n".join(recipe), script) / "root"
@@ -78,12 +83,12 @@ def guest_packages() -> Path:
 def make_command(kernel: Path, options: Options) -> list[str]:
     """Each kind of module has a build folder of its own. User space is shared."""
     make = ["make", "--silent", "-C", str(ROOT)]
-    if not options.debug:
+    if options.kernel == "stock" and not options.debug:
         return make
     make.append(f"KDIR={kernel}/headers")
     if options.coverage:
         return ["env", "KCOV_INSTRUMENT=y", *make, "KBUILD=build/kbuild-coverage"]
-    return [*make, "KBUILD=build/kbuild-debug"]
+    return [*make, f"KBUILD=build/kbuild-{'debug' if options.debug else options.kernel}"]
 
 
 def install_product(product: Path, make: list[str]) -> None:

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 TIMED_OUT = 124
 FAILED = 125
+KERNELS = ("stock", "cloud", "latest")
 
 DESCRIPTION = """\
 Builds what is stale, boots the test guest, and runs COMMAND there as root in the current
@@ -19,8 +20,8 @@ directory. The guest sees the host's files, with the product installed; its writ
 
 EPILOG = f"""\
 The exit status is COMMAND's, or {TIMED_OUT} after the timeout, or {FAILED} if the guest could not
-run it or the guest's kernel reported a fault. NCR_KVM=1 uses KVM instead of emulation, and
-NCR_DEBUG=1 stands for --debug."""
+run it or the guest's kernel reported a fault. NCR_KVM=1 uses KVM instead of emulation,
+NCR_DEBUG=1 stands for --debug, and NCR_KERNEL for --kernel."""
 
 
 class RunError(Exception):
@@ -30,6 +31,7 @@ class RunError(Exception):
 @dataclass(frozen=True)
 class Options:
     command: list[str]
+    kernel: str
     icount: bool
     ram_file: Path | None
     out: Path | None
@@ -81,6 +83,7 @@ def parse() -> Options:
         allow_abbrev=False,
     )
     add = parser.add_argument
+    add("--kernel", default=os.environ.get("NCR_KERNEL") or "stock", help=", ".join(KERNELS))
     add("--icount", action="store_true", help="one CPU, and the clock counts instructions")
     add("--ram-file", type=path, metavar="FILE", help="the guest's memory is FILE (overwritten)")
     add("--out", type=path, metavar="DIR", help="DIR is writable, and kept")
@@ -100,5 +103,9 @@ def parse() -> Options:
     if not arguments.command:
         parser.error("name a command to run in the guest")
     arguments.debug |= arguments.coverage or os.environ.get("NCR_DEBUG") == "1"
+    if arguments.kernel not in KERNELS:
+        parser.error(f"there is no kernel {arguments.kernel!r}; choose from {', '.join(KERNELS)}")
+    if arguments.debug and arguments.kernel != "stock":
+        parser.error("the debug kernel is a build of the stock one; leave out --kernel")
     kvm = os.environ.get("NCR_KVM") == "1" and not arguments.icount
     return Options(**vars(arguments), kvm=kvm)
