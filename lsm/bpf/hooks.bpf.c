@@ -1,57 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An LSM cannot be a module, so each hook is a BPF program that only calls the
- * function of the same name in netauth.ko. No kernel structure is read here,
- * so one object suits every build of the kernel.
+ * An LSM cannot be a module, so each hook is a BPF program that only hands its
+ * arguments to netauth.ko, which refuses a program that does more. No kernel
+ * structure is read here, so one object suits every build of the kernel.
  */
 
 #include <linux/types.h>
 #include <bpf/bpf_helpers.h>
 
-#define ARG(n)		((void *)args[n])
+#include "../hooks/kfuncs.h"
 
 #define MAX_ERRNO	4095
 #define EPERM		1
 
-struct cred {};
-struct file {};
-struct linux_binprm {};
-struct msghdr {};
-struct request_sock {};
-struct sk_buff {};
-struct sock {};
-struct sockaddr {};
-struct socket {};
-struct task_struct {};
-
-#include "../hooks/kfuncs.h"
+__ksym int netauth_call_hook(const __u64 *args, __u32 hook);
 
 /* The verifier wants to see that the result is zero or an error. */
-#define STUB(kind, hook, ...)						\
-	SEC(kind "/" #hook) int hook(unsigned long long *args)		\
+#define STUB(kind, hook, number)					\
+	SEC(kind "/" #hook) int hook(const __u64 *args)			\
 	{								\
-		int err = netauth_hook_##hook(__VA_ARGS__);		\
+		int err = netauth_call_hook(args, number);		\
 									\
 		asm volatile("" : "+r"(err));				\
 		return err > 0 || err < -MAX_ERRNO ? -EPERM : err;	\
 	}
 
-STUB("lsm", socket_create, args[0], args[1], args[2], args[3])
-STUB("lsm", socket_bind, ARG(0), ARG(1), args[2])
-STUB("lsm", socket_connect, ARG(0), ARG(1), args[2])
-STUB("lsm.s", socket_listen, ARG(0))
-STUB("lsm.s", socket_accept, ARG(0))
-STUB("lsm", socket_sendmsg, ARG(0), ARG(1))
-STUB("lsm", socket_recvmsg, ARG(0))
-STUB("lsm", socket_setsockopt, ARG(0), args[1], args[2])
-STUB("lsm", inet_conn_request, ARG(0), ARG(1), ARG(2))
-STUB("lsm", file_receive, ARG(0))
-STUB("lsm", bprm_creds_from_file, ARG(0))
-STUB("lsm", bprm_committed_creds, ARG(0))
-STUB("lsm", task_alloc, ARG(0))
-STUB("lsm", task_free, ARG(0))
-STUB("lsm", ptrace_access_check, ARG(0), args[1])
-STUB("lsm", ptrace_traceme, ARG(0))
-STUB("lsm", uring_override_creds, ARG(0))
+STUB("lsm", socket_create, NETAUTH_ON_SOCKET_CREATE)
+STUB("lsm", socket_bind, NETAUTH_ON_SOCKET_BIND)
+STUB("lsm", socket_connect, NETAUTH_ON_SOCKET_CONNECT)
+STUB("lsm.s", socket_listen, NETAUTH_ON_SOCKET_LISTEN)
+STUB("lsm.s", socket_accept, NETAUTH_ON_SOCKET_ACCEPT)
+STUB("lsm", socket_sendmsg, NETAUTH_ON_SOCKET_SENDMSG)
+STUB("lsm", socket_recvmsg, NETAUTH_ON_SOCKET_RECVMSG)
+STUB("lsm", socket_setsockopt, NETAUTH_ON_SOCKET_SETSOCKOPT)
+STUB("lsm", inet_conn_request, NETAUTH_ON_INET_CONN_REQUEST)
+STUB("lsm", file_receive, NETAUTH_ON_FILE_RECEIVE)
+STUB("lsm", bprm_creds_from_file, NETAUTH_ON_BPRM_CREDS_FROM_FILE)
+STUB("lsm", bprm_committed_creds, NETAUTH_ON_BPRM_COMMITTED_CREDS)
+STUB("lsm", task_alloc, NETAUTH_ON_TASK_ALLOC)
+STUB("lsm", task_free, NETAUTH_ON_TASK_FREE)
+STUB("lsm", ptrace_access_check, NETAUTH_ON_PTRACE_ACCESS_CHECK)
+STUB("lsm", ptrace_traceme, NETAUTH_ON_PTRACE_TRACEME)
+STUB("lsm", uring_override_creds, NETAUTH_ON_URING_OVERRIDE_CREDS)
 
 char licence[] SEC("license") = "GPL";

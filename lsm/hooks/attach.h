@@ -8,7 +8,10 @@
 #define NETAUTH_PROBE_PROTOCOL	0x6e617574
 #define NETAUTH_PROBE_ERROR	(-EL2HLT)
 
+struct bpf_prog;
+
 int netauth_hooks_init(void);
+int netauth_hook_of(const struct bpf_prog *prog);
 int netauth_hooks_attach(const struct netauth_hooks *given);
 int netauth_hooks_detach(void);
 bool netauth_hooks_active(void);

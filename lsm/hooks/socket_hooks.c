@@ -5,7 +5,6 @@
  * others run under RCU.
  */
 
-#include <linux/btf.h>
 #include <linux/ip.h>
 #include <linux/version.h>
 #include <net/inet_sock.h>
@@ -13,8 +12,7 @@
 #include "attach.h"
 #include "core/access.h"
 #include "socket/endpoint.h"
-
-#include "kfuncs.h"
+#include "hooks.h"
 
 enum carrier { LOCAL, TCP, UDP, OTHER };
 
@@ -277,9 +275,7 @@ static int arrival_place(const struct sk_buff *skb)
 	return to_loopback == (skb->skb_iif == LOOPBACK_IFINDEX) ? skb->skb_iif : 0;
 }
 
-__bpf_kfunc_start_defs();
-
-__bpf_kfunc int netauth_hook_socket_create(int family, int type, int protocol, int kern)
+int netauth_hook_socket_create(int family, int type, int protocol, int kern)
 {
 	if (kern)
 		return protocol == NETAUTH_PROBE_PROTOCOL ? NETAUTH_PROBE_ERROR : 0;
@@ -288,7 +284,7 @@ __bpf_kfunc int netauth_hook_socket_create(int family, int type, int protocol, i
 	return check_other(current->nsproxy->net_ns);
 }
 
-__bpf_kfunc int netauth_hook_socket_bind(struct socket *sock, struct sockaddr *address, int len)
+int netauth_hook_socket_bind(struct socket *sock, struct sockaddr *address, int len)
 {
 	enum carrier kind = kind_of(sock->sk);
 
@@ -299,7 +295,7 @@ __bpf_kfunc int netauth_hook_socket_bind(struct socket *sock, struct sockaddr *a
 	return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
 }
 
-__bpf_kfunc int netauth_hook_socket_connect(struct socket *sock, struct sockaddr *address, int len)
+int netauth_hook_socket_connect(struct socket *sock, struct sockaddr *address, int len)
 {
 	enum carrier kind = kind_of(sock->sk);
 
@@ -310,17 +306,17 @@ __bpf_kfunc int netauth_hook_socket_connect(struct socket *sock, struct sockaddr
 			  NETAUTH_TO_CONNECT);
 }
 
-__bpf_kfunc int netauth_hook_socket_listen(struct socket *sock)
+int netauth_hook_socket_listen(struct socket *sock)
 {
 	return check_listener(sock, true);
 }
 
-__bpf_kfunc int netauth_hook_socket_accept(struct socket *sock)
+int netauth_hook_socket_accept(struct socket *sock)
 {
 	return check_listener(sock, false);
 }
 
-__bpf_kfunc int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *msg)
+int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *msg)
 {
 	enum carrier kind = kind_of(sock->sk);
 
@@ -332,7 +328,7 @@ __bpf_kfunc int netauth_hook_socket_sendmsg(struct socket *sock, struct msghdr *
 	return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
 }
 
-__bpf_kfunc int netauth_hook_socket_recvmsg(struct socket *sock)
+int netauth_hook_socket_recvmsg(struct socket *sock)
 {
 	enum carrier kind = kind_of(sock->sk);
 
@@ -341,15 +337,15 @@ __bpf_kfunc int netauth_hook_socket_recvmsg(struct socket *sock)
 	return kind == OTHER ? check_other(sock_net(sock->sk)) : 0;
 }
 
-__bpf_kfunc int netauth_hook_socket_setsockopt(struct socket *sock, int level, int name)
+int netauth_hook_socket_setsockopt(struct socket *sock, int level, int name)
 {
 	if (!may_reroute(level, name, false) || kind_of(sock->sk) == LOCAL)
 		return 0;
 	return check_other(sock_net(sock->sk));
 }
 
-__bpf_kfunc int netauth_hook_inet_conn_request(const struct sock *sk, struct sk_buff *skb,
-					       struct request_sock *req)
+int netauth_hook_inet_conn_request(const struct sock *sk, struct sk_buff *skb,
+				   struct request_sock *req)
 {
 	const struct socket *sock = READ_ONCE(sk->sk_socket);
 	const struct netauth_ruleset *policy = policy_of(sk);
@@ -363,7 +359,7 @@ __bpf_kfunc int netauth_hook_inet_conn_request(const struct sock *sk, struct sk_
 	return 0;
 }
 
-__bpf_kfunc int netauth_hook_file_receive(struct file *file)
+int netauth_hook_file_receive(struct file *file)
 {
 	struct socket *sock = sock_from_file(file);
 
@@ -373,5 +369,3 @@ __bpf_kfunc int netauth_hook_file_receive(struct file *file)
 		return netauth_endpoint_check(sock);
 	return kind_of(sock->sk) == OTHER ? check_other(sock_net(sock->sk)) : 0;
 }
-
-__bpf_kfunc_end_defs();

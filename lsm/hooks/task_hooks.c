@@ -2,14 +2,12 @@
 /* The hooks that keep labels, and keep them honest. All run under RCU. */
 
 #include <linux/binfmts.h>
-#include <linux/btf.h>
 #include <linux/ptrace.h>
 #include <linux/security.h>
 
 #include "core/label.h"
 #include "core/ns.h"
-
-#include "kfuncs.h"
+#include "hooks.h"
 
 /* Whether someone else could choose what the program does: its code, or the files that it opens. */
 static bool is_exposed(const struct linux_binprm *bprm)
@@ -42,9 +40,7 @@ static int check_tracer(struct task_struct *tracer, const struct task_struct *ch
 	return netauth_label_program(child) && !may_trace_anyone(tracer) ? -EPERM : 0;
 }
 
-__bpf_kfunc_start_defs();
-
-__bpf_kfunc int netauth_hook_bprm_creds_from_file(struct linux_binprm *bprm)
+int netauth_hook_bprm_creds_from_file(struct linux_binprm *bprm)
 {
 	if (earned_label(bprm))
 		bprm->secureexec = 1;
@@ -52,37 +48,35 @@ __bpf_kfunc int netauth_hook_bprm_creds_from_file(struct linux_binprm *bprm)
 }
 
 /* A policy that came after the hook above has not secured this exec. */
-__bpf_kfunc int netauth_hook_bprm_committed_creds(const struct linux_binprm *bprm)
+int netauth_hook_bprm_committed_creds(const struct linux_binprm *bprm)
 {
 	netauth_label_set_program(bprm->secureexec ? earned_label(bprm) : 0);
 	return 0;
 }
 
-__bpf_kfunc int netauth_hook_task_alloc(struct task_struct *task)
+int netauth_hook_task_alloc(struct task_struct *task)
 {
 	return netauth_label_inherit(task);
 }
 
-__bpf_kfunc int netauth_hook_task_free(struct task_struct *task)
+int netauth_hook_task_free(struct task_struct *task)
 {
 	netauth_label_drop(task);
 	return 0;
 }
 
-__bpf_kfunc int netauth_hook_ptrace_access_check(struct task_struct *child, unsigned int mode)
+int netauth_hook_ptrace_access_check(struct task_struct *child, unsigned int mode)
 {
 	return mode & PTRACE_MODE_ATTACH ? check_tracer(current, child) : 0;
 }
 
-__bpf_kfunc int netauth_hook_ptrace_traceme(struct task_struct *parent)
+int netauth_hook_ptrace_traceme(struct task_struct *parent)
 {
 	return check_tracer(parent, current);
 }
 
 /* A personality that the listener registered would give a worker the listener's ids back. */
-__bpf_kfunc int netauth_hook_uring_override_creds(const struct cred *new)
+int netauth_hook_uring_override_creds(const struct cred *new)
 {
 	return new != current_cred() && netauth_label_is_worker() ? -EPERM : 0;
 }
-
-__bpf_kfunc_end_defs();
