@@ -2,13 +2,16 @@
 """The hooks' and the module's life, and a namespace's end."""
 
 import errno
+import struct
 import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from support import netauth_ioctl as na
 from support.netauth_ioctl import Policy
-from support.netauth_links import links
+from support.netauth_links import OBJECT, links
 from support.netauth_world import ALICE, PORT, Host, outcome, soon
 from support.shell import wait_until
 
@@ -48,6 +51,34 @@ def test_without_every_hook_nothing_is_served():
             control.attach(fds)
             assert outcome(control.attach, fds) == errno.EEXIST
         assert control.status().flags == na.HOOKS
+
+
+def instruction(code, registers, value):
+    return struct.pack("<BBhi", code, registers, 0, value)
+
+
+NUMBER, CALL = instruction(0xB4, 0x02, 1), instruction(0x85, 0x10, -1)
+KEEP_RESULT = instruction(0xBC, 0x01, 0)
+
+
+@pytest.mark.parametrize(
+    ("start", "allowed"),
+    [
+        (NUMBER + CALL + KEEP_RESULT, True),
+        (NUMBER + CALL + instruction(0xB4, 0x01, 0), True),
+        (instruction(0xB4, 0x02, 2) + CALL + KEEP_RESULT, False),
+        (instruction(0xB4, 0x01, 1) + CALL + KEEP_RESULT, False),
+    ],
+    ids=["ours", "another result", "another hook's number", "arguments of its own"],
+)
+def test_a_program_may_only_pass_on_its_own_hook(tmp_path, start, allowed):
+    def load():
+        with links(tmp_path / "hooks.o"):
+            pass
+
+    head, tail = OBJECT.read_bytes().split(NUMBER + CALL + KEEP_RESULT)
+    (tmp_path / "hooks.o").write_bytes(head + start + tail)
+    assert outcome(load) == (0 if allowed else errno.EACCES)
 
 
 def test_the_module_can_be_removed_once_its_hooks_are_detached(hooks):

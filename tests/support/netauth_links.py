@@ -4,21 +4,24 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from support.paths import BUILD
 
 Pointer = ctypes.c_void_p
+OBJECT = BUILD / "lsm/bpf/hooks.bpf.o"
 
 
 @contextmanager
-def links() -> Iterator[list[int]]:
+def links(file: Path = OBJECT) -> Iterator[list[int]]:
     bpf = ctypes.CDLL("libbpf.so.1")
     for function in bpf.bpf_object__open, bpf.bpf_object__next_program, bpf.bpf_program__attach:
         function.restype = Pointer
     with ExitStack() as stack:
-        hooks = Pointer(bpf.bpf_object__open(bytes(BUILD / "lsm/bpf/hooks.bpf.o")))
+        hooks = Pointer(bpf.bpf_object__open(bytes(file)))
         stack.callback(bpf.bpf_object__close, hooks)
-        assert bpf.bpf_object__load(hooks) == 0
+        if error := -bpf.bpf_object__load(hooks):
+            raise OSError(error, "the kernel refuses the hooks")
         fds, program = [], Pointer()
         while program := Pointer(bpf.bpf_object__next_program(hooks, program)):
             link = Pointer(bpf.bpf_program__attach(program))
