@@ -25,6 +25,10 @@
 # Shell, Python and kernel sources are found by the linters without being listed.
 
 B := build
+PKG_CONFIG ?= pkg-config
+ifeq ($(origin ARCH),command line)
+include debian/cross.mk
+endif
 
 PREFIX ?= /usr
 BINDIR ?= $(PREFIX)/bin
@@ -64,8 +68,8 @@ endif
 Q := $(if $(V),,@)
 say = @printf '  %-8s %s\n' '$1' '$(or $2,$@)'
 objects = $(patsubst %.c,$(B)/%.o,$1)
-pkg-cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $1))
-pkg-libs = $(shell pkg-config --libs $1)
+pkg-cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $1))
+pkg-libs = $(shell $(PKG_CONFIG) --libs $1)
 
 define COMPILE
 $(call say,CC)
@@ -102,7 +106,7 @@ TARGETS :=
 TEST_TARGETS :=
 C_SOURCES :=
 INSTALLS :=
-HELP := 'all: build the modules, libraries and tools (V=1 shows the commands)' \
+HELP := 'all: build the modules, libraries and tools (V=1 shows the commands; ARCH=arm64)' \
 	'install: install them (DESTDIR, PREFIX; KDIR names the kernel headers, or DKMS=1)' \
 	'clean: remove $(B)/'
 
@@ -121,8 +125,9 @@ pkg-cflags :=
 pkg-libs :=
 endif
 
-# The modules need x86-64. zia-token runs on the others too.
+# The modules need x86-64 or arm64. zia-token runs on the others too.
 PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+DEBIAN_ARCH := $(if $(filter aarch64,$(PROCESSOR)),arm64,amd64)
 FLAGS_x86_64 := -fcf-protection
 FLAGS_aarch64 := -mbranch-protection=standard
 FLAGS_arm := -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64

@@ -13,7 +13,8 @@ $(NETAUTH_HOOKS): lsm/bpf/hooks.bpf.c lsm/hooks/kfuncs.h lsm/build.mk
 	$(call say,BPF)
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) -target bpf -mcpu=v3 -O2 -g -fdebug-prefix-map='$(CURDIR)'=. \
-		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -Wall -Wextra -Werror -c -o $@ $<
+		-idirafter $(SYSROOT)/usr/include/$(shell $(CC) -print-multiarch) \
+		-Wall -Wextra -Werror -c -o $@ $<
 
 INSTALLS += install-netauth-uapi
 install-netauth-uapi:

@@ -8,6 +8,7 @@
 #include "client/client.h"
 #include "core/audit.h"
 #include "core/query.h"
+#include "core/internals.h"
 #include "hooks/attach.h"
 #include "namespace.h"
 #include "server/credentials.h"
@@ -291,6 +292,7 @@ static int __init netauth_init(void)
 {
 	int err;
 
+	netauth_internals_init();
 	netauth_policy_init();
 	err = netauth_hooks_init() ?: netauth_namespaces_init();
 	if (err)

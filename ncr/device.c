@@ -19,6 +19,7 @@
 #include "key/access.h"
 #include "key/handle.h"
 #include "key/key.h"
+#include "selftest.h"
 #include "token/token.h"
 
 static int ncr_open(struct inode *inode, struct file *filp)
@@ -111,6 +112,9 @@ static int __init ncr_init(void)
 	err = wait_for_random_bytes() ?: ncr_backend_init();
 	if (err)
 		return err;
+	err = ncr_selftest();
+	if (err)
+		goto exit_backend;
 	ncr_sets_init();
 	ncr_gate_init();
 	err = ncr_token_init();
@@ -143,7 +147,12 @@ module_exit(ncr_exit);
 MODULE_DESCRIPTION("Keys that programs can use and cannot read");
 MODULE_LICENSE("GPL");
 /*
- * Without AES-NI, aes_ti outranks the table-based cipher, whose timing leaks
- * its key. Keep these on one line: modprobe reads only one.
+ * Without AES instructions, aes_ti outranks the table-based cipher, whose timing
+ * leaks its key. modprobe reads only one such line, and skips what a kernel lacks.
  */
-MODULE_SOFTDEP("pre: aes_ti aesni_intel ghash_clmulni_intel sha256_ssse3 sha512_generic sha512_ssse3");
+#ifdef CONFIG_ARM64
+#define DRIVERS "aes_ce_cipher aes_ce_blk aes_neon_bs ghash_ce sha2_ce sha512_arm64 sha512_ce"
+#else
+#define DRIVERS "aesni_intel ghash_clmulni_intel sha256_ssse3 sha512_ssse3"
+#endif
+MODULE_SOFTDEP("pre: aes_ti sha512_generic " DRIVERS);

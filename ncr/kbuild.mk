@@ -3,7 +3,8 @@
 # Builds MODULES, and TEST_MODULES, which are never installed, in one run of Kbuild, so that they
 # can use each other's symbols. Linux 6.12 writes beside the sources, hence the tree of links.
 
-KDIR ?= $(CACHE)/kernel/headers
+STOCK_KERNEL := kernel$(KERNEL_FLAVOUR:%=-%)
+KDIR ?= $(CACHE)/$(STOCK_KERNEL)/headers
 KERNEL_RELEASE = $(shell cut -d'"' -f2 '$(KDIR)/include/generated/utsrelease.h')
 MODULE_DIR ?= /usr/lib/modules/$(KERNEL_RELEASE)/updates
 
@@ -12,14 +13,15 @@ MODULE_FILES := $(if $(MODULE_FOLDERS),$(shell find $(MODULE_FOLDERS) -type f -n
 
 # $(call kbuild,TREE,ARGUMENTS). Variables on our own command line must not reach Kbuild.
 kbuild = MAKEFLAGS='$(filter -j% --jobserver% --no-print-directory,$(MAKEFLAGS))' \
-	$(MAKE) $(if $(V),V=1) -C '$(KDIR)' M='$(abspath $1)' $(KBUILD_ARGS) $2
+	$(MAKE) $(if $(V),V=1) -C '$(KDIR)' M='$(abspath $1)' $(KBUILD_ARGS) \
+	$(CROSS_COMPILE:%=CROSS_COMPILE=%) $2
 
 # Rewritten only when the headers or the set of source files change.
 $(KBUILD)/configuration: FORCE
 	$(if $(word 2,$(subst :, ,$(CURDIR)$(KDIR))), \
 		$(error Kbuild allows no space or colon in a path; move $(CURDIR) or $(KDIR)))
-	@[ '$(KDIR)' != '$(CACHE)/kernel/headers' ] || \
-		debian/depends/cached kernel debian/depends/fetch-kernel >/dev/null
+	@[ '$(KDIR)' != '$(CACHE)/$(STOCK_KERNEL)/headers' ] || \
+		debian/depends/cached $(STOCK_KERNEL) debian/depends/fetch-kernel $(KERNEL_FLAVOUR) >/dev/null
 	@[ -f '$(KDIR)/Module.symvers' ] || { echo 'KDIR: no kernel headers in $(KDIR);' \
 		"install linux-headers-$$(uname -r)" >&2; false; }
 	@mkdir -p $(@D)
@@ -41,7 +43,7 @@ modules: $(if $(MODULE_FOLDERS),$(KBUILD)/built)
 # Symbols and BTF are kept. The rest of the debugging data is most of the file.
 install-modules: modules
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(MODULE_DIR)' $(addprefix $(KBUILD)/,$(MODULES))
-	$(Q)cd '$(DESTDIR)$(MODULE_DIR)' && strip --strip-debug $(notdir $(MODULES))
+	$(Q)cd '$(DESTDIR)$(MODULE_DIR)' && $(CROSS_COMPILE)strip --strip-debug $(notdir $(MODULES))
 ifeq ($(DESTDIR),)
 	$(Q)/sbin/depmod $(KERNEL_RELEASE)
 endif
@@ -56,7 +58,8 @@ install-dkms: $(KBUILD_INPUTS)
 	$(Q)cp --parents -t '$(DKMS_DIR)' $(DKMS_FILES)
 	$(Q)cp -r $(IMPORTED) '$(DKMS_DIR)/$(BACKEND)'
 	$(Q)find '$(DKMS_DIR)/$(BACKEND)/imported' -type f \( -name '*.o' -o -name '.*' \) -delete
-	$(Q)echo 'obj-m := $(dir $(MODULES))' >'$(DKMS_DIR)/Kbuild'
+	$(Q)echo 'obj-m := $$(NCR_FOLDERS)' >'$(DKMS_DIR)/Kbuild'
+	$(Q)install -t '$(DKMS_DIR)' debian/dkms-build
 	$(Q)$(call install-filled,debian/dkms.conf.in,$(PREFIX)/src/ncr-$(VERSION))
 	$(Q)chmod -R u=rwX,go=rX '$(DKMS_DIR)'
 

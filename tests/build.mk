@@ -20,9 +20,10 @@ HELP += 'test: run the tests' \
 	'test-debug: run them on a kernel with KASAN, lockdep and kmemleak (SUITES="keys debug")' \
 	'test-SUITE: run one suite (PYTEST_ARGS="-k name", FULL=1)'
 
-.PHONY: test test-full test-debug test-programs $(SUITE_TARGETS)
+.PHONY: test test-full test-debug test-programs guest-programs $(SUITE_TARGETS)
 
 test-programs: all $(TEST_TARGETS)
+guest-programs: test-programs $(if $(SYSROOT),$(DEBIAN_13)/test)
 test test-full test-debug $(SUITE_TARGETS): $(DEBIAN_13)/test
 packages-full: $(DEBIAN_13)/full
 

@@ -19,3 +19,4 @@ install-ncrtool:
 	$(Q)install -D -m 755 $(NCRTOOL) '$(DESTDIR)$(BINDIR)/ncrtool'
 	$(Q)$(call install-filled,userspace/units/ncr.service,$(SYSTEMD_UNIT_DIR))
 	$(Q)install -D -m 644 -t '$(DESTDIR)$(UDEV_RULES_DIR)' userspace/units/60-ncr.rules
+	$(Q)install -D -m 755 debian/kernel-hook '$(DESTDIR)$(DATADIR)/ncr/kernel-hook'

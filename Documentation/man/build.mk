@@ -19,8 +19,9 @@ $(MAN)/zia-token.1: $(ZIA_TOKEN)
 $(MAN_PAGES): $(B)/%: %.md Documentation/man/make-page.py debian/changelog
 	$(call say,MAN)
 	@mkdir -p $(@D)
-	$(Q)LD_LIBRARY_PATH=$(dir $(LIBNCR))$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} $(PYTHON) -B \
-		Documentation/man/make-page.py $< $(VERSION) $(MAN_DATE) $(filter $(B)/%,$^) >$@
+	$(Q)LD_LIBRARY_PATH=$(dir $(LIBNCR))$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
+		EMULATOR='$(EMULATOR)' $(PYTHON) -B Documentation/man/make-page.py $< $(VERSION) $(MAN_DATE) \
+		$(filter $(B)/%,$^) >$@
 
 install-man:
 	$(Q)for page in $(MAN_PAGES); do \

@@ -5,6 +5,7 @@ Prints a man page from the little Markdown that these pages use. The line "<!-- 
 for PROGRAM's commands and options, which are taken from its --help.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -69,7 +70,8 @@ def table(block: str) -> Iterator[str]:
 
 
 def help_of(program: str, *command: str) -> str:
-    return subprocess.check_output([program, *command, "--help"], text=True)
+    emulator = os.environ.get("EMULATOR", "").split()
+    return subprocess.check_output([*emulator, program, *command, "--help"], text=True)
 
 
 def rows_under(title: str, text: str) -> list[str]:

@@ -5,13 +5,14 @@
 
 export LC_ALL=C
 package_list=$(dirname "${BASH_SOURCE[0]}")/packages.list
+native=$(dpkg --print-architecture 2>/dev/null) || true
 
 die() {
 	echo "${0##*/}: $*" >&2
 	exit 1
 }
 
-# listed PLACE GROUP...: the packages of those groups that belong on the host, or in the guest.
+# listed PLACE GROUP...: the packages of those groups that belong in that place.
 listed() {
 	awk -v place="$1" -v groups=" ${*:2} " '
 		{ sub(/#.*/, "") }
@@ -49,17 +50,16 @@ download() (
 	cd "$1" && with_fresh_lists apt-get -q -o APT::Sandbox::User="$(id -un)" download "${@:2}"
 )
 
-# unpack DIRECTORY PACKAGE...: their files, with a merged /usr.
-unpack() {
+# extract_merged DIRECTORY DEB...: their files, with a merged /usr.
+extract_merged() {
 	local folder
 
 	for folder in bin lib sbin; do
 		mkdir -p "$1/usr/$folder"
 		ln -s "usr/$folder" "$1/$folder"
 	done
-	download "$@"
-	extract "$1" "$1"/*.deb
-	rm "$1"/*.deb "$1"/{bin,lib,sbin}
+	extract "$@"
+	rm "$1"/{bin,lib,sbin}
 }
 
 # mirror LABEL: the address from which this machine gets the archive that has this label.
@@ -70,17 +70,32 @@ mirror() {
 
 # apt_aside STATE ARG...: apt-get with its state in that folder, and with nothing installed.
 apt_aside() {
-	local sources=()
+	local sources=() architecture=$native
 
 	[[ ! -e $1/sources.list ]] ||
 		sources=(-o "Dir::Etc::SourceList=$1/sources.list" -o Dir::Etc::SourceParts=-)
+	[[ ! -e $1/architecture ]] || architecture=$(<"$1/architecture")
 	mkdir -p "$1"/{lists,archives}/partial
 	apt-get -qq -o "Dir::State=$1" -o "Dir::State::status=/dev/null" -o "Dir::Cache=$1" \
 		-o Acquire::Languages=none -o Acquire::Retries=2 -o Debug::NoLocking=true \
+		-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" \
 		-o "APT::Sandbox::User=$(id -un)" "${sources[@]}" "${@:2}"
 }
 
-# sources_13 STATE SUITE...: gives apt_aside those suites of Debian 13, from this machine's mirror.
+# aside_for STATE ARCHITECTURE: gives apt_aside that architecture's packages.
+aside_for() {
+	mkdir -p "$1"
+	echo "$2" >"$1/architecture"
+	apt_aside "$1" update
+}
+
+# download_whole STATE ARCHITECTURE PACKAGE...: those and all that they need, into STATE/archives.
+download_whole() {
+	aside_for "$1" "$2"
+	apt_aside "$1" install --yes --download-only --no-install-recommends "${@:3}"
+}
+
+# sources_13 STATE SUITE...: makes those suites of Debian 13 the sources of aside_for.
 sources_13() {
 	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg archive suite
 
@@ -89,7 +104,6 @@ sources_13() {
 	for suite in "${@:2}"; do
 		echo "deb [signed-by=$keyring] $archive $suite main"
 	done >"$1/sources.list"
-	apt_aside "$1" update
 }
 
 # extract DIRECTORY DEB...: their files. No maintainer script runs.

@@ -5,6 +5,36 @@
 
 #include "internals.h"
 
+bool netauth_routes_need_capability __ro_after_init;
+
+static int __init try_source_route(struct socket *sock)
+{
+	u8 route[] = { IPOPT_LSRR, 7, IPOPT_MINOFF, 127, 0, 0, 1, IPOPT_END };
+	struct cred *plain = prepare_creds();
+	const struct cred *own;
+	int err;
+
+	if (!plain)
+		return -ENOMEM;
+	cap_clear(plain->cap_effective);
+	own = override_creds(plain);
+	err = sock->ops->setsockopt(sock, SOL_IP, IP_OPTIONS, KERNEL_SOCKPTR(route), sizeof(route));
+	revert_creds(own);
+	abort_creds(plain);
+	return err;
+}
+
+/* No header tells, so this tries. If it cannot, the kernel is not counted on. */
+void __init netauth_internals_init(void)
+{
+	struct socket *sock;
+
+	if (sock_create_kern(&init_net, AF_INET, SOCK_DGRAM, 0, &sock))
+		return;
+	netauth_routes_need_capability = try_source_route(sock) == -EPERM;
+	sock_release(sock);
+}
+
 /* A module can neither get nor put a struct ucounts, so a copy of @account does both for it. */
 int netauth_cred_set_accounting(struct cred *cred, const struct cred *account)
 {

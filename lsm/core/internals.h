@@ -6,6 +6,11 @@
 #include <linux/cred.h>
 #include <linux/net.h>
 
+/* Whether the kernel refuses IPv4 source routes to those who lack CAP_NET_RAW. */
+extern bool netauth_routes_need_capability;
+
+void netauth_internals_init(void);
+
 /* Makes the new @cred count against the limits of @account's user. */
 int netauth_cred_set_accounting(struct cred *cred, const struct cred *account);
 

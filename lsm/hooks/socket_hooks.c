@@ -6,13 +6,13 @@
  */
 
 #include <linux/ip.h>
-#include <linux/version.h>
 #include <net/inet_sock.h>
 
 #include "attach.h"
 #include "core/access.h"
-#include "socket/endpoint.h"
+#include "core/internals.h"
 #include "hooks.h"
+#include "socket/endpoint.h"
 
 enum carrier { LOCAL, TCP, UDP, OTHER };
 
@@ -195,11 +195,9 @@ static bool may_reroute(int level, int name, bool in_message)
 				     name == IPV6_2292PKTOPTIONS || name == IPV6_FLOWLABEL_MGR);
 }
 
-/* Of the 6.12 series, 6.12.94 and later ask for a capability. Others are not counted on. */
 static bool kernel_allows_ipv4_route(const struct sock *sk)
 {
-	return LINUX_VERSION_MAJOR != 6 || LINUX_VERSION_PATCHLEVEL != 12 ||
-	       LINUX_VERSION_SUBLEVEL < 94 ||
+	return !netauth_routes_need_capability ||
 	       ns_capable_noaudit(sock_net(sk)->user_ns, CAP_NET_RAW);
 }
 

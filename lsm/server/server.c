@@ -130,7 +130,7 @@ static int server_agree(struct handshake *shake)
 	return ncr_psk_agree(psk, transcript->text.share, transcript, sizeof(*transcript));
 }
 
-static int check_signature(struct handshake *shake, bool renewal)
+static int check_peer_signature(struct handshake *shake, bool renewal)
 {
 	const struct netauth_proof *proof = &shake->exchange.in.proof;
 	const struct netauth_text *text = &shake->transcript.text;
@@ -165,7 +165,7 @@ static int server_receive(struct netauth_exchange *exchange)
 	netauth_text_build(&shake->transcript.text, type, &shake->route, &exchange->in.proof,
 			   shake->challenge.nonce);
 	err = type == NETAUTH_MSG_FAST ? check_mac(shake) :
-					 check_signature(shake, type == NETAUTH_MSG_RENEW);
+					 check_peer_signature(shake, type == NETAUTH_MSG_RENEW);
 	if (err == -ENOKEY) {
 		exchange->expected = BIT(NETAUTH_MSG_SIGNED);
 		return netauth_exchange_send(exchange, &shake->verdict.header,

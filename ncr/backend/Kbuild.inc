@@ -3,6 +3,7 @@
 # The arithmetic back end's part of ncr/Kbuild. libraries/prepare has filled backend/imported.
 
 BACKEND := $(src)/backend
+BACKEND_ARCH := $(if $(CONFIG_ARM64),arm64,x86_64)
 include $(BACKEND)/objects.mk
 
 ncr-y += $(BACKEND_OBJECTS:%=backend/%)

@@ -3,6 +3,7 @@
 # The libraries are fetched, or come from the unpacked crate AWS_LC_SYS.
 
 BACKEND := ncr/backend
+BACKEND_ARCH := $(DEBIAN_ARCH:amd64=x86_64)
 include $(BACKEND)/objects.mk
 
 IMPORTED := $(KBUILD)/$(BACKEND)/imported

@@ -14,7 +14,7 @@ static const u64 one[NCR_EC_MAX_WORDS] = { 1 };
 /* All the static functions here are for use in a section. */
 static void field_mul(const struct ncr_curve *curve, u64 *r, const u64 *a, const u64 *b)
 {
-	curve->mul[ncr_cpu_is_fast](r, a, b);
+	curve->mul[ncr_twin](r, a, b);
 }
 
 /* Gives a Jacobian point whose z is 1, so that it starts with the affine one. */
@@ -88,12 +88,12 @@ static void fill_table(const struct ncr_curve *curve)
 		make_affine(curve, first, p);
 		for (size_t column = 1; column < table_columns(curve); column++) {
 			if (column == 1)
-				curve->twice[ncr_cpu_is_fast](p, p);
+				curve->twice[ncr_twin](p, p);
 			else
-				curve->add[ncr_cpu_is_fast](p, p, first);
+				curve->add[ncr_twin](p, p, first);
 			make_affine(curve, table_entry(curve, row, column), p);
 		}
-		curve->twice[ncr_cpu_is_fast](p, p);
+		curve->twice[ncr_twin](p, p);
 		ncr_section_yield();
 	}
 }
@@ -121,7 +121,7 @@ static void sum_table(const struct ncr_curve *curve, u64 *sum, const u64 *k)
 			bignum_mux(digit ^ (column + 1), 2 * words, entry, entry,
 				   table_entry(curve, row, column));
 		bignum_modoptneg(words, entry + words, negative, entry + words, curve->prime);
-		curve->add[ncr_cpu_is_fast](next, sum, entry);
+		curve->add[ncr_twin](next, sum, entry);
 		bignum_mux(digit, 3 * words, sum, next, sum);
 	}
 }
@@ -173,8 +173,8 @@ void ncr_curve_multiply_base(const struct ncr_curve *curve, struct ncr_ec_point 
 	u64 p[JACOBIAN_WORDS];
 
 	ncr_section_begin();
-	if (curve->multiply_table[ncr_cpu_is_fast]) {
-		curve->multiply_table[ncr_cpu_is_fast](p, k, curve->window, curve->table);
+	if (curve->multiply_table[ncr_twin]) {
+		curve->multiply_table[ncr_twin](p, k, curve->window, curve->table);
 		bignum_copy(curve->words, r->x, curve->words, p);
 		bignum_copy(curve->words, r->y, curve->words, p + curve->words);
 	} else {
@@ -193,7 +193,7 @@ void ncr_curve_multiply(const struct ncr_curve *curve, struct ncr_ec_point *p, c
 	ncr_section_begin();
 	import_point(curve, product, p);
 	scale_point(curve, factor, product, z);
-	curve->multiply[ncr_cpu_is_fast](product, k, factor);
+	curve->multiply[ncr_twin](product, k, factor);
 	export_point(curve, p, product);
 	ncr_section_end();
 }
@@ -210,9 +210,9 @@ bool ncr_curve_add(const struct ncr_curve *curve, struct ncr_ec_point *p,
 	import_point(curve, sum, p);
 	import_point(curve, term, q);
 	if (same_x)
-		curve->twice[ncr_cpu_is_fast](sum, sum);
+		curve->twice[ncr_twin](sum, sum);
 	else
-		curve->add[ncr_cpu_is_fast](sum, sum, term);
+		curve->add[ncr_twin](sum, sum, term);
 	export_point(curve, p, sum);
 	ncr_section_end();
 	return true;

@@ -94,7 +94,7 @@ static void encode_multiple(u8 *out, const u64 *scalar)
 {
 	u64 point[2 * WORDS];
 
-	times_base[ncr_cpu_is_fast](point, scalar);
+	times_base[ncr_twin](point, scalar);
 	edwards25519_encode(out, point);
 }
 
@@ -131,7 +131,7 @@ static noinline int ed_sign(const u8 *seed, const u8 *public, const u8 *msg, siz
 	err = hash_to_scalar(challenge, r, public, msg, len);
 	if (err)
 		return err;
-	mul_add[ncr_cpu_is_fast](s, challenge, key.scalar, nonce);
+	mul_add[ncr_twin](s, challenge, key.scalar, nonce);
 	memcpy(sig, r, SIZE);
 	memcpy(sig + SIZE, s, SIZE);
 	return 0;
@@ -151,14 +151,14 @@ int ncr_ed25519_verify(const u8 *public, const u8 *msg, size_t len, const u8 *si
 
 	memcpy(s, sig + SIZE, SIZE);
 	bignum_mod_n25519(reduced, WORDS, s);
-	if (memcmp(reduced, s, SIZE) || decode[ncr_cpu_is_fast](a, public))
+	if (memcmp(reduced, s, SIZE) || decode[ncr_twin](a, public))
 		return -EKEYREJECTED;
 	err = hash_to_scalar(challenge, sig, public, msg, len);
 	if (err)
 		return err;
 
 	bignum_neg_p25519(a, a);
-	combine[ncr_cpu_is_fast](point, challenge, a, s);
+	combine[ncr_twin](point, challenge, a, s);
 	edwards25519_encode(r, point);
 	return memcmp(r, sig, SIZE) ? -EKEYREJECTED : 0;
 }

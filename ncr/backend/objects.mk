@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What the back end is made of, for Kbuild and for the tests' native build. BACKEND is this folder.
-
-BACKEND_ARCH := x86_64
+# What the back end is made of, for Kbuild and for the tests' native build. BACKEND is this folder,
+# and BACKEND_ARCH the one in it for the processor.
 
 # s2n-bignum has these for each processor, and each of the twins in two forms.
 S2N_ROUTINES := $(addprefix generic/bignum_, add bitfield bitsize cdiv cmod cmul coprime copy \

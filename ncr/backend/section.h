@@ -16,6 +16,8 @@
 
 /* Whether the processor has all that the fastest routines need. */
 extern bool ncr_cpu_is_fast;
+/* Which of NCR_TWINS() suits it. */
+extern bool ncr_twin;
 
 void ncr_section_init(void);
 void ncr_section_begin(void);

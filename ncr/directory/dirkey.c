@@ -3,6 +3,7 @@
 
 #include <crypto/skcipher.h>
 #include <linux/slab.h>
+#include <ncr/vectors.h>
 
 #include "base/tfm.h"
 #include "base/wipe.h"
@@ -181,6 +182,7 @@ static int key_file_cipher(struct crypto_skcipher *tfm, struct ncr_set *set,
 	struct ncr_entry *entry;
 	int err;
 
+	guard(ncr_vectors)();
 	if (!secret)
 		return -ENOMEM;
 	entry = lock_entry(set, key);

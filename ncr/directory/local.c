@@ -4,6 +4,7 @@
 #include <crypto/utils.h>
 #include <linux/random.h>
 #include <linux/sched/mm.h>
+#include <ncr/vectors.h>
 
 #include "base/keywrap.h"
 #include "base/wipe.h"
@@ -96,6 +97,7 @@ int ncr_local_open(struct ncr_set *set, const struct ncr_key *kek)
 	struct secrets *secrets __free(wipe) = kmalloc(sizeof(*secrets), GFP_KERNEL);
 	int err;
 
+	guard(ncr_vectors)();
 	if (!kek)
 		return -ENOKEY;
 	if (!secrets)
@@ -115,6 +117,7 @@ static int run_wrap(struct ncr_set *set, int (*run)(struct crypto_skcipher *, u8
 	unsigned int flags = memalloc_nofs_save();
 	int err = run(set->wrapper, data, NCR_DIRKEY_SIZE);
 
+	ncr_wipe_saved_vectors();
 	memalloc_nofs_restore(flags);
 	return err == -EBADMSG ? -EIO : err;
 }

@@ -6,6 +6,7 @@
 #include <crypto/skcipher.h>
 #include <crypto/utils.h>
 #include <linux/unaligned.h>
+#include <ncr/vectors.h>
 
 #include "base/tfm.h"
 #include "siv.h"
@@ -39,6 +40,7 @@ int ncr_siv_derive(struct ncr_siv *siv, const u8 key[NCR_KDF_KEY_SIZE],
 	SHASH_DESC_ON_STACK(desc, siv->cmac);
 	u8 counter;
 
+	guard(ncr_vectors)();
 	desc->tfm = siv->cmac;
 	for (counter = 1; counter <= NCR_KDF_SIZE / BLOCK && !err; counter++, out += BLOCK)
 		err = crypto_shash_init(desc) ?:
@@ -135,6 +137,7 @@ static int apply_stream(struct ncr_siv *siv, const u8 *iv, const u8 *in, size_t 
 int ncr_siv_encrypt(struct ncr_siv *siv, const struct ncr_siv_context *context, const u8 *in,
 		    size_t len, u8 *out)
 {
+	guard(ncr_vectors)();
 	return siv_s2v(siv, context, in, len, out) ?: apply_stream(siv, out, in, len, out + BLOCK);
 }
 
@@ -144,6 +147,7 @@ int ncr_siv_decrypt(struct ncr_siv *siv, const struct ncr_siv_context *context, 
 	u8 iv[BLOCK];
 	int err;
 
+	guard(ncr_vectors)();
 	if (len < BLOCK)
 		return -EBADMSG;
 	len -= BLOCK;

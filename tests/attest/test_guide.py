@@ -10,6 +10,7 @@ import pytest
 
 from laptop import IMA
 from support import manual
+from support.processor import LIBDIR
 from support.shell import Shell, wait_until
 from support.zia import run
 from support.zia_token import site
@@ -24,7 +25,7 @@ less() { cat; }
 """
 # Hashing all that is installed would take the guest too long. The later steps run these.
 INSTALLED = "/usr /etc /var/lib/dpkg/info"
-FEW = "/usr/bin/{mkdir,cat,umount} /usr/lib/x86_64-linux-gnu/lib{mount,blkid,selinux,pcre2-8}.so.*"
+FEW = "/usr/bin/{mkdir,cat,umount} " + str(LIBDIR) + "/lib{mount,blkid,selinux,pcre2-8}.so.*"
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ import pytest
 
 from machine import Machine, sha256
 from parties import CHALLENGE, LOG, QUOTE, Prover
+from support.processor import LIBDIR
 from support.shell import PATIENCE, wait_until
 from support.zia import run
 
@@ -69,7 +70,7 @@ def test_a_program_on_a_zia_mount_is_measured_each_time_that_it_changes(laptop):
 
 def load_library(laptop):
     """And unloads it, or the volume would stay busy."""
-    library = ctypes.CDLL(shutil.copy("/usr/lib/x86_64-linux-gnu/libanl.so.1", laptop.untrusted))
+    library = ctypes.CDLL(shutil.copy(LIBDIR / "libanl.so.1", laptop.untrusted))
     assert ctypes.CDLL(None).dlclose(ctypes.c_void_p(library._handle)) == 0
     return "/untrusted/libanl.so.1"
 

@@ -5,20 +5,22 @@
 HOST_SUITES += backend
 
 NATIVE := $(B)/tests/backend/native
-NATIVE_SOURCES := $(wildcard tests/backend/native/*.c)
+NATIVE_SOURCES := $(addprefix tests/backend/native/,kernel.c probe.c $(BACKEND_ARCH).c)
 NATIVE_OBJECTS := $(addprefix $(NATIVE)/ncr/,$(BACKEND_OBJECTS))
+NO_RED_ZONE := $(if $(filter x86_64,$(BACKEND_ARCH)),-mno-red-zone)
 NATIVE_FLAGS := -std=gnu11 -O2 -g -Wall -Werror -fPIC -fno-semantic-interposition \
-	-mno-red-zone -fconserve-stack -fno-strict-aliasing -fno-strict-overflow \
+	$(NO_RED_ZONE) -fconserve-stack -fno-strict-aliasing -fno-strict-overflow \
 	-Wa,--noexecstack -I$(NATIVE)/include $(call backend-flags,$(IMPORTED))
 
 C_SOURCES += $(NATIVE_SOURCES)
 TEST_TARGETS += $(NATIVE)/backend.so
 
 $(NATIVE)/include/made: $(wildcard $(BACKEND)/*.[ch] $(BACKEND)/*/*.[chS]) \
-		tests/backend/native/kernel.h
-	@rm -rf $(@D) && mkdir -p $(@D)/asm/fpu $(@D)/crypto $(@D)/linux/sched
-	@grep -ohE '<(asm|crypto|linux)/[a-z0-9_/]+\.h>' $(filter ncr/%,$^) | tr -d '<>' | sort -u | \
+		$(wildcard tests/backend/native/*.h)
+	@rm -rf $(@D) && mkdir -p $(@D)/asm/fpu $(@D)/crypto $(@D)/ncr $(@D)/linux/sched
+	@grep -ohE '<(asm|crypto|linux|ncr)/[a-z0-9_/]+\.h>' $(filter ncr/%,$^) | tr -d '<>' | sort -u | \
 		xargs -I{} ln -sr tests/backend/native/kernel.h $(@D)/{}
+	@ln -sr tests/backend/native/$(BACKEND_ARCH).h $(@D)/processor.h
 	@touch $@
 
 $(NATIVE_OBJECTS): $(NATIVE)/include/made $(BACKEND)/objects.mk \
@@ -36,8 +38,9 @@ $(NATIVE)/ncr/imported/%.o:
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(FLAGS) -c -o $@ $(IMPORTED)/$*.S
 
-$(call objects,$(NATIVE_SOURCES)): | packages-test
-$(call objects,$(NATIVE_SOURCES)): private FLAGS += -mno-red-zone -mgeneral-regs-only
+$(call objects,$(NATIVE_SOURCES)): $(NATIVE)/include/made | packages-test
+$(addprefix $(NATIVE)/,kernel.% probe.% $(BACKEND_ARCH).%): private FLAGS += -I$(NATIVE)/include
+$(call objects,$(NATIVE_SOURCES)): private FLAGS += $(NO_RED_ZONE) -mgeneral-regs-only
 $(NATIVE)/backend.so: private LIBS += -shared -Wl,-Bsymbolic -lcrypto
 $(NATIVE)/backend.so: $(NATIVE_OBJECTS) $(call objects,$(NATIVE_SOURCES))
 	$(LINK)

@@ -17,7 +17,7 @@ def cpu(request):
     kernel.random_state = zlib.crc32(request.node.name.encode())
     if request.param == "plain":
         kernel.hidden_features = sum(backend.FEATURES.values())
-    elif not backend.call_for_word("boot_cpu_has", 0) & 1:
+    elif not backend.call_for_word("native_has_fast_code") & 1:
         pytest.skip("this processor lacks AVX2, BMI2 or ADX")
     backend.call("ncr_backend_init")
     yield request.param

@@ -204,7 +204,7 @@ def test_each_allocation_may_fail(name):
 
 @pytest.mark.parametrize("feature", backend.FEATURES)
 def test_plain_code_is_chosen_if_any_feature_is_missing(feature, cpu):
-    chosen = ctypes.c_bool.in_dll(library, "ncr_cpu_is_fast")
+    chosen = ctypes.c_bool.in_dll(library, "ncr_twin")
     assert chosen.value == (cpu == "fast")
     backend.call_for_word("ncr_backend_exit")
     kernel.hidden_features |= backend.FEATURES[feature]

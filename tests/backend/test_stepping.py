@@ -12,8 +12,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 import backend
 from published import CURVES, nist_rsa_key
+from support.processor import ON_ARM64
 
-pytestmark = pytest.mark.usefixtures("cpu")
+pytestmark = [
+    pytest.mark.usefixtures("cpu"),
+    pytest.mark.skipif(ON_ARM64, reason="an arm64 program cannot step itself"),
+]
 P256, P384, P521 = CURVES
 
 

@@ -83,7 +83,7 @@ def test_p11_kit_server_cannot_sign_with_ed25519(using):
     through_server = f"""
         eval "$(p11-kit server --sh --name "$PWD/$$.sock" --provider "$module" pkcs11:token=$token)"
         trap 'kill $P11_KIT_SERVER_PID' EXIT
-        module=/usr/lib/x86_64-linux-gnu/pkcs11/p11-kit-client.so
+        module=/usr/lib/$(uname -m)-linux-gnu/pkcs11/p11-kit-client.so
         {sign}
     """
     assert "against private key parameters... ok" in using("ed25519").run(sign)

@@ -11,7 +11,7 @@
 #include <linux/zia.h>
 #include <stdint.h>
 
-_Static_assert(sizeof(void *) == 4, "this must be compiled with -m32");
+_Static_assert(sizeof(void *) == 4, "this must be compiled for 32 bits");
 
 #define AF_INET		2
 #define PORT		7000
@@ -33,8 +33,16 @@ static char reason[NCR_REASON_SIZE];
 
 static long call(long number, long a, uintptr_t b, long c)
 {
+#ifdef __arm__
+	register long r7 __asm__("r7") = number, r0 __asm__("r0") = a;
+	register long r1 __asm__("r1") = b, r2 __asm__("r2") = c;
+
+	__asm__ volatile("svc 0" : "+r" (r0) : "r" (r7), "r" (r1), "r" (r2) : "memory");
+	return r0;
+#else
 	__asm__ volatile("int $0x80" : "+a" (number) : "b" (a), "c" (b), "d" (c) : "memory");
 	return number;
+#endif
 }
 
 static long control(long fd, unsigned int number, const void *argument)
@@ -205,7 +213,10 @@ static void log_in(void)
 
 void start(void);
 
-__attribute__((force_align_arg_pointer)) void start(void)
+#ifdef __i386__
+__attribute__((force_align_arg_pointer))
+#endif
+void start(void)
 {
 	static void (*const parts[])(void) = { use_ncr, use_zia, load_policy, serve, log_in };
 

@@ -14,7 +14,7 @@ RELEASE = int(os.environ["INSTALL_RELEASE"])
 FILES = BUILD / f"install-{RELEASE}"
 # An emulated guest on a busy host is slower than systemd expects.
 BOOT_ARGUMENTS = [
-    "root=/dev/vda ro systemd.default_timeout_start_sec=600",
+    "console=ttyS0 root=/dev/vda ro systemd.default_timeout_start_sec=600",
     "systemd.default_device_timeout_sec=600 systemd.mask=getty.target modprobe.blacklist=kvm_amd",
 ]
 
@@ -37,7 +37,7 @@ class Guest:
             *("-serial", f"file:/proc/self/fd/{machine.hand_over(machine.console)}"),
             *machine.port(theirs),
             *machine.disk(FILES / "disk"),
-            *machine.tpm(),
+            *machine.tpm("tpm-tis"),
         ]
         with theirs:
             machine.spawn(command, machine.handed_over)

@@ -232,4 +232,7 @@ def test_bad_lengths_and_parameters(ncr):
 def test_the_table_based_aes_is_never_the_best_on_offer():
     entries = Path("/proc/crypto").read_text()
     rank = dict(re.findall(r"driver +: (aes-\S+)\n.*\npriority +: (\d+)", entries))
-    assert int(rank["aes-generic"]) < int(rank["aes-fixed-time"]) < int(rank["aes-aesni"])
+    # Newer kernels have one AES, which picks its own code and shields its tables.
+    tables = {"aes-generic", "aes-arm64"}
+    assert max(rank, key=lambda driver: int(rank[driver])) not in tables
+    assert "aes-generic" not in rank or int(rank["aes-generic"]) < int(rank["aes-fixed-time"])

@@ -12,7 +12,8 @@ scripts = $(shell awk 'FNR == 1 && /^#!.*$1/ { print FILENAME } { nextfile }' \
 	$(call find-sources,-not -name '*.*') </dev/null)
 
 KERNEL_FILES := $(filter %.c %.h,$(MODULE_FILES))
-UNLISTED_C = $(filter-out $(C_SOURCES) $(KERNEL_FILES),$(call find-sources,-name '*.c'))
+UNLISTED_C = $(filter-out $(C_SOURCES) $(KERNEL_FILES) %/arm64.c %/x86_64.c, \
+	$(call find-sources,-name '*.c'))
 SHELL_FILES = $(call find-sources,-name '*.sh' -o -name '*.bash') $(call scripts,sh$$) tests/vm/guest/setup
 PYTHON_FILES = $(call find-sources,-name '*.py') $(call scripts,python)
 TYPED_FILES = $(foreach file,$(PYTHON_FILES), \

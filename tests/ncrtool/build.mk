@@ -8,7 +8,7 @@ KEYFILE_DUMP := $(B)/tests/ncrtool/keyfile-dump
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 C_SOURCES += tests/ncrtool/keyfile-dump.c
-TEST_TARGETS += $(KEYFILE_DUMP)
+TEST_TARGETS += $(if $(SYSROOT),,$(KEYFILE_DUMP))
 
 $(B)/tests/ncrtool/%: private FLAGS += -Ilib/include -iquote . -iquote userspace \
 	-iquote userspace/ncrtool

@@ -24,6 +24,7 @@ from support.netauth_world import (
     outcome,
     syscall,
 )
+from support.processor import SYS_BPF
 from support.uring import RECV, Ring
 
 
@@ -173,7 +174,7 @@ def test_kcm_cannot_read_a_connection(world):
     subprocess.run(["modprobe", "kcm"], check=True)
     code, licence = bytes.fromhex("b700000001000000 9500000000000000"), b"GPL"
     load = struct.pack("IIQQ", 1, 2, address(code), address(licence))
-    parser = syscall(321, 5, load, len(load))
+    parser = syscall(SYS_BPF, 5, load, len(load))
     world.callback(os.close, parser)
     world.listen()
     assert attach(world.connect(ALICE)) == errno.EALREADY

@@ -17,6 +17,7 @@ from support.ncr_ioctl import address, as_user, libc
 from support.netauth_ioctl import Policy, Right, allow, deny
 from support.netauth_world import ALICE, CLONE_NEWUSER, Child, become, checked, outcome
 from support.paths import BUILD
+from support.processor import LOADER
 
 LABELLED, PLAIN = "1 0 0", f"0 {errno.EACCES} {errno.EACCES}"
 
@@ -71,7 +72,7 @@ def test_ld_preload_is_ignored(named, folder):
 
 
 def test_the_dynamic_loader_does_not_lend_the_label(named):
-    assert run("/lib64/ld-linux-x86-64.so.2", named) == [PLAIN]
+    assert run(LOADER, named) == [PLAIN]
 
 
 def filter_calls():

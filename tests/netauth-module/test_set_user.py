@@ -25,9 +25,10 @@ from support.netauth_world import (
     outcome,
     syscall,
 )
+from support.processor import SYS_CLONE, SYS_KEYCTL
 from support.uring import NOP, Ring
 
-KEYCTL, SESSION_KEYRING = 250, -3
+SESSION_KEYRING = -3
 
 
 @pytest.fixture
@@ -55,12 +56,12 @@ def test_the_worker_has_the_users_ids_and_nothing_of_the_listeners(world, reserv
         os.setresuid(0, SERVICE, 0)
         libc.prctl(38, 1, 0, 0, 0)  # PR_SET_NO_NEW_PRIVS
         libc.prctl(1, signal.SIGUSR1)  # PR_SET_PDEATHSIG
-        syscall(KEYCTL, 1, b"the listener's")
+        syscall(SYS_KEYCTL, 1, b"the listener's")
         before, death = status(), ctypes.c_int()
         na.set_net_user(reservation)
         libc.prctl(2, ctypes.byref(death))
         keyring = ctypes.create_string_buffer(100)
-        syscall(KEYCTL, 6, SESSION_KEYRING, keyring, 100)
+        syscall(SYS_KEYCTL, 6, SESSION_KEYRING, keyring, 100)
         return before, status(), death.value, keyring.value, outcome(os.setuid, 0)
 
     before, after, death, keyring, back = world.child(change, reservation, uid=0).result()
@@ -109,7 +110,7 @@ def in_user_namespace(attempt):
 
 def sharing(flag):
     def run(attempt):
-        if pid := syscall(56, flag | signal.SIGCHLD, 0, 0, 0, 0):
+        if pid := syscall(SYS_CLONE, flag | signal.SIGCHLD, 0, 0, 0, 0):
             result = attempt()
             os.kill(pid, signal.SIGKILL)
             return result

@@ -9,6 +9,7 @@ import subprocess
 from contextlib import closing
 from errno import EACCES, EINVAL
 from socket import AF_INET, AF_INET6, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_STREAM
+from pathlib import Path
 
 import pytest
 
@@ -187,10 +188,19 @@ def test_connecting_under_another_spelling(servers, family, alias):
     assert outcomes(lambda sock: sock.connect((alias, GUARDED)), family) == [EACCES, 0]
 
 
+PING = AF_INET, SOCK_DGRAM, socket.IPPROTO_ICMP
+
+
+@pytest.fixture
+def anyone_may_ping(host):
+    Path("/proc/sys/net/ipv4/ping_group_range").write_text("0 100000")
+
+
+@pytest.mark.usefixtures("anyone_may_ping")
 @pytest.mark.parametrize(
     ("module", "kind"),
     [
-        (None, (AF_INET, SOCK_DGRAM, socket.IPPROTO_UDPLITE)),
+        (None, PING),
         pytest.param("sctp", (AF_INET, SOCK_STREAM, socket.IPPROTO_SCTP), marks=pytest.mark.full),
         pytest.param("dccp_ipv4", (AF_INET, 6, 33), marks=pytest.mark.full),
         pytest.param("rds", (socket.AF_RDS, SOCK_SEQPACKET), marks=pytest.mark.full),
@@ -198,8 +208,8 @@ def test_connecting_under_another_spelling(servers, family, alias):
     ],
 )
 def test_a_confined_user_has_no_other_protocol(host, module, kind):
-    if module:
-        subprocess.run(["modprobe", module], check=True)
+    if module and subprocess.run(["modprobe", module], check=False).returncode:
+        pytest.skip(f"this kernel has no {module}")
     host.load(Policy([deny(Right.OTHER, uid=BOB)]))
     with as_user(ALICE):
         socket.socket(*kind).close()
@@ -292,14 +302,15 @@ def test_a_datagram_with_control_messages_meets_the_port_rules(servers):
     assert outcomes(send, AF_INET, SOCK_DGRAM) == [EACCES, 0]
 
 
+@pytest.mark.usefixtures("anyone_may_ping")
 def test_a_socket_of_another_protocol_is_useless_when_inherited_and_is_not_passed(host):
     host.load(Policy([deny(Right.OTHER, uid=BOB)]))
     left, right = socket.socketpair()
-    with left, right, socket.socket(AF_INET, SOCK_DGRAM, socket.IPPROTO_UDPLITE) as lite:
+    with left, right, socket.socket(*PING) as ping:
         for uid, error, passed in (BOB, EACCES, 0), (ALICE, 0, 1):
-            socket.send_fds(left, [b"x"], [lite.fileno()])
+            socket.send_fds(left, [b"x"], [ping.fileno()])
             with as_user(uid):
-                assert outcome(lite.sendto, b"x", HERE) == error
+                assert outcome(ping.sendto, b"\x08" + bytes(7), HERE) == error
                 fds = socket.recv_fds(right, 1, 1)[1]
             assert len([socket.close(fd) for fd in fds]) == passed
 

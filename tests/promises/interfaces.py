@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from support.paths import BUILD, ROOT
+from support.processor import TRIPLET
 
 RECORDS = ROOT / "tests/promises/records"
 UAPI = ("ncr/include/uapi", "zia/include/uapi", "lsm/include/uapi")
@@ -47,7 +48,7 @@ class Headers:
         paths = sorted(path for folder in folders for path in (root / folder).rglob("*.h"))
         self.text = "".join(f'#include "{path}"\n' for path in paths)
         self.flags = [f"-I{root / folder}" for folder in (*UAPI, *LIBRARIES)]
-        self.flags += ["-idirafter", "/usr/include/x86_64-linux-gnu", "-xc", "-"]
+        self.flags += ["-idirafter", f"/usr/include/{TRIPLET}", "-xc", "-"]
 
     def _clang(self, *options: str, more: str = "") -> str:
         return output("clang", *options, *self.flags, given=self.text + more)

@@ -11,7 +11,7 @@ $(B)/tests/support/sieve.so: $(B)/tests/support/sieve.o
 DEBIAN_13 := $(B)/tests/support/debian-13
 $(DEBIAN_13)/%: FORCE
 	@mkdir -p $(@D)
-	@root=$$(debian/depends/from-debian-13 $*) && ln -sfn "$$root" $@
+	@root=$$(debian/depends/from-debian-13 $* $(DEBIAN_ARCH)) && ln -sfn "$$root" $@
 
 C_SOURCES += tests/support/p11.c
 $(B)/tests/support/p11.%: private FLAGS += $(call pkg-cflags,p11-kit-1)

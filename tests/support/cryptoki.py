@@ -19,8 +19,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from support.paths import ROOT
+from support.processor import LIBDIR
 
-INSTALLED = "/usr/lib/x86_64-linux-gnu/pkcs11/ncr-pkcs11.so"
+INSTALLED = f"{LIBDIR}/pkcs11/ncr-pkcs11.so"
 SLOT_MAIN, SLOT_EXTRA, SLOT_GATED, SLOT_GATED_EXTRA = range(4)
 UNAVAILABLE = c_ulong(-1).value
 

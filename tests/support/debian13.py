@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from support.paths import BUILD
+from support.processor import LOADER as SYSTEM_LOADER, TRIPLET
 
 TREES = BUILD / "tests/support/debian-13"
-LIBRARIES = TREES / "test/usr/lib/x86_64-linux-gnu"
-PROVIDERS = TREES / "full/usr/lib/x86_64-linux-gnu/ossl-modules"
+LIBRARIES = TREES / "test/usr/lib" / TRIPLET
+PROVIDERS = TREES / "full/usr/lib" / TRIPLET / "ossl-modules"
 
 # Put before a program, this runs it with that release's C library and OpenSSL.
-LOADER = (str(LIBRARIES / "ld-linux-x86-64.so.2"), "--library-path", str(LIBRARIES))
+LOADER = (str(LIBRARIES / SYSTEM_LOADER.name), "--library-path", str(LIBRARIES))
 OPENSSL = (*LOADER, str(TREES / "test/usr/bin/openssl"))
 
 ML_DSA = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")

@@ -8,7 +8,9 @@ import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-SYS_USERFAULTFD, UFFDIO_API, UFFDIO_REGISTER = 323, 0xC018AA3F, 0xC020AA00
+from support.processor import SYS_USERFAULTFD
+
+UFFDIO_API, UFFDIO_REGISTER = 0xC018AA3F, 0xC020AA00
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from support.token_wire import Service
 pytestmark = pytest.mark.host
 
 PROGRAM = "userspace/zia-token/zia-token"
-TARGETS = {"arm64": ("aarch64-linux-gnu", "aarch64"), "armhf": ("arm-linux-gnueabihf", "arm")}
+TARGETS = {"arm64": "qemu-aarch64", "armhf": "qemu-arm"}
 
 
 def make(*words, **variables):
@@ -36,27 +36,19 @@ def test_building_the_token_installs_only_what_it_needs(tmp_path):
     alone = wanted(f"build/{PROGRAM}")
     assert alone == wanted("install-zia-token")
     assert {name for name in alone if not name.endswith("-dev")} == {"gcc", "make", "pkgconf"}
-    assert alone | {"qemu-system-x86", "clang"} < wanted("test")
+    assert alone | {"swtpm", "clang"} < wanted("test")
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("architecture", TARGETS)
 def test_it_builds_and_serves_on_arm(architecture, tmp_path, token, host, kek):
-    triplet, processor = TARGETS[architecture]
-    depends = ROOT / "debian/depends"
-    fetch = [depends / "cached", f"sysroot-{architecture}", depends / "fetch-sysroot"]
-    root = subprocess.check_output([*fetch, architecture], text=True).strip() + "/root"
-    status, said = make(
-        f"B={tmp_path}",
-        f"CC={triplet}-gcc --sysroot={root}",
-        f"{tmp_path}/{PROGRAM}",
-        PKG_CONFIG_LIBDIR=f"{root}/usr/lib/{triplet}/pkgconfig",
-        PKG_CONFIG_SYSROOT_DIR=root,
-    )
+    status, said = make(f"ARCH={architecture}", f"B={tmp_path}", f"{tmp_path}/{PROGRAM}")
     assert status == 0, said
+    root = subprocess.check_output([ROOT / "debian/depends/sysroot", architecture], text=True)
 
     token.run("stop")
-    program = [f"qemu-{processor}", "-L", root, tmp_path / PROGRAM, f"--state={token.folder}"]
+    program = [TARGETS[architecture], "-L", root.strip(), tmp_path / PROGRAM]
+    program.append(f"--state={token.folder}")
     with subprocess.Popen([*program, "run"]) as daemon:
         try:
             wait_until(lambda: subprocess.run([*program, "status"], check=False).returncode == 0)

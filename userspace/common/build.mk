@@ -6,7 +6,7 @@
 
 COMMON := $(B)/userspace/common/common.a
 COMMON_SOURCES := $(wildcard userspace/common/*.c)
-COMMON_LIBS := $(call pkg-libs,nettle libsodium) -lunistring -lzxcvbn
+COMMON_LIBS := $(call pkg-libs,nettle libsodium) -lunistring -lzxcvbn -lm
 
 C_SOURCES += $(COMMON_SOURCES)
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -7,13 +8,14 @@
 #include "memory.h"
 #include "platform.h"
 
-#define SUPPORTED_SERIES	"6.12"
+#define OLDEST_SERIES		"6.12"
+#define ZIA_PAGE_SIZE		4096
 
 /* Linux 6.8's, and so not in Debian 12's headers. The call needs no securityfs. */
 #define NR_LSM_LIST_MODULES	461
 #define BPF_LSM_ID		109
 
-static const char *platform_release(void)
+const char *platform_release(void)
 {
 	static struct utsname name;
 
@@ -21,7 +23,7 @@ static const char *platform_release(void)
 	return name.release;
 }
 
-static bool file_mentions(const char *path, const char *text)
+bool platform_file_has_line(const char *path, const char *pattern)
 {
 	FILE *file = fopen(path, "re");
 	bool found = false;
@@ -31,28 +33,31 @@ static bool file_mentions(const char *path, const char *text)
 	if (!file)
 		return false;
 	while (!found && getline(&line, &size, file) > 0)
-		found = strstr(line, text);
+		found = !fnmatch(pattern, line, 0);
 	free(line);
 	fclose(file);
 	return found;
 }
 
-const char *platform_check_kernel(void)
+static bool file_mentions(const char *path, const char *text)
 {
-	if (bytes_start_with(bytes_of_string(platform_release()),
-			     bytes_of_string(SUPPORTED_SERIES ".")))
-		return NULL;
-	return xformat("Linux %s is not supported; install and boot Linux " SUPPORTED_SERIES
-		       ", which is linux-image-" SUPPORTED_SERIES "-amd64 in Debian 12 and "
-		       "linux-image-amd64 in Debian 13", platform_release());
+	return platform_file_has_line(path, xformat("*%s*", text));
 }
 
-const char *platform_check_headers(void)
+const char *platform_check_kernel(const char *release)
 {
-	if (!access(xformat("/lib/modules/%s/build/Makefile", platform_release()), F_OK))
+	if (strverscmp(release, OLDEST_SERIES) >= 0)
+		return NULL;
+	return xformat("Linux %s is too old; install and boot Linux " OLDEST_SERIES " or later, "
+		       "which Debian 12 has as linux-image-" OLDEST_SERIES "-ARCHITECTURE", release);
+}
+
+const char *platform_check_headers(const char *release)
+{
+	if (!access(xformat("/lib/modules/%s/build/Makefile", release), F_OK))
 		return NULL;
 	return xformat("the modules cannot be built without this kernel's headers; "
-		       "run 'apt install linux-headers-%s' as root", platform_release());
+		       "run 'apt install linux-headers-%s' as root", release);
 }
 
 bool platform_has_loaded(const char *module)
@@ -60,15 +65,27 @@ bool platform_has_loaded(const char *module)
 	return !access(xformat("/sys/module/%s/initstate", module), F_OK);
 }
 
-const char *platform_check_installed(const char *module)
+const char *platform_check_installed(const char *module, const char *release)
 {
-	if (platform_has_loaded(module) ||
-	    file_mentions(xformat("/lib/modules/%s/modules.dep", platform_release()),
-			  xformat("/%s.ko", module)))
+	const char *folder = xformat("/lib/modules/%s", release);
+
+	if (file_mentions(xformat("%s/modules.alias", folder), xformat(" ncr-unbuilt-%s ", module)))
+		return xformat("%s.ko could not be built for Linux %s; boot another kernel, or "
+			       "install a newer NCR; make.log in /var/lib/dkms/ncr has the cause",
+			       module, release);
+	if (file_mentions(xformat("%s/modules.dep", folder), xformat("/%s.ko", module)))
 		return NULL;
-	return xformat("%s.ko is not installed for Linux %s; %s", module, platform_release(),
-		       platform_check_headers() ?:
-		       "install ncr-dkms, or run 'dkms autoinstall' as root");
+	return xformat("%s.ko is not installed for Linux %s; %s", module, release,
+		       platform_check_headers(release) ?:
+		       xformat("install ncr-dkms, or run 'dkms autoinstall -k %s' as root", release));
+}
+
+const char *platform_check_pages(void)
+{
+	if (getpagesize() == ZIA_PAGE_SIZE)
+		return NULL;
+	return xformat("zia needs pages of 4 KiB, and this kernel's have %d; keys and netAuth work, "
+		       "and for volumes boot a kernel such as linux-image-arm64", getpagesize() >> 10);
 }
 
 const char *platform_check_signature(const char *module)
@@ -77,7 +94,7 @@ const char *platform_check_signature(const char *module)
 
 	if (platform_has_loaded(module) ||
 	    !(file_mentions("/sys/module/module/parameters/sig_enforce", "Y") ||
-	      file_mentions(lockdown, "[integrity]") || file_mentions(lockdown, "[confid")))
+	      file_mentions(lockdown, "\\[integrity") || file_mentions(lockdown, "\\[confid")))
 		return NULL;
 	return xformat("%s.ko is not loaded, and under Secure Boot or lockdown the kernel takes only "
 		       "modules signed with a key that it trusts; if 'modprobe %s' is refused, run "
@@ -104,6 +121,8 @@ const char *platform_why_absent(const char *module, const char *otherwise)
 {
 	if (platform_has_loaded(module))
 		return otherwise;
-	return platform_check_kernel() ?: platform_check_installed(module) ?:
+	return platform_check_kernel(platform_release()) ?:
+	       (strcmp(module, "zia") ? NULL : platform_check_pages()) ?:
+	       platform_check_installed(module, platform_release()) ?:
 	       platform_check_signature(module) ?: otherwise;
 }

@@ -8,10 +8,16 @@
 #define NO_BPF_LSM "this kernel does not run BPF security hooks, which netAuth needs; add bpf to " \
 		   "the lsm= list on its command line, and restart"
 
-const char *platform_check_kernel(void);
-const char *platform_check_headers(void);
-/* Passes if @module is loaded, or is there for modprobe. */
-const char *platform_check_installed(const char *module);
+/* The running kernel's. */
+const char *platform_release(void);
+/* @pattern is as in the shell. A file that cannot be read has no line. */
+bool platform_file_has_line(const char *path, const char *pattern);
+
+const char *platform_check_kernel(const char *release);
+const char *platform_check_headers(const char *release);
+/* Passes if @module is there for modprobe. */
+const char *platform_check_installed(const char *module, const char *release);
+const char *platform_check_pages(void);
 /* Fails if @module is not loaded, and the kernel insists on signatures. */
 const char *platform_check_signature(const char *module);
 const char *platform_check_bpf_lsm(void);

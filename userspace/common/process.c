@@ -19,7 +19,6 @@ static int plan_detachment(posix_spawn_file_actions_t *files, posix_spawnattr_t 
 	       posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null", O_RDWR, 0) ?:
 	       posix_spawn_file_actions_adddup2(files, STDIN_FILENO, STDOUT_FILENO) ?:
 	       posix_spawn_file_actions_adddup2(files, STDIN_FILENO, STDERR_FILENO) ?:
-	       posix_spawn_file_actions_addclosefrom_np(files, STDERR_FILENO + 1) ?:
 	       posix_spawn_file_actions_addchdir_np(files, "/");
 }
 

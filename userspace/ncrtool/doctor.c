@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The command that finds what keeps NCR from working on this machine. It changes nothing. */
 #include <stdio.h>
+#include <unistd.h>
 
+#include "boot.h"
 #include "commands.h"
 #include "common/escape.h"
 #include "common/json.h"
@@ -12,10 +14,60 @@
 #include "common/report.h"
 #include "options.h"
 
+/* The kernel that is asked about. */
+static const char *release;
+
+static const char *check_kernel(void)
+{
+	return platform_check_kernel(release);
+}
+
+static const char *check_headers(void)
+{
+	return platform_check_headers(release);
+}
+
+static const char *missing_module(const char *kernel)
+{
+	return platform_check_installed("ncr", kernel) ?: platform_check_installed("zia", kernel) ?:
+	       platform_check_installed("netauth", kernel);
+}
+
 static const char *check_installed(void)
 {
-	return platform_check_installed("ncr") ?: platform_check_installed("zia") ?:
-	       platform_check_installed("netauth");
+	return missing_module(release);
+}
+
+static const char *fault_of(const char *kernel)
+{
+	return platform_check_kernel(kernel) ?: missing_module(kernel);
+}
+
+static const char *check_next_boot(void)
+{
+	const char *next = boot_next_kernel(), *fault = next ? fault_of(next) : NULL;
+
+	return fault ? xformat("Linux %s will boot next, but %s", next, fault) : NULL;
+}
+
+static const char *describe_next_boot(void)
+{
+	const char *next = boot_next_kernel();
+
+	return next ? xformat("Linux %s will boot next, and has the modules", next) :
+		      "/boot has no kernel to check";
+}
+
+static const char *check_other_kernels(void)
+{
+	const char *faults = NULL, *fault;
+
+	for (const char **kernel = boot_kernels(); *kernel; kernel++) {
+		fault = strcmp(*kernel, boot_next_kernel()) ? fault_of(*kernel) : NULL;
+		if (fault)
+			faults = faults ? xformat("%s. %s", faults, fault) : fault;
+	}
+	return faults;
 }
 
 /* One key signs all three modules, and the other two are loaded only when they are needed. */
@@ -43,19 +95,24 @@ static const char *check_master_key(void)
 	return "no master key is loaded; run 'systemctl restart ncr' or 'ncrtool init' as root";
 }
 
+enum { WARNS = 1 << 0, ANY_KERNEL = 1 << 1 };
+
 static const struct {
 	const char *name;
 	const char *(*run)(void);
 	const char *passed;
-	bool only_warns;
+	unsigned int flags;
 } checks[] = {
-	{ "kernel", platform_check_kernel, "this kernel is supported", false },
-	{ "headers", platform_check_headers, "its headers are installed", true },
-	{ "modules", check_installed, "ncr.ko, zia.ko and netauth.ko are installed", false },
-	{ "secure-boot", check_signature, "no demand for signatures keeps them out", false },
-	{ "device", check_device, "/dev/ncr opens", false },
-	{ "master-key", check_master_key, "a master key is loaded", false },
-	{ "bpf-lsm", platform_check_bpf_lsm, "the kernel runs BPF security hooks", false },
+	{ "kernel", check_kernel, "this kernel is recent enough", ANY_KERNEL },
+	{ "headers", check_headers, "its headers are installed", ANY_KERNEL | WARNS },
+	{ "modules", check_installed, "ncr.ko, zia.ko and netauth.ko are installed", ANY_KERNEL },
+	{ "pages", platform_check_pages, "zia can work with the size of its pages", WARNS },
+	{ "secure-boot", check_signature, "no demand for signatures keeps the modules out", 0 },
+	{ "device", check_device, "/dev/ncr opens", 0 },
+	{ "master-key", check_master_key, "a master key is loaded", 0 },
+	{ "bpf-lsm", platform_check_bpf_lsm, "the kernel runs BPF security hooks", 0 },
+	{ "next-boot", check_next_boot, NULL, 0 },
+	{ "others", check_other_kernels, "no other installed kernel lacks the modules", WARNS },
 };
 
 static void print_check(const char *name, const char *result, const char *text)
@@ -75,16 +132,23 @@ void cmd_doctor(void)
 	const char *first = NULL;
 
 	options_check("doctor", OPT(STORE), 0);
+	release = operand(0) ?: platform_release();
+	if (operand(0) && (strchr(release, '/') || access(xformat("/lib/modules/%s", release), F_OK)))
+		die(STATUS_NOT_FOUND, "Linux %s is not installed; /lib/modules lists those that are",
+		    release);
 	if (option(OPT_JSON))
 		json_open(NULL, '{');
 	for_each_row(check, checks) {
-		const char *fault = check->run(), *result = "ok";
+		const char *fault, *result = "ok";
 
+		if (operand(0) && !(check->flags & ANY_KERNEL))
+			continue;
+		fault = check->run();
 		if (fault)
-			result = check->only_warns ? "warning" : "failed";
-		if (fault && !check->only_warns && !first)
+			result = check->flags & WARNS ? "warning" : "failed";
+		if (fault && !(check->flags & WARNS) && !first)
 			first = check->name;
-		print_check(check->name, result, fault ?: check->passed);
+		print_check(check->name, result, fault ?: check->passed ?: describe_next_boot());
 	}
 	if (option(OPT_JSON))
 		json_close('}');

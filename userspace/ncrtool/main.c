@@ -185,10 +185,12 @@ static const struct command commands[] = {
 		"  ncrtool status --json\n",
 		.options = OPT(JSON),
 	}, {
-		"doctor", "", cmd_doctor,
+		"doctor", "[KERNEL]", cmd_doctor,
 		"check that this machine can run NCR, and say what to do if not",
 		"It checks the kernel, its headers, the modules, Secure Boot, the device, the\n"
-		"master key and the BPF LSM. It changes nothing, and exits with 7 if one fails.\n",
+		"master key, the BPF LSM, and every installed kernel, naming the one that will boot.\n"
+		"It changes nothing, and exits with 7 if a check fails. Given the release of an\n"
+		"installed kernel, it checks only that one.\n",
 		"  ncrtool doctor\n",
 		.options = OPT(JSON),
 	},

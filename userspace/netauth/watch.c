@@ -52,6 +52,7 @@ void watch_start(void)
 	char self[PATH_MAX], *environment[] = { NULL };
 	struct spawn_options how = { .path = self, .environment = environment, .detached = true };
 
+	close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
 	if (!watch_is_running() && (!realpath("/proc/self/exe", self) || spawn(argv, how) < 0))
 		die_errno("the policy is in force, but 'netauth watch' did not start");
 }

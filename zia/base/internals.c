@@ -24,7 +24,13 @@ static_assert(offsetof(struct long_name, text) == offsetof(struct external_name,
 
 bool zia_mutex_is_ours(struct mutex *lock)
 {
-	return (atomic_long_read(&lock->owner) & ~MUTEX_OWNER_FLAGS) == (unsigned long)current;
+#ifdef CONFIG_PREEMPT_RT
+	unsigned long owner = (unsigned long)READ_ONCE(lock->rtmutex.owner);
+#else
+	unsigned long owner = atomic_long_read(&lock->owner);
+#endif
+
+	return (owner & ~MUTEX_OWNER_FLAGS) == (unsigned long)current;
 }
 
 bool zia_name_has_one_holder(const struct qstr *name)
@@ -44,11 +50,34 @@ bool zia_caller_has_open(const struct inode *inode)
 	return iterate_fd(current->files, 0, is_open_on, inode);
 }
 
+#ifdef CONFIG_ARM64
+/* The first argument stays in its register until the result replaces it. */
+bool zia_syscall_is_running(void)
+{
+	const struct pt_regs *regs = task_pt_regs(current);
+
+	return regs->regs[0] == regs->orig_x0;
+}
+
+/* arm64 looks at the result before it runs a task's work, so this takes the step back itself. */
+void zia_syscall_restart(struct pt_regs *regs)
+{
+	forget_syscall(regs);
+	regs->regs[0] = regs->orig_x0;
+	regs->pc -= AARCH64_INSN_SIZE;
+}
+#else
 /* The entry code of x86 sets this result before it dispatches the call. */
 bool zia_syscall_is_running(void)
 {
 	return syscall_get_error(current, task_pt_regs(current)) == -ENOSYS;
 }
+
+void zia_syscall_restart(struct pt_regs *regs)
+{
+	syscall_set_return_value(current, regs, -ERESTARTNOINTR, 0);
+}
+#endif
 
 bool zia_task_is_stuck(struct task_struct *task)
 {

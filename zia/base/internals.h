@@ -18,6 +18,8 @@ bool zia_name_has_one_holder(const struct qstr *name);
 bool zia_caller_has_open(const struct inode *inode);
 /* Whether the caller is inside a system call, and not on its way out of one. */
 bool zia_syscall_is_running(void);
+/* For work that runs as a system call returns: has the program make that call again. */
+void zia_syscall_restart(struct pt_regs *regs);
 /* Whether @task sleeps where neither its fatal signal nor the freezer can reach it. */
 bool zia_task_is_stuck(struct task_struct *task);
 

@@ -3,6 +3,7 @@
 #include <crypto/skcipher.h>
 #include <linux/highmem.h>
 #include <linux/scatterlist.h>
+#include <ncr/vectors.h>
 
 #include "base/inode.h"
 #include "base/log.h"
@@ -24,6 +25,7 @@ static int crypt_block(struct crypto_skcipher *cipher, pgoff_t index, struct pag
 	struct scatterlist source, target;
 	DECLARE_CRYPTO_WAIT(wait);
 
+	guard(ncr_vectors)();
 	if (WARN_ON_ONCE(crypto_skcipher_reqsize(cipher) > MAX_REQUEST_CONTEXT))
 		return -EOPNOTSUPP;
 	sg_init_table(&source, 1);

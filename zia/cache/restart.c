@@ -33,7 +33,7 @@ static void wait_on_return(struct callback_head *work)
 	struct pt_regs *regs = task_pt_regs(current);
 
 	if (wait->faulted && syscall_get_error(current, regs) == -EFAULT)
-		syscall_set_return_value(current, regs, -ERESTARTNOINTR, 0);
+		zia_syscall_restart(regs);
 	/* The flag would end the wait at once, but it is what gets the call restarted. */
 	clear_notify_signal();
 	if (!task_work_pending(current) && !(current->flags & PF_EXITING))

@@ -18,8 +18,6 @@
 
 #define UNREADABLE	"the disk cannot read it at %lld"
 
-static_assert(ZIA_BLOCK_SIZE == PAGE_SIZE);
-
 /* A change that may make the lower file longer. */
 struct change {
 	int (*make)(struct change *change);

@@ -6,7 +6,7 @@
 #include <linux/types.h>
 #include <s2n-bignum/include/s2n-bignum.h>
 
-/* Initializes an array that ncr_cpu_is_fast indexes. An _alt twin needs neither BMI2 nor ADX. */
+/* Initializes an array that ncr_twin indexes. An _alt twin needs neither BMI2 nor ADX. */
 #define NCR_TWINS(name) { name##_alt, name }
 
 #define NCR_LATTICE_ROUTINES "native/x86_64/meta.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What kernel.h declares. It holds callers to the kernel's rules, and lets tests steer it. */
 #define OPENSSL_SUPPRESS_DEPRECATED
-#include <cpuid.h>
 #include <openssl/sha.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,13 +127,9 @@ void native_hide_features(long features)
 	native.hidden_features = features;
 }
 
-bool boot_cpu_has(int feature)
+bool native_is_hidden(long feature)
 {
-	unsigned int a, b = 0, c, d;
-
-	__get_cpuid_count(7, 0, &a, &b, &c, &d);
-	return !(native.hidden_features & feature) && __builtin_cpu_supports("avx2") &&
-	       b & bit_BMI2 && b & bit_ADX;
+	return native.hidden_features & feature;
 }
 
 void kernel_fpu_begin(void)
@@ -143,23 +138,9 @@ void kernel_fpu_begin(void)
 	in_section = true;
 }
 
-static bool vector_registers_are_zero(void)
-{
-	u64 low, high;
-
-	asm volatile(".irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-		     "por %%xmm\\n, %%xmm0\n"
-		     ".endr\n"
-		     "movq %%xmm0, %0\n"
-		     "psrldq $8, %%xmm0\n"
-		     "movq %%xmm0, %1"
-		     : "=r" (low), "=r" (high));
-	return !(low | high);
-}
-
 void kernel_fpu_end(void)
 {
-	WARN_ON(!vector_registers_are_zero());
+	WARN_ON(!native_vectors_are_zero());
 	WARN_ON(!in_section);
 	in_section = false;
 }

@@ -6,15 +6,9 @@
 #ifndef NATIVE_KERNEL_H
 #define NATIVE_KERNEL_H
 
-#ifdef __ASSEMBLER__
+#include <processor.h>
 
-#define SYM_FUNC_START(name) .globl name; .type name, @function; name:
-#define SYM_FUNC_END(name) .size name, . - name
-#define RET ret
-#define ENDBR endbr64
-#define UNWIND_HINT_FUNC
-
-#else
+#ifndef __ASSEMBLER__
 
 #include <asm-generic/errno.h>
 #include <assert.h>
@@ -101,24 +95,17 @@ unsigned int raw_smp_processor_id(void);
 /* Tests set this to see what is on the stack when ncr_wipe_stack() finds nothing to wipe. */
 extern bool native_keep_stack;
 #define end_of_stack(task) (native_keep_stack ? (ulong *)current_stack_pointer - 1 : NULL)
-#define current_stack_pointer ({ ulong sp; asm volatile("mov %%rsp, %0" : "=r" (sp)); sp; })
-#define ASM_CALL_CONSTRAINT "=m" (*(char *)__builtin_frame_address(0))
 void cond_resched(void);
 bool fatal_signal_pending(void *task);
 
-enum {
-	X86_FEATURE_AVX2 = 1, X86_FEATURE_BMI2 = 2, X86_FEATURE_ADX = 4, XFEATURE_MASK_YMM = 8,
-	X86_FEATURE_POPCNT = 16
-};
-
-#define XFEATURE_MASK_SSE 0
-#define cpu_has_xfeatures(mask, name) boot_cpu_has(mask)
-bool boot_cpu_has(int feature);
 void kernel_fpu_begin(void);
 void kernel_fpu_end(void);
 /* Not the kernel's: denies features, and if set, is called wherever other tasks could run. */
 void native_hide_features(long features);
 extern void (*native_on_resched)(void);
+bool native_is_hidden(long feature);
+bool native_has_fast_code(void);
+bool native_vectors_are_zero(void);
 
 void get_random_bytes(void *buffer, size_t size);
 /* Not the kernel's: get_random_bytes() gives these out first. */

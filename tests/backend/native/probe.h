@@ -13,6 +13,8 @@ struct probe {
 	u64 steps, path;
 };
 
+void probe_call(struct probe *probe);
+
 /* Calls it on a stack that the caller can read afterwards. */
 void probe_on_stack(struct probe *probe, void *stack, size_t size);
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from support.figures import Quantity, Version, emit
 from support.paths import ROOT
+from support.processor import LOADER
 from support.zia import run
 from systems import Ext4, compare
 from work import cost_of
 
 SOURCE, MODEL = Path("/run/source"), Path("/run/model")
-LOADER = "/lib64/ld-linux-x86-64.so.2"
 WHOLE = "Copy, scan, compile a tree"
 PHASES = {
     "Its copying": ["cp", "-r", f"{SOURCE}/.", "."],

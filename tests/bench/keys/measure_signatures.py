@@ -8,10 +8,11 @@ from pathlib import Path
 
 from programs import BUILT, NCR_MODULE, costs, prepare_guest, run
 from support.figures import Comparison, Version, emit
+from support.processor import LIBDIR
 from support.shell import wait_until
 
 SOFTHSM = "/usr/lib/softhsm/libsofthsm2.so"
-P11_KIT_CLIENT = "/usr/lib/x86_64-linux-gnu/pkcs11/p11-kit-client.so"
+P11_KIT_CLIENT = f"{LIBDIR}/pkcs11/p11-kit-client.so"
 REMOTE = "SoftHSM behind p11-kit"
 PIN = "1234"
 MECHANISM_INVALID = "C_SignInit returned 0x70"

@@ -7,9 +7,10 @@ import tempfile
 from pathlib import Path
 
 from support.paths import BUILD
+from support.processor import LIBDIR
 
 BUILT = BUILD / "tests/bench/keys"
-NCR_MODULE = "/usr/lib/x86_64-linux-gnu/pkcs11/ncr-pkcs11.so"
+NCR_MODULE = f"{LIBDIR}/pkcs11/ncr-pkcs11.so"
 
 
 def run(*command: object, **variables: str) -> str:

@@ -4,6 +4,7 @@
 import math
 import statistics
 import subprocess
+import sys
 
 from support.figures import SIGNIFICANT_T, Leakage, emit
 from support.paths import BUILD
@@ -61,7 +62,9 @@ def judge(work: str, samples: list[Sample]) -> Leakage:
 
 def main() -> None:
     for work in SAMPLES:
-        emit(judge(work, sample(work)))
+        emit(figure := judge(work, sample(work)))
+        if figure.is_control and not figure.holds:
+            sys.exit("the control's leak was not found, so the other rows show nothing")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
+from .kernels import NATIVE
 from .options import Options, RunError
 
 VM = Path(__file__).resolve().parents[1]
@@ -59,6 +60,9 @@ def unpacked_kernel(options: Options) -> Path:
         return cached("cloud-kernel", (VM / "fetch-cloud").read_bytes(), VM / "fetch-cloud")
     if options.kernel == "latest":
         return cached("latest-kernel", b"", DEPENDS / "fetch-latest-kernel")
+    if options.kernel != "stock":
+        flavour = f"rt-{NATIVE.name}" if options.kernel == "rt" else options.kernel
+        return cached(f"kernel-{flavour}", b"", DEPENDS / "fetch-kernel", flavour)
     if not options.debug:
         return cached("kernel", b"", DEPENDS / "fetch-kernel")
     lines = (DEBUG / "kernel.config").read_bytes().splitlines()
@@ -66,36 +70,45 @@ def unpacked_kernel(options: Options) -> Path:
     return cached("debug-kernel", recipe, DEBUG / "build-kernel")
 
 
-def guest_kernel(kernel: Path) -> Path:
+def guest_kernel(kernel: Path, architecture: str) -> Path:
     script = VM / "prepare-kernel"
     recipe = (kernel / "release").read_bytes() + script.read_bytes()
-    return cached(f"guest-{kernel.name}", recipe, script, kernel)
+    return cached(f"guest-{kernel.name}", recipe, script, kernel, architecture)
 
 
-def guest_packages() -> Path:
+def guest_packages(architecture: str) -> Path:
     script = VM / "prepare-packages"
     lines = (DEPENDS / "packages.list").read_bytes().splitlines()
-    recipe = [line for line in lines if line.split()[1:2] == [b"guest"]]
+    recipe = [line for line in lines if line.split()[1:2] in ([b"guest"], [b"host"])]
     recipe += [script.read_bytes(), (VM / "guest/configure").read_bytes()]
-    return cached("guest-packages", b"\n".join(recipe), script) / "root"
+    entry = cached(f"guest-packages-{architecture}", b"\n".join(recipe), script, architecture)
+    return entry / "root"
+
+
+def programs_folder(options: Options) -> Path:
+    return BUILD if options.architecture == NATIVE else BUILD / options.architecture.name
+
+
+def modules_folder(options: Options) -> Path:
+    """Each kind of module has a build folder of its own."""
+    kind = "coverage" if options.coverage else "debug" if options.debug else options.kernel
+    usual = kind in ("stock", options.architecture.name)
+    return programs_folder(options) / ("kbuild" if usual else f"kbuild-{kind}")
 
 
 def make_command(kernel: Path, options: Options) -> list[str]:
-    """Each kind of module has a build folder of its own. User space is shared."""
-    make = ["make", "--silent", "-C", str(ROOT)]
-    if options.kernel == "stock" and not options.debug:
-        return make
-    make.append(f"KDIR={kernel}/headers")
-    if options.coverage:
-        return ["env", "KCOV_INSTRUMENT=y", *make, "KBUILD=build/kbuild-coverage"]
-    return [*make, f"KBUILD=build/kbuild-{'debug' if options.debug else options.kernel}"]
+    return [
+        *(["env", "KCOV_INSTRUMENT=y"] if options.coverage else []),
+        *("make", "--silent", "-C", str(ROOT), f"ARCH={options.architecture.name}"),
+        *(f"KDIR={kernel}/headers", f"KBUILD={modules_folder(options).relative_to(ROOT)}"),
+    ]
 
 
 def install_product(product: Path, make: list[str]) -> None:
     product.mkdir()
     with open(BUILD / "lock", "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        call(*make, "test-programs")
+        call(*make, "guest-programs")
         call(*make, "install", f"DESTDIR={product}", stdout=subprocess.DEVNULL)
 
 
@@ -117,6 +130,8 @@ def settings(options: Options, modules: list[str]) -> bytes:
         "CHECKOUT": ROOT,
         "WORKDIR": Path.cwd(),
         "OUT": options.out or "",
+        "PROGRAMS": programs_folder(options),
+        "KBUILD": modules_folder(options),
         "MODULES": " ".join(modules),
         "ICOUNT": "1" if options.icount else "",
         "DEBUG": "1" if options.debug else "",
@@ -136,16 +151,17 @@ def build(options: Options, initramfs: IO[bytes]) -> Image:
     BUILD.mkdir(exist_ok=True)
     with TemporaryDirectory(prefix="initramfs-", dir=BUILD) as name:
         tree = Path(name)
+        call(DEPENDS / "install-packages", f"guest-{options.architecture.name}")
         unpacked = unpacked_kernel(options)
         install_product(tree / "product", make_command(unpacked, options))
-        kernel = guest_kernel(unpacked)
+        kernel = guest_kernel(unpacked, options.architecture.name)
         modules = index_modules(tree / "product", kernel)
         shutil.copytree(kernel / "initramfs", tree, dirs_exist_ok=True)
         shutil.copy(VM / "guest/init", tree)
         (tree / "guest").mkdir()
         shutil.copy(VM / "guest/setup", tree / "guest")
         shutil.copy(VM / "guest/checked", tree / "guest")
-        shutil.copy(BUILD / "tests/vm/guest/agent", tree / "guest")
+        shutil.copy(programs_folder(options) / "tests/vm/guest/agent", tree / "guest")
         (tree / "guest/settings").write_bytes(settings(options, modules))
         archive(tree, initramfs)
-    return Image(kernel, guest_packages(), initramfs)
+    return Image(kernel, guest_packages(options.architecture.name), initramfs)

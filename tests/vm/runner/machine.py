@@ -19,7 +19,7 @@ RAM_MIB = 2304  # Leaves 2 GiB after the kernel's own share.
 DISK_BYTES = 4 << 30
 
 KERNEL_ARGUMENTS = [
-    "console=ttyS0 loglevel=5 hostname=ncr-guest log_buf_len=1M",
+    "loglevel=5 hostname=ncr-guest log_buf_len=1M",
     "panic=-1 oops=panic sysctl.kernel.hung_task_panic=1",
     # A busy host upsets the kernel's checks of its timers.
     "no_timer_check tsc=reliable",
@@ -52,11 +52,12 @@ def share(tag: str, path: Path, *flags: str) -> list[str]:
 
 def processor(options: Options) -> list[str]:
     if options.kvm:
-        return ["-accel", "kvm", "-smp", "2"]
+        return ["-cpu", options.cpu or "max", "-accel", "kvm", "-smp", "2"]
+    model = ["-cpu", options.cpu or options.architecture.cpu]
     if options.icount:
         clock = ["-icount", "shift=0,sleep=off", "-rtc", "clock=vm"]
-        return ["-accel", "tcg", "-smp", "1", *clock]
-    return ["-accel", "tcg,thread=multi", "-smp", "2"]
+        return [*model, "-accel", "tcg", "-smp", "1", *clock]
+    return [*model, "-accel", "tcg,thread=multi", "-smp", "2"]
 
 
 def memory(file: Path | None) -> list[str]:
@@ -103,6 +104,7 @@ class Machine(ExitStack):
         kernel = image.kernel / ("vmlinuz" if options.tpm else "vmlinux")
         initramfs = f"/proc/self/fd/{self.hand_over(image.initramfs)}"
         arguments = [
+            f"console={options.architecture.console}",
             *KERNEL_ARGUMENTS,
             *(DEBUG_ARGUMENTS if options.debug else []),
             *(ICOUNT_ARGUMENTS if options.icount else []),
@@ -125,7 +127,7 @@ class Machine(ExitStack):
         drive = f"if=none,id=disk,format=raw,cache=unsafe,file={path}"
         return ["-drive", drive, "-device", "virtio-blk-pci,drive=disk"]
 
-    def tpm(self) -> list[str]:
+    def tpm(self, model: str) -> list[str]:
         state = self.enter_context(TemporaryDirectory(prefix="ncr-tpm-"))
         ours, theirs = socket.socketpair()
         with theirs:
@@ -135,7 +137,7 @@ class Machine(ExitStack):
         return [
             *("-chardev", f"socket,id=swtpm,fd={self.hand_over(self.enter_context(ours))}"),
             *("-tpmdev", "emulator,id=tpm,chardev=swtpm"),
-            *("-device", "tpm-tis,tpmdev=tpm"),
+            *("-device", f"{model},tpmdev=tpm"),
         ]
 
     def card(self, wire: int) -> list[str]:
@@ -148,9 +150,9 @@ class Machine(ExitStack):
         ours, theirs = socket.socketpair()
         self.enter_context(ours)
         command = [
-            *("qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
-            *("-display", "none", "-machine", "q35,sata=off,smbus=off"),
-            *("-cpu", options.cpu, *processor(options)),
+            *options.architecture.qemu,
+            *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
+            *processor(options),
             *memory(options.ram_file),
             *self.kernel(options, image),
             *("-serial", f"file:/proc/self/fd/{self.hand_over(self.console)}"),
@@ -163,7 +165,7 @@ class Machine(ExitStack):
             options.out.mkdir(parents=True, exist_ok=True)
             command += share("out", options.out)
         if options.tpm:
-            command += self.tpm()
+            command += self.tpm(options.architecture.tpm)
         if options.link is not None:
             command += self.card(options.link)
         with theirs:

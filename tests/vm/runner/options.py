@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from .kernels import KERNELS, NATIVE, Architecture
+
 TIMED_OUT = 124
 FAILED = 125
-KERNELS = ("stock", "cloud", "latest")
 
 DESCRIPTION = """\
 Builds what is stale, boots the test guest, and runs COMMAND there as root in the current
@@ -39,11 +40,15 @@ class Options:
     tpm: bool
     link: int | None
     timeout: float
-    cpu: str
+    cpu: str | None
     append: list[str]
     debug: bool
     coverage: bool
     kvm: bool
+
+    @property
+    def architecture(self) -> Architecture:
+        return KERNELS[self.kernel]
 
 
 class Parser(argparse.ArgumentParser):
@@ -91,7 +96,7 @@ def parse() -> Options:
     add("--tpm", action="store_true", help="the guest has a TPM 2.0")
     add("--link", type=descriptor, metavar="FD", help="an Ethernet card, wired to that socket")
     add("--timeout", type=seconds, default=3600, metavar="SECONDS", help="default: an hour")
-    add("--cpu", default="max", metavar="MODEL", help="QEMU's CPU model; default: max")
+    add("--cpu", metavar="MODEL", help="QEMU's CPU model; default: max, or neoverse-n1")
     add("--append", action="append", default=[], metavar="ARG", help="a kernel parameter")
     add("--debug", action="store_true", help="boot the kernel with KASAN, lockdep and kmemleak")
     add("--coverage", action="store_true", help="--debug, with our modules built for KCOV")
@@ -107,5 +112,8 @@ def parse() -> Options:
         parser.error(f"there is no kernel {arguments.kernel!r}; choose from {', '.join(KERNELS)}")
     if arguments.debug and arguments.kernel != "stock":
         parser.error("the debug kernel is a build of the stock one; leave out --kernel")
-    kvm = os.environ.get("NCR_KVM") == "1" and not arguments.icount
+    if arguments.kernel == NATIVE.name:
+        arguments.kernel = "stock"
+    native = KERNELS[arguments.kernel] == NATIVE
+    kvm = os.environ.get("NCR_KVM") == "1" and native and not arguments.icount
     return Options(**vars(arguments), kvm=kvm)

@@ -26,8 +26,10 @@ static int ima_reader_fill(struct ima_reader *reader)
 	memmove(reader->buffer, reader->buffer + reader->start, reader->end);
 	reader->start = 0;
 	while (got && reader->end < sizeof(reader->buffer)) {
-		got = TEMP_FAILURE_RETRY(read(reader->fd, reader->buffer + reader->end,
-					      sizeof(reader->buffer) - reader->end));
+		got = read(reader->fd, reader->buffer + reader->end,
+			   sizeof(reader->buffer) - reader->end);
+		if (got < 0 && errno == EINTR)
+			continue;
 		if (got < 0)
 			return -errno;
 		reader->end += got;

@@ -48,7 +48,7 @@ static int connect_to(const struct addrinfo *to, const char **why)
 	if (fd >= 0 && set_hop_limit(fd, to->ai_family) &&
 	    !connect(fd, to->ai_addr, to->ai_addrlen))
 		return fd;
-	*why = strerrordesc_np(errno);
+	*why = strerror(errno);
 	if (fd >= 0)
 		close(fd);
 	return -1;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sodium.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -97,7 +98,7 @@ void cmd_run(void)
 	state_inspect(folder);
 	settings = settings_read(folder);
 	if (option(OPT_BACKGROUND)) {
-		closefrom(STDERR_FILENO + 1);
+		syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
 		daemon_detach();
 	}
 	umask(0077);

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bottom_half.h>
+#include <linux/cache.h>
+#include <linux/fpu.h>
+#include <linux/minmax.h>
+#include <linux/preempt.h>
+#include <linux/sched/task_stack.h>
+#include <ncr/vectors.h>
+#include <asm/cputype.h>
+#include <asm/stack_pointer.h>
+
+#include "section.h"
+
+/* The deepest calls, with room below them for an interrupt's frame or a preemption. */
+#define USUAL_STACK	(THREAD_SIZE * 3 / 8)
+#define DEEP_STACK	(THREAD_SIZE * 9 / 16)
+
+bool ncr_cpu_is_fast __ro_after_init;
+bool ncr_twin __ro_after_init;
+
+/* These start a 64-bit multiplication only every few cycles. Later cores do two in each. */
+static bool has_narrow_multiplier(void)
+{
+	switch (read_cpuid_id() & MIDR_CPU_MODEL_MASK) {
+	case MIDR_CORTEX_A53:
+	case MIDR_CORTEX_A55:
+	case MIDR_CORTEX_A57:
+	case MIDR_CORTEX_A72:
+	case MIDR_CORTEX_A73:
+	case MIDR_CORTEX_A76:
+	case MIDR_NEOVERSE_N1:
+		return true;
+	default:
+		return false;
+	}
+}
+
+void ncr_section_init(void)
+{
+	ncr_cpu_is_fast = true;
+	ncr_twin = has_narrow_multiplier();
+}
+
+/* Whoever interrupts a section and wants the vector registers would save ours to memory. */
+void ncr_section_begin(void)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		preempt_disable();
+	else
+		local_bh_disable();
+	kernel_fpu_begin();
+}
+
+void ncr_section_end(void)
+{
+	asm volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, "
+		     "16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+		     "movi v\\n\\().16b, 0\n"
+		     ".endr");
+	kernel_fpu_end();
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		preempt_enable();
+	else
+		local_bh_enable();
+}
+
+/*
+ * All below the stack pointer is free. Calling memset() would put a live frame
+ * there. The registers go first, or an interrupt could save them into what has
+ * just been wiped.
+ */
+static __always_inline void wipe_below(size_t size)
+{
+	ulong top = current_stack_pointer;
+	ulong bottom = ALIGN(max(top - size, (ulong)(end_of_stack(current) + 1)), 16);
+
+	ncr_wipe_saved_vectors();
+	asm volatile(".irp n, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17\n"
+		     "mov x\\n, xzr\n"
+		     ".endr\n"
+		     "b 2f\n"
+		     "1: stp xzr, xzr, [%0], 16\n"
+		     "2: cmp %0, %1\n"
+		     "b.lo 1b"
+		     : "+r" (bottom)
+		     : "r" (top)
+		     : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14",
+		       "x15", "x16", "x17", "cc", "memory");
+}
+
+noinline int ncr_wipe_stack(int err)
+{
+	wipe_below(USUAL_STACK);
+	return err;
+}
+
+noinline int ncr_wipe_deep_stack(int err)
+{
+	wipe_below(DEEP_STACK);
+	return err;
+}
