@@ -151,7 +151,7 @@ MODULE_LICENSE("GPL");
  * leaks its key. modprobe reads only one such line, and skips what a kernel lacks.
  */
 #ifdef CONFIG_ARM64
-#define DRIVERS "aes_ce_cipher aes_ce_blk aes_neon_bs ghash_ce sha2_ce sha512_arm64 sha512_ce"
+#define DRIVERS "aes_ce_cipher aes_ce_blk aes_neon_bs ghash_ce polyval_ce sha2_ce sha512_arm64 sha512_ce"
 #else
 #define DRIVERS "aesni_intel ghash_clmulni_intel sha256_ssse3 sha512_ssse3"
 #endif

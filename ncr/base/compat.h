@@ -76,6 +76,8 @@ static inline int ncr_ghash_end(struct ncr_ghash *ghash, u8 *value)
 static inline void ncr_ghash_release(struct ncr_ghash *ghash)
 {
 }
+#elif IS_ENABLED(CONFIG_CRYPTO_POLYVAL_ARM64_CE)
+#include "polyval.h"
 #else
 /* The driver that has no tables, and so takes constant time, is asynchronous. */
 struct ncr_ghash {

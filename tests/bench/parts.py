@@ -10,7 +10,15 @@ from support.paths import BUILD
 
 RESULTS = BUILD / "bench"
 NATIVE = "native"
-GROUPS = {"keys": "Keys", "files": "Files", "network": "Network users", NATIVE: "On the host"}
+ARM64 = "arm64"
+GROUPS = {
+    "keys": "Keys",
+    "files": "Files",
+    "network": "Network users",
+    ARM64: "On arm64",
+    NATIVE: "On the host",
+}
+REPEATED_ON_ARM64 = ("keys/measure_signatures.py", "files/measure_calls.py")
 # The parts whose rows most readers come for.
 FIRST = {"keys/signatures", "keys/handshake"}
 
@@ -36,4 +44,5 @@ class Part:
 def all_parts() -> list[Part]:
     here = Path(__file__).resolve().parent
     parts = [Part(g, script) for g in GROUPS for script in sorted((here / g).glob("measure_*.py"))]
+    parts += [Part(ARM64, here / script) for script in REPEATED_ON_ARM64]
     return sorted(parts, key=lambda part: (list(GROUPS).index(part.group), part.name not in FIRST))

@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import report
-from parts import NATIVE, RESULTS, Part, all_parts
+from parts import ARM64, NATIVE, RESULTS, Part, all_parts
 from support import figures
 from support.paths import ROOT, VM_RUN
 
@@ -16,7 +16,7 @@ GUEST = [str(VM_RUN), "--icount", "--append", "transparent_hugepage=never"]
 
 
 def measure(part: Part) -> bool:
-    place = [] if part.group == NATIVE else GUEST
+    place = {NATIVE: [], ARM64: [*GUEST, "--kernel=arm64"]}.get(part.group, GUEST)
     python = ["env", f"PYTHONPATH={ROOT / 'tests'}", sys.executable, "-s", "-B"]
     part.result.unlink(missing_ok=True)
     lines = []
@@ -50,6 +50,8 @@ def main() -> int:
             parser.error(f"no benchmark is called {name}; try {' '.join(p.name for p in parts)}")
     chosen = [p for p in parts if not options.names or {p.group, p.name} & set(options.names)]
 
+    if any(part.group == ARM64 for part in chosen):
+        subprocess.run(["make", "--silent", "ARCH=arm64", "bench-programs"], cwd=ROOT, check=True)
     RESULTS.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(options.jobs) as pool:
         passed = list(pool.map(measure, [part for part in chosen if part.group != NATIVE]))

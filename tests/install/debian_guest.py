@@ -12,6 +12,10 @@ from vm.runner.machine import KERNEL_ARGUMENTS, Machine
 
 RELEASE = int(os.environ["INSTALL_RELEASE"])
 FILES = BUILD / f"install-{RELEASE}"
+KERNELS = sorted(
+    (path.name.removeprefix("vmlinuz-") for path in FILES.glob("boot/vmlinuz-*")),
+    key=lambda release: not release.startswith("6.12."),
+)
 # An emulated guest on a busy host is slower than systemd expects.
 BOOT_ARGUMENTS = [
     "console=ttyS0 root=/dev/vda ro systemd.default_timeout_start_sec=600",
@@ -23,6 +27,7 @@ class Guest:
     def __init__(self) -> None:
         self.machine = Machine()
         self.unread = b""
+        self.kernel = KERNELS[0]
 
     def boot(self, *arguments: str) -> None:
         self.machine = machine = Machine()
@@ -32,7 +37,8 @@ class Guest:
             *("qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
             *("-display", "none", "-machine", "q35,sata=off,smbus=off", "-m", "1536M"),
             *("-cpu", "max", "-accel", "tcg"),
-            *("-kernel", str(FILES / "vmlinuz"), "-initrd", str(FILES / "initrd.img")),
+            *("-kernel", str(FILES / f"boot/vmlinuz-{self.kernel}")),
+            *("-initrd", str(FILES / f"boot/initrd.img-{self.kernel}")),
             *("-append", " ".join([*KERNEL_ARGUMENTS, *BOOT_ARGUMENTS, *arguments])),
             *("-serial", f"file:/proc/self/fd/{machine.hand_over(machine.console)}"),
             *machine.port(theirs),

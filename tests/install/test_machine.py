@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from debian_guest import RELEASE, Guest
+from debian_guest import KERNELS, RELEASE, Guest
 from support.manual import sections
 from vm.runner.faults import first_fault
 
@@ -192,8 +192,18 @@ def test_a_module_that_secure_boot_refuses_is_explained(guest):
     assert "DKMS" in guest.run("test -s /var/lib/dkms/mok.pub; modinfo --field signer ncr")
 
 
-def test_after_a_reboot_all_three_work_with_the_same_keys(guest):
+@pytest.mark.skipif(RELEASE < 13, reason="Debian 12 has no newer kernel")
+def test_dkms_has_built_for_the_newest_kernel_and_doctor_says_that_it_will_boot(guest):
+    _, newest = KERNELS
+    assert "WARNING: NCR" not in guest.run("cat /root/upgrade.log")
+    assert f"Linux {newest} will boot next, and has" in guest.attempt("ncrtool doctor")[0]
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_after_a_reboot_all_three_work_with_the_same_keys(guest, kernel):
+    guest.kernel = kernel
     guest.reboot()
+    assert guest.run("uname -r") == f"{kernel}\n"
     assert guest.run("systemctl is-system-running") == "running\n"
     assert "ordering cycle" not in guest.run("journalctl --boot _PID=1")
     assert identities(guest) == before.identities
@@ -228,11 +238,13 @@ def test_an_upgrade_leaves_volumes_mounted_and_the_policy_in_force(guest):
     assert guest.run("cat private/diary", user="alice") == "Dear diary\n"
 
 
-def test_dkms_explains_an_unsupported_kernel(guest):
-    build = "dkms build $(basename /usr/src/ncr-* | tr - /) -k 6.1.0-9-amd64"
-    said = guest.run(f"{build} --kernelsourcedir /lib/modules/$(uname -r)/build", 77)
-    assert said.count("Linux 6.1.0-9-amd64 is not supported") == 1
-    assert "install and boot Linux 6.12" in said
+def test_installing_a_kernel_that_gets_no_modules_warns(guest):
+    said = guest.run("""
+        mkdir /lib/modules/6.1.0-9-amd64
+        run-parts --regex '^(dkms|zz-ncr)$' --arg 6.1.0-9-amd64 /etc/kernel/postinst.d
+        rm -r /lib/modules/6.1.0-9-amd64""")
+    assert "WARNING: NCR will not work in full under Linux 6.1.0-9-amd64" in said
+    assert "is too old" in said
 
 
 def test_removing_and_purging_delete_no_key_and_the_token_needs_none_of_the_rest(guest):
@@ -251,9 +263,9 @@ def test_removing_and_purging_delete_no_key_and_the_token_needs_none_of_the_rest
 
 def test_installing_again_finds_the_keys_and_explains_missing_headers(guest):
     """With no headers DKMS builds nothing, so this uses the module that is still loaded."""
-    guest.run("rm /lib/modules/$(uname -r)/build")
+    guest.run("rm /lib/modules/*/build")
     said = guest.run("dpkg --install build/deb/{ncr-dkms,ncr-tools,ncr-pkcs11,libncr1}_*.deb")
-    assert "no module was built. Install Linux 6.12 and its headers" in said
+    assert "no module was built. Install Linux 6.12 or later, and its headers" in said
     assert guest.run("systemctl is-active ncr") == "active\n"
     guest.run("systemctl restart nginx")
     assert "Welcome to nginx" in guest.run(FETCH)

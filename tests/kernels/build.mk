@@ -14,4 +14,6 @@ HELP += 'test-kernels: run the suites on every supported kernel (KERNELS="latest
 test-kernels: test-programs $$(DEBIAN_13)/test
 	@status=0; for kernel in $(KERNELS); do echo "Linux: $$kernel"; NCR_KERNEL=$$kernel \
 		$(PYTHON) -B tests/suites.py --jobs $(TEST_JOBS) $(KERNEL_RUNS) || status=1; done; \
-		$(PYTHON) -B tests/suites.py kernels:host && exit $$status
+		$(PYTHON) -B tests/suites.py kernels:host || status=1; \
+		PYTEST_ARGS="-k between_two_guests" $(PYTHON) -B tests/suites.py --full netauth-tool:host && \
+		exit $$status

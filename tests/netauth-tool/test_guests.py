@@ -44,11 +44,15 @@ class Guest:
 
 
 @pytest.mark.full
-def test_the_guide_works_between_two_guests():
+@pytest.mark.parametrize("kernels", [("stock", "stock"), ("arm64", "latest")], ids="-".join)
+def test_the_guide_works_between_two_guests(kernels):
     steps = {int(title[0]): block for title, (block,) in manual.sections("netauth.md").items()}
     with ExitStack() as stack:
         ends = [stack.enter_context(end).fileno() for end in socket.socketpair()]
-        server, laptop = (Guest(stack, f"--link={end}", descriptors=[end]) for end in ends)
+        server, laptop = (
+            Guest(stack, f"--kernel={kernel}", f"--link={end}", descriptors=[end])
+            for kernel, end in zip(kernels, ends, strict=True)
+        )
         # Only the name is common to both accounts.
         for number, guest in enumerate((server, laptop), 1):
             guest.run(f"""

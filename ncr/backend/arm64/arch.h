@@ -11,6 +11,10 @@
 
 #define NCR_LATTICE_ROUTINES "native/aarch64/meta.h"
 
+/* Follows a yield in code that uses vector registers. The ABI has a call preserve these. */
+#define ncr_vectors_are_lost() \
+	asm volatile("" : : : "v8", "v9", "v10", "v11", "v12", "v13", "v14", "v15", "memory")
+
 /* The rest is for a section. */
 
 /* Copies one of 32 entries, reading them all. @words, their width, is a multiple of 8. */

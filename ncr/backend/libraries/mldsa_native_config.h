@@ -32,9 +32,10 @@
 /* A signature takes any number of attempts. Other tasks may run between them. */
 #define MLD_CONFIG_SIGN_HOOK_ATTEMPT
 
-static inline int mld_sign_hook_attempt(u16 attempt, struct ncr_arena *arena)
+static noinline int mld_sign_hook_attempt(u16 attempt, struct ncr_arena *arena)
 {
 	ncr_section_yield();
+	ncr_vectors_are_lost();
 	return 0;
 }
 

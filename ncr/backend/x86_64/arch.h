@@ -11,6 +11,9 @@
 
 #define NCR_LATTICE_ROUTINES "native/x86_64/meta.h"
 
+/* Follows a yield in code that uses vector registers. The ABI has a call preserve none. */
+#define ncr_vectors_are_lost() ((void)0)
+
 /* The rest is for a section, on a fast processor. */
 
 /* Copies one of 32 entries, reading them all. @words, their width, is a multiple of 8. */

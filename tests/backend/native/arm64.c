@@ -7,6 +7,22 @@ bool native_has_fast_code(void)
 	return true;
 }
 
+static __thread u64 saved[8] __attribute__((tls_model("initial-exec")));
+
+void native_save_vectors(void)
+{
+	asm volatile("st4 {v8.d, v9.d, v10.d, v11.d}[0], [%0]\n"
+		     "st4 {v12.d, v13.d, v14.d, v15.d}[0], [%1]"
+		     : : "r" (saved), "r" (saved + 4) : "memory");
+}
+
+void native_restore_vectors(void)
+{
+	asm volatile("ld4 {v8.d, v9.d, v10.d, v11.d}[0], [%0]\n"
+		     "ld4 {v12.d, v13.d, v14.d, v15.d}[0], [%1]"
+		     : : "r" (saved), "r" (saved + 4) : "memory");
+}
+
 bool native_vectors_are_zero(void)
 {
 	u64 low, high;

@@ -136,6 +136,7 @@ void kernel_fpu_begin(void)
 {
 	WARN_ON(in_section);
 	in_section = true;
+	native_save_vectors();
 }
 
 void kernel_fpu_end(void)
@@ -143,6 +144,7 @@ void kernel_fpu_end(void)
 	WARN_ON(!native_vectors_are_zero());
 	WARN_ON(!in_section);
 	in_section = false;
+	native_restore_vectors();
 }
 
 /* SplitMix64, which the tests seed so that a failure can be repeated. */

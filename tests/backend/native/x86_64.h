@@ -18,6 +18,9 @@ enum {
 	X86_FEATURE_POPCNT = 16
 };
 
+#define native_save_vectors() ((void)0)
+#define native_restore_vectors() ((void)0)
+
 #define XFEATURE_MASK_SSE 0
 #define cpu_has_xfeatures(mask, name) boot_cpu_has(mask)
 #define boot_cpu_has(feature) (!native_is_hidden(feature) && native_has_fast_code())
