@@ -16,8 +16,8 @@ static inline void secret_copy(void *to, const void *from, size_t len)
 	!defined(__clang_analyzer__) && !defined(__SANITIZE_ADDRESS__)
 	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(len) : : "memory");
 #else
-	if (len)
-		memcpy(to, from, len);
+	for (size_t i = 0; i < len; i++)
+		((volatile uint8_t *)to)[i] = ((const uint8_t *)from)[i];
 #endif
 }
 

@@ -2,6 +2,7 @@
 """Every client meets the system's store, with keys in it that the client has no use for."""
 
 import shutil
+import platform
 from pathlib import Path
 
 import pytest
@@ -35,8 +36,9 @@ def crowded_store():
 
 @pytest.fixture(scope="session")
 def settings():
+    lines = SETTINGS.replace("$(uname -m)", platform.machine()).splitlines()
     # Code that Java compiles and patches as it runs can crash under emulation.
-    return dict(line.split("=") for line in SETTINGS.splitlines()) | {"JAVA_TOOL_OPTIONS": "-Xint"}
+    return dict(line.split("=") for line in lines) | {"JAVA_TOOL_OPTIONS": "-Xint"}
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ from support.libncr import C, Ncr, Object, call, decode, encode, get_bytes, get_
 from support.ncr_ioctl import refused, setting
 from support.ncr_keys import to_bytes
 from support.paths import BUILD
+from support.processor import SYS_IOCTL
 from support.residue import Search
 
 pytestmark = pytest.mark.guest
@@ -196,14 +197,14 @@ def test_errors_say_what_to_do(ncr):
 
 def test_a_signature_is_one_system_call(ncr):
     key = ncr.make("generate", TYPE=C["TYPE_ED25519"], FLAGS=SIGN)
-    out, sys_ioctl = ctypes.create_string_buffer(64), 16
+    out = ctypes.create_string_buffer(64)
     with params({"ALGORITHM": C["ALG_ED25519"]}) as how:
 
         def sign(times):
             args = ncr, C["OP_SIGN"], key, how, b"text", 4, out, 64
             return system_calls(lambda: [call("once", *args) for _ in range(times)])
 
-        assert sign(3) == sign(1) + [sys_ioctl] * 2
+        assert sign(3) == sign(1) + [SYS_IOCTL] * 2
 
 
 def forms(numbers):

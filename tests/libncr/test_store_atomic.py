@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from storefile import item
+from support import processor as cpu
 from support.children import Child, Stepped, system_calls
 from support.libncr import Store
 
@@ -20,9 +21,10 @@ pytestmark = pytest.mark.host
 LABELS = [b"m", b"a", b"z", b"other"]
 IDS = [b"1", b"2", b"3"]
 QUERIES = [(None, None), *((label, None) for label in LABELS), *((None, id_) for id_ in IDS)]
-SYS_WRITE, SYS_FSYNC, SYS_RENAMEAT, SYS_RENAMEAT2 = 1, 74, 264, 316
 # The numbers are ftruncate, fsetxattr, openat, mkdirat, mknodat and symlinkat.
-NEED_ROOM = {SYS_WRITE, SYS_FSYNC, SYS_RENAMEAT, SYS_RENAMEAT2, 77, 190, 257, 258, 259, 266}
+NEED_ROOM = {cpu.SYS_WRITE, cpu.SYS_FSYNC, cpu.SYS_RENAMEAT, cpu.SYS_RENAMEAT2}
+NEED_ROOM |= {cpu.SYS_FTRUNCATE, cpu.SYS_FSETXATTR, cpu.SYS_OPENAT}
+NEED_ROOM |= {cpu.SYS_MKDIRAT, cpu.SYS_MKNODAT, cpu.SYS_SYMLINKAT}
 
 
 def adding(*objects):
@@ -128,7 +130,7 @@ def test_a_failed_call_is_reported_or_does_no_harm(scene):
         except OSError as error:
             errors.add(error.errno)
             assert "no space left on device" in error.strerror
-            unsure = call == SYS_FSYNC or scene.name.startswith("remove")
+            unsure = call == cpu.SYS_FSYNC or scene.name.startswith("remove")
             allowed = [scene.before, scene.after] if unsure else [scene.before]
         assert state(scene.store) in allowed, steps
         scene.check_retry()
@@ -136,9 +138,9 @@ def test_a_failed_call_is_reported_or_does_no_harm(scene):
 
 
 def test_data_reaches_the_disk_before_its_name_and_the_name_before_the_return(scene):
-    renames = {SYS_RENAMEAT, SYS_RENAMEAT2}
+    renames = {cpu.SYS_RENAMEAT, cpu.SYS_RENAMEAT2}
     order = "".join(
-        "w" if call == SYS_WRITE else "s" if call == SYS_FSYNC else "r" if call in renames else ""
+        "w" if call == cpu.SYS_WRITE else "s" if call == cpu.SYS_FSYNC else "r" if call in renames else ""
         for call in scene.calls
     )
     assert "wr" not in order and "ww" not in order and order.endswith("s"), order
@@ -178,7 +180,7 @@ def test_a_reader_under_way_misses_and_repeats_nothing(top, name, query):
 @pytest.mark.parametrize("query", [(None, None), (b"a", None), (None, b"1")])
 def test_a_reader_misses_nothing_that_moves_while_the_writer_stays_at_work(top, query):
     scene = Scene(top, "earlier label")
-    move = max(at for at, call in enumerate(scene.calls) if call == SYS_RENAMEAT)
+    move = max(at for at, call in enumerate(scene.calls) if call == cpu.SYS_RENAMEAT)
     check_overlaps(scene, query, move, move + 1)
 
 

@@ -39,7 +39,7 @@ def test_exports_only_entry_points_and_links_no_caller():
     exported = re.findall(r"(?:GLOBAL|WEAK) +DEFAULT +\d+ (\S+)", elf)
     assert "C_GetFunctionList" in exported
     assert [name for name in exported if not name.startswith("C_")] == []
-    assert set(re.findall(r"NEEDED.*\[(\w+)", elf)) == {"libncr", "libc"}
+    assert set(re.findall(r"NEEDED.*\[(\w+)", elf)) - {"ld"} == {"libncr", "libc"}
 
 
 def test_initialization(loaded):

@@ -10,12 +10,14 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from support.processor import ON_ARM64, SYS_GETPPID
+
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.ptrace.argtypes = [ctypes.c_long] * 4
 _libc.ptrace.restype = ctypes.c_long
-TRACEME, PEEKUSER, POKEUSER, DETACH, SYSCALL = 0, 3, 6, 17, 24
-RAX, ORIG_RAX = 10 * 8, 15 * 8
-SYS_GETPPID = 110
+TRACEME, DETACH, SYSCALL, GETREGSET, SETREGSET = 0, 17, 24, 0x4204, 0x4205
+# A set of registers, and the word in it.
+CALL, RESULT = ((0x404, 0), (1, 0)) if ON_ARM64 else ((1, 15), (1, 10))
 MAX_RESULT = 16 << 20
 
 
@@ -83,7 +85,16 @@ class Stepped(Child):
     def _resume(self) -> None:
         assert _libc.ptrace(SYSCALL, self.pid, 0, 0) == 0
         assert os.WSTOPSIG(os.waitpid(self.pid, 0)[1]) == signal.SIGTRAP
-        self.call: int = _libc.ptrace(PEEKUSER, self.pid, ORIG_RAX, 0)
+        self.call = self._register(*CALL)
+
+    def _register(self, kind: int, index: int, value: int | None = None) -> int:
+        words = (ctypes.c_long * 64)()
+        vector = (ctypes.c_size_t * 2)(ctypes.addressof(words), ctypes.sizeof(words))
+        assert _libc.ptrace(GETREGSET, self.pid, kind, ctypes.addressof(vector)) == 0
+        if value is not None:
+            words[index] = value
+            assert _libc.ptrace(SETREGSET, self.pid, kind, ctypes.addressof(vector)) == 0
+        return int(words[index])
 
     @property
     def done(self) -> bool:
@@ -98,9 +109,9 @@ class Stepped(Child):
 
     def fail(self, error: int) -> None:
         """Skips the coming system call, which then returns ERROR."""
-        _libc.ptrace(POKEUSER, self.pid, ORIG_RAX, -1)
+        self._register(*CALL, -1)
         self._resume()
-        _libc.ptrace(POKEUSER, self.pid, RAX, -error)
+        self._register(*RESULT, -error)
         self._resume()
 
     def result(self) -> Any:

@@ -72,7 +72,9 @@ def _filled_ranges(descriptor: int) -> Iterator[tuple[int, int]]:
 
 def _mapped_ranges(pid: int) -> Iterator[tuple[int, int]]:
     for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
-        if not line.endswith(("[vvar]", "[vvar_vclock]", "[vsyscall]")):  # The kernel's own.
+        # The kernel's own, and the gaps in an arm64 library, which may lie past its file's end.
+        is_gap = " ---p " in line and ".so" in line
+        if not line.endswith(("[vvar]", "[vvar_vclock]", "[vsyscall]")) and not is_gap:
             start, end = line.split()[0].split("-")
             yield int(start, 16), int(end, 16)
 

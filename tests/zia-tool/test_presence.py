@@ -14,6 +14,7 @@ from support import keksets
 from support import token_wire as wire
 from support.mock_token import EVENT, GROUP, USER, MockToken, new_ref
 from support.ncr_ioctl import N
+from support.processor import SYS_READ
 from support.shell import wait_until
 from zia_command import (
     ALICE,
@@ -181,7 +182,7 @@ def test_a_hook_that_fails_stops_nothing(token):
 def waits_for_events(pid):
     """It is in read(), with room for one event."""
     call = Path(f"/proc/{pid}/syscall").read_text().split()
-    return call[0] == "0" and int(call[3], 16) == EVENT.size
+    return call[0] == str(SYS_READ) and int(call[3], 16) == EVENT.size
 
 
 def test_the_unit_locks_the_screen_on_departure(token, folder):
