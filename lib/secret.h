@@ -12,8 +12,10 @@
  */
 static inline void secret_copy(void *to, const void *from, size_t len)
 {
-#if (defined(__x86_64__) || defined(__i386__)) && \
-	!defined(__clang_analyzer__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__clang_analyzer__) || defined(__SANITIZE_ADDRESS__)
+	if (len)
+		memcpy(to, from, len);
+#elif defined(__x86_64__) || defined(__i386__)
 	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(len) : : "memory");
 #else
 	for (size_t i = 0; i < len; i++)

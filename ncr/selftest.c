@@ -127,12 +127,14 @@ static int __init try_xts(struct trial *t, size_t size)
 	return err ?: size;
 }
 
-static const struct known_answer {
+struct known_answer {
 	const char *name;
 	int (*try)(struct trial *t, size_t size);
 	size_t size;
 	u64 digest;	/* how the answer's SHA-256 starts */
-} known_answers[] __initconst = {
+};
+
+static const struct known_answer known_answers[] __initconst = {
 	/* This width takes each of the multiplications that RSA uses. */
 	{ "modular power", try_power, 448, 0x7a766e688cceef51 },
 	{ "P-256", try_curve, 32, 0x1d54be16d4641769 },

@@ -273,7 +273,7 @@ static int __init zia_init(void)
 	int err;
 
 	if (PAGE_SIZE != ZIA_BLOCK_SIZE) {
-		pr_err("zia: it needs pages of 4 KiB, and this kernel's have %lu\n", PAGE_SIZE >> 10);
+		pr_err("zia: pages must have 4 KiB, and this kernel's have %lu\n", PAGE_SIZE >> 10);
 		return -EOPNOTSUPP;
 	}
 	err = zia_internals_check() ?: zia_super_module_init();

@@ -13,10 +13,11 @@ from support.paths import ROOT, VM_RUN
 
 # The rounds of khugepaged would count as the work of whoever is being measured.
 GUEST = [str(VM_RUN), "--icount", "--append", "transparent_hugepage=never"]
+PLACES: dict[str, list[str]] = {NATIVE: [], ARM64: [*GUEST, "--kernel=arm64"]}
 
 
 def measure(part: Part) -> bool:
-    place = {NATIVE: [], ARM64: [*GUEST, "--kernel=arm64"]}.get(part.group, GUEST)
+    place = PLACES.get(part.group, GUEST)
     python = ["env", f"PYTHONPATH={ROOT / 'tests'}", sys.executable, "-s", "-B"]
     part.result.unlink(missing_ok=True)
     lines = []

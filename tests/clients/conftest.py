@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Every client meets the system's store, with keys in it that the client has no use for."""
 
-import shutil
 import platform
+import shutil
 from pathlib import Path
 
 import pytest

@@ -12,10 +12,4 @@ HELP += 'test-kernels: run the suites on every supported kernel (KERNELS="latest
 .PHONY: test-kernels
 .SECONDEXPANSION:
 test-kernels: test-programs $$(DEBIAN_13)/test
-	@status=0; for kernel in $(KERNELS); do echo "Linux: $$kernel"; NCR_KERNEL=$$kernel \
-		$(PYTHON) -B tests/suites.py --jobs $(TEST_JOBS) $(KERNEL_RUNS) || status=1; done; \
-		NCR_KERNEL=arm64 PYTEST_ARGS='-k "not test_guest and not test_sources"' \
-		$(PYTHON) -B tests/suites.py backend:guest || status=1; \
-		$(PYTHON) -B tests/suites.py kernels:host || status=1; \
-		PYTEST_ARGS="-k between_two_guests" $(PYTHON) -B tests/suites.py --full netauth-tool:host && \
-		exit $$status
+	@tests/kernels/run '$(KERNELS)' --jobs $(TEST_JOBS) $(KERNEL_RUNS)

@@ -138,11 +138,9 @@ def test_a_failed_call_is_reported_or_does_no_harm(scene):
 
 
 def test_data_reaches_the_disk_before_its_name_and_the_name_before_the_return(scene):
-    renames = {cpu.SYS_RENAMEAT, cpu.SYS_RENAMEAT2}
-    order = "".join(
-        "w" if call == cpu.SYS_WRITE else "s" if call == cpu.SYS_FSYNC else "r" if call in renames else ""
-        for call in scene.calls
-    )
+    letters = {cpu.SYS_WRITE: "w", cpu.SYS_FSYNC: "s"}
+    letters |= {cpu.SYS_RENAMEAT: "r", cpu.SYS_RENAMEAT2: "r"}
+    order = "".join(letters.get(call, "") for call in scene.calls)
     assert "wr" not in order and "ww" not in order and order.endswith("s"), order
 
 

@@ -41,8 +41,12 @@ lint-kbuild: modules | packages-lint
 # checkpatch writes a list of the names in ROOT/include to its current directory. It asks for BIT(),
 # which user space lacks, in any uAPI header outside the kernel's own tree. It takes any ENOSYS for
 # a return value, even that which marks a system call as still running. The lattice libraries
-# set the form of the macros that configure them.
+# set the form of the macros that configure them. Two files have macros that define functions, and
+# a BPF program declares the functions of the module that it calls.
 $(LINT)/zia/base/internals.c.checkpatch: CHECKPATCH_FLAGS += --ignore ENOSYS
+$(LINT)/lsm/bpf/%: CHECKPATCH_FLAGS += --ignore AVOID_EXTERNS,MACRO_WITH_FLOW_CONTROL
+$(LINT)/zia/base/compat.h.checkpatch: CHECKPATCH_FLAGS += \
+	--ignore COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL
 $(LINT)/ncr/backend/libraries/%: CHECKPATCH_FLAGS += \
 	--ignore COMPLEX_MACRO,MACRO_ARG_PRECEDENCE,MACRO_ARG_UNUSED
 $(LINT)/%.checkpatch: % | packages-lint

@@ -8,8 +8,8 @@ import struct
 import subprocess
 from contextlib import closing
 from errno import EACCES, EINVAL
-from socket import AF_INET, AF_INET6, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_STREAM
 from pathlib import Path
+from socket import AF_INET, AF_INET6, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_STREAM
 
 import pytest
 

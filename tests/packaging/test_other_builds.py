@@ -21,8 +21,9 @@ def run(*command, **variables):
     return done.stdout
 
 
-def exported(symbols):
-    return {line.split()[1] for line in symbols.read_text().splitlines()}
+def exported(kernel):
+    symbols = (kernel / "headers/Module.symvers").read_text()
+    return {line.split()[1] for line in symbols.splitlines()}
 
 
 def test_the_modules_need_nothing_that_the_cloud_kernel_lacks():
@@ -30,7 +31,7 @@ def test_the_modules_need_nothing_that_the_cloud_kernel_lacks():
     stock = image.cached("kernel", b"", image.DEPENDS / "fetch-kernel")
     flavour = f"cloud-{image.NATIVE.name}"
     cloud = image.cached(f"kernel-{flavour}", b"", image.DEPENDS / "fetch-kernel", flavour)
-    lacking = exported(stock / "headers/Module.symvers") - exported(cloud / "headers/Module.symvers")
+    lacking = exported(stock) - exported(cloud)
     modules = [BUILD / "kbuild" / path for path in ("ncr/ncr.ko", "zia/zia.ko", "lsm/netauth.ko")]
     needed = set(run("nm", "--undefined-only", "--just-symbols", *modules).split())
     assert needed & lacking == {"arc4_crypt", "arc4_setkey"}

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from support.paths import BUILD
-from support.processor import LOADER as SYSTEM_LOADER, TRIPLET
+from support.processor import LOADER as SYSTEM_LOADER
+from support.processor import TRIPLET
 
 TREES = BUILD / "tests/support/debian-13"
 LIBRARIES = TREES / "test/usr/lib" / TRIPLET

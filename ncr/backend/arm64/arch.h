@@ -13,7 +13,7 @@
 
 /* Follows a yield in code that uses vector registers. The ABI has a call preserve these. */
 #define ncr_vectors_are_lost() \
-	asm volatile("" : : : "v8", "v9", "v10", "v11", "v12", "v13", "v14", "v15", "memory")
+	({ asm volatile("" : : : "v8", "v9", "v10", "v11", "v12", "v13", "v14", "v15", "memory"); })
 
 /* The rest is for a section. */
 

@@ -53,8 +53,10 @@ void ncr_section_begin(void)
 
 void ncr_section_end(void)
 {
-	asm volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, "
-		     "16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+	asm volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+		     "movi v\\n\\().16b, 0\n"
+		     ".endr\n"
+		     ".irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
 		     "movi v\\n\\().16b, 0\n"
 		     ".endr");
 	kernel_fpu_end();
