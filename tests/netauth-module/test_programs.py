@@ -126,8 +126,5 @@ def test_pr_set_mm_does_not_change_the_label(host, named):
 
 def make_anonymous(start, end):
     """The kernel changes a process's executable only when the old one is not mapped."""
-    libc.mmap.restype = ctypes.c_void_p
-    size, place = ctypes.c_size_t(end - start), ctypes.c_void_p(start)
-    copy = ctypes.c_void_p(libc.mmap(None, size, 7, 0x22, -1, ctypes.c_long(0)))
-    ctypes.memmove(copy, start, end - start)
-    libc.mremap(copy, size, size, 3, place)
+    helper = ctypes.CDLL(str(BUILD / "tests/support/anonymous.so"), use_errno=True)
+    checked(helper.make_anonymous(ctypes.c_void_p(start), ctypes.c_size_t(end - start)))

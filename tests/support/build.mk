@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-C_SOURCES += tests/support/sieve.c
-TEST_TARGETS += $(B)/tests/support/sieve.so
+SUPPORT_LIBRARIES := $(addprefix tests/support/,anonymous sieve)
+C_SOURCES += $(SUPPORT_LIBRARIES:=.c)
+TEST_TARGETS += $(SUPPORT_LIBRARIES:%=$(B)/%.so)
 
-$(B)/tests/support/sieve.so: private LIBS += -shared
-$(B)/tests/support/sieve.so: $(B)/tests/support/sieve.o
+$(B)/tests/support/%.so: private LIBS += -shared
+$(SUPPORT_LIBRARIES:%=$(B)/%.so): %.so: %.o
 	$(LINK)
 
 # What the tests take from Debian 13, whichever release this is.
