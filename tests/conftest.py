@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.kernel_features import LACKS_RC4
 from support.paths import IN_GUEST, ON_DEBUG_KERNEL, ON_INSTRUCTION_CLOCK
 
 
@@ -36,6 +37,11 @@ def belongs(item: pytest.Item) -> bool:
         and not (ON_DEBUG_KERNEL and item.path.name in ("test_cost.py", "test_locks.py"))
         and ("full" not in marks or item.config.getoption("full"))
     )
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if LACKS_RC4 and "rc4" in item.name.lower():
+        pytest.skip("this kernel has no RC4")
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

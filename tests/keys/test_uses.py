@@ -102,7 +102,7 @@ def test_a_key_that_only_decrypts_forges_nothing(ncr):
 @pytest.mark.parametrize(
     ("key_type", "mode"),
     [
-        (N.TYPE_RC4, {"algorithm": N.ALG_RC4}),
+        pytest.param(N.TYPE_RC4, {"algorithm": N.ALG_RC4}, id="RC4"),
         (N.TYPE_DES3, {"algorithm": N.ALG_DES3_CTR, "iv": bytes(8)}),
         (N.TYPE_CAMELLIA, {"algorithm": N.ALG_CAMELLIA_CTR, "iv": bytes(16)}),
     ],

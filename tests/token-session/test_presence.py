@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from support import token_wire as wire
+from support.kernel_features import CAN_REHEARSE_SUSPEND
 from support.mock_token import DAY, MockToken, new_ref, read_event
 from support.ncr_ioctl import N, as_user, refused, setting
 from support.paths import ON_DEBUG_KERNEL
@@ -212,6 +213,7 @@ def test_it_is_secured_before_the_host_hibernates(token):
     assert token.wait_for(N.TOKEN_PRESENT).sessions == 2
 
 
+@pytest.mark.skipif(not CAN_REHEARSE_SUSPEND, reason="this kernel cannot rehearse a suspend")
 def test_it_is_secured_before_the_host_suspends(token, watch):
     Path("/sys/module/suspend/parameters/pm_test_delay").write_text("0")
     Path("/sys/power/pm_test").write_text("freezer")

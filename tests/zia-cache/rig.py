@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from pattern import File, checked, libc
 from support import keksets
+from support.kernel_features import CAN_REHEARSE_SUSPEND
 from support.mock_token import MockToken
 from support.ncr_ioctl import N
 from support.shell import wait_until
@@ -23,6 +24,7 @@ from support.shell import wait_until
 TOKEN_SECOND = Path("/sys/module/ncr/parameters/token_second_ms")
 NEVER = 86_400  # A plaintext_ttl that no test outlasts.
 MS_REMOUNT = 32
+SNAPSHOT_FREEZE = 0x3301
 FIFREEZE, FITHAW = 0xC0045877, 0xC0045878
 ZIA_IOC_STATUS, ZIA_IOC_SCREEN_LOCK = 0x8060B9C1, 0x4004B9C3
 
@@ -140,6 +142,11 @@ def set_frozen(folder: Path, frozen: bool) -> None:
 
 def suspend() -> None:
     """As far as the freezer. EBUSY if a task cannot be frozen."""
+    if not CAN_REHEARSE_SUSPEND:
+        # A hibernation starts in the same way, and closing the device calls it off.
+        with open("/dev/snapshot", "rb") as snapshot:
+            fcntl.ioctl(snapshot, SNAPSHOT_FREEZE)
+        return
     Path("/sys/module/suspend/parameters/pm_test_delay").write_text("0")
     Path("/sys/power/pm_test").write_text("freezer")
     Path("/sys/power/state").write_text("freeze")

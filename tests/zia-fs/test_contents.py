@@ -231,6 +231,13 @@ def test_the_kernel_copies_plaintext(volume, here):
     assert (here / "to").read_bytes() == data + data + data[:100]
 
 
+def test_a_lease_is_granted(here):
+    (here / "file").touch()
+    with (here / "file").open("rb") as file:
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        assert fcntl.fcntl(file, fcntl.F_GETLEASE) == fcntl.F_RDLCK
+
+
 def test_locks_exclude(here):
     (here / "file").write_bytes(b"x")
     os.link(here / "file", here / "alias")

@@ -2,6 +2,7 @@
 
 #include <linux/fadvise.h>
 #include <linux/file.h>
+#include <linux/filelock.h>
 #include <linux/sched/signal.h>
 #include <linux/uio.h>
 
@@ -234,6 +235,7 @@ static const struct file_operations zia_file_operations = {
 	.fsync = zia_fsync,
 	.fallocate = zia_fallocate,
 	.fadvise = zia_fadvise,
+	.setlease = generic_setlease,
 	.splice_read = zia_splice_read,
 	.splice_write = zia_splice_write,
 };

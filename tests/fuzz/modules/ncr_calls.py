@@ -11,6 +11,7 @@ from fuzz.modules import arena, mutate
 from fuzz.modules.attributes import SECRET, change, kinds_of_key
 from fuzz.modules.target import Target, errors_named_in
 from support.mock_token import MockToken, new_ref, remove_all
+from support.kernel_features import LACKS_RC4
 from support.ncr_ioctl import (
     CLONE,
     COMMANDS,
@@ -47,7 +48,7 @@ def ciphers() -> list[tuple[str, Attrs]]:
         ("aes", algorithm("AES_GCM", iv=bytes(12), aad=TEXT, tag_len=16)),
         ("aes", algorithm("AES_CTR", iv=b"\xff" * 15 + b"\xf0", counter_bits=8)),
         ("chacha20", algorithm("CHACHA20_POLY1305", iv=bytes(12), aad=TEXT)),
-        ("rc4", algorithm("RC4")),
+        *([] if LACKS_RC4 else [("rc4", algorithm("RC4"))]),
         ("rsa crypt", algorithm("RSA_PKCS1_CRYPT")),
         ("rsa crypt", algorithm("RSA_OAEP", **sha256, mgf_hash=N.HASH_SHA1, label=b"label")),
         ("rsa odd", algorithm("RSA_PKCS1_CRYPT")),

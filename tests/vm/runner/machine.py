@@ -25,6 +25,8 @@ KERNEL_ARGUMENTS = [
     "no_timer_check tsc=reliable",
     # QEMU translates a library anew for each address that it is loaded at.
     "norandmaps",
+    # A search of a process reads its protected pages too.
+    "proc_mem.force_override=always",
     # Self-tests and probes that take seconds under emulation.
     "cryptomgr.notests=1 i8042.nokbd i8042.noaux",
 ]
