@@ -25,7 +25,7 @@ FUZZER_FLAGS := -Ilib/include -Ilib/netauth/include -Ilsm/include/uapi -iquote .
 FUZZER_WRAPS := exit fsync getgrnam getpwnam operand option randombytes_buf der_read pem_read \
 	crypto_sign_verify_detached nettle_ecdsa_verify
 # For the half of x509.c that signs.
-FUZZER_UNUSED := policy_explain signature_der type_describe type_of
+FUZZER_UNUSED := policy_explain resign signature_der type_describe type_of
 
 C_SOURCES += $(FUZZER_SOURCES)
 HELP += 'fuzz: fuzz the parsers and the modules (FUZZ_SECONDS=3600, FUZZ=names, FUZZ_SEED=1)'
