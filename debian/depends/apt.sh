@@ -62,6 +62,13 @@ extract_merged() {
 	rm "$1"/{bin,lib,sbin}
 }
 
+# unpack DIRECTORY PACKAGE...: downloads them, and leaves only their files.
+unpack() {
+	download "$@"
+	extract_merged "$1" "$1"/*.deb
+	rm "$1"/*.deb
+}
+
 # mirror LABEL: the address from which this machine gets the archive that has this label.
 mirror() {
 	# shellcheck disable=SC2016
