@@ -240,7 +240,7 @@ def test_an_upgrade_leaves_volumes_mounted_and_the_policy_in_force(guest):
 
 def test_installing_a_kernel_that_gets_no_modules_warns(guest):
     said = guest.run("""
-        mkdir /lib/modules/6.1.0-9-amd64
+        install -D /dev/null /lib/modules/6.1.0-9-amd64/modules.dep
         run-parts --regex '^(dkms|zz-ncr)$' --arg 6.1.0-9-amd64 /etc/kernel/postinst.d
         rm -r /lib/modules/6.1.0-9-amd64""")
     assert "WARNING: NCR will not work in full under Linux 6.1.0-9-amd64" in said

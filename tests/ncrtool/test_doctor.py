@@ -111,4 +111,6 @@ def test_installing_a_kernel_that_lacks_a_module_warns_and_does_not_fail(boot):
     assert "WARNING" in hook("8.0.0-amd64")
     assert "netauth.ko could not be built" in hook("8.0.0-amd64")
     assert hook("8.1.0-amd64") == ""
+    Path("/lib/modules/8.0.0-amd64/modules.dep").unlink()
+    assert hook("8.0.0-amd64") == ""
     assert b"is not installed" in attempt("doctor ../modules").stderr
