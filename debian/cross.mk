@@ -3,6 +3,9 @@
 # ARCH=arm64 or armhf builds for that architecture of Debian's, on another, under build/ARCH.
 # Its libraries are unpacked in the cache, so this machine's dpkg needs no second architecture.
 
+# Kbuild has a variable of that name, with other values.
+unexport ARCH
+
 TRIPLET_amd64 := x86_64-linux-gnu
 TRIPLET_arm64 := aarch64-linux-gnu
 TRIPLET_armhf := arm-linux-gnueabihf
