@@ -10,8 +10,8 @@ from typing import Any
 from fuzz.modules import arena, mutate
 from fuzz.modules.attributes import SECRET, change, kinds_of_key
 from fuzz.modules.target import Target, errors_named_in
-from support.mock_token import MockToken, new_ref, remove_all
 from support.kernel_features import LACKS_RC4
+from support.mock_token import MockToken, new_ref, remove_all
 from support.ncr_ioctl import (
     CLONE,
     COMMANDS,
