@@ -39,7 +39,7 @@ def test_the_modules_need_nothing_that_the_cloud_kernel_lacks():
 
 @pytest.mark.parametrize("architecture", ["arm64", "armhf"])
 def test_the_token_builds_for_a_raspberry_pi(architecture, tmp_path):
-    run("make", f"ARCH={architecture}", f"B={tmp_path}", "CFLAGS=-O0", f"{tmp_path}/{TOKEN}")
+    run("make", f"ARCH={architecture}", f"B={tmp_path}", f"{tmp_path}/{TOKEN}")
     machine = {"arm64": "AArch64", "armhf": "ARM"}[architecture]
     assert f" {machine}\n" in run("readelf", "--file-header", tmp_path / TOKEN)
 
@@ -49,7 +49,7 @@ def test_the_token_needs_nothing_that_musl_lacks(tmp_path):
     search = f"-idirafter /usr/include -idirafter /usr/include/{TRIPLET}"
     links = f"-L/usr/lib/{TRIPLET.replace('gnu', 'musl')} -L/usr/lib/{TRIPLET}"
     run(
-        *("make", "CC=musl-gcc", f"B={tmp_path}", "CFLAGS=-O0", f"CPPFLAGS={search}"),
+        *("make", "CC=musl-gcc", f"B={tmp_path}", f"CPPFLAGS={search}"),
         *(f"LDFLAGS={links} -Wl,--allow-shlib-undefined", f"{tmp_path}/{TOKEN}"),
     )
     assert "ld-musl" in run("readelf", "--program-headers", tmp_path / TOKEN)
