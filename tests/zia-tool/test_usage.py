@@ -62,5 +62,5 @@ def test_a_wrong_command_line_is_explained(words, cause):
 
 @pytest.mark.skipif(os.path.exists("/dev/ncr"), reason="this host has the module")
 def test_without_the_module_it_says_so():
-    supported = os.uname().release.startswith("6.12.")
+    supported = [int(part) for part in os.uname().release.split(".")[:2]] >= [6, 12]
     fails(NOT_READY, "ncr.ko is not" if supported else "install and boot Linux 6.12", "status")
