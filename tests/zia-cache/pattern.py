@@ -12,7 +12,7 @@ from support.paths import BUILD
 PAGE = 4096
 WAYS = ("created", "renamed away", "renamed onto", "missed", "followed")
 # Its offset in the page that holds a path. Older kernels put their struct filename first.
-NAME_IN_PATH = (400, 32 + 400)
+NAME_IN_PATH = 400 if os.environ.get("NCR_KERNEL") == "latest" else 32 + 400
 
 libc = ctypes.CDLL(None, use_errno=True)
 libc.mmap.argtypes = [c_void_p, c_size_t, c_int, c_int, c_int, c_long]

@@ -117,8 +117,8 @@ def test_departure_leaves_no_name_of_a_closed_file(machine):
         secrets[f"{way}, {length} bytes"] = pattern.name(seed, length)
 
     def outside_paths():
-        pieces, offsets = machine.pieces(secrets), pattern.NAME_IN_PATH
-        return [it for it in pieces if all((it.address - at) % PATH_ALIGNMENT for at in offsets)]
+        pieces = machine.pieces(secrets)
+        return [it for it in pieces if (it.address - pattern.NAME_IN_PATH) % PATH_ALIGNMENT]
 
     assert names(outside_paths()) >= {name for name in secrets if "away" not in name}
     with machine.presence.away():
