@@ -11,7 +11,12 @@
 #include "private.h"
 #include "registry.h"
 
+/* The largest page that the processor may have. */
+#ifdef __aarch64__
+#define PAGE		65536
+#else
 #define PAGE		4096
+#endif
 #define SEQUENCE_WRAP	65536
 /* A user could hold their own store's lock for ever, so root gives up on it. */
 #define PATIENCE_MS	10000
