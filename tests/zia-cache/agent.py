@@ -92,7 +92,8 @@ class Agent:
         return rig.Mount(path)
 
     def write_outside(self, seed: int) -> None:
-        file = pattern.File(self.disk / "outside", 16)
+        """So much that the kernel cannot have used it all again before the search."""
+        file = pattern.File(self.disk / "outside", 512)
         file.write(seed)
         file.close()
         file.path.unlink()
