@@ -60,10 +60,10 @@ static const char *describe_next_boot(void)
 
 static const char *check_other_kernels(void)
 {
-	const char *faults = NULL, *fault;
+	const char *next = boot_next_kernel(), *faults = NULL, *fault;
 
 	for (const char **kernel = boot_kernels(); *kernel; kernel++) {
-		fault = strcmp(*kernel, boot_next_kernel()) ? fault_of(*kernel) : NULL;
+		fault = strcmp(*kernel, next) ? fault_of(*kernel) : NULL;
 		if (fault)
 			faults = faults ? xformat("%s. %s", faults, fault) : fault;
 	}
