@@ -236,3 +236,5 @@ def test_the_table_based_aes_is_never_the_best_on_offer():
     tables = {"aes-generic", "aes-arm64"}
     assert max(rank, key=lambda driver: int(rank[driver])) not in tables
     assert "aes-generic" not in rank or int(rank["aes-generic"]) < int(rank["aes-fixed-time"])
+    if {"aes-fixed-time", "aes-aesni"} <= rank.keys():
+        assert int(rank["aes-fixed-time"]) < int(rank["aes-aesni"])
