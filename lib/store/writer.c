@@ -11,22 +11,22 @@
 #include "private.h"
 #include "registry.h"
 
-/* The largest page that the processor may have. */
-#ifdef __aarch64__
-#define PAGE		65536
-#else
-#define PAGE		4096
-#endif
 #define SEQUENCE_WRAP	65536
 /* A user could hold their own store's lock for ever, so root gives up on it. */
 #define PATIENCE_MS	10000
 #define RETRY_MS	20
 
-/* Alone on a page that fork() zeroes. */
-static union {
-	pthread_mutex_t mutex;
-	char page[PAGE];
-} threads __attribute__((aligned(PAGE)));
+/* On a page that fork() zeroes. It stays mapped for good. */
+static pthread_mutex_t *threads;
+
+static void map_mutex(void)
+{
+	void *page = mmap(NULL, sizeof(*threads), PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page != MAP_FAILED && !madvise(page, sizeof(*threads), MADV_WIPEONFORK))
+		threads = page;
+}
 
 static int wait_for_lock(const struct view *view)
 {
@@ -81,14 +81,16 @@ static void explain_refusal(const struct ncr_store *store, int ret)
 
 int writer_begin(struct view *view, const struct ncr_store *store, enum view_mode mode)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int ret;
 
-	if (madvise(&threads, sizeof(threads), MADV_WIPEONFORK))
-		return fail_errno("cannot prepare for fork()");
+	pthread_once(&once, map_mutex);
+	if (!threads)
+		return fail(ENOMEM, "cannot prepare for fork()");
 	ret = view_open(view, store, mode);
 	if (!ret) {
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &view->cancel_state);
-		pthread_mutex_lock(&threads.mutex);
+		pthread_mutex_lock(threads);
 		ret = view->top < 0 ? 0 : take_lock(view) ?: writer_recover(view);
 		if (ret)
 			writer_end(view);
@@ -134,6 +136,6 @@ void writer_end(struct view *view)
 	close_quietly(view->scratch);
 	close_quietly(view->lock);
 	view_close(view);
-	pthread_mutex_unlock(&threads.mutex);
+	pthread_mutex_unlock(threads);
 	pthread_setcancelstate(view->cancel_state, NULL);
 }
