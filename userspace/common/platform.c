@@ -69,6 +69,8 @@ const char *platform_check_installed(const char *module, const char *release)
 {
 	const char *folder = xformat("/lib/modules/%s", release);
 
+	if (!strcmp(release, platform_release()) && platform_has_loaded(module))
+		return NULL;
 	if (file_mentions(xformat("%s/modules.alias", folder), xformat(" ncr-unbuilt-%s ", module)))
 		return xformat("%s.ko could not be built for Linux %s; boot another kernel, or "
 			       "install a newer NCR; make.log in /var/lib/dkms/ncr has the cause",

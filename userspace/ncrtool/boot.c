@@ -17,9 +17,11 @@ static int newest_first(const void *a, const void *b)
 
 const char **boot_kernels(void)
 {
-	const char **releases;
+	static const char **releases;
 	glob_t images = {};
 
+	if (releases)
+		return releases;
 	glob(IMAGE "[0-9]*", 0, NULL, &images);
 	releases = xalloc((images.gl_pathc + 1) * sizeof(*releases));
 	for (size_t i = 0; i < images.gl_pathc; i++)
