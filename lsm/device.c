@@ -7,8 +7,8 @@
 
 #include "client/client.h"
 #include "core/audit.h"
-#include "core/query.h"
 #include "core/internals.h"
+#include "core/query.h"
 #include "hooks/attach.h"
 #include "namespace.h"
 #include "server/credentials.h"

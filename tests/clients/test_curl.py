@@ -19,4 +19,6 @@ def test_curl_presents_a_certificate_to_a_server_that_demands_it(shell, key):
             page = shell.run(f"{RECIPE.strip()} --no-progress-meter --tls-max {version}")
             assert f"Protocol  : TLSv{version}" in page
             assert key.read_text() in page
-        assert "certificate required" in shell.fail("curl --cacert server.crt https://localhost:4433/")
+        assert "certificate required" in shell.fail(
+            "curl --cacert server.crt https://localhost:4433/"
+        )

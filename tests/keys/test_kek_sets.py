@@ -7,6 +7,7 @@ import pytest
 from cryptography.exceptions import InvalidTag
 
 from support import keksets
+from support.kernel_features import is_built_in
 from support.mock_token import MockToken, new_ref, remove_all
 from support.ncr_ioctl import CRYPTS, N, as_user, refused, setting
 
@@ -43,7 +44,7 @@ def test_a_second_implementation_opens_a_local_set(ncr):
 def test_an_algorithm_that_the_kernel_lacks_is_not_taken_for_a_missing_file(ncr):
     key = local_key(ncr, os.urandom(32))
     create(ncr, key=key)
-    if not os.path.exists("/sys/module/cmac/initstate"):
+    if is_built_in("cmac"):
         pytest.skip("CMAC is built into this kernel")
     subprocess.run(["rmmod", "cmac"], check=True)
     with setting("/proc/sys/kernel/modprobe", "\n"), refused(errno.ENOPKG):

@@ -27,9 +27,7 @@ def pss_key(*limits):
     )  # fmt: skip
     made = openssl("pkcs8", "-topk8", "-nocrypt", "-outform", "DER", stdin=made)
     ours = private(key("rsa"), DER)
-    (version, algorithm, _), (*_, value) = (
-        items(items(der)[0][1]) for der in (made, ours)
-    )
+    (version, algorithm, _), (*_, value) = (items(items(der)[0][1]) for der in (made, ours))
     return tlv(0x30, b"".join(tlv(*part) for part in (version, algorithm, value)))
 
 

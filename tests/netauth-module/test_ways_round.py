@@ -14,6 +14,7 @@ from socket import AF_INET, AF_INET6, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_STREAM
 import pytest
 
 from support import netauth_ioctl as na
+from support.kernel_features import kernel_has
 from support.ncr_ioctl import address, as_user, libc, refused
 from support.netauth_ioctl import Policy, Right, allow, deny
 from support.netauth_world import ALICE, BOB, PORT, SERVER, SERVICE, checked, events, outcome
@@ -208,8 +209,10 @@ def anyone_may_ping(host):
     ],
 )
 def test_a_confined_user_has_no_other_protocol(host, module, kind):
-    if module and subprocess.run(["modprobe", module], check=False).returncode:
-        pytest.skip(f"this kernel has no {module}")
+    if module:
+        if not kernel_has(module):
+            pytest.skip(f"this kernel has no {module}")
+        subprocess.run(["modprobe", module], check=True)
     host.load(Policy([deny(Right.OTHER, uid=BOB)]))
     with as_user(ALICE):
         socket.socket(*kind).close()

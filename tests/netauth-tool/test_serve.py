@@ -204,9 +204,10 @@ def local_connection(client, user, address):
 def test_the_proxy_serves_its_user_and_resets_others(client, host):
     with client.background("proxy", f"[{host}]:1700", SERVER, 7000, user="alice"):
         for other in ("bob", "root"):
-            with pytest.raises(ConnectionResetError), local_connection(
-                client, other, (host, 1700)
-            ) as sock:
+            with (
+                pytest.raises(ConnectionResetError),
+                local_connection(client, other, (host, 1700)) as sock,
+            ):
                 sock.recv(1)
         with local_connection(client, "alice", (host, 1700)) as sock:
             sock.sendall(b"whoami")

@@ -1,24 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Builds for where the usual guest does not run. "make test-kernels" boots the kernels."""
 
-import os
-import subprocess
-
 import pytest
 
-from support.paths import BUILD, ROOT
+from support.paths import BUILD
 from support.processor import TRIPLET
+from support.shell import outside_make
 from vm.runner import image
 
 TOKEN = "userspace/zia-token/zia-token"
 
 
-def run(*command, **variables):
-    ours = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    done = subprocess.run(command, cwd=ROOT, env=ours | variables, check=False, **streams)
-    assert done.returncode == 0, done.stdout
-    return done.stdout
+def run(*command):
+    status, said = outside_make(*command)
+    assert status == 0, said
+    return said
 
 
 def exported(kernel):

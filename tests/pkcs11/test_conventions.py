@@ -9,6 +9,7 @@ from ctypes import byref, c_ulong, create_string_buffer
 import pytest
 
 from support.cryptoki import INSTALLED, SLOT_EXTRA, C, Struct, mechanism
+from support.processor import ON_ARM64
 from support.tokens import MESSAGE, fails, oaep, pair, rsa_private, rsa_public, secret
 
 IV = bytes(16)
@@ -39,7 +40,8 @@ def test_exports_only_entry_points_and_links_no_caller():
     exported = re.findall(r"(?:GLOBAL|WEAK) +DEFAULT +\d+ (\S+)", elf)
     assert "C_GetFunctionList" in exported
     assert [name for name in exported if not name.startswith("C_")] == []
-    assert set(re.findall(r"NEEDED.*\[(\w+)", elf)) - {"ld"} == {"libncr", "libc"}
+    stack_guard = {"ld"} if ON_ARM64 else set()
+    assert set(re.findall(r"NEEDED.*\[(\w+)", elf)) == {"libncr", "libc"} | stack_guard
 
 
 def test_initialization(loaded):

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support.paths import BUILD
+from support.processor import ON_ARM64
 
 WORD = 8
 WINDOW = 2 * WORD  # So every piece covers an aligned word, and only those are looked up.
@@ -73,7 +74,7 @@ def _filled_ranges(descriptor: int) -> Iterator[tuple[int, int]]:
 def _mapped_ranges(pid: int) -> Iterator[tuple[int, int]]:
     for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
         # The kernel's own, and the gaps in an arm64 library, which may lie past its file's end.
-        is_gap = " ---p " in line and ".so" in line
+        is_gap = ON_ARM64 and " ---p " in line and ".so" in line
         if not line.endswith(("[vvar]", "[vvar_vclock]", "[vsyscall]")) and not is_gap:
             start, end = line.split()[0].split("-")
             yield int(start, 16), int(end, 16)

@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from support.paths import ROOT
+
 PATIENCE = 600  # Seconds. Only a failing test waits this long.
 
 
@@ -19,6 +21,13 @@ def unload_holders() -> None:
     """The modules that use ncr.ko, which cannot be unloaded before them."""
     if holders := os.listdir("/sys/module/ncr/holders"):
         subprocess.run(["rmmod", *holders], check=True)
+
+
+def outside_make(*command: str | Path, **variables: str) -> tuple[int, str]:
+    """Runs in the checkout, without the variables of the make that started the tests."""
+    ours = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    done = subprocess.run(command, cwd=ROOT, env=ours | variables, capture_output=True, check=False)
+    return done.returncode, (done.stdout + done.stderr).decode()
 
 
 def wait_until(condition: Callable[[], object]) -> None:

@@ -278,9 +278,10 @@ def test_a_killed_rekey_resumes_and_then_the_old_key_recovers_nothing(disks, tmp
             populate(vol.path / str(n))
         before = everything(vol.path, inodes=True)
         run("zia", "recover", vol.lower, tmp_path / "control", "--backups", old.backup)
-        with opened(vol.path / "3/file"), subprocess.Popen(
-            ["zia", "rekey", vol.path, "--key", new.name]
-        ) as job:
+        with (
+            opened(vol.path / "3/file"),
+            subprocess.Popen(["zia", "rekey", vol.path, "--key", new.name]) as job,
+        ):
             wait_until(lambda: set_ids(vol.path / "0")[0] != set_ids(vol.path)[0])
             job.kill()
         vol.remount(f"key={new.name}")

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support.paths import ROOT
-from support.shell import wait_until
+from support.shell import outside_make, wait_until
 from support.token_wire import Service
 
 pytestmark = pytest.mark.host
@@ -17,9 +17,7 @@ TARGETS = {"arm64": "qemu-aarch64", "armhf": "qemu-arm"}
 
 
 def make(*words, **variables):
-    ours = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-    done = subprocess.run(["make", *words], cwd=ROOT, env=ours | variables, capture_output=True)
-    return done.returncode, (done.stdout + done.stderr).decode()
+    return outside_make("make", *words, **variables)
 
 
 def test_building_the_token_installs_only_what_it_needs(tmp_path):
