@@ -75,7 +75,7 @@ static bool lacks_tmpfile(const struct path *lower)
 		return true;
 	if (lower->dentry->d_sb->s_magic != FUSE_SUPER_MAGIC || mnt_get_write_access(lower->mnt))
 		return false;
-	file = zia_tree_tmpfile(lower, S_IFREG | 0600, 0);
+	file = zia_tree_tmpfile(lower, S_IFREG | 0600, 0, current_cred());
 	if (!IS_ERR(file))
 		__fput_sync(file);
 	mnt_put_write_access(lower->mnt);

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "cache/cache.h"
 #include "cache/gate.h"
+#include "cache/user.h"
 #include "core/keyfile.h"
 #include "core/sets.h"
 #include "ioctl.h"
@@ -66,7 +67,7 @@ static void describe_set(struct zia_set_info *info, const struct zia_set *set)
 	ncr_set_get_stats(set->ncr, &stats);
 	info->flags = (ncr_set_is_local(set->ncr) ? ZIA_SET_LOCAL : 0) |
 		      (stats.open ? ZIA_SET_OPEN : 0);
-	err = ncr_set_access(set->ncr, current_fsuid());
+	err = zia_user_access(set, current_cred());
 	if (err)
 		info->access = err == -EAGAIN ? ZIA_ACCESS_AWAY : ZIA_ACCESS_DENIED;
 	info->size = set->size;
@@ -146,7 +147,7 @@ static int begin_rekey(struct file *file, void *argument)
 	set = zia_set_install(dentry->d_sb, begin->descriptor, begin->size, kek);
 	if (kek)
 		ncr_local_kek_put(kek);
-	return PTR_ERR_OR_ZERO(set) ?: zia_gate(set) ?: begin_pinned(dentry, set);
+	return PTR_ERR_OR_ZERO(set) ?: zia_gate(set, current_cred()) ?: begin_pinned(dentry, set);
 }
 
 static int rekey_entry(struct file *file, void *argument)

@@ -46,6 +46,8 @@ static int attach_lower(struct super_block *sb, struct fs_context *fc, const str
 
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
+	/* The upper mount alone decides when an access time changes. */
+	lower->mnt_flags &= ~(MNT_NOATIME | MNT_NODIRATIME | MNT_RELATIME);
 	mount->lower = lower;
 	mount->lower_errors = errseq_sample(&lower->mnt_sb->s_wb_err);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/magic.h>
 #include <linux/mount.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
@@ -85,7 +86,8 @@ static int zia_statfs(struct dentry *dentry, struct kstatfs *stats)
 	const struct path lower = zia_lower_path(d_inode(dentry));
 	int err = vfs_statfs(&lower, stats);
 
-	stats->f_type = ZIA_SUPER_MAGIC;
+	/* fusermount has a list of types to mount on, and programs assume least of this one. */
+	stats->f_type = EXT4_SUPER_MAGIC;
 	stats->f_namelen = NAME_MAX;
 	stats->f_fsid = u64_to_fsid(huge_encode_dev(dentry->d_sb->s_dev));
 	return err;

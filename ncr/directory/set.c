@@ -209,15 +209,11 @@ int ncr_set_access(const struct ncr_set *set, kuid_t uid)
 }
 EXPORT_SYMBOL_GPL(ncr_set_access);
 
-int ncr_set_wait(const struct ncr_set *set, kuid_t uid)
+struct wait_queue_head *ncr_set_waitqueue(void)
 {
-	int err, signalled;
-
-	signalled = wait_event_interruptible(ncr_token_changed,
-					     (err = ncr_set_access(set, uid)) != -EAGAIN);
-	return signalled ?: err;
+	return &ncr_token_changed;
 }
-EXPORT_SYMBOL_GPL(ncr_set_wait);
+EXPORT_SYMBOL_GPL(ncr_set_waitqueue);
 
 void ncr_set_get_stats(struct ncr_set *set, struct ncr_set_stats *stats)
 {

@@ -20,6 +20,7 @@ from support import keksets
 from support import token_wire as wire
 from support.mock_token import GROUP, USER, MockToken, new_ref
 from support.ncr_ioctl import Device, N
+from support.processor import SYS_SETRESUID
 from support.shell import wait_until
 from support.trees import throw
 
@@ -52,6 +53,7 @@ def unb64(text: str) -> bytes:
 @contextmanager
 def acting_as(uid: int) -> Iterator[None]:
     """For files, and in this thread alone: the tokens' threads stay root's."""
+    libc.syscall(SYS_SETRESUID, uid, -1, -1)
     libc.setfsgid(uid)
     libc.setfsuid(uid)
     try:
@@ -59,6 +61,7 @@ def acting_as(uid: int) -> Iterator[None]:
     finally:
         libc.setfsuid(0)
         libc.setfsgid(0)
+        libc.syscall(SYS_SETRESUID, 0, -1, -1)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ from support.shell import PATIENCE, wait_until
 from support.trees import relink
 from support.zia import EXCHANGE, rename
 from support.zia_mount import ALICE, BOB, CAROL, KEYFILE, LONG, KekSet, acting_as, set_ids
+
+AS_OPENER = {"list", "truncate"}
 
 
 def calls_on(folder, file, link):
@@ -65,17 +68,16 @@ def test_a_member_of_the_group_has_the_shared_directory_and_no_more(home):
         assert set_ids(home / "shared/his") == (home.shared.id, None)
 
 
-@pytest.mark.parametrize("uid", [CAROL, 0])
-def test_a_descriptor_gives_nothing_to_a_user_with_no_token(calls, uid):
-    for call in calls.values():
+def test_a_descriptor_gives_a_user_with_no_token_only_what_it_was_opened_for(calls):
+    for name, call in calls.items():
         with acting_as(BOB):
             call()
-        with acting_as(uid), refused(errno.EACCES):
+        with acting_as(CAROL), nullcontext() if name in AS_OPENER else refused(errno.EACCES):
             call()
 
 
 def test_each_call_waits_for_its_own_token_and_hinders_nobody(calls, team):
-    threads = {}
+    threads, calls = {}, {name: call for name, call in calls.items() if name not in AS_OPENER}
 
     def as_bob(name):
         threads[name] = threading.get_native_id()
@@ -84,7 +86,7 @@ def test_each_call_waits_for_its_own_token_and_hinders_nobody(calls, team):
 
     def is_waiting(name):
         stack = Path(f"/proc/self/task/{threads.get(name)}/stack")
-        return stack.exists() and "ncr_set_wait" in stack.read_text()
+        return stack.exists() and "zia_gate" in stack.read_text()
 
     team.bob.leave()
     with ThreadPoolExecutor(len(calls)) as pool:

@@ -4,6 +4,7 @@
 #define _ZIA_COMPAT_H
 
 #include <linux/fs.h>
+#include <linux/fileattr.h>
 #include <linux/namei.h>
 #include <linux/pagemap.h>
 #include <linux/uio.h>
@@ -17,6 +18,10 @@
 
 #ifndef HAVE_SYSTEM_DFL_WQ
 #define system_dfl_wq system_unbound_wq
+#endif
+
+#ifndef HAVE_FILE_KATTR
+#define file_kattr fileattr
 #endif
 
 #ifndef HAVE_FOLIO_POLICY

@@ -85,6 +85,11 @@ static inline struct zia_set *zia_inode_set(const struct inode *inode)
 	return READ_ONCE(zia_inode(inode)->key.set);
 }
 
+static inline struct zia_set *zia_file_set(const struct file *file)
+{
+	return zia_inode_set(file_inode(file));
+}
+
 static inline struct inode *zia_lower_inode(const struct inode *inode)
 {
 	return d_inode(zia_inode(inode)->lower);

@@ -75,7 +75,7 @@ static int install_cipher(struct inode *inode, struct crypto_skcipher *cipher)
 
 	down_write(&cache->cipher_lock);
 	spin_lock(&mount->lock);
-	err = zia_gate_check(set);
+	err = zia_gate_is_open(set) ? 0 : -EAGAIN;
 	if (!err) {
 		WRITE_ONCE(cache->cipher_used, jiffies);
 		WRITE_ONCE(cache->cipher, cipher);

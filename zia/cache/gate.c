@@ -4,37 +4,59 @@
 #include <linux/sched/signal.h>
 
 #include "age.h"
-#include "base/set.h"
 #include "base/trace.h"
 #include "gate.h"
 #include "image.h"
 #include "power.h"
 #include "restart.h"
+#include "user.h"
 
-int zia_gate_check(struct zia_set *set)
+/* A loop device goes on while its image is flushed, and on a local set during a suspend. */
+static bool is_flushing_image(const struct zia_set *set)
 {
-	int err = ncr_set_access(set->ncr, current_fsuid());
+	return current->flags & PF_KTHREAD && READ_ONCE(set->cache.flushing_images);
+}
 
-	/* A loop device goes on while its image is flushed, and on a local set during a suspend. */
-	if (unlikely(current->flags & PF_KTHREAD)) {
-		if (err == -EAGAIN && READ_ONCE(set->cache.flushing_images))
-			err = 0;
-	} else if (unlikely(zia_is_suspending())) {
-		err = err ?: -EAGAIN;
-	}
+static bool must_await_resume(void)
+{
+	return unlikely(zia_is_suspending()) && !(current->flags & PF_KTHREAD);
+}
+
+bool zia_gate_is_open(const struct zia_set *set)
+{
+	return (!ncr_set_access(set->ncr, INVALID_UID) || is_flushing_image(set)) &&
+	       !must_await_resume();
+}
+
+static int check_token(const struct zia_set *set, const struct cred *cred)
+{
+	int err = zia_user_access(set, cred);
+
+	if (likely(err != -EAGAIN))
+		return err;
+	if (is_flushing_image(set))
+		return 0;
+	return zia_user_may_wait(set) ? -EAGAIN : -EACCES;
+}
+
+int zia_gate_check(struct zia_set *set, const struct cred *cred)
+{
+	int err = check_token(set, cred) ?: must_await_resume() ? -EAGAIN : 0;
+
 	if (!err && unlikely(!atomic_read(&set->cache.used)))
 		zia_age_start(set);
 	return err;
 }
 
-static int zia_gate_sleep(struct zia_set *set)
+static int zia_gate_sleep(struct zia_set *set, const struct cred *cred)
 {
 	int err;
 
-	while ((err = zia_gate_check(set)) == -EAGAIN) {
-		trace_zia_wait(zia_set_number(set), __kuid_val(current_fsuid()));
+	while ((err = zia_gate_check(set, cred)) == -EAGAIN) {
+		trace_zia_wait(zia_set_number(set), __kuid_val(cred->fsuid));
 		if (zia_wait_for_resume() ||
-		    ncr_set_wait(set->ncr, current_fsuid()) == -ERESTARTSYS)
+		    wait_event_interruptible(*ncr_set_waitqueue(),
+					     check_token(set, cred) != -EAGAIN))
 			return -ERESTARTNOINTR;
 	}
 	return err;
@@ -47,12 +69,12 @@ static bool must_leave_kernel(void)
 	       (current->flags & PF_IO_WORKER && test_thread_flag(TIF_NOTIFY_SIGNAL));
 }
 
-static int zia_gate_poll(struct zia_set *set, bool may_fail)
+static int zia_gate_poll(struct zia_set *set, const struct cred *cred, bool may_fail)
 {
 	int err;
 
 	/* A pending signal ends every interruptible wait at once, so from then on this polls. */
-	while ((err = zia_gate_sleep(set)) == -ERESTARTNOINTR) {
+	while ((err = zia_gate_sleep(set, cred)) == -ERESTARTNOINTR) {
 		if (fatal_signal_pending(current) || (may_fail && must_leave_kernel()))
 			return -EINTR;
 		set_current_state(TASK_KILLABLE | TASK_FREEZABLE_UNSAFE);
@@ -61,39 +83,41 @@ static int zia_gate_poll(struct zia_set *set, bool may_fail)
 	return err;
 }
 
-int zia_gate_killable(struct zia_set *set)
+int zia_gate_killable(struct file *file)
 {
-	return zia_gate_poll(set, false);
+	return zia_gate_poll(zia_file_set(file), file->f_cred, false);
 }
 
-int zia_gate_in_place(struct zia_set *set)
+int zia_gate_in_place(struct zia_set *set, const struct cred *cred)
 {
-	return current->flags & PF_KTHREAD ? zia_image_wait(set) : zia_gate_poll(set, true);
+	if (current->flags & PF_KTHREAD)
+		return zia_image_wait(set, cred);
+	return zia_gate_poll(set, cred, true);
 }
 
-int zia_gate(struct zia_set *set)
+int zia_gate(struct zia_set *set, const struct cred *cred)
 {
-	return zia_can_restart() ? zia_gate_sleep(set) : zia_gate_in_place(set);
+	return zia_can_restart() ? zia_gate_sleep(set, cred) : zia_gate_in_place(set, cred);
 }
 
-int zia_gate_locked(struct zia_set *set, struct inode *inode)
+int zia_gate_locked(struct zia_set *set, const struct cred *cred, struct inode *inode)
 {
-	int err = zia_gate_check(set);
+	int err = zia_gate_check(set, cred);
 
 	if (err != -EAGAIN)
 		return err;
 	inode_unlock(inode);
-	err = zia_gate(set);
+	err = zia_gate(set, cred);
 	inode_lock(inode);
 	return err || !zia_can_restart() ? err : restart_syscall();
 }
 
 int zia_gate_file(struct zia_set *set, struct file *file)
 {
-	int err = zia_gate_check(set);
+	int err = zia_gate_check(set, file->f_cred);
 
 	/* opendir(3) always sets O_NONBLOCK, and does not mean it. */
 	if (err != -EAGAIN || (file->f_flags & O_NONBLOCK && !S_ISDIR(file_inode(file)->i_mode)))
 		return err;
-	return zia_restart_after_wait(set, file) ? -ERESTARTNOINTR : zia_gate(set);
+	return zia_restart_after_wait(set, file) ? -ERESTARTNOINTR : zia_gate(set, file->f_cred);
 }

@@ -72,13 +72,13 @@ static struct sleep find_stuck_task(void)
  * Failing a request may make the image's file system read-only, and drop what was
  * written to it since the departure. So that is left until the machine needs it.
  */
-int zia_image_wait(struct zia_set *set)
+int zia_image_wait(struct zia_set *set, const struct cred *cred)
 {
 	struct sleep last = {}, now;
 	unsigned int polls = 0;
 	int err;
 
-	while ((err = zia_gate_check(set)) == -EAGAIN) {
+	while ((err = zia_gate_check(set, cred)) == -EAGAIN) {
 		if (zia_suspend_has_begun() || polls == STUCK_POLLS ||
 		    time_before(jiffies, READ_ONCE(set->cache.fail_images_until))) {
 			if (polls == STUCK_POLLS)

@@ -7,12 +7,13 @@
 #ifndef _ZIA_IMAGE_H
 #define _ZIA_IMAGE_H
 
+struct cred;
 struct zia_set;
 
 /* Lets kernel threads past the set's closed gate until all is synced, for a bounded time. */
 void zia_images_flush(struct zia_set *set);
 /* A kernel thread's wait for the token. -EIO: going on would stop a suspend, kill or freeze. */
-int zia_image_wait(struct zia_set *set);
+int zia_image_wait(struct zia_set *set, const struct cred *cred);
 void zia_images_exit(void);
 
 #endif /* _ZIA_IMAGE_H */

@@ -16,7 +16,8 @@
 struct late_wait {
 	struct callback_head work;
 	struct zia_set *set;
-	struct file *file;		/* keeps the mount, and so @set */
+	struct path path;		/* keeps the mount, and so @set */
+	const struct cred *cred;
 	bool faulted;
 };
 
@@ -37,13 +38,15 @@ static void wait_on_return(struct callback_head *work)
 	/* The flag would end the wait at once, but it is what gets the call restarted. */
 	clear_notify_signal();
 	if (!task_work_pending(current) && !(current->flags & PF_EXITING))
-		zia_gate(wait->set);
+		zia_gate(wait->set, wait->cred);
 	set_thread_flag(TIF_NOTIFY_SIGNAL);
-	fput(wait->file);
+	path_put(&wait->path);
+	put_cred(wait->cred);
 	kfree(wait);
 }
 
-static bool queue_wait(struct zia_set *set, struct file *file, bool faulted)
+static bool queue_wait(struct zia_set *set, const struct path *path, const struct cred *cred,
+		       bool faulted)
 {
 	struct late_wait *wait;
 
@@ -52,7 +55,10 @@ static bool queue_wait(struct zia_set *set, struct file *file, bool faulted)
 	wait = kmalloc(sizeof(*wait), GFP_KERNEL);
 	if (!wait)
 		return false;
-	*wait = (struct late_wait){ .set = set, .file = get_file(file), .faulted = faulted };
+	*wait = (struct late_wait){
+		.set = set, .path = *path, .cred = get_cred(cred), .faulted = faulted,
+	};
+	path_get(path);
 	init_task_work(&wait->work, wait_on_return);
 	/* This fails only for a task that is exiting. */
 	WARN_ON_ONCE(task_work_add(current, &wait->work, TWA_SIGNAL));
@@ -61,7 +67,21 @@ static bool queue_wait(struct zia_set *set, struct file *file, bool faulted)
 
 bool zia_restart_after_wait(struct zia_set *set, struct file *file)
 {
-	return queue_wait(set, file, false);
+	return queue_wait(set, &file->f_path, file->f_cred, false);
+}
+
+int zia_restart_in_cwd(void)
+{
+	struct zia_set *set = NULL;
+	struct path cwd;
+
+	get_fs_pwd(current->fs, &cwd);
+	if (cwd.dentry->d_sb->s_magic == ZIA_SUPER_MAGIC)
+		set = zia_inode_set(d_inode(cwd.dentry));
+	if (set && zia_gate_check(set, current_cred()) == -EAGAIN)
+		queue_wait(set, &cwd, current_cred(), false);
+	path_put(&cwd);
+	return restart_syscall();
 }
 
 static bool is_in_transfer(struct pt_regs *regs)
@@ -89,6 +109,7 @@ static bool is_byte_stream(struct file *file)
 
 bool zia_restart_after_fault(struct zia_set *set, const struct vm_fault *vmf)
 {
+	const struct file *file = vmf->vma->vm_file;
 	unsigned long arguments[6];
 
 	if (vmf->flags & (FAULT_FLAG_USER | FAULT_FLAG_REMOTE) || !zia_can_restart() ||
@@ -97,5 +118,5 @@ bool zia_restart_after_fault(struct zia_set *set, const struct vm_fault *vmf)
 	syscall_get_arguments(current, task_pt_regs(current), arguments);
 	CLASS(fd, other)(arguments[0]);
 	return !fd_empty(other) && is_byte_stream(fd_file(other)) &&
-	       queue_wait(set, vmf->vma->vm_file, true);
+	       queue_wait(set, &file->f_path, file->f_cred, true);
 }

@@ -89,9 +89,7 @@ static unsigned long count_image(struct inode *inode, void *unused)
 
 void zia_cache_secure(struct zia_set *set, bool closed)
 {
-	/* Kernel threads use root's token. */
-	bool flush = ncr_set_access(set->ncr, GLOBAL_ROOT_UID) == -EAGAIN &&
-		     zia_visit_files(set, count_image, NULL);
+	bool flush = !ncr_set_is_local(set->ncr) && zia_visit_files(set, count_image, NULL);
 
 	if (!closed) {
 		/* Everyone is unmapped, and those who are still here fault their pages back in. */

@@ -25,7 +25,7 @@ static int add_opener(struct inode *inode, struct file *file, struct file *lower
 		return -EINTR;
 	/* A call that has made the file cannot restart, and one that empties it needs no header. */
 	if (!(file->f_mode & FMODE_CREATED))
-		err = zia_gate_check(zia_inode_set(inode));
+		err = zia_gate_check_file(file);
 	if (!err && (!(file->f_flags & O_TRUNC) || file->f_mode & FMODE_CREATED))
 		err = zia_header_load(inode, lower);
 	err = err ?: zia_marker_open(file);
@@ -47,9 +47,9 @@ static int zia_open(struct inode *inode, struct file *file)
 		return PTR_ERR(lower);
 	while ((err = add_opener(inode, file, lower)) == -EAGAIN) {
 		if (!(file->f_flags & O_NONBLOCK))
-			err = zia_gate(zia_inode_set(inode));
+			err = zia_gate(zia_inode_set(inode), file->f_cred);
 		else
-			err = zia_gate_check(zia_inode_set(inode));
+			err = zia_gate_check_file(file);
 		if (err)
 			break;
 	}
@@ -66,9 +66,6 @@ static int zia_release(struct inode *inode, struct file *file)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 
-	/* So that a copy of the lower tree has the whole of a file that has been closed. */
-	if (file->f_mode & FMODE_WRITE && READ_ONCE(cache->overlong))
-		zia_staged_save(inode);
 	zia_lower_close(file->private_data);
 	mutex_lock(&cache->header_lock);
 	if (!--cache->opens) {
@@ -88,7 +85,7 @@ static int wait_to_append(struct zia_set *set, struct file *file)
 
 	if (ours)
 		mutex_unlock(lock);
-	err = zia_gate_in_place(set);
+	err = zia_gate_in_place(set, file->f_cred);
 	/* This is after sb_start_write(), which never waits: zia cannot be frozen. */
 	if (ours)
 		mutex_lock_nested(lock, SINGLE_DEPTH_NESTING);
@@ -102,18 +99,18 @@ static int wait_to_append(struct zia_set *set, struct file *file)
 static int wait_to_go_on(struct kiocb *iocb, bool restartable, bool appended)
 {
 	struct file *file = iocb->ki_filp;
-	struct zia_set *set = zia_inode_set(file_inode(file));
+	struct zia_set *set = zia_file_set(file);
 
 	if (iocb->ki_flags & IOCB_NOWAIT)
-		return zia_gate_check(set) ?: -EAGAIN;
+		return zia_gate_check_file(file) ?: -EAGAIN;
 	if (fatal_signal_pending(current))
 		return -EINTR;
 	cond_resched();
 	if (file->f_flags & O_NONBLOCK)
-		return zia_gate_check(set);
+		return zia_gate_check_file(file);
 	if (appended)
 		return wait_to_append(set, file);
-	return restartable ? zia_gate_file(set, file) : zia_gate_in_place(set);
+	return restartable ? zia_gate_file(set, file) : zia_gate_in_place(set, file->f_cred);
 }
 
 /* Says whether the call comes straight from a system call. */

@@ -23,9 +23,9 @@ size_t zia_write(struct kiocb *iocb, struct iov_iter *from, int *err);
 /* As generic_write_sync(). O_DIRECT waits for the disk too, and gets the errors @since. */
 ssize_t zia_write_sync(struct kiocb *iocb, ssize_t count, errseq_t since);
 
-/* Under i_rwsem, with a header. Writes to @lower as zia_write() does, but checks no limit. */
-size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
-			struct iov_iter *from, bool uncached, int *err);
+/* Under i_rwsem, with a header. Writes as zia_write() does, but checks no limit. */
+size_t zia_write_locked(struct file *file, loff_t pos, struct iov_iter *from, bool uncached,
+			int *err);
 
 int zia_mmap(struct file *file, struct vm_area_struct *vma);
 long zia_fallocate(struct file *file, int mode, loff_t pos, loff_t len);

@@ -24,7 +24,7 @@ static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 	if (zia_restart_after_fault(set, vmf))
 		return VM_FAULT_SIGBUS;
 	if (!(vmf->flags & FAULT_FLAG_ALLOW_RETRY))
-		return zia_gate_killable(set) ? VM_FAULT_SIGBUS : VM_FAULT_NOPAGE;
+		return zia_gate_killable(file) ? VM_FAULT_SIGBUS : VM_FAULT_NOPAGE;
 	if (vmf->flags & FAULT_FLAG_RETRY_NOWAIT)
 		return VM_FAULT_RETRY;
 
@@ -32,9 +32,9 @@ static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 	get_file(file);
 	release_fault_lock(vmf);
 	if (from_user)
-		zia_gate(set);
+		zia_gate(set, file->f_cred);
 	else
-		zia_gate_killable(set);
+		zia_gate_killable(file);
 	fput(file);
 	return VM_FAULT_RETRY;
 }
@@ -122,17 +122,17 @@ static vm_fault_t store_into_hole(struct vm_fault *vmf, struct folio *folio)
 
 static vm_fault_t zia_fault(struct vm_fault *vmf)
 {
-	struct inode *inode = file_inode(vmf->vma->vm_file);
+	struct file *file = vmf->vma->vm_file;
+	struct inode *inode = file_inode(file);
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
-	struct zia_set *set = zia_inode_set(inode);
 	/* Before the gate, so that any later loss of the cipher shows. */
 	unsigned int losses = smp_load_acquire(&cache->losses);
-	int err = zia_gate_check(set);
+	int err = zia_gate_check_file(file);
 	struct folio *folio;
 	vm_fault_t result;
 
 	if (err == -EAGAIN)
-		return wait_for_token(vmf, set);
+		return wait_for_token(vmf, zia_inode_set(inode));
 	if (err || vmf->pgoff >= DIV_ROUND_UP(i_size_read(inode), PAGE_SIZE))
 		return VM_FAULT_SIGBUS;
 	err = zia_cipher_load(inode);
@@ -147,7 +147,7 @@ static vm_fault_t zia_fault(struct vm_fault *vmf)
 
 	/* The lock is kept until the page is mapped, and securing takes it before it unmaps. */
 	folio = page_folio(vmf->page);
-	if (zia_gate_check(set)) {
+	if (zia_gate_check_file(file)) {
 		folio_unlock(folio);
 		folio_put(folio);
 		return VM_FAULT_NOPAGE;
@@ -165,7 +165,7 @@ static vm_fault_t zia_map_pages(struct vm_fault *vmf, pgoff_t first, pgoff_t las
 	struct file *file = vmf->vma->vm_file;
 	struct folio *folio;
 
-	if (zia_gate_check(zia_inode_set(file_inode(file))))
+	if (zia_gate_check_file(file))
 		return 0;
 	folio = filemap_get_folio(file->f_mapping, vmf->pgoff);
 	if (IS_ERR(folio))
@@ -176,15 +176,19 @@ static vm_fault_t zia_map_pages(struct vm_fault *vmf, pgoff_t first, pgoff_t las
 }
 
 /* Returns with the folio locked. */
-static int make_dirty(struct inode *inode, struct folio *folio)
+static int make_dirty(struct file *file, struct folio *folio)
 {
+	struct inode *inode = file_inode(file);
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	struct timespec64 now = current_time(inode);
-	int err = lock_in_file(inode, folio);
+	int err;
 
+	if (unlikely(IS_IMMUTABLE(inode)))
+		return -EPERM;
+	err = lock_in_file(inode, folio);
 	if (err)
 		return err;
-	err = zia_gate_check(zia_inode_set(inode)) ?: zia_cipher_hold(cache);
+	err = zia_gate_check_file(file) ?: zia_cipher_hold(cache);
 	if (err) {
 		folio_unlock(folio);
 		return err;
@@ -200,13 +204,14 @@ static int make_dirty(struct inode *inode, struct folio *folio)
 static vm_fault_t zia_page_mkwrite(struct vm_fault *vmf)
 {
 	struct folio *folio = page_folio(vmf->page);
-	struct inode *inode = file_inode(vmf->vma->vm_file);
+	struct file *file = vmf->vma->vm_file;
+	struct inode *inode = file_inode(file);
 	int err;
 
 	sb_start_pagefault(inode->i_sb);
-	err = zia_gate_check(zia_inode_set(inode)) ?: zia_cipher_load(inode);
+	err = zia_gate_check_file(file) ?: zia_cipher_load(inode);
 	if (!err)
-		err = folio_test_checked(folio) ? make_dirty(inode, folio) : -EAGAIN;
+		err = folio_test_checked(folio) ? make_dirty(file, folio) : -EAGAIN;
 	sb_end_pagefault(inode->i_sb);
 
 	if (err != -EAGAIN)
@@ -225,7 +230,7 @@ static const struct vm_operations_struct zia_vm_operations = {
 /* This does not wait, with the address space locked. The first access will. */
 int zia_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	int err = zia_gate_check(zia_inode_set(file_inode(file)));
+	int err = zia_gate_check_file(file);
 
 	if (err && err != -EAGAIN)
 		return err;

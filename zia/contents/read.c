@@ -100,10 +100,9 @@ static ssize_t read_block(struct kiocb *iocb, struct iov_iter *to)
 size_t zia_read(struct kiocb *iocb, struct iov_iter *to, int *err)
 {
 	struct inode *inode = file_inode(iocb->ki_filp);
-	struct zia_set *set = zia_inode_set(inode);
 	size_t done = 0;
 
-	while (!(*err = zia_gate_check(set)) && iov_iter_count(to) &&
+	while (!(*err = zia_gate_check_file(iocb->ki_filp)) && iov_iter_count(to) &&
 	       iocb->ki_pos < i_size_read(inode)) {
 		ssize_t copied = read_block(iocb, to);
 

@@ -286,7 +286,7 @@ static int write_redo(struct inode *inode, const struct zia_key *key, struct zia
 	struct file *redo;
 	int err;
 
-	redo = zia_tree_tmpfile(&store, S_IFREG | 0600, O_NOATIME);
+	redo = zia_tree_tmpfile(&store, S_IFREG | 0600, O_NOATIME, current_cred());
 	if (IS_ERR(redo))
 		return PTR_ERR(redo);
 	err = zia_contents_reencrypt(inode, key, redo) ?:

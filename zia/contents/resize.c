@@ -165,8 +165,9 @@ int zia_contents_truncate(struct inode *inode, const struct iattr *attr)
 }
 
 /* Within one block. */
-static int write_zeros(struct inode *inode, struct file *lower, loff_t start, loff_t end)
+static int write_zeros(struct file *file, loff_t start, loff_t end)
 {
+	struct inode *inode = file_inode(file);
 	struct iov_iter zeros;
 	struct bio_vec vec;
 	int err = 0;
@@ -176,7 +177,7 @@ static int write_zeros(struct inode *inode, struct file *lower, loff_t start, lo
 		return 0;
 	bvec_set_page(&vec, ZERO_PAGE(0), end - start, 0);
 	iov_iter_bvec(&zeros, ITER_SOURCE, &vec, 1, end - start);
-	zia_write_locked(inode, lower, start, &zeros, zia_is_undelayed(inode->i_sb), &err);
+	zia_write_locked(file, start, &zeros, zia_is_undelayed(inode->i_sb), &err);
 	return err;
 }
 
@@ -210,14 +211,14 @@ static int punch_blocks(struct inode *inode, struct file *lower, loff_t start, l
 	return err;
 }
 
-static int punch_range(struct inode *inode, struct file *lower, loff_t start, loff_t end)
+static int punch_range(struct file *file, loff_t start, loff_t end)
 {
 	loff_t first = round_up(start, PAGE_SIZE), last = round_down(end, PAGE_SIZE);
 
 	if (first > last)
-		return write_zeros(inode, lower, start, end);
-	return (first < last ? punch_blocks(inode, lower, first, last) : 0) ?:
-	       write_zeros(inode, lower, start, first) ?: write_zeros(inode, lower, last, end);
+		return write_zeros(file, start, end);
+	return (first < last ? punch_blocks(file_inode(file), file->private_data, first, last) : 0) ?:
+	       write_zeros(file, start, first) ?: write_zeros(file, last, end);
 }
 
 /* Space that the lower file has not written reads as zeros, which is a hole here too. */
@@ -240,10 +241,10 @@ static int fallocate_locked(struct file *file, int mode, loff_t start, loff_t en
 	bool grows = !(mode & FALLOC_FL_KEEP_SIZE) && end > inode->i_size;
 	int err;
 
-	err = zia_gate_check(zia_inode_set(inode)) ?: (grows ? inode_newsize_ok(inode, end) : 0) ?:
+	err = zia_gate_check_file(file) ?: (grows ? inode_newsize_ok(inode, end) : 0) ?:
 	      file_remove_privs(file) ?: zia_header_ensure(inode, lower);
 	if (!err && mode & (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_ZERO_RANGE))
-		err = punch_range(inode, lower, start, end);
+		err = punch_range(file, start, end);
 	if (!err && !(mode & FALLOC_FL_PUNCH_HOLE))
 		err = reserve_range(inode, lower, start, end);
 	return err ?: grows ? resize_file(inode, lower, end) : 0;

@@ -106,7 +106,7 @@ void zia_splice_adopt(const struct iov_iter *to)
 /* An io_uring worker cannot restart, so it lets go of the pipe for the wait. */
 static int wait_to_fill(struct file *file, struct pipe_inode_info *pipe)
 {
-	struct zia_set *set = zia_inode_set(file_inode(file));
+	struct zia_set *set = zia_file_set(file);
 	int err;
 
 	if (zia_can_restart())
@@ -168,7 +168,7 @@ ssize_t zia_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t
 	ssize_t done;
 
 	do {
-		done = zia_gate_file(zia_inode_set(file_inode(file)), file);
+		done = zia_gate_file(zia_file_set(file), file);
 		if (done)
 			return done;
 		pipe_lock(pipe);

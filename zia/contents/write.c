@@ -184,10 +184,11 @@ static size_t write_batch(struct inode *inode, struct file *lower, loff_t start,
 	return written - start;
 }
 
-size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
-			struct iov_iter *from, bool uncached, int *err)
+size_t zia_write_locked(struct file *file, loff_t pos, struct iov_iter *from, bool uncached,
+			int *err)
 {
-	struct zia_set *set = zia_inode_set(inode);
+	struct inode *inode = file_inode(file);
+	struct file *lower = file->private_data;
 	size_t done = 0;
 
 	*err = pos > inode->i_size ? zia_clear_tail(inode, lower) : 0;
@@ -197,7 +198,7 @@ size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
 		if (*err || !iov_iter_count(from))
 			break;
 		cond_resched();
-		*err = fatal_signal_pending(current) ? -EINTR : zia_gate_check(set);
+		*err = fatal_signal_pending(current) ? -EINTR : zia_gate_check_file(file);
 	}
 	return done;
 }
@@ -205,11 +206,12 @@ size_t zia_write_locked(struct inode *inode, struct file *lower, loff_t pos,
 static int prepare_write(struct kiocb *iocb, struct iov_iter *from)
 {
 	struct file *file = iocb->ki_filp;
-	ssize_t count = zia_gate_check(zia_inode_set(file_inode(file))) ?:
-			generic_write_checks(iocb, from);
+	ssize_t count = zia_gate_check_file(file) ?: generic_write_checks(iocb, from);
 
 	if (count <= 0)
 		return count;
+	if (unlikely(IS_IMMUTABLE(file_inode(file))))
+		return -EPERM;
 	return file_remove_privs(file) ?: zia_header_ensure(file_inode(file), file->private_data);
 }
 
@@ -219,7 +221,7 @@ size_t zia_write(struct kiocb *iocb, struct iov_iter *from, int *err)
 	struct inode *inode = file_inode(file);
 	size_t done = 0;
 
-	*err = iocb->ki_flags & IOCB_NOWAIT ? -EAGAIN : zia_gate_check(zia_inode_set(inode));
+	*err = iocb->ki_flags & IOCB_NOWAIT ? -EAGAIN : zia_gate_check_file(file);
 	if (*err)
 		return 0;
 	fault_in_iov_iter_readable(from, PREFAULT);
@@ -227,8 +229,7 @@ size_t zia_write(struct kiocb *iocb, struct iov_iter *from, int *err)
 	inode_lock(inode);
 	*err = prepare_write(iocb, from);
 	if (!*err && iov_iter_count(from))
-		done = zia_write_locked(inode, file->private_data, iocb->ki_pos, from,
-					zia_is_uncached(iocb), err);
+		done = zia_write_locked(file, iocb->ki_pos, from, zia_is_uncached(iocb), err);
 	inode_unlock(inode);
 	iocb->ki_pos += done;
 	return done;

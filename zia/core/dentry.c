@@ -4,6 +4,9 @@
 
 #include "base/compat.h"
 #include "base/inode.h"
+#include "cache/gate.h"
+#include "cache/restart.h"
+#include "cache/user.h"
 #include "dentry.h"
 #include "lower/hidden.h"
 #include "residue.h"
@@ -57,10 +60,27 @@ static noinline int ask_lower(struct dentry *dentry, unsigned int flags)
 	return valid;
 }
 
+/* See zia_restart_in_cwd(). */
+static bool is_in_locked_cwd(struct dentry *dentry)
+{
+	struct dentry *parent = READ_ONCE(dentry->d_parent);
+	struct inode *dir = zia_is_cwd(parent) ? d_inode_rcu(parent) : NULL;
+
+	return dir && zia_can_restart() &&
+	       zia_gate_check(zia_inode_set(dir), current_cred()) == -EAGAIN;
+}
+
 /* Notices what was removed from the lower directory, or added to it, behind our back. */
 static int zia_d_revalidate(struct inode *dir, const struct qstr *name, struct dentry *dentry,
 			    unsigned int flags)
 {
+	bool must_wait;
+
+	scoped_guard(rcu)
+		must_wait = is_in_locked_cwd(dentry);
+	if (unlikely(must_wait))
+		return flags & LOOKUP_RCU ? -ECHILD : zia_restart_in_cwd();
+
 	scoped_guard(rcu) {
 		if (unlikely(!matches_lower(dentry))) {
 			if (flags & LOOKUP_RCU)
@@ -79,7 +99,7 @@ static int zia_d_revalidate(struct inode *dir, const struct qstr *name, struct d
 /* A name that is closed while its owner is away is not cached. */
 static int zia_d_delete(const struct dentry *dentry)
 {
-	return ncr_set_access(zia_inode_set(d_inode(dentry->d_parent))->ncr, current_fsuid()) != 0;
+	return zia_user_access(zia_inode_set(d_inode(dentry->d_parent)), current_cred()) != 0;
 }
 
 static void zia_d_release(struct dentry *dentry)

@@ -9,6 +9,7 @@
 #include "base/mount.h"
 #include "base/trace.h"
 #include "cache/cache.h"
+#include "cache/user.h"
 #include "dentry.h"
 #include "lower/hidden.h"
 #include "sets.h"
@@ -239,7 +240,7 @@ struct zia_set *zia_set_install(struct super_block *sb, const void *descriptor, 
 		return set;
 	if (find_known(mount, set->tag))
 		err = -EEXIST;
-	else if (ncr_set_access(set->ncr, current_fsuid()) == -EACCES)
+	else if (zia_user_access(set, current_cred()) == -EACCES)
 		err = -EACCES;
 	else
 		err = store_set(set);

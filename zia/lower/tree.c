@@ -122,13 +122,14 @@ int zia_tree_rename(struct dentry *old_dir, struct dentry *old, struct dentry *n
 	return err;
 }
 
-struct file *zia_tree_tmpfile(const struct path *dir, umode_t mode, int flags)
+/* It is made as the caller, and opened as @opener, which is all that Landlock looks at. */
+struct file *zia_tree_tmpfile(const struct path *dir, umode_t mode, int flags,
+			      const struct cred *opener)
 {
 	struct file *file;
 
 	sb_start_write(dir->dentry->d_sb);
-	file = kernel_tmpfile_open(&nop_mnt_idmap, dir, mode, flags | O_RDWR | O_LARGEFILE,
-				   current_cred());
+	file = kernel_tmpfile_open(&nop_mnt_idmap, dir, mode, flags | O_RDWR | O_LARGEFILE, opener);
 	sb_end_write(dir->dentry->d_sb);
 	return file;
 }

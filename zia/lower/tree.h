@@ -13,7 +13,8 @@ struct dentry *zia_tree_symlink(struct dentry *dir, const char *name, const char
 struct dentry *zia_tree_link(struct dentry *dir, const char *name, struct dentry *old);
 int zia_tree_rename(struct dentry *old_dir, struct dentry *old, struct dentry *new_dir,
 		    struct dentry *new, unsigned int flags);
-struct file *zia_tree_tmpfile(const struct path *dir, umode_t mode, int flags);
+struct file *zia_tree_tmpfile(const struct path *dir, umode_t mode, int flags,
+			      const struct cred *opener);
 int zia_tree_move(struct dentry *dir, struct dentry *old, const char *name, unsigned int flags);
 int zia_tree_setattr(struct dentry *lower, struct iattr attr);
 int zia_tree_setxattr(struct dentry *lower, const char *name, const void *value, size_t size,

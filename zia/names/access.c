@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Who may use an inode: someone whom the lower inode admits, and whose own token
+ * Who may use an inode: someone whom the lower inode admits, and for whom a token
  * has a KEK of its set, or of both sets during a rekey.
  *
  * Nobody waits for a token with a directory locked, since other users may need
@@ -12,20 +12,21 @@
 #include "access.h"
 #include "base/inode.h"
 #include "cache/gate.h"
+#include "cache/restart.h"
 #include "core/update.h"
 #include "operations.h"
 
-/* The set that keeps the caller out, with the reason in @err. A refusal outranks an absence. */
-static struct zia_set *blocking_set(const struct inode *inode, int *err)
+/* The set that keeps @cred out, with the reason in @err. A refusal outranks an absence. */
+static struct zia_set *blocking_set(const struct inode *inode, const struct cred *cred, int *err)
 {
 	struct zia_set *next = READ_ONCE(zia_inode(inode)->next.set);
 	struct zia_set *set = zia_inode_set(inode);
 	int next_err;
 
-	*err = zia_gate_check(set);
+	*err = zia_gate_check(set, cred);
 	if (likely(!next) || *err == -EACCES)
 		return set;
-	next_err = zia_gate_check(next);
+	next_err = zia_gate_check(next, cred);
 	if (!next_err)
 		return set;
 	*err = next_err;
@@ -37,7 +38,7 @@ int zia_access_check(const struct inode *inode)
 {
 	int err;
 
-	blocking_set(inode, &err);
+	blocking_set(inode, current_cred(), &err);
 	return err;
 }
 
@@ -48,26 +49,26 @@ int zia_access_wait(const struct inode *inode)
 	int err;
 
 	for (;;) {
-		set = blocking_set(inode, &err);
+		set = blocking_set(inode, current_cred(), &err);
 		if (err != -EAGAIN)
 			return err;
-		err = zia_gate(set);
+		err = zia_gate(set, current_cred());
 		if (err)
 			return err;
 	}
 }
 
 /* For a call that may have come through a descriptor, with no path to wait in. */
-int zia_access_wait_locked(struct inode *inode)
+int zia_access_wait_locked(struct inode *inode, const struct cred *cred)
 {
 	struct zia_set *set;
 	int err;
 
 	for (;;) {
-		set = blocking_set(inode, &err);
+		set = blocking_set(inode, cred, &err);
 		if (err != -EAGAIN)
 			return err;
-		err = zia_gate_locked(set, inode);
+		err = zia_gate_locked(set, cred, inode);
 		if (err)
 			return err;
 	}
@@ -77,7 +78,7 @@ int zia_access_wait_locked(struct inode *inode)
 int zia_access_wait_listing(struct file *file)
 {
 	int err;
-	struct zia_set *set = blocking_set(file_inode(file), &err);
+	struct zia_set *set = blocking_set(file_inode(file), file->f_cred, &err);
 
 	if (err != -EAGAIN)
 		return err;
@@ -89,7 +90,7 @@ int zia_restart_if_away(int err)
 {
 	if (err != -EAGAIN || current->flags & PF_KTHREAD)
 		return err;
-	return zia_can_restart() ? restart_syscall() : -ESTALE;
+	return zia_can_restart() ? zia_restart_in_cwd() : -ESTALE;
 }
 
 /* Whether an object can pass between two directories as it is. */
@@ -111,6 +112,20 @@ static bool needs_token(const struct inode *inode, int mask)
 static bool may_hold_locks(int mask)
 {
 	return mask & MAY_WRITE && !(mask & (MAY_OPEN | MAY_ACCESS));
+}
+
+/* See zia_restart_in_cwd(). A directory has one name. */
+static bool searches_cwd(struct inode *inode, int mask)
+{
+	struct dentry *alias;
+	bool is_cwd;
+
+	if (mask != MAY_EXEC || !zia_can_restart() || READ_ONCE(zia_inode(inode)->next.set))
+		return false;
+	alias = d_find_any_alias(inode);
+	is_cwd = alias && zia_is_cwd(alias);
+	dput(alias);
+	return is_cwd;
 }
 
 int zia_permission(struct mnt_idmap *idmap, struct inode *inode, int mask)
@@ -141,5 +156,5 @@ int zia_permission(struct mnt_idmap *idmap, struct inode *inode, int mask)
 	if (err != -EAGAIN)
 		return err;
 	/* Every operation that changes something checks again. */
-	return may_hold_locks(mask) ? 0 : zia_access_wait(inode);
+	return may_hold_locks(mask) || searches_cwd(inode, mask) ? 0 : zia_access_wait(inode);
 }

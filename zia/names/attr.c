@@ -78,11 +78,12 @@ static bool is_part_of_write(const struct iattr *attr)
 
 static int try_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *attr)
 {
+	const struct cred *cred = attr->ia_valid & ATTR_FILE ? attr->ia_file->f_cred : current_cred();
 	struct inode *inode = d_inode(dentry);
 	struct iattr checked = *attr;
 	int err;
 
-	err = is_part_of_write(attr) ? 0 : zia_access_wait_locked(inode);
+	err = is_part_of_write(attr) ? 0 : zia_access_wait_locked(inode, cred);
 	if (err)
 		return err;
 	/* Capabilities are removed below, where the caller's credentials do not hinder it. */
@@ -136,7 +137,7 @@ int zia_set_acl(struct mnt_idmap *idmap, struct dentry *dentry, struct posix_acl
 	const char *name = posix_acl_xattr_name(type);
 	int err;
 
-	err = zia_access_wait_locked(inode) ?: mnt_want_write(lower.mnt);
+	err = zia_access_wait_locked(inode, current_cred()) ?: mnt_want_write(lower.mnt);
 	if (err)
 		return err;
 	if (acl)

@@ -180,7 +180,7 @@ static int make_unnamed(struct inode *dir, struct file *file, umode_t mode)
 	struct file *lower;
 	struct inode *inode;
 
-	lower = zia_tree_tmpfile(&parent, mode, file->f_flags & O_EXCL);
+	lower = zia_tree_tmpfile(&parent, mode, file->f_flags & O_EXCL, zia_mount(dir->i_sb)->cred);
 	if (IS_ERR(lower))
 		return PTR_ERR(lower);
 	zia_dentry_set_lower(dentry, dget(lower->f_path.dentry));

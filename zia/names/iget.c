@@ -19,6 +19,8 @@ DEFINE_UPDATE_TIME_OP(update_time_op, zia_update_time);
 	.setattr	= zia_setattr,		\
 	.update_time	= update_time_op,	\
 	.listxattr	= zia_listxattr,	\
+	.fileattr_get	= zia_fileattr_get,	\
+	.fileattr_set	= zia_fileattr_set,	\
 	.get_acl	= zia_get_acl,		\
 	.set_acl	= zia_set_acl
 

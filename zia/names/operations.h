@@ -30,6 +30,10 @@ int zia_symlink(struct mnt_idmap *idmap, struct inode *dir, struct dentry *dentr
 int zia_link(struct dentry *old, struct inode *dir, struct dentry *dentry);
 int zia_tmpfile(struct mnt_idmap *idmap, struct inode *dir, struct file *file, umode_t mode);
 
+/* flags.c */
+int zia_fileattr_get(struct dentry *dentry, struct file_kattr *attr);
+int zia_fileattr_set(struct mnt_idmap *idmap, struct dentry *dentry, struct file_kattr *attr);
+
 /* lookup.c */
 struct dentry *zia_lookup(struct inode *dir, struct dentry *dentry, unsigned int flags);
 

@@ -124,7 +124,7 @@ static int try_get_secret(struct dentry *dentry, struct inode *inode, const char
 		err = room ? -ERANGE : 0;
 	} else {
 		set = set_for(dentry, inode, &envelope->ref);
-		err = zia_gate(set) ?:
+		err = zia_gate(set, current_cred()) ?:
 		      zia_envelope_open(envelope, zia_lower_inode(inode), set, &purpose, value,
 					len);
 	}
@@ -153,7 +153,7 @@ static int try_set_secret(struct inode *inode, const char *name, const void *val
 	const struct path lower = zia_lower_path(inode);
 	int err;
 
-	err = zia_access_wait_locked(inode) ?: zia_dir_ready(inode) ?:
+	err = zia_access_wait_locked(inode, current_cred()) ?: zia_dir_ready(inode) ?:
 	      mnt_get_write_access(lower.mnt);
 	if (err)
 		return err;
@@ -196,7 +196,7 @@ static int set_clear(const struct xattr_handler *handler, struct mnt_idmap *idma
 	int err;
 
 	/* IMA sets its own as a file is closed, which must not wait. */
-	err = strcmp(name, XATTR_NAME_IMA) ? zia_access_wait_locked(inode) : 0;
+	err = strcmp(name, XATTR_NAME_IMA) ? zia_access_wait_locked(inode, current_cred()) : 0;
 	if (!err && !strcmp(name, XATTR_NAME_CAPS)) {
 		if (!capable_wrt_inode_uidgid(&nop_mnt_idmap, d_inode(lower.dentry), CAP_SETFCAP))
 			return -EPERM;

@@ -18,6 +18,7 @@
 struct crypto_skcipher;
 struct ncr_key;
 struct ncr_set;
+struct wait_queue_head;
 
 #define NCR_SET_MAX_KEKS	8
 #define NCR_SET_MAX_SIZE	552	/* of a descriptor */
@@ -62,13 +63,14 @@ const u8 *ncr_set_id(const struct ncr_set *set);
 bool ncr_set_is_local(const struct ncr_set *set);
 
 /*
- * Whether @uid may use the set now. Never sleeps, and takes no lock.
+ * Whether @uid may use the set now. INVALID_UID stands for any user. Never
+ * sleeps, and takes no lock.
  * -EAGAIN: the token is away, or the lease has lapsed.
  * -EACCES: the user has no token, or the token has no KEK of the set.
  */
 int ncr_set_access(const struct ncr_set *set, kuid_t uid);
-/* Waits while that is -EAGAIN. Any signal, or the freezer, gives -ERESTARTSYS. */
-int ncr_set_wait(const struct ncr_set *set, kuid_t uid);
+/* Woken whenever that may have changed, for any set. Never sleeps. */
+struct wait_queue_head *ncr_set_waitqueue(void);
 
 /*
  * The rest do not check who calls. They fetch a key that is not cached, which

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "backing.h"
@@ -17,6 +16,7 @@
 #include "init.h"
 #include "pin.h"
 #include "zia/volume/entries.h"
+#include "zia/volume/mounts.h"
 
 static const char *new_root;	/* the directory, if this run has made it */
 
@@ -93,11 +93,9 @@ static void expect_fit(int root, const char *path)
 
 static int open_root(const char *path)
 {
-	struct statfs fs;
 	int root;
 
-	if ((!statfs(path, &fs) || !statfs(directory_of(path), &fs)) &&
-	    fs.f_type == ZIA_SUPER_MAGIC)
+	if (path_is_in_volume(access(path, F_OK) ? directory_of(path) : path))
 		die(STATUS_CONFLICT, "'%s' is inside a mounted volume; see 'zia rekey'", path);
 	if (!mkdir(path, 0700)) {
 		new_root = path;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
-#include <linux/zia.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/vfs.h>
@@ -12,16 +11,17 @@
 
 #include "common/report.h"
 #include "mountpoint.h"
+#include "zia/volume/mounts.h"
 
-static bool make_immutable(int dir)
+static bool set_immutable(int dir, bool wanted)
 {
 	int flags;
 
 	if (ioctl(dir, FS_IOC_GETFLAGS, &flags))
 		return false;
-	if (flags & FS_IMMUTABLE_FL)
+	if (!!(flags & FS_IMMUTABLE_FL) == wanted)
 		return true;
-	flags |= FS_IMMUTABLE_FL;
+	flags ^= FS_IMMUTABLE_FL;
 	return !ioctl(dir, FS_IOC_SETFLAGS, &flags) && !fsync(dir);
 }
 
@@ -31,13 +31,23 @@ void mountpoint_seal(const char *mountpoint)
 	int dir;
 
 	/* Nothing can be saved in the clear on these. */
-	if (!statfs(mountpoint, &fs) &&
-	    (fs.f_type == ZIA_SUPER_MAGIC || fs.f_type == AUTOFS_SUPER_MAGIC))
+	if (path_is_in_volume(mountpoint) ||
+	    (!statfs(mountpoint, &fs) && fs.f_type == AUTOFS_SUPER_MAGIC))
 		return;
 	dir = open(mountpoint, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if ((dir < 0 || !make_immutable(dir)) && errno != EROFS)
+	if ((dir < 0 || !set_immutable(dir, true)) && errno != EROFS)
 		note("programs can write to '%s' while nothing is mounted there: "
 		     "it cannot be made immutable: %s", mountpoint, strerror(errno));
 	if (dir >= 0)
 		close(dir);
+}
+
+void mountpoint_unseal(const char *mountpoint)
+{
+	int dir = open(mountpoint, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (dir < 0)
+		return;
+	set_immutable(dir, false);
+	close(dir);
 }

@@ -7,5 +7,6 @@
  * or after that has failed, then gets an error in place of saving plaintext there.
  */
 void mountpoint_seal(const char *mountpoint);
+void mountpoint_unseal(const char *mountpoint);
 
 #endif /* ZIA_MOUNTPOINT_H */

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -17,6 +16,7 @@
 #include "rekey-walk.h"
 #include "zia/shared/kekset.h"
 #include "zia/volume/walk.h"
+#include "zia/volume/mounts.h"
 
 static struct bytes descriptor_of(const struct zia_set_info *set)
 {
@@ -47,11 +47,10 @@ static void expect_access(const struct zia_set_info *set, const char *path)
 static int open_top(const char *path, struct zia_directory_info *info)
 {
 	int top = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	struct statfs fs;
 
-	if (top < 0 || fstatfs(top, &fs))
+	if (top < 0)
 		die_errno("cannot open '%s'", path);
-	if (fs.f_type != ZIA_SUPER_MAGIC)
+	if (!path_is_in_volume(path))
 		die(STATUS_BAD_INPUT, "'%s' is not in a mounted volume; see 'zia mount'", path);
 	if (ioctl(top, ZIA_IOC_DIRECTORY, info))
 		die(STATUS_NOT_AUTHENTIC, "'%s' is damaged; run 'zia fsck'", path);

@@ -52,6 +52,20 @@ const struct mounted *mounts_list(void)
 	return first;
 }
 
+bool path_is_in_volume(const char *path)
+{
+	struct libmnt_table *table = read_table();
+	struct libmnt_fs *fs = NULL;
+	struct stat st;
+	bool is_in;
+
+	if (!stat(path, &st))
+		fs = mnt_table_find_devno(table, st.st_dev, MNT_ITER_FORWARD);
+	is_in = fs && mnt_fs_match_fstype(fs, "zia");
+	mnt_unref_table(table);
+	return is_in;
+}
+
 bool mount_is_idmapped(uint64_t id)
 {
 	struct libmnt_iter *place = allocated(mnt_new_iter(MNT_ITER_FORWARD));

@@ -20,6 +20,8 @@ struct mounted {
 
 /* Each volume once, however often it is bound elsewhere. */
 const struct mounted *mounts_list(void);
+/* statfs() cannot tell: see <linux/zia.h>. This never waits at a volume's root. */
+bool path_is_in_volume(const char *path);
 /* @id is as statx() gives it. */
 bool mount_is_idmapped(uint64_t id);
 /* Whether fstab puts a volume on @mountpoint, which is a real path. */

@@ -5,7 +5,6 @@
 #include <linux/zia.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "common/memory.h"
@@ -164,9 +163,7 @@ static noreturn void fsck_mounted(const char *path)
 
 static void cmd_fsck(void)
 {
-	struct statfs fs;
-
-	if (!statfs(operand(0), &fs) && fs.f_type == ZIA_SUPER_MAGIC)
+	if (path_is_in_volume(operand(0)))
 		fsck_mounted(operand(0));
 	fsck_lower(operand(0));
 }

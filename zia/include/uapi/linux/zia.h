@@ -31,6 +31,7 @@
 /* Grows by one with each release that adds to this file. */
 #define ZIA_ABI_VERSION		2
 #define ZIA_FORMAT_VERSION	1
+/* As statmount(2) gives it. Since version 2, statfs(2) gives ext4's. */
 #define ZIA_SUPER_MAGIC		0x5a494131
 
 #define ZIA_SET_ID_SIZE		16
