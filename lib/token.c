@@ -2,6 +2,7 @@
 /* Tokens and KEK sets. */
 #include <ncr/token.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "error.h"
 #include "request.h"
@@ -158,6 +159,31 @@ ssize_t ncr_token_attest(struct ncr *ncr, uint32_t token, const void *message, s
 	request_put_buffer(&req, NCR_ATTR_INPUT, message, len);
 	request_put_output(&req, reply, room);
 	return request_send(&req, NCRIO_TOKEN_ATTEST);
+}
+
+int ncr_token_terms(struct ncr *ncr, uint32_t token, struct ncr_token_terms *terms)
+{
+	struct request req;
+	uint8_t *reply;
+	ssize_t len;
+
+	token_start(&req, ncr, NCR_ATTR_TOKEN, token);
+	len = request_get_bytes(&req, NCRIO_TOKEN_TERMS, &reply);
+	if (len < 0)
+		return (int)len;
+	if ((size_t)len >= sizeof(*terms))
+		memcpy(terms, reply, sizeof(*terms));
+	ncr_free(reply);
+	return (size_t)len < sizeof(*terms) ? fail(EIO, "the token's answer makes no sense") : 0;
+}
+
+int ncr_token_lend(struct ncr *ncr, uid_t uid, const struct ncr_loan_request *loan)
+{
+	struct request req;
+
+	token_start(&req, ncr, NCR_ATTR_OWNER, uid);
+	request_put_buffer(&req, NCR_ATTR_INPUT, loan, sizeof(*loan));
+	return request_send(&req, NCRIO_TOKEN_LEND);
 }
 
 ssize_t ncr_kek_set_create(struct ncr *ncr, const struct ncr_kek_ref *keks, size_t count,

@@ -9,6 +9,7 @@
 #include "calls/calls.h"
 #include "calls/master.h"
 #include "commands.h"
+#include "directory/lent.h"
 #include "directory/set.h"
 #include "key/handle.h"
 #include "token/calls.h"
@@ -100,6 +101,11 @@ static const struct command commands[] = {
 		"token-list-keks", ncr_call_token_list_keks, ATTR(TOKEN) | ATTR(OUTPUT) },
 	[SLOT(NCRIO_TOKEN_ATTEST)] = {
 		"token-attest", ncr_call_token_attest, ATTR(TOKEN) | ATTR(OUTPUT), ATTR(INPUT) },
+	[SLOT(NCRIO_TOKEN_TERMS)] = {
+		"token-terms", ncr_call_token_terms, ATTR(TOKEN) | ATTR(OUTPUT) },
+	[SLOT(NCRIO_TOKEN_LEND)] = {
+		"token-lend", ncr_call_token_lend, ATTR(OWNER) | ATTR(INPUT),
+		.audit = NCR_AUDIT_RELEASE },
 };
 
 static int check_request(struct ncr_request *req, const struct command *command)

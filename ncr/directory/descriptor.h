@@ -32,4 +32,17 @@ static inline size_t ncr_descriptor_size(const struct ncr_descriptor *descriptor
 	return ncr_descriptor_head_size(descriptor) + descriptor->count * NCR_SLOT_SIZE;
 }
 
+/* What every slot authenticates. */
+static inline struct ncr_siv_context ncr_descriptor_context(const struct ncr_descriptor *descriptor)
+{
+	return (struct ncr_siv_context){ "set key", descriptor,
+					 ncr_descriptor_head_size(descriptor) };
+}
+
+/* The key of @kek's slot in any set. */
+static inline int ncr_descriptor_slot_key(struct ncr_siv *siv, const u8 *kek, u8 out[NCR_KDF_SIZE])
+{
+	return ncr_siv_derive(siv, kek, &(struct ncr_siv_context){ "ncr kek 1" }, out);
+}
+
 #endif /* _NCR_DESCRIPTOR_H */

@@ -36,7 +36,7 @@ EXPORT_SYMBOL_GPL(ncr_local_kek_equal);
 static int local_prepare(struct ncr_siv *siv, const struct ncr_key *kek, struct secrets *secrets,
 			 struct ncr_kek_ref *ref)
 {
-	static const struct ncr_siv_context id = { "ncr kek id 1" }, slot = { "ncr kek 1" };
+	static const struct ncr_siv_context id = { "ncr kek id 1" };
 	struct ncr_bytes secret = ncr_key_bytes(kek, NCR_ATTR_SECRET);
 	int err;
 
@@ -45,14 +45,8 @@ static int local_prepare(struct ncr_siv *siv, const struct ncr_key *kek, struct 
 	err = ncr_siv_derive(siv, secret.data, &id, secrets->derived);
 	memcpy(ref->id, secrets->derived, sizeof(ref->id));
 	ref->epoch = 0;
-	return err ?: ncr_siv_derive(siv, secret.data, &slot, secrets->derived) ?:
+	return err ?: ncr_descriptor_slot_key(siv, secret.data, secrets->derived) ?:
 	       ncr_siv_set_key(siv, secrets->derived);
-}
-
-static struct ncr_siv_context slot_context(const struct ncr_descriptor *descriptor)
-{
-	return (struct ncr_siv_context){ "set key", descriptor,
-					 ncr_descriptor_head_size(descriptor) };
 }
 
 int ncr_local_make(const struct ncr_key *kek, u8 descriptor[NCR_SET_MAX_SIZE])
@@ -67,7 +61,7 @@ int ncr_local_make(const struct ncr_key *kek, u8 descriptor[NCR_SET_MAX_SIZE])
 	if (err)
 		return err;
 	ncr_descriptor_init(head, 1, true);
-	context = slot_context(head);
+	context = ncr_descriptor_context(head);
 	get_random_bytes(secrets->set_key, sizeof(secrets->set_key));
 	err = local_prepare(&siv, kek, secrets, head->keks) ?:
 	      ncr_siv_encrypt(&siv, &context, secrets->set_key, sizeof(secrets->set_key),
@@ -78,7 +72,7 @@ int ncr_local_make(const struct ncr_key *kek, u8 descriptor[NCR_SET_MAX_SIZE])
 
 static int open_slot(struct ncr_set *set, const struct ncr_key *kek, struct secrets *secrets)
 {
-	struct ncr_siv_context context = slot_context(set->descriptor);
+	struct ncr_siv_context context = ncr_descriptor_context(set->descriptor);
 	struct ncr_kek_ref ref;
 	int err;
 

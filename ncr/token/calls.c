@@ -34,7 +34,7 @@ static struct ncr_token *named_token(struct ncr_request *req)
 	return_ptr(token);
 }
 
-static int named_user(struct ncr_request *req, kuid_t *uid)
+int ncr_token_named_user(struct ncr_request *req, kuid_t *uid)
 {
 	*uid = current_euid();
 	if (req->attrs.present & ATTR(OWNER))
@@ -55,7 +55,7 @@ long ncr_call_token_attach(struct ncr_request *req)
 	kuid_t uid;
 	int err;
 
-	err = ncr_access_admin(req, "attach a relay") ?: named_user(req, &uid);
+	err = ncr_access_admin(req, "attach a relay") ?: ncr_token_named_user(req, &uid);
 	if (err)
 		return err;
 	if (peer.len != NCR_WIRE_KEY_SIZE)
@@ -101,6 +101,8 @@ static void describe_token(const struct ncr_token *token, struct ncr_token_statu
 	status->requests = token->counts.requests;
 	status->retries = token->counts.retries;
 	status->dropped = token->counts.dropped;
+	status->expires = le64_to_cpu(token->cert.not_after);
+	status->host_expires = le64_to_cpu(token->host_cert.not_after);
 	memcpy(status->key, token->key, sizeof(status->key));
 	memcpy(status->host_key, token->host_cert.key, sizeof(status->host_key));
 	memcpy(status->handshake_hash, token->link.channel.hash, sizeof(status->handshake_hash));
@@ -143,7 +145,7 @@ static int set_held(struct ncr_request *req, bool held)
 	kuid_t uid;
 	int err;
 
-	err = named_user(req, &uid);
+	err = ncr_token_named_user(req, &uid);
 	if (err)
 		return err;
 	while (ncr_registry_next(uid, &token)) {
@@ -200,6 +202,11 @@ static long pass_through(struct ncr_request *req, enum ncr_wire_service service)
 long ncr_call_token_list_keks(struct ncr_request *req)
 {
 	return pass_through(req, NCR_SERVICE_LIST_KEKS);
+}
+
+long ncr_call_token_terms(struct ncr_request *req)
+{
+	return pass_through(req, NCR_SERVICE_TERMS);
 }
 
 long ncr_call_token_attest(struct ncr_request *req)

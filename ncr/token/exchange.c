@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "exchange.h"
+#include "loan.h"
 #include "poll.h"
 #include "presence.h"
 #include "state.h"
@@ -58,7 +59,10 @@ void ncr_exchange_add(struct ncr_token *token, struct ncr_exchange *exchange)
 	list_add_tail(&exchange->node, &token->exchanges);
 	token->backlog++;
 	token->counts.requests++;
-	fill_slots(token);
+	if (token->loan)
+		ncr_loan_serve(token, exchange);
+	else
+		fill_slots(token);
 }
 
 void ncr_exchange_finish(struct ncr_token *token, struct ncr_exchange *exchange, int err)

@@ -56,6 +56,16 @@ bool ncr_handshake_receive(struct ncr_token *token, const struct ncr_wire_welcom
 	return true;
 }
 
+/* Anyone can say this, so it changes only what the user is told. */
+bool ncr_handshake_asleep(struct ncr_token *token, ktime_t now)
+{
+	if (!token->link.hello_expires)
+		return false;
+	token->absence = NCR_TOKEN_LOCKED;
+	ncr_presence_expect(token, now);
+	return true;
+}
+
 /* NULL if the domain has certified @key for @role, whatever the dates. */
 const char *ncr_cert_fault(const struct ncr_cert *cert, const u8 *domain_key,
 			   enum ncr_cert_role role, const u8 *key)

@@ -8,6 +8,7 @@ size_t ncr_handshake_send(struct ncr_token *token, union ncr_datagram *datagram,
 bool ncr_handshake_receive(struct ncr_token *token, const struct ncr_wire_welcome *welcome,
 			   ktime_t now);
 
+bool ncr_handshake_asleep(struct ncr_token *token, ktime_t now);
 const char *ncr_cert_fault(const struct ncr_cert *cert, const u8 *domain_key,
 			   enum ncr_cert_role role, const u8 *key);
 bool ncr_cert_is_current(const struct ncr_cert *cert);

@@ -88,6 +88,9 @@ struct ncr_token {
 	struct ncr_cert host_cert;
 	struct ncr_cert cert;		/* the token's own, from its last handshake */
 	u8 domain_key[NCR_WIRE_KEY_SIZE];
+	bool unreachable;		/* says the relay */
+	bool is_lent;			/* it has, or has had, @loan in place of a relay */
+	struct ncr_loan *loan;
 	bool held;
 	bool removed;
 	enum ncr_token_state absence;	/* what it last said, if it is not present */
@@ -112,6 +115,8 @@ struct ncr_token {
 	struct work_struct timer_work;
 	struct work_struct done_work;
 	struct work_struct loss_work;
+
+	struct work_struct removal_work;	/* has a reference */
 };
 
 static inline ktime_t ncr_link_span(unsigned int ms)

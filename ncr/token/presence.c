@@ -154,6 +154,21 @@ void ncr_presence_renew(struct ncr_token *token, const struct ncr_wire_poll *pol
 	wake_up_all(&ncr_token_changed);
 }
 
+/* Leases all the KEKs of the token's loan. */
+void ncr_presence_lend(struct ncr_token *token, ktime_t span)
+{
+	const struct ncr_loan *loan = token->loan;
+	ktime_t now = begin_change(token);
+
+	token->counts.sessions++;
+	token->present = true;
+	token->deadline = now + span;
+	for (unsigned int i = 0; i < loan->count; i++)
+		token->leases[i] = (struct ncr_lease){ loan->keks[i].kek, true, token->deadline };
+	WRITE_ONCE(token->lease_count, loan->count);
+	end_change(token);
+}
+
 /* Ends the leases that have run out, starts those that may, and says when to look again. */
 ktime_t ncr_presence_review(struct ncr_token *token)
 {

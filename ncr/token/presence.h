@@ -11,6 +11,7 @@ int ncr_presence_access(const struct ncr_token *token, const struct ncr_kek_ref 
 /* The rest need the token's lock, and leave it to ncr_token_commit_update() to tell anyone. */
 void ncr_presence_expect(struct ncr_token *token, ktime_t heard);
 void ncr_presence_renew(struct ncr_token *token, const struct ncr_wire_poll *poll, ktime_t sent);
+void ncr_presence_lend(struct ncr_token *token, ktime_t span);
 ktime_t ncr_presence_review(struct ncr_token *token);
 void ncr_presence_end(struct ncr_token *token);
 

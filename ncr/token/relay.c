@@ -79,6 +79,8 @@ static noinline bool relay_dispatch(struct ncr_token *token, union ncr_datagram 
 
 	if (len < sizeof(datagram->header) || len > sizeof(*datagram))
 		return false;
+	if (link->phase == NCR_PHASE_GREETING && has_header(link, datagram, NCR_WIRE_ASLEEP))
+		return len == sizeof(datagram->header) && ncr_handshake_asleep(token, now);
 	if (link->phase == NCR_PHASE_GREETING)
 		return has_header(link, datagram, NCR_WIRE_WELCOME) &&
 		       len == sizeof(datagram->welcome) &&
@@ -127,6 +129,20 @@ static __poll_t relay_poll(struct file *file, poll_table *table)
 	return EPOLLOUT | EPOLLWRNORM | (READ_ONCE(token->readable) ? EPOLLIN | EPOLLRDNORM : 0);
 }
 
+static long relay_ioctl(struct file *file, unsigned int number, unsigned long reachable)
+{
+	struct ncr_token *token = file->private_data;
+
+	if (number != NCRIO_RELAY_REACHABLE)
+		return -ENOTTY;
+	if (reachable > 1)
+		return -EINVAL;
+	ncr_token_begin_update(token);
+	token->unreachable = !reachable;
+	ncr_token_commit_update(token);
+	return 0;
+}
+
 static void relay_detach(struct ncr_token *token)
 {
 	struct ncr_key *host_key;
@@ -134,6 +150,7 @@ static void relay_detach(struct ncr_token *token)
 	ncr_token_begin_update(token);
 	host_key = token->host_key;
 	token->host_key = NULL;
+	token->unreachable = false;
 	ncr_token_commit_update(token);
 	ncr_key_put(host_key);
 	ncr_token_put(token);
@@ -150,6 +167,8 @@ static const struct file_operations relay_fops = {
 	.read = relay_read,
 	.write = relay_write,
 	.poll = relay_poll,
+	.unlocked_ioctl = relay_ioctl,
+	.compat_ioctl = relay_ioctl,
 	.release = relay_release,
 };
 
@@ -161,7 +180,7 @@ int ncr_relay_open(struct ncr_token *token, struct ncr_key *host_key,
 	int fd;
 
 	mutex_lock(&token->lock);
-	busy = token->host_key;
+	busy = token->host_key || token->is_lent;
 	if (!busy) {
 		refcount_inc(&token->ref);
 		token->host_key = ncr_key_get(host_key);

@@ -8,6 +8,7 @@
 #include "base/compat.h"
 #include "base/trace.h"
 #include "exchange.h"
+#include "loan.h"
 #include "power.h"
 #include "presence.h"
 #include "state.h"
@@ -27,7 +28,7 @@ static enum ncr_token_state forced_state(const struct ncr_token *token)
 		return NCR_TOKEN_REMOVED;
 	if (token->held)
 		return NCR_TOKEN_HELD;
-	if (!token->host_key)
+	if (!token->host_key && !token->is_lent)
 		return NCR_TOKEN_NO_RELAY;
 	return ncr_power_is_suspending() ? NCR_TOKEN_SUSPENDED : 0;
 }
@@ -36,6 +37,7 @@ void ncr_token_end_session(struct ncr_token *token)
 {
 	ncr_presence_end(token);
 	ncr_exchange_fail_unleased(token);
+	ncr_loan_end(token);
 	memzero_explicit(&token->link, sizeof(token->link));
 	token->absence = NCR_TOKEN_AWAY;
 }
@@ -46,7 +48,7 @@ static void end_session_if_due(struct ncr_token *token)
 	if (forced_state(token) || ktime_get_boottime() >= token->deadline ||
 	    token->link.channel.sent >= U32_MAX)
 		ncr_token_end_session(token);
-	if (!forced_state(token) && token->link.phase == NCR_PHASE_IDLE)
+	if (!forced_state(token) && token->host_key && token->link.phase == NCR_PHASE_IDLE)
 		token->link.phase = NCR_PHASE_GREETING;
 }
 
@@ -64,6 +66,8 @@ static void log_change(const struct ncr_token *token, enum ncr_token_state state
 	const char *cause = state < ARRAY_SIZE(causes) ? causes[state] : "it refuses this host";
 	uid_t uid = __kuid_val(token->uid);
 
+	if (token->is_lent && state == NCR_TOKEN_AWAY)
+		cause = "its time is up";
 	if (state == NCR_TOKEN_PRESENT)
 		pr_info_ratelimited("ncr: token %u of uid %u is present\n", token->id, uid);
 	else if (token->announced.state == NCR_TOKEN_PRESENT)
@@ -76,11 +80,14 @@ static void announce_state(struct ncr_token *token)
 	struct ncr_token_event event = {
 		.token = token->id,
 		.state = forced_state(token) ?: token->present ? NCR_TOKEN_PRESENT : token->absence,
-		.flags = ncr_presence_is_securing(token) ? NCR_TOKEN_SECURING : 0,
+		.flags = (ncr_presence_is_securing(token) ? NCR_TOKEN_SECURING : 0) |
+			 (token->is_lent ? NCR_TOKEN_LENT : 0),
 		.kek_count = token->lease_count,
 	};
 	int i;
 
+	if (event.state == NCR_TOKEN_AWAY && token->unreachable)
+		event.flags |= NCR_TOKEN_UNREACHABLE;
 	for (i = 0; i < token->lease_count; i++)
 		event.leased_count += token->leases[i].granted;
 	if (!memcmp(&event, &token->announced, sizeof(event)))
@@ -210,6 +217,7 @@ struct ncr_token *ncr_token_new(u32 id, kuid_t uid, const u8 *key)
 	INIT_WORK(&token->timer_work, catch_up);
 	INIT_WORK(&token->done_work, ncr_ask_deliver);
 	INIT_WORK(&token->loss_work, secure_losses);
+	INIT_WORK(&token->removal_work, ncr_loan_remove_token);
 	return token;
 }
 

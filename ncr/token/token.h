@@ -3,11 +3,13 @@
 #ifndef _NCR_TOKEN_H
 #define _NCR_TOKEN_H
 
+#include <linux/ktime.h>
 #include <linux/ncr_token.h>
 #include <linux/notifier.h>
 #include <linux/types.h>
 #include <linux/uidgid.h>
 #include <linux/wait.h>
+#include <ncr/directory.h>
 
 /*
  * Whether a live session of @uid has a lease on one of @keks. INVALID_UID stands
@@ -62,6 +64,33 @@ int ncr_token_ask(kuid_t uid, const struct ncr_kek_ref *keks, unsigned int count
  * -EAGAIN and -EACCES are as for ncr_token_access().
  */
 int ncr_token_user_kek(kuid_t uid, struct ncr_kek_ref *kek);
+
+#define NCR_LOAN_MAX_BATCH	128
+#define NCR_LOAN_MAX_REPLY	(NCR_LOAN_MAX_BATCH * (NCR_DIRKEY_SIZE + NCR_WIRE_KEY_SIZE))
+
+/* KEKs that are in this module's own memory. Its maker keeps their keys beside it. */
+struct ncr_loan {
+	const struct ncr_loan_ops *ops;
+	unsigned int count;
+	struct ncr_kek_info keks[NCR_WIRE_MAX_KEKS];
+};
+
+/**
+ * struct ncr_loan_ops - what does a token's part. Both run under the token's lock.
+ * @serve: Returns the length of the reply, for which there are NCR_LOAN_MAX_REPLY zeros.
+ * @free: Wipes the keys.
+ */
+struct ncr_loan_ops {
+	int (*serve)(struct ncr_loan *loan, enum ncr_token_service service, const u8 *body,
+		     size_t len, u8 *reply);
+	void (*free)(struct ncr_loan *loan);
+};
+
+/*
+ * Enrols a token that is present for @span, or until it is locked or the host sleeps,
+ * and is then removed. Takes over @loan in any case. Returns the token's number.
+ */
+int ncr_token_lend(kuid_t uid, struct ncr_loan *loan, const char *name, ktime_t span);
 
 int ncr_token_init(void);
 void ncr_token_exit(void);

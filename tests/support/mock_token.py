@@ -48,6 +48,12 @@ def new_ref() -> bytes:
     return os.urandom(16) + struct.pack("<I", 1)
 
 
+def loan(keks: dict[bytes, bytes], seconds: int) -> bytes:
+    """A struct ncr_loan_request."""
+    rows = b"".join(wire.KEK_INFO.pack(ref, USER, 0, b"user") + key for ref, key in keks.items())
+    return struct.pack("<II56x64s", seconds, len(keks), b"lent") + rows.ljust(48 * 120, b"\0")
+
+
 @contextmanager
 def attach(ncr: Device, enrolment: dict[str, Any]) -> Iterator[int]:
     relay = ncr.call("token_attach", **enrolment)

@@ -273,7 +273,7 @@ class Site:
 
     def is_secured(self, token: Token) -> bool:
         view = self.view(token)
-        return view is None or (view.state != N.TOKEN_PRESENT and not view.flags)
+        return view is None or (view.state != N.TOKEN_PRESENT and not view.flags & N.TOKEN_SECURING)
 
     def leave(self, token: Token) -> None:
         """Stops its process, and returns when the kernel has wiped what that calls for."""

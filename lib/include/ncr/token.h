@@ -45,6 +45,11 @@ ssize_t ncr_token_list_keks(struct ncr *ncr, uint32_t token, struct ncr_kek_info
 ssize_t ncr_token_attest(struct ncr *ncr, uint32_t token, const void *message, size_t len,
 			 void *reply, size_t room);
 
+/* -EOPNOTSUPP if the token is too old to say. */
+int ncr_token_terms(struct ncr *ncr, uint32_t token, struct ncr_token_terms *terms);
+/* Returns the new token's number. */
+int ncr_token_lend(struct ncr *ncr, uid_t uid, const struct ncr_loan_request *loan);
+
 /* Each allocates a descriptor followed by one wrapped directory key, and returns the length. */
 ssize_t ncr_kek_set_create(struct ncr *ncr, const struct ncr_kek_ref *keks, size_t count,
 			   uint8_t **set);

@@ -11,7 +11,7 @@ from fuzz.modules import arena, mutate
 from fuzz.modules.attributes import SECRET, change, kinds_of_key
 from fuzz.modules.target import Target, errors_named_in
 from support.kernel_features import LACKS_RC4
-from support.mock_token import MockToken, new_ref, remove_all
+from support.mock_token import MockToken, loan, new_ref, remove_all
 from support.ncr_ioctl import (
     CLONE,
     COMMANDS,
@@ -146,7 +146,10 @@ def key_calls(ncr: Device, keys: dict[str, int], kinds: dict[str, Attrs]) -> lis
 
 def token_calls(ncr: Device) -> list[Program]:
     attach, token = ("token_attach", MockToken(ncr, USER).enrolment), {"token": LAST}
+    ref = new_ref()
+    lend = ("token_lend", {"owner": 0, "input": loan({ref: bytes(32)}, 600)})
     return [
+        [lend, ("token_terms", token | ROOM), ("kek_set_create", ROOM | {"input": ref})],
         [attach, ("token_status", ROOM), ("token_list_keks", token | ROOM)],
         [attach, ("token_attest", token | ROOM | {"input": TEXT}), ("token_remove", token)],
         [("token_watch", {}), ("token_lock", {"owner": USER}), ("token_unlock", {"owner": USER})],

@@ -444,13 +444,17 @@ enum ncr_token_state {
 
 /* Keys and plaintext are still being wiped, after the end of a session or a lease. */
 #define NCR_TOKEN_SECURING	(1U << 0)
+/* Since version 2. It is away, and its relay says that nothing can reach it. */
+#define NCR_TOKEN_UNREACHABLE	(1U << 1)
+/* Since version 2. It was made by NCRIO_TOKEN_LEND. */
+#define NCR_TOKEN_LENT		(1U << 2)
 
 /* A token as it was just after a change of its state, its flags or its leased KEKs. */
 struct ncr_token_event {
 	__u32 token;
 	__u32 uid;
 	__u32 state;			/* enum ncr_token_state */
-	__u32 flags;			/* NCR_TOKEN_SECURING */
+	__u32 flags;			/* NCR_TOKEN_SECURING, _UNREACHABLE, _LENT */
 	__u32 kek_count;
 	__u32 leased_count;
 };
@@ -472,7 +476,27 @@ struct ncr_token_status {
 	__u8 handshake_hash[NCR_WIRE_HASH_SIZE];	/* zeros if there is no session */
 	char name[NCR_WIRE_NAME_SIZE];	/* from its certificate; empty until it has answered */
 	struct ncr_wire_lease keks[NCR_WIRE_MAX_KEKS];	/* the first @now.kek_count */
-	__aligned_u64 reserved[8];	/* zero */
+
+	/* Since version 2. The certificates' last seconds since 1970, or zero if unknown. */
+	__aligned_u64 expires;
+	__aligned_u64 host_expires;
+	__aligned_u64 reserved[6];	/* zero */
+};
+
+#define NCR_MAX_LOAN_SECONDS	2592000		/* 30 days */
+
+struct ncr_lent_kek {
+	struct ncr_kek_info info;
+	__u8 key[NCR_WIRE_KEY_SIZE];
+};
+
+/* Since version 2. For NCRIO_TOKEN_LEND. */
+struct ncr_loan_request {
+	__u32 seconds;
+	__u32 count;			/* of @keks; the rest are ignored */
+	__u8 reserved[56];		/* zero */
+	char name[NCR_WIRE_NAME_SIZE];	/* the token's */
+	struct ncr_lent_kek keks[NCR_WIRE_MAX_KEKS];
 };
 
 #define NCR_IOC_MAGIC		0xb9
@@ -639,5 +663,21 @@ struct ncr_token_status {
  * most once, and may have been served even if the call fails, with ERANGE too.
  */
 #define NCRIO_TOKEN_ATTEST	NCR_IOC(0x9e)
+
+/*
+ * Since version 2. TOKEN, OUTPUT. For its user or the administrator. Asks it for
+ * its struct ncr_token_terms. EOPNOTSUPP if the token is too old to say.
+ */
+#define NCRIO_TOKEN_TERMS	NCR_IOC(0x9f)
+
+/*
+ * Since version 2. OWNER, INPUT. For the administrator. Enrols a token that has no
+ * device, from a struct ncr_loan_request, and returns its number. It is present until
+ * its time is up, NCRIO_TOKEN_LOCK or a suspend. Then its KEKs are wiped, and it is removed.
+ */
+#define NCRIO_TOKEN_LEND	NCR_IOC(0xa0)
+
+/* Since version 2. On a relay's descriptor. The argument is 0 or 1: see NCR_TOKEN_UNREACHABLE. */
+#define NCRIO_RELAY_REACHABLE	_IO(NCR_IOC_MAGIC, 0xc0)
 
 #endif /* _UAPI_LINUX_NCR_H */

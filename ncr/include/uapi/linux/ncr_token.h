@@ -51,6 +51,7 @@ enum ncr_wire_type {
 	NCR_WIRE_WELCOME = 2,		/* from the token: e, ee, s, es */
 	NCR_WIRE_FINISH = 3,		/* from the host: s, se */
 	NCR_WIRE_DATA = 4,
+	NCR_WIRE_ASLEEP = 5,		/* from a token that needs its PIN even for a handshake */
 };
 
 /* Every datagram starts with this. */
@@ -94,6 +95,7 @@ enum ncr_wire_service {
 	/* The replies to these go to user space, so they must never hold a key. */
 	NCR_SERVICE_LIST_KEKS = 5,
 	NCR_SERVICE_ATTEST = 6,
+	NCR_SERVICE_TERMS = 7,
 };
 
 /* A reply that is not NCR_REPLY_OK is empty. */
@@ -174,6 +176,12 @@ struct ncr_kek_info {
 	__u8 flags;			/* NCR_KEK_* */
 	__u8 reserved[2];
 	char name[NCR_WIRE_NAME_SIZE];
+};
+
+/* The reply to NCR_SERVICE_TERMS: seconds left, or zero for what has no end. It may grow. */
+struct ncr_token_terms {
+	__le32 unlock;
+	__le32 binding;			/* of the host that asks */
 };
 
 #endif /* _UAPI_LINUX_NCR_TOKEN_H */
