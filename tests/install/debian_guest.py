@@ -4,6 +4,7 @@
 import os
 import shlex
 import socket
+from pathlib import Path
 
 from support.paths import BUILD
 from support.shell import PATIENCE
@@ -24,7 +25,8 @@ BOOT_ARGUMENTS = [
 
 
 class Guest:
-    def __init__(self) -> None:
+    def __init__(self, disk: Path = FILES / "disk") -> None:
+        self.disk = disk
         self.machine = Machine()
         self.unread = b""
         self.kernel = KERNELS[0]
@@ -42,7 +44,7 @@ class Guest:
             *("-append", " ".join([*KERNEL_ARGUMENTS, *BOOT_ARGUMENTS, *arguments])),
             *("-serial", f"file:/proc/self/fd/{machine.hand_over(machine.console)}"),
             *machine.port(theirs),
-            *machine.disk(FILES / "disk"),
+            *machine.disk(self.disk),
             *machine.tpm("tpm-tis"),
         ]
         with theirs:

@@ -252,10 +252,12 @@ def test_removing_and_purging_delete_no_key_and_the_token_needs_none_of_the_rest
     checksums = f"find {KEY_FOLDERS} -type f -print0 | sort -z | xargs -0 sha256sum"
     kept = guest.run(checksums)
     assert "master.key" in kept and "tunnel.key" in kept and "escrow" in kept
+    assert "pam_zia" in guest.run("cat /etc/pam.d/*")
     guest.run(f"dpkg --remove {OURS}")
     assert guest.run(checksums) == kept
     assert guest.run("find /usr/bin /lib/modules/*/ -name ncrtool -o -name 'ncr.ko*'") == ""
     assert guest.attempt("systemctl is-active zia-link netauth ncr")[0] == "inactive\n" * 3
+    assert "pam_zia" not in guest.run("cat /etc/pam.d/*")
     guest.run("zia-token status", user="alice")
     guest.run(f"dpkg --purge {OURS} zia-token")
     assert guest.run(checksums) == kept

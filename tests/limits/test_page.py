@@ -58,6 +58,7 @@ Epochs of | userspace/zia/shared/escrow.h | ESCROW_MAX_KEYS
 Memberships | userspace/zia/shared/roster.h | ROSTER_MAX_MEMBERS
 The name of a device | userspace/zia/shared/cert.h | NAME_SIZE - 1
 Days that an unlock | userspace/zia/token/pin.c | LONGEST_UNLOCK
+Days that a recovery | ncr/include/uapi/linux/ncr.h | NCR_MAX_LOAN_SECONDS // 86400
 Days that a binding | userspace/zia/token/manage.c | LONGEST_BINDING
 Days that a device's | userspace/zia/tool/domain/devices.c | MAX_DAYS
 Memory for one guess | userspace/zia/shared/sealed-file.h | SEALED_MAX_MIB << 20

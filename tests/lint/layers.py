@@ -18,7 +18,7 @@ LAYERS = {
     "ncr": ". > calls > ops > gate > directory > token > key > base > backend",
     "zia": ". > rekey > names > contents > core > cache > lower > base",
     "lsm": ". bpf > client server hooks > socket > core > policy",
-    "userspace": "ncrtool netauth zia/tool zia/token zia/link zia/agent zia/logind"
+    "userspace": "ncrtool netauth zia/tool zia/token zia/link zia/agent zia/logind zia/pam"
     " > zia/attest zia/volume > zia/shared > common",
 }
 

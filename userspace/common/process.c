@@ -39,6 +39,7 @@ pid_t spawn(const char *const *argv, struct spawn_options options)
 	posix_spawnattr_init(&attr);
 	error = plan_stream(&files, options.input, STDIN_FILENO) ?:
 		plan_stream(&files, options.output, STDOUT_FILENO) ?:
+		plan_stream(&files, options.errors, STDERR_FILENO) ?:
 		(options.detached ? plan_detachment(&files, &attr) : 0) ?:
 		posix_spawnp(&child, options.path ?: argv[0], &files, &attr, (char *const *)argv,
 			     options.environment ?: environ);

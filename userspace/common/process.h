@@ -8,7 +8,7 @@
 
 /* Zero leaves each of these as the caller has it. */
 struct spawn_options {
-	int input, output;		/* descriptors for its standard streams */
+	int input, output, errors;	/* descriptors for its standard streams */
 	char *const *environment;
 	const char *path;		/* what to run, in place of the first argument */
 	bool detached;			/* in a session of its own, in /, with no file of ours */

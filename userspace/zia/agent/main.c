@@ -94,7 +94,8 @@ static noreturn void agent_supervise(void)
 		const void *mark = memory_mark();
 
 		for (ssize_t i = 0; i < count; i++)
-			start_child(tokens[i].now.token);
+			if (!(tokens[i].now.flags & NCR_TOKEN_LENT))
+				start_child(tokens[i].now.token);
 		ncr_free(tokens);
 		if (TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), -1)) < 0)
 			die_errno("cannot wait");

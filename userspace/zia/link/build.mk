@@ -14,4 +14,4 @@ $(ZIA_LINK): $(call objects,$(ZIA_LINK_SOURCES)) $(ZIA_SHARED) $(COMMON) $(LIBNC
 
 install-zia-link:
 	$(Q)install -D -m 755 $(ZIA_LINK) '$(DESTDIR)$(BINDIR)/zia-link'
-	$(Q)$(call install-filled,userspace/zia/link/zia-link.service,$(SYSTEMD_UNIT_DIR))
+	$(Q)$(call install-filled,$(wildcard userspace/zia/link/*.service),$(SYSTEMD_UNIT_DIR))

@@ -33,6 +33,14 @@ static struct link *links_find(struct links *links, uid_t uid, const uint8_t *ke
 	return NULL;
 }
 
+bool links_have(uid_t uid)
+{
+	for (const struct link *link = running.list; link < running.list + running.count; link++)
+		if (link->enrolment.uid == uid)
+			return true;
+	return false;
+}
+
 static const char *links_add(struct links *links, const struct config *line,
 			     const struct update *host)
 {
@@ -106,6 +114,8 @@ static void remove_unwanted(struct links *wanted)
 	for (const struct ncr_token_status *token = tokens; token < tokens + count; token++) {
 		bool ours = !memcmp(token->host_key, wanted->cert.key, PUBLIC_KEY_SIZE);
 
+		if (token->now.flags & NCR_TOKEN_LENT)
+			continue;
 		if (ours ? links_find(wanted, token->now.uid, token->key) != NULL :
 		    memcmp(token->host_key, running.cert.key, PUBLIC_KEY_SIZE) != 0)
 			continue;

@@ -15,6 +15,7 @@
 #include "common/process.h"
 #include "common/report.h"
 #include "links.h"
+#include "recovery.h"
 #include "zia/shared/daemon.h"
 #include "zia/shared/host.h"
 #include "zia/shared/places.h"
@@ -53,15 +54,20 @@ static int watch_files(void)
 }
 
 /* Returns false if it is time to stop. */
-static bool await_change(int signals, int files)
+static bool await_change(int signals, int files, int recovery)
 {
-	struct pollfd fds[] = { { signals, POLLIN, 0 }, { files, POLLIN, 0 } };
+	struct pollfd fds[] = {
+		{ signals, POLLIN, 0 }, { files, POLLIN, 0 }, { recovery, POLLIN, 0 },
+	};
 	struct signalfd_siginfo caught;
 	char events[4096];
 
-	while (poll(fds, ARRAY_SIZE(fds), -1) < 0)
-		if (errno != EINTR)
+	do {
+		if (TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), -1)) < 0)
 			die_errno("cannot wait for changes");
+		if (fds[2].revents)
+			recovery_serve(recovery);
+	} while (!fds[0].revents && !fds[1].revents);
 	if (fds[0].revents)
 		return read(signals, &caught, sizeof(caught)) > 0 && caught.ssi_signo == SIGHUP;
 	while (read(files, events, sizeof(events)) > 0 && poll(&fds[1], 1, SETTLE_MS) > 0)
@@ -71,7 +77,7 @@ static bool await_change(int signals, int files)
 
 static void link_run(void)
 {
-	int signals, files;
+	int signals, files, recovery;
 
 	if (geteuid())
 		die(STATUS_REFUSED, "only root may say which token stands for which user");
@@ -85,10 +91,11 @@ static void link_run(void)
 		die(STATUS_CONFLICT, "it is running already for '%s'", host_folder());
 	signals = daemon_signals();
 	files = watch_files();
+	recovery = recovery_listen();
 
 	links_reload();
 	daemon_ready(BACKGROUND_LOG);
-	while (await_change(signals, files))
+	while (await_change(signals, files, recovery))
 		links_reload();
 }
 

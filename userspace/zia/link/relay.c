@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/ncr_token.h>
+#include <linux/ncr.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -36,8 +37,28 @@ struct relay {
 	int socket;			/* or -1 */
 	unsigned int turn;		/* which of the token's addresses to try */
 	uint64_t reconnect_at;		/* 0 if all that was sent has been answered */
+	bool refused;			/* the network has said no, since @socket was made */
+	bool is_unreachable;		/* as the kernel was last told */
 	const char *complaint;		/* the last that was logged */
 };
+
+/* A silent token may be out of range. These errors say that bringing it near would not help. */
+static void relay_note_error(struct relay *relay, int error)
+{
+	if (relay->refused || (error != ECONNREFUSED && error != ENETUNREACH && error != ENETDOWN &&
+			       error != EADDRNOTAVAIL && error != ENOTCONN && error != EPERM))
+		return;
+	relay->refused = true;
+	relay->is_unreachable = true;
+	ioctl(relay->kernel, NCRIO_RELAY_REACHABLE, 0);
+}
+
+static void relay_clear_error(struct relay *relay)
+{
+	relay->refused = false;
+	relay->is_unreachable = false;
+	ioctl(relay->kernel, NCRIO_RELAY_REACHABLE, 1);
+}
 
 static void relay_reconnect(struct relay *relay)
 {
@@ -50,6 +71,12 @@ static void relay_reconnect(struct relay *relay)
 			close(relay->socket);
 		relay->socket = fresh;
 		why = NULL;
+		/* The verdict stands until a whole period has gone by without an error. */
+		if (relay->is_unreachable && !relay->refused)
+			relay_clear_error(relay);
+		relay->refused = false;
+	} else {
+		relay_note_error(relay, ENOTCONN);
 	}
 	/* An address has no character that needs escaping, and note() is for one thread. */
 	if (why && why != relay->complaint)
@@ -72,8 +99,11 @@ static void to_token(struct relay *relay)
 		len = read(relay->kernel, datagram, sizeof(datagram));
 		if (len < 0)
 			return;
+		if (send(relay->socket, datagram, len, 0) >= 0)
+			continue;
+		relay_note_error(relay, errno);
 		/* This error is about an earlier datagram. */
-		if (send(relay->socket, datagram, len, 0) < 0 && errno == ECONNREFUSED)
+		if (errno == ECONNREFUSED)
 			send(relay->socket, datagram, len, 0);
 	}
 }
@@ -85,10 +115,15 @@ static void to_kernel(struct relay *relay)
 
 	for (int i = 0; i < BATCH; i++) {
 		len = recv(relay->socket, datagram, sizeof(datagram), MSG_TRUNC);
-		if (len < 0)
+		if (len < 0) {
+			relay_note_error(relay, errno);
 			return;
-		if (len <= NCR_WIRE_MAX_DATAGRAM && write(relay->kernel, datagram, len) == len)
-			relay->reconnect_at = 0;
+		}
+		if (len > NCR_WIRE_MAX_DATAGRAM || write(relay->kernel, datagram, len) != len)
+			continue;
+		relay->reconnect_at = 0;
+		if (relay->is_unreachable)
+			relay_clear_error(relay);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "common/report.h"
 #include "places.h"
+#include "recovery.h"
 
 static const char *places_variable(const char *name)
 {
@@ -24,6 +25,11 @@ const char *domain_folder(const char *given)
 const char *host_folder(void)
 {
 	return places_variable("ZIA_HOST") ?: "/etc/zia";
+}
+
+const char *run_folder(void)
+{
+	return places_variable("ZIA_HOST") ?: RUN_FOLDER;
 }
 
 const char *token_folder(const char *given)

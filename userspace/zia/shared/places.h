@@ -7,5 +7,6 @@
 const char *domain_folder(const char *given);	/* $ZIA_DOMAIN, or /var/lib/zia/domain */
 const char *token_folder(const char *given);	/* $ZIA_TOKEN, or ~/.local/state/zia-token */
 const char *host_folder(void);			/* $ZIA_HOST, or /etc/zia */
+const char *run_folder(void);			/* $ZIA_HOST, or /run/zia */
 
 #endif /* ZIA_PLACES_H */

@@ -75,8 +75,15 @@ void handshake_on_hello(const struct peer *peer, struct bytes datagram)
 	struct ncr_wire_hello hello;
 
 	memcpy(&hello, datagram.data, sizeof(hello));
-	if (!identity || !identity->certified ||
-	    !sodium_is_zero(hello.padding, sizeof(hello.padding)))
+	if (!sodium_is_zero(hello.padding, sizeof(hello.padding)))
+		return;
+	if (!identity) {
+		const struct ncr_wire_header asleep = wire_header(NCR_WIRE_ASLEEP,
+								  hello.header.session);
+
+		network_send(peer, &asleep, sizeof(asleep));
+	}
+	if (!identity || !identity->certified)
 		return;
 	for_each_row(handshake, handshakes)
 		if (has_number(handshake, &hello.header) &&

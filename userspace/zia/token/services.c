@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <sodium.h>
 #include <sys/param.h>
+#include <time.h>
 
 #include "common/clock.h"
 #include "services.h"
@@ -192,6 +193,19 @@ static enum ncr_wire_status services_attest(struct host_link *session, struct by
 	return NCR_REPLY_OK;
 }
 
+static enum ncr_wire_status services_terms(struct host_link *session, struct bytes request,
+					   struct writer *reply)
+{
+	const struct binding *binding = vault_binding(session->keys.host_key);
+	uint64_t now = time(NULL);
+
+	if (!binding || binding->expires <= now)
+		return NCR_REPLY_NO_LEASE;
+	put_u32(reply, MAX(howmany(vault_time_left(), 1000), 1));
+	put_u32(reply, MIN(binding->expires - now, UINT32_MAX));
+	return request.len ? NCR_REPLY_DAMAGED : NCR_REPLY_OK;
+}
+
 static const struct {
 	enum ncr_wire_status (*run)(struct host_link *session, struct bytes request,
 				    struct writer *reply);
@@ -202,6 +216,7 @@ static const struct {
 	[NCR_SERVICE_FRESH] = { services_fresh, true },
 	[NCR_SERVICE_LIST_KEKS] = { list_keks, false },
 	[NCR_SERVICE_ATTEST] = { services_attest, false },
+	[NCR_SERVICE_TERMS] = { services_terms, false },
 };
 
 enum ncr_wire_status service_run(struct host_link *session, uint8_t service, struct bytes request,

@@ -13,11 +13,13 @@ extern const struct command domain_commands[];
 /* Volumes */
 extern const struct command init_commands[];
 extern const struct command mount_commands[];
+extern const struct command home_commands[];
 extern const struct command scratch_commands[];
 extern const struct command key_commands[];
 extern const struct command rekey_commands[];
 extern const struct command status_commands[];
-extern const struct command presence_commands[];
+extern const struct command lock_commands[];
+extern const struct command events_commands[];
 extern const struct command screen_commands[];
 
 /* Repair */

@@ -12,11 +12,13 @@ static const struct command *const tables[] = {
 	/* Volumes */
 	init_commands,
 	mount_commands,
+	home_commands,
 	scratch_commands,
 	key_commands,
 	rekey_commands,
 	status_commands,
-	presence_commands,
+	lock_commands,
+	events_commands,
 	screen_commands,
 
 	/* Repair */

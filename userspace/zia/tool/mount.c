@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libmount.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/mount.h>
 #include <unistd.h>
@@ -229,6 +230,22 @@ void mount_attach(int mount, int mountpoint, const char *path)
 		die_errno("cannot mount on '%s'", path);
 }
 
+int namespace_enter(void)
+{
+	int before = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+
+	if (before < 0 || unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
+		die_errno("cannot make a private mount name space");
+	return before;
+}
+
+void namespace_leave(int before)
+{
+	if (setns(before, CLONE_NEWNS))
+		die_errno("cannot leave the private mount name space");
+	close(before);
+}
+
 static void mount_remount(const char *path, const char *list)
 {
 	struct mount_attr attr = { .attr_clr = ALL_ATTRIBUTES };
@@ -242,7 +259,7 @@ static void mount_remount(const char *path, const char *list)
 		die_refused(context, "remount", path);
 }
 
-static void mount_volume(const char *lower, const char *path, const char *list)
+void mount_volume(const char *lower, const char *path, const char *list)
 {
 	char *source = xalloc(PATH_MAX), *target = xalloc(PATH_MAX);
 	int error = realpath(lower, source) ? 0 : errno, context, mountpoint, pin;

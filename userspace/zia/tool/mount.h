@@ -22,6 +22,13 @@ int context_mount(int context, const char *lower, unsigned int attributes);
 int mountpoint_open(const char *path);
 void mount_attach(int mount, int mountpoint, const char *path);
 
+/* Mounts that are made between these are seen by nobody else, and then go. Leaving enters /. */
+int namespace_enter(void);
+void namespace_leave(int before);
+
+/* With the options @list, and its pin. */
+void mount_volume(const char *lower, const char *path, const char *list);
+
 /* All of main(), for mount.zia. */
 int mount_helper(int argc, char **argv);
 

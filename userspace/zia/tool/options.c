@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <unistd.h>
+
+#include "common/account.h"
+#include "common/report.h"
 #include "options.h"
 
 const struct option_row zia_options[OPT_COUNT] = {
@@ -18,7 +22,9 @@ const struct option_row zia_options[OPT_COUNT] = {
 	[OPT_ESCROW] = { "escrow", "PATH", "a copy of the escrow, or the domain's folder", false },
 	[OPT_BACKUPS] = { "backups", "FILES", "local keys' backup files", true },
 	[OPT_EXEC] = { "exec", "COMMAND", "run this with the shell, in place of printing", false },
-	[OPT_ON] = { "on", "LIST", "only these: start, departure, return, change", true },
+	[OPT_ON] = { "on", "LIST", "only these: start, departure, return, change, expiry", true },
+	[OPT_RECOVERY] = { "recovery", NULL, "use the recovery code in place of the token", false },
+	[OPT_FOR] = { "for", "TIME", "how long that lasts, such as 15m or 2d (8h)", false },
 
 	/* The domain and pairing */
 	[OPT_NAME] = { "name", "NAME", "a new token's name (USER-token)", false },
@@ -48,3 +54,13 @@ const struct option_row zia_options[OPT_COUNT] = {
 	[OPT_HELP] = { "help", NULL, "show this help", false },
 	[OPT_VERSION] = { "version", NULL, "show the version", false },
 };
+
+uid_t option_user(const char *fallback)
+{
+	const char *name = option(OPT_USER) ?: fallback;
+	uid_t uid = name ? user_parse(name) : geteuid();
+
+	if (geteuid() && uid != geteuid())
+		die(STATUS_REFUSED, "only root can name another user");
+	return uid;
+}

@@ -3,6 +3,8 @@
 #ifndef ZIA_OPTIONS_H
 #define ZIA_OPTIONS_H
 
+#include <sys/types.h>
+
 #include "common/options.h"
 
 /* In the order in which --help shows them. */
@@ -20,6 +22,8 @@ enum option {
 	OPT_BACKUPS,
 	OPT_EXEC,
 	OPT_ON,
+	OPT_RECOVERY,
+	OPT_FOR,
 
 	/* The domain and pairing */
 	OPT_NAME,
@@ -49,5 +53,8 @@ enum option {
 _Static_assert(OPT_COUNT <= MAX_OPTIONS, "a set of options is a 64-bit mask");
 
 extern const struct option_row zia_options[OPT_COUNT];
+
+/* --user, or else the user @fallback, or if that is NULL the caller. */
+uid_t option_user(const char *fallback);
 
 #endif /* ZIA_OPTIONS_H */

@@ -2,7 +2,6 @@
 /* A volume in memory, under a key that only its mount holds. */
 #include <fcntl.h>
 #include <pwd.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -17,19 +16,6 @@
 #include "mount.h"
 #include "zia/volume/entries.h"
 #include "zia/volume/mounts.h"
-
-/*
- * The kernel stacks only on what is mounted somewhere. So the tmpfs is mounted in a name space
- * that ends with this process, and from then on only the volume refers to it.
- */
-static int enter_private_namespace(void)
-{
-	int home = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-
-	if (home < 0 || unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
-		die_errno("cannot make a private mount name space");
-	return home;
-}
 
 static void enter_tmpfs(const char *path)
 {
@@ -70,14 +56,14 @@ static void cmd_scratch(void)
 	mountpoint = mountpoint_open(path);
 	attributes = context_set_list(context, list);
 	set = keyset_for_key(localkey_generate());
-	home = enter_private_namespace();
+	/* The kernel stacks only on what is mounted somewhere. Later, only the volume has the tmpfs. */
+	home = namespace_enter();
 	enter_tmpfs(path);
 	create_lower(owner, &set);
 	context_set(context, "source", SCRATCH_SOURCE);
 	context_set_key(context, set.key);
 	volume = context_mount(context, path, attributes);
-	if (setns(home, CLONE_NEWNS))
-		die_errno("cannot leave the private mount name space");
+	namespace_leave(home);
 	mount_attach(volume, mountpoint, path);
 }
 

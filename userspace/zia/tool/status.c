@@ -9,6 +9,7 @@
 
 #include "commands.h"
 #include "common/account.h"
+#include "common/clock.h"
 #include "common/escape.h"
 #include "common/json.h"
 #include "common/kernel.h"
@@ -17,6 +18,7 @@
 #include "localkey.h"
 #include "zia/attest/status.h"
 #include "zia/shared/kekset.h"
+#include "zia/shared/terms.h"
 #include "zia/volume/mounts.h"
 
 #define SHORT_ID 4
@@ -26,6 +28,7 @@ struct token {
 	const char *name;
 	struct ncr_kek_info *keks;	/* only a token that is present tells their names */
 	ssize_t kek_count;
+	struct terms terms;
 	struct attest_status attestation;
 	bool is_attested;		/* it has a trusted KEK */
 };
@@ -44,6 +47,15 @@ static const char *const access_names[] = {
 	[ZIA_ACCESS_DENIED] = "denied",
 };
 
+static const struct {
+	const char *label, *key;
+} term_names[TERMS] = {
+	[TERM_UNLOCK] = { "unlock", "unlock" },
+	[TERM_BINDING] = { "binding", "binding" },
+	[TERM_CERTIFICATE] = { "certificate", "certificate" },
+	[TERM_HOST_CERTIFICATE] = { "host cert.", "host_certificate" },
+};
+
 static struct token *tokens;
 static size_t token_count;
 static struct volume *volumes;
@@ -53,9 +65,12 @@ static void gather_token(struct token *token, const struct ncr_token_status *sta
 {
 	token->status = status;
 	token->name = *status->name ? xformat("%.*s", NCR_WIRE_NAME_SIZE, status->name) : NULL;
+	token->terms = terms_of(kernel(), status);
 	if (status->now.state != NCR_TOKEN_PRESENT)
 		return;
 	token->kek_count = ncr_token_list_keks(kernel(), status->now.token, &token->keks);
+	if (status->now.flags & NCR_TOKEN_LENT)
+		return;
 	for (ssize_t i = 0; i < token->kek_count; i++)
 		token->is_attested |= !!(token->keks[i].flags & NCR_KEK_TRUSTED);
 	attest_status_read(status->now.token, status->handshake_hash, &token->attestation);
@@ -150,17 +165,32 @@ static const char *shown_kek(const uint8_t *id, uint32_t epoch, bool local)
 	return xformat("%s (epoch %u%s)", name, epoch, is_trusted(id) ? ", trusted" : "");
 }
 
+static void print_terms(const struct terms *terms)
+{
+	char warning[TERM_WARNING_SIZE];
+
+	for (enum term term = 0; term < TERMS; term++)
+		if (terms->left[term] != TERM_UNKNOWN)
+			printf("  %-12s %s\n", term_names[term].label, terms->left[term] ?
+			       xformat("%s left", duration_text(terms->left[term])) : "expired");
+	for (enum term term = 0; term < TERMS; term++)
+		if (term_warning(warning, terms, term))
+			printf("  warning      %s\n", warning);
+}
+
 static void print_token(const struct token *token)
 {
 	const struct ncr_token_event *now = &token->status->now;
 
 	printf("Token %u%s%s, of %s\n", now->token, token->name ? ", " : "",
 	       status_shown(token->name ?: ""), status_shown(user_name(now->uid)));
-	printf("  state        %s for %" PRIu64 " s%s\n", ncr_token_state_name(now->state),
+	printf("  state        %s for %" PRIu64 " s%s%s\n", ncr_token_state_name(now->state),
 	       (uint64_t)token->status->state_ms / 1000,
+	       now->flags & NCR_TOKEN_UNREACHABLE ? ", and unreachable" : "",
 	       now->flags & NCR_TOKEN_SECURING ? "; still securing" : "");
 	if (now->state != NCR_TOKEN_PRESENT)
-		printf("  why          %s\n", ncr_token_state_text(now->state));
+		printf("  why          %s\n", token_state_text(now));
+	print_terms(&token->terms);
 	for (size_t i = 0; i < now->kek_count; i++) {
 		const struct ncr_wire_lease *lease = &token->status->keks[i];
 
@@ -242,6 +272,17 @@ static void json_attestation(const struct token *token)
 	json_close('}');
 }
 
+static void json_terms(const struct terms *terms)
+{
+	json_open("seconds_left", '{');
+	for (enum term term = 0; term < TERMS; term++)
+		if (terms->left[term] == TERM_UNKNOWN)
+			json_string(term_names[term].key, NULL);
+		else
+			json_number(term_names[term].key, terms->left[term]);
+	json_close('}');
+}
+
 static void json_token(const struct token *token)
 {
 	const struct ncr_token_event *now = &token->status->now;
@@ -252,9 +293,11 @@ static void json_token(const struct token *token)
 	json_string("user", user_name(now->uid));
 	json_number("uid", now->uid);
 	json_string("state", ncr_token_state_name(now->state));
-	json_string("why", ncr_token_state_text(now->state));
+	json_string("why", token_state_text(now));
 	json_number("state_ms", token->status->state_ms);
 	json_bool("securing", now->flags & NCR_TOKEN_SECURING);
+	json_bool("unreachable", now->flags & NCR_TOKEN_UNREACHABLE);
+	json_terms(&token->terms);
 	json_open("keks", '[');
 	for (size_t i = 0; i < now->kek_count; i++) {
 		const struct ncr_wire_lease *lease = &token->status->keks[i];

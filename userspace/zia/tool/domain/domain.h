@@ -40,6 +40,9 @@ struct update *update_stored(const struct device *device);
 void updates_expect_none_newer(const struct escrow *escrow);
 /* Dies if a token would have more KEKs than it can lease. */
 void updates_check(struct escrow *escrow);
+/* Adds all that a token of @user holds. */
+void updates_gather_keks(struct escrow *escrow, const char *user, struct update *update,
+			 struct update_secrets *secrets);
 void updates_write(struct escrow *escrow, const struct device *joining);
 
 /* devices.c */

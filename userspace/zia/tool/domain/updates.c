@@ -102,6 +102,9 @@ static void add_epochs(const struct escrow *escrow, const struct kek_entry *entr
 		struct ncr_kek_info *info = &update->keks[update->kek_count];
 		const struct kek *kek = escrow_find(escrow, &ref);
 
+		if (update->kek_count == NCR_WIRE_MAX_KEKS)
+			die(STATUS_REFUSED, "a user has more than %d KEKs and epochs; "
+			    "first run 'zia domain retire'", NCR_WIRE_MAX_KEKS);
 		if (!kek)
 			die(STATUS_BAD_INPUT, "the escrow lacks epoch %u of %s; use a backup",
 			    ref.epoch, entry->name);
@@ -115,6 +118,14 @@ static void add_epochs(const struct escrow *escrow, const struct kek_entry *entr
 	}
 }
 
+void updates_gather_keks(struct escrow *escrow, const char *user, struct update *update,
+			 struct update_secrets *secrets)
+{
+	for_each_kek(kek, escrow)
+		if (kek_has_member(escrow, kek, user))
+			add_epochs(escrow, kek, update, secrets);
+}
+
 /* Returns whether the device had news. */
 static bool write_one(struct escrow *escrow, const struct device *device, struct bytes revoked)
 {
@@ -126,9 +137,8 @@ static bool write_one(struct escrow *escrow, const struct device *device, struct
 
 	memcpy(update.authority, escrow->roster.authority, PUBLIC_KEY_SIZE);
 	memcpy(update.user, device->user, NAME_SIZE);
-	for_each_kek(kek, escrow)
-		if (updates_holds(escrow, device, kek))
-			add_epochs(escrow, kek, &update, secrets);
+	if (device_is_token(device) && !device->revoked)
+		updates_gather_keks(escrow, device->user, &update, secrets);
 
 	/* The content has no key bytes, but domain_open() saw that @old is not from later on. */
 	if (old && !memcmp(old->authority, update.authority, PUBLIC_KEY_SIZE) &&

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Locking by hand, and following the tokens as they come and go. */
+/* Following the tokens as they come and go. */
 #include <errno.h>
 #include <ncr/token.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,50 +15,30 @@
 #include "common/output.h"
 #include "common/process.h"
 #include "common/report.h"
+#include "zia/shared/terms.h"
+
+/* No event tells that a term has been renewed or shortened. */
+#define TERMS_EVERY_MS 30000
 
 enum kind {
 	KIND_START,
 	KIND_DEPARTURE,
 	KIND_RETURN,
 	KIND_CHANGE,
+	KIND_EXPIRY,
 	KINDS
 };
 
-static const char *const kind_names[KINDS] = { "start", "departure", "return", "change" };
+static const char *const kind_names[KINDS] = {
+	"start", "departure", "return", "change", "expiry",
+};
 
 /* The user's tokens that are present. */
-static uint32_t *present;
+static struct present {
+	uint32_t token;
+	bool warned[TERMS];
+} *present;
 static size_t present_count;
-
-static uid_t chosen_user(void)
-{
-	uid_t uid = option(OPT_USER) ? user_parse(option(OPT_USER)) : geteuid();
-
-	if (geteuid() && uid != geteuid())
-		die(STATUS_REFUSED, "only root can name another user");
-	return uid;
-}
-
-static void presence_hold(int (*call)(struct ncr *, uid_t), const char *verb)
-{
-	uid_t uid = chosen_user();
-	int ret = call(kernel(), uid);
-
-	if (ret == -ENXIO)
-		die(STATUS_NOT_READY, "%s has no token to %s; see 'zia status'", user_name(uid),
-		    verb);
-	must(ret, "cannot %s", verb);
-}
-
-static void cmd_lock(void)
-{
-	presence_hold(ncr_token_lock, "lock");
-}
-
-static void cmd_unlock(void)
-{
-	presence_hold(ncr_token_unlock, "unlock");
-}
 
 static unsigned int wanted_kinds(void)
 {
@@ -70,13 +51,13 @@ static unsigned int wanted_kinds(void)
 		while (kind < KINDS && strcasecmp(word, kind_names[kind]) != 0)
 			kind++;
 		if (kind == KINDS)
-			die(STATUS_USAGE,
-			    "--on takes start, departure, return and change, not '%s'", word);
+			die(STATUS_USAGE, "--on takes start, departure, return, change and expiry, "
+			    "not '%s'", word);
 		kinds |= 1U << kind;
 	}
 	if (option(OPT_ON) && !kinds)
 		die(STATUS_USAGE, "--on is empty; give it departure, for example");
-	return kinds ?: ~0U;
+	return kinds ?: ~(1U << KIND_EXPIRY);
 }
 
 /* A user with several tokens departs with the last, and returns with the first. */
@@ -84,7 +65,7 @@ static enum kind presence_track(const struct ncr_token_event *event)
 {
 	size_t at = 0;
 
-	while (at < present_count && present[at] != event->token)
+	while (at < present_count && present[at].token != event->token)
 		at++;
 	if ((at < present_count) == (event->state == NCR_TOKEN_PRESENT))
 		return KIND_CHANGE;
@@ -93,11 +74,11 @@ static enum kind presence_track(const struct ncr_token_event *event)
 		return present_count ? KIND_CHANGE : KIND_DEPARTURE;
 	}
 	present = allocated(reallocarray(present, present_count + 1, sizeof(*present)));
-	present[present_count++] = event->token;
+	present[present_count++] = (struct present){ .token = event->token };
 	return present_count > 1 ? KIND_CHANGE : KIND_RETURN;
 }
 
-static void run_hook(enum kind kind, const struct ncr_token_event *event)
+static void run_hook(enum kind kind, const struct ncr_token_event *event, const char *warning)
 {
 	const char *words[] = { "sh", "-c", option(OPT_EXEC), NULL };
 	pid_t pid;
@@ -105,6 +86,7 @@ static void run_hook(enum kind kind, const struct ncr_token_event *event)
 	if (setenv("ZIA_EVENT", kind_names[kind], 1) ||
 	    setenv("ZIA_STATE", ncr_token_state_name(event->state), 1) ||
 	    setenv("ZIA_TOKEN_NUMBER", xformat("%u", event->token), 1) ||
+	    setenv("ZIA_MESSAGE", warning ?: token_state_text(event), 1) ||
 	    setenv("ZIA_USER", user_name(event->uid), 1))
 		allocated(NULL);
 	pid = spawn(words, (struct spawn_options){ .path = "/bin/sh" });
@@ -112,16 +94,19 @@ static void run_hook(enum kind kind, const struct ncr_token_event *event)
 		note("the command failed at this %s: %s", kind_names[kind], option(OPT_EXEC));
 }
 
-static void print_event(enum kind kind, const struct ncr_token_event *event)
+static void print_event(enum kind kind, const struct ncr_token_event *event, const char *warning)
 {
 	const char *state = ncr_token_state_name(event->state);
 	bool securing = event->flags & NCR_TOKEN_SECURING;
 
 	if (option(OPT_JSON))
 		printf("{\"event\": \"%s\", \"token\": %u, \"user\": \"%s\", \"state\": \"%s\", "
-		       "\"securing\": %s, \"keks\": %u, \"leased\": %u}\n", kind_names[kind],
+		       "\"securing\": %s, \"keks\": %u, \"leased\": %u%s}\n", kind_names[kind],
 		       event->token, as_json(bytes_of_string(user_name(event->uid))), state,
-		       securing ? "true" : "false", event->kek_count, event->leased_count);
+		       securing ? "true" : "false", event->kek_count, event->leased_count,
+		       warning ? xformat(", \"message\": \"%s\"", warning) : "");
+	else if (warning)
+		printf("%s: %s\n", kind_names[kind], warning);
 	else
 		printf("%s: token %u is %s%s, with %u of %u KEKs leased\n", kind_names[kind],
 		       event->token, state, securing ? " (securing)" : "", event->leased_count,
@@ -135,16 +120,54 @@ static void presence_announce(enum kind kind, const struct ncr_token_event *even
 	const void *mark = memory_mark();
 
 	if (wanted >> kind & 1)
-		(option(OPT_EXEC) ? run_hook : print_event)(kind, event);
+		(option(OPT_EXEC) ? run_hook : print_event)(kind, event, NULL);
 	memory_release(mark);
+}
+
+/* Once for each time that an end comes near. */
+static void warn_of_terms(struct present *token)
+{
+	const void *mark = memory_mark();
+	char text[TERM_WARNING_SIZE];
+	struct ncr_token_status status;
+	struct terms terms;
+
+	if (ncr_token_status(kernel(), token->token, &status))
+		return;
+	terms = terms_of(kernel(), &status);
+	for (enum term term = 0; term < TERMS; term++) {
+		bool is_near = term_warning(text, &terms, term);
+
+		if (is_near && !token->warned[term])
+			(option(OPT_EXEC) ? run_hook : print_event)(KIND_EXPIRY, &status.now, text);
+		token->warned[term] = is_near;
+	}
+	memory_release(mark);
+}
+
+static void follow_tokens(int watch, uid_t uid, unsigned int wanted)
+{
+	bool warns = wanted >> KIND_EXPIRY & 1;
+	struct pollfd ready = { watch, POLLIN, 0 };
+	struct ncr_token_event event;
+
+	for (;;) {
+		for (size_t i = 0; warns && i < present_count; i++)
+			warn_of_terms(&present[i]);
+		if (poll(&ready, 1, warns && present_count ? TERMS_EVERY_MS : -1) <= 0)
+			continue;
+		if (TEMP_FAILURE_RETRY(read(watch, &event, sizeof(event))) != sizeof(event))
+			die_errno("cannot watch the tokens");
+		if (event.uid == uid)
+			presence_announce(presence_track(&event), &event, wanted);
+	}
 }
 
 static void cmd_events(void)
 {
 	unsigned int wanted = wanted_kinds();
 	struct ncr_token_status *tokens;
-	struct ncr_token_event event;
-	uid_t uid = chosen_user();
+	uid_t uid = option_user(NULL);
 	size_t count;
 	int watch;
 
@@ -161,38 +184,18 @@ static void cmd_events(void)
 		presence_announce(KIND_START, &tokens[i].now, wanted);
 	}
 	ncr_free(tokens);
-	for (;;) {
-		ssize_t len = read(watch, &event, sizeof(event));
-
-		if (len < 0 && errno != EINTR)
-			die_errno("cannot watch the tokens");
-		if (len == sizeof(event) && event.uid == uid)
-			presence_announce(presence_track(&event), &event, wanted);
-	}
+	follow_tokens(watch, uid, wanted);
 }
 
-const struct command presence_commands[] = {
+const struct command events_commands[] = {
 	{
-		"lock", "", cmd_lock,
-		"lock your files and keys now, as if your token had left",
-		"It returns when they are secured. They stay locked until 'zia unlock', even\n"
-		"with the token near. Volumes under local keys are not affected.\n",
-		"  zia lock\n"
-		"  zia lock --user alice\n",
-		.options = OPT(USER),
-	}, {
-		"unlock", "", cmd_unlock,
-		"undo 'zia lock'",
-		"The files open again once the token answers. This does not wait for that.\n",
-		"  zia unlock\n",
-		.options = OPT(USER),
-	}, {
 		"events", "", cmd_events,
 		"print a line, or run a command, whenever your token comes or goes",
 		"It runs until it is stopped. The events are start (each token, as it is at\n"
 		"first), departure (your last token has left), return (the first is back) and\n"
-		"change (any other). Commands run one at a time, and find ZIA_EVENT, ZIA_STATE,\n"
-		"ZIA_TOKEN_NUMBER and ZIA_USER in their environment.\n",
+		"change (any other). With --on there is also expiry: an unlock, a binding or a\n"
+		"certificate ends soon. Commands run one at a time, and find ZIA_EVENT,\n"
+		"ZIA_STATE, ZIA_MESSAGE, ZIA_TOKEN_NUMBER and ZIA_USER in their environment.\n",
 		"  zia events --json\n"
 		"  zia events --on departure --exec 'loginctl lock-session'\n",
 		.options = OPT(EXEC) | OPT(ON) | OPT(USER) | OPT(JSON),

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/report.h"
+#include "recovery.h"
+
+bool recovery_address(struct sockaddr_un *address, const char *folder)
+{
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	errno = ENAMETOOLONG;
+	return (size_t)snprintf(address->sun_path, sizeof(address->sun_path), "%s/recovery",
+				folder) < sizeof(address->sun_path);
+}
+
+/* The secret goes to nobody but root. */
+static bool recovery_connect(int fd, const char *folder)
+{
+	struct sockaddr_un address;
+	struct ucred peer;
+	socklen_t len = sizeof(peer);
+
+	if (!recovery_address(&address, folder) || connect(fd, (void *)&address, sizeof(address)) ||
+	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len))
+		return false;
+	errno = EPERM;
+	return !peer.uid;
+}
+
+static bool recovery_exchange(int fd, const uint32_t head[2], struct bytes secret,
+			      struct recovery_reply *reply)
+{
+	struct iovec parts[] = {
+		{ (void *)head, offsetof(struct recovery_request, secret) },
+		{ (void *)secret.data, secret.len },
+	};
+	const struct msghdr message = { .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) };
+
+	if (sendmsg(fd, &message, MSG_NOSIGNAL) < 0)
+		return false;
+	errno = ECONNRESET;
+	return TEMP_FAILURE_RETRY(recv(fd, reply, sizeof(*reply), 0)) == sizeof(*reply);
+}
+
+void recovery_ask(const char *folder, uid_t uid, uint32_t seconds, struct bytes secret,
+		  struct recovery_reply *reply)
+{
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+
+	if (fd < 0 || !recovery_connect(fd, folder) ||
+	    !recovery_exchange(fd, (uint32_t[]){ uid, seconds }, secret, reply)) {
+		reply->status = STATUS_NOT_READY;
+		snprintf(reply->text, sizeof(reply->text),
+			 "cannot ask zia-link: %m; start it, or run 'zia unlock --recovery' as root");
+	}
+	reply->text[sizeof(reply->text) - 1] = '\0';
+	if (fd >= 0)
+		close(fd);
+}
