@@ -2,6 +2,7 @@
 import errno
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from cryptography.exceptions import InvalidTag
@@ -44,7 +45,7 @@ def test_a_second_implementation_opens_a_local_set(ncr):
 def test_an_algorithm_that_the_kernel_lacks_is_not_taken_for_a_missing_file(ncr):
     key = local_key(ncr, os.urandom(32))
     create(ncr, key=key)
-    if is_built_in("cmac"):
+    if is_built_in("cmac") or "cmac-aes-lib" in Path("/proc/crypto").read_text():
         pytest.skip("CMAC is built into this kernel")
     subprocess.run(["rmmod", "cmac"], check=True)
     with setting("/proc/sys/kernel/modprobe", "\n"), refused(errno.ENOPKG):

@@ -146,6 +146,8 @@ class MockToken:
     def serve(self, service: int, body: bytes) -> tuple[int, bytes]:
         if service == Service.ATTEST:
             return self.attest(body)
+        if service > Service.ATTEST:
+            return Status.UNKNOWN, b""
         services = [self._poll, self._make_set, self._unwrap, self._fresh, self._list]
         try:
             return Status.OK, services[service - 1](body)

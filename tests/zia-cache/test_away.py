@@ -7,13 +7,14 @@ import os
 import select
 import signal
 import time
+from itertools import product
 
 import pytest
 
 from pattern import PAGE, File, checked, libc
 from rig import Child, Presence, sectors_read, set_frozen, suspend
 from support.mock_token import MockToken
-from support.ncr_ioctl import N
+from support.ncr_ioctl import N, setting
 from support.shell import wait_until
 
 pytestmark = pytest.mark.guest
@@ -241,14 +242,18 @@ def test_another_users_files_stay_open(make_mount, owner, other):
         assert Child(lambda: theirs.file("f").load(2), OTHER).status() == 0
 
 
-def test_a_descriptor_or_a_mapping_gives_nothing_to_a_user_without_the_kek(mount, other):
+def test_a_descriptor_or_a_mapping_counts_as_its_openers(mount, owner, other):
     file = mount.file("f")
     file.write(1)
-    for uid in (other.token.uid, STRANGER):
-        assert Child(lambda: file.read(1), uid).status() == errno.EACCES
-        assert Child(lambda: file.write(1), uid).status() == errno.EACCES
-        assert Child(lambda: file.load(1), uid).status() == -signal.SIGBUS
-    assert Child(lambda: file.load(1)).status() == 0
+    calls = {file.read: errno.EACCES, file.write: errno.EACCES, file.load: -signal.SIGBUS}
+    for call, uid in product(calls, (other.token.uid, STRANGER)):
+        assert Child(lambda call=call: call(1), uid).status() == 0
+    with owner.away():
+        children = [Child(lambda call=call: call(1), STRANGER) for call in calls]
+        for child in children:
+            child.waiting()
+        with setting("/sys/module/zia/parameters/wait", "N"):
+            assert [child.status() for child in children] == list(calls.values())
 
 
 def test_whoever_leaves_loses_their_mappings_of_a_shared_set(make_mount, owner, other):
@@ -258,11 +263,13 @@ def test_whoever_leaves_loses_their_mappings_of_a_shared_set(make_mount, owner, 
     (mapped, has_mapped), (left, has_left) = os.pipe(), os.pipe()
 
     def load_twice():
-        file.load(1)
+        own = File(file.path, file.pages)
+        own.load(1)
         os.write(has_mapped, b".")
         os.read(left, 1)
-        file.load(2)
+        own.load(2)
 
+    file.path.chmod(0o666)
     child = Child(load_twice, OTHER)
     os.read(mapped, 1)
     with other.away():

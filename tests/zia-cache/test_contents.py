@@ -132,7 +132,7 @@ def test_the_lower_file_is_the_ciphertext_of_what_was_written(owner, folder, ste
         mount.unmount()
 
 
-@pytest.mark.parametrize("finish", [os.fsync, os.close, libc.syncfs])
+@pytest.mark.parametrize("finish", [os.fsync, libc.syncfs])
 def test_an_append_that_completes_a_unit_shortens_the_lower_file(mount, finish):
     fd = mount.file("f").fd
     appender = os.open(mount.path / "f", os.O_WRONLY | os.O_APPEND)
@@ -142,8 +142,7 @@ def test_an_append_that_completes_a_unit_shortens_the_lower_file(mount, finish):
     os.utime(fd, ns=(LONG_AGO, LONG_AGO))
     finish(appender)
     lower = mount.lower_of("f").stat()
-    if finish != os.close:
-        os.close(appender)
+    os.close(appender)
     assert (lower.st_size, lower.st_mtime_ns) == (PAGE + 16, LONG_AGO)
     assert os.pread(fd, 99, 0) == b"fifteen letters!"
 

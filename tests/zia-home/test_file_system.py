@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.children import Child
+from support.kernel_features import kernel_has
 from support.ncr_ioctl import refused
 from support.shell import Shell
 from support.zia import FILE_SYSTEMS, run, volume
@@ -42,6 +43,8 @@ def here(vol, request):
 
 
 def test_she_can_mount_a_fuse_file_system_in_her_home(laptop, home):
+    if not kernel_has("fuse"):
+        pytest.skip("this kernel has no FUSE")
     setup = "modprobe fuse; chmod 666 /dev/fuse; chmod 4755 /usr/bin/fusermount3"
     script = """
         mkdir cipher inner; echo password >secret

@@ -127,9 +127,8 @@ def test_a_host_that_is_not_the_authority_uses_a_copy_of_the_escrow(laptop, lock
 
 
 def test_unlock_works_from_inside_the_locked_volume(laptop, home):
-    script = (
-        "echo text >file; zia lock; zia status|grep -c held; zia unlock &>/dev/null; cat file"
-    )
+    laptop.alice("echo text >file")
+    script = "zia lock; zia status | grep -c held; zia unlock 2>/dev/null; cat file"
     assert laptop.alice(script) == "1\ntext\n"
 
 

@@ -242,7 +242,7 @@ def test_a_removed_member_loses_all_and_an_open_file_waits_for_a_later_run(home)
     assert (done.returncode, "plan': it is open" in done.stderr) == (5, True), done.stderr
     assert "link': Operation not permitted" in done.stderr
     with acting_as(BOB), refused(errno.EACCES):
-        os.listdir(folder)
+        os.listdir(f"/proc/self/fd/{folder}")
     assert zia("rekey", home / "shared", "--kek", "team", uid=ALICE).returncode == 4
     os.close(held)
     with acting_as(ALICE):
@@ -251,7 +251,7 @@ def test_a_removed_member_loses_all_and_an_open_file_waits_for_a_later_run(home)
     assert done.returncode == 0, done.stderr
 
     with acting_as(BOB), refused(errno.EACCES):
-        os.listdir(folder)
+        os.listdir(f"/proc/self/fd/{folder}")
     os.close(folder)
     assert tags_in(home.lower) == {home.set.tag}
     assert not home.hidden(".zia-grant.")

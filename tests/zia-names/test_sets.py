@@ -57,7 +57,7 @@ def test_a_member_of_the_group_has_the_shared_directory_and_no_more(home):
         os.mkdir("his", dir_fd=shared)
         os.rename("plan", "his/plan", src_dir_fd=shared, dst_dir_fd=shared)
         with refused(errno.EACCES):
-            os.listdir(private)
+            os.stat("diary", dir_fd=private)
         with refused(errno.EACCES):
             os.listdir(home.path)
     os.close(shared)

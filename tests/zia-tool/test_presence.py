@@ -108,7 +108,7 @@ def test_status_follows_the_token(token, mounted, folder):
     text = zia("status", uid=ALICE)
     for part in "user:alice (epoch 1): leased", "64 KiB now", "init_on_free is off":
         assert part in text
-    assert status()["volumes"][0]["state"] == "denied"
+    assert status()["volumes"][0]["state"] == "open"
     stranger = status(uid=BOB)
     assert (stranger["tokens"], stranger["volumes"][0]["state"]) == ([], "unknown")
 

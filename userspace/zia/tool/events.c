@@ -154,7 +154,7 @@ static void follow_tokens(int watch, uid_t uid, unsigned int wanted)
 	for (;;) {
 		for (size_t i = 0; warns && i < present_count; i++)
 			warn_of_terms(&present[i]);
-		if (poll(&ready, 1, warns && present_count ? TERMS_EVERY_MS : -1) <= 0)
+		if (warns && present_count && poll(&ready, 1, TERMS_EVERY_MS) <= 0)
 			continue;
 		if (TEMP_FAILURE_RETRY(read(watch, &event, sizeof(event))) != sizeof(event))
 			die_errno("cannot watch the tokens");
