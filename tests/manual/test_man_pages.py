@@ -31,7 +31,7 @@ def test_a_page_formats_without_a_warning_or_any_markdown(page):
 def test_each_installed_program_and_library_has_a_page():
     rules = "".join(file.read_text() for file in USERSPACE.rglob("build.mk"))
     names = set(re.findall(r"\$\(S?BINDIR\)/([\w.-]+)'", rules))
-    names |= {file.stem for file in (ROOT / "lib").rglob("*.map")}
+    names |= {file.stem for file in ROOT.glob("[lu]*/**/*.map")}
     assert names | {"netauth-policy"} == {page[:-2] for page in PAGES}
 
 

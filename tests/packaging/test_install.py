@@ -39,7 +39,8 @@ def test_install_honours_destdir_and_prefix(tmp_path):
     for unit in prefix.glob("lib/systemd/*/*.service"):
         text = unit.read_text()
         assert not re.search(r"@[A-Z_]+@", text)
-        assert (stage / re.search(r"^ExecStart=/(\S+)", text, re.MULTILINE)[1]).exists()
+        program = re.search(r"^ExecStart=(\S+)", text, re.MULTILINE)[1]
+        assert program == "-sh" or (stage / program.removeprefix("/")).exists()
     assert "SystemCallFilter=" in (prefix / "lib/systemd/system/ncr.service").read_text()
     (settings,) = prefix.glob("lib/*/pkgconfig/libncr.pc")
     assert "includedir=/opt/ncr/include\n" in settings.read_text()

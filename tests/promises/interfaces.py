@@ -31,7 +31,7 @@ IN_SOURCE = [
     ("key type", "userspace/ncrtool/type.c", r'\t(?:PAIR|SECRET)\("([\w:]+)"'),
     ("variable", "userspace/common/stores.c", r'getenv\("(NCR_\w+)'),
     ("variable", "userspace/zia/shared/places.c", r'variable\("(ZIA_\w+)'),
-    ("hook variable", "userspace/zia/tool/presence.c", r'setenv\("(ZIA_\w+)'),
+    ("hook variable", "userspace/zia/tool/events.c", r'setenv\("(ZIA_\w+)'),
 ]
 
 

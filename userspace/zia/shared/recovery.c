@@ -37,11 +37,15 @@ static bool recovery_exchange(int fd, const uint32_t head[2], struct bytes secre
 		{ (void *)secret.data, secret.len },
 	};
 	const struct msghdr message = { .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) };
+	ssize_t len;
 
 	if (sendmsg(fd, &message, MSG_NOSIGNAL) < 0)
 		return false;
-	errno = ECONNRESET;
-	return TEMP_FAILURE_RETRY(recv(fd, reply, sizeof(*reply), 0)) == sizeof(*reply);
+	do {
+		errno = ECONNRESET;
+		len = recv(fd, reply, sizeof(*reply), 0);
+	} while (len < 0 && errno == EINTR);
+	return len == sizeof(*reply);
 }
 
 void recovery_ask(const char *folder, uid_t uid, uint32_t seconds, struct bytes secret,
