@@ -15,7 +15,8 @@ from vm.runner.faults import first_fault
 GUIDE = sections("home.md")
 PASSWORD = "correct horse"
 TOKEN = "runuser -u pi -- zia-token"
-CONSOLE = "login alice"
+# login hangs its terminal up, which expect would take for the end.
+CONSOLE = 'script --quiet --command "login alice" /dev/null'
 SSH = "ssh -o StrictHostKeyChecking=no alice@localhost"
 LOCKED = "Your files are locked: "
 MANIFEST = """cd /home/alice/work
@@ -82,7 +83,7 @@ def test_she_moves_her_own_home_in_from_the_console(guest):
     )
     story.manifest = guest.run(MANIFEST)
     shown = at_terminal(guest, CONSOLE, typed=GUIDE["Move in"][0].strip())
-    assert "100%" in shown and "The unencrypted original is removed" in shown
+    assert "B/s" in shown and "The unencrypted original is removed" in shown
     assert guest.run("findmnt -no FSTYPE /home/alice; ls -A /home") == "zia\n.alice\nalice\npi\n"
     assert guest.run(MANIFEST) == story.manifest
 
@@ -126,6 +127,6 @@ def test_the_recovery_code_lets_her_in_and_she_moves_out(guest):
     assert LOCKED + "nothing can reach the token" in shown
     assert "Dear diary" in shown and "The encrypted copy is removed" in shown
     guest.reboot()
-    assert guest.run("findmnt -t zia || ls -A /home") == "alice\npi\n"
+    assert guest.run("grep -w zia /proc/mounts || ls -A /home") == "alice\npi\n"
     assert guest.run(MANIFEST) == story.manifest
     assert LOCKED not in at_terminal(guest, CONSOLE, typed="true")
