@@ -181,14 +181,15 @@ static struct ncr_loan *lent_new(const struct ncr_loan_request *request)
 
 static int check_loan(struct ncr_request *req, const struct ncr_loan_request *request)
 {
-	if (!request->count || request->count > NCR_WIRE_MAX_KEKS)
+	if ((!request->count && !(request->flags & NCR_LOAN_STAYS)) ||
+	    request->count > NCR_WIRE_MAX_KEKS)
 		return ncr_fail(req, -EINVAL, "a loan has from 1 to %u KEKs", NCR_WIRE_MAX_KEKS);
 	if (!request->seconds || request->seconds > NCR_MAX_LOAN_SECONDS)
 		return ncr_fail(req, -EINVAL, "a loan lasts from 1 to %u seconds",
 				NCR_MAX_LOAN_SECONDS);
-	if (request->name[sizeof(request->name) - 1] ||
-	    memchr_inv(request->reserved, 0, sizeof(request->reserved)))
-		return ncr_fail(req, -EINVAL, "the loan's name has no end, or it sets unknown bits");
+	if (request->name[sizeof(request->name) - 1] || request->reserved ||
+	    request->flags & ~(NCR_LOAN_STAYS | NCR_LOAN_DEVICE))
+		return ncr_fail(req, -EINVAL, "the loan has an unended name or unknown bits");
 	return 0;
 }
 
@@ -210,6 +211,8 @@ long ncr_call_token_lend(struct ncr_request *req)
 	if (copy_from_user(request, req->in.addr, sizeof(*request)))
 		return -EFAULT;
 	loan = ERR_PTR(check_loan(req, request)) ?: lent_new(request);
-	return PTR_ERR_OR_ZERO(loan) ?:
-	       ncr_token_lend(uid, loan, request->name, ktime_set(request->seconds, 0));
+	err = PTR_ERR_OR_ZERO(loan) ?: ncr_token_lend(uid, loan, request);
+	if (err == -ENOMEDIUM)
+		return ncr_fail(req, err, "the token is locked out; unlock it first");
+	return err;
 }

@@ -90,6 +90,7 @@ struct ncr_token {
 	u8 domain_key[NCR_WIRE_KEY_SIZE];
 	bool unreachable;		/* says the relay */
 	bool is_lent;			/* it has, or has had, @loan in place of a relay */
+	bool stays;			/* enrolled, when that ends */
 	struct ncr_loan *loan;
 	bool held;
 	bool removed;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A token that has no device: its KEKs are lent to this module for a while. */
 
+#include <linux/file.h>
+#include <linux/poll.h>
 #include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
@@ -10,6 +12,8 @@
 #include "presence.h"
 #include "registry.h"
 #include "state.h"
+
+#define DEVICE_LOOK_MS 500
 
 static int list_keks(const struct ncr_loan *loan, u8 *reply)
 {
@@ -61,12 +65,35 @@ void ncr_loan_serve(struct ncr_token *token, struct ncr_exchange *exchange)
 	ncr_exchange_finish(token, exchange, min(len, 0));
 }
 
+/* Looking now and then needs no place on the device's wait queue, whose life is not ours. */
+bool ncr_loan_is_unplugged(const struct ncr_token *token)
+{
+	return token->loan && token->loan->device &&
+	       vfs_poll(token->loan->device, NULL) & (EPOLLHUP | EPOLLERR);
+}
+
+ktime_t ncr_loan_next_look(const struct ncr_token *token)
+{
+	if (!token->loan || !token->loan->device)
+		return KTIME_MAX;
+	return ktime_add_ms(ktime_get_boottime(), DEVICE_LOOK_MS);
+}
+
+static void loan_free(struct ncr_loan *loan)
+{
+	if (loan->device)
+		fput(loan->device);
+	loan->ops->free(loan);
+}
+
 void ncr_loan_end(struct ncr_token *token)
 {
 	if (!token->loan)
 		return;
-	token->loan->ops->free(token->loan);
+	loan_free(token->loan);
 	token->loan = NULL;
+	if (token->stays)
+		return;
 	refcount_inc(&token->ref);
 	queue_work(ncr_token_queue, &token->removal_work);
 }
@@ -79,22 +106,54 @@ void ncr_loan_remove_token(struct work_struct *removal_work)
 	ncr_token_put(token);
 }
 
-int ncr_token_lend(kuid_t uid, struct ncr_loan *loan, const char *name, ktime_t span)
+static int take_device(struct ncr_loan *loan, const struct ncr_loan_request *request)
+{
+	if (!(request->flags & NCR_LOAN_DEVICE))
+		return 0;
+	loan->device = fget(request->device);
+	return loan->device && S_ISCHR(file_inode(loan->device)->i_mode) ? 0 : -EBADF;
+}
+
+/* Returns whether the token has taken @loan over, or an error. */
+static int start_loan(struct ncr_token *token, struct ncr_loan *loan,
+		      const struct ncr_loan_request *request)
+{
+	if (token->host_key || (token->is_lent && !token->stays))
+		return -EBUSY;
+	token->is_lent = true;
+	token->stays = request->flags & NCR_LOAN_STAYS;
+	strscpy(token->cert.name, request->name);
+	token->cert.not_after = cpu_to_le64(request->expires);
+	if (!loan->count && (!loan->device || token->present))
+		return false;
+	if (token->held || token->removed)
+		return -ENOMEDIUM;
+
+	ncr_token_end_session(token);
+	token->loan = loan;
+	if (loan->count)
+		ncr_presence_lend(token, ktime_set(request->seconds, 0));
+	else
+		token->absence = NCR_TOKEN_LOCKED;
+	return true;
+}
+
+int ncr_token_lend(kuid_t uid, struct ncr_loan *loan, const struct ncr_loan_request *request)
 {
 	struct ncr_token *token __free(token) = NULL;
 	u8 key[NCR_WIRE_KEY_SIZE];
+	int taken;
 
 	get_random_bytes(key, sizeof(key));
-	token = ncr_registry_enrol(uid, key);
-	if (IS_ERR(token)) {
-		loan->ops->free(loan);
-		return PTR_ERR(token);
+	token = ERR_PTR(take_device(loan, request)) ?:
+		ncr_registry_enrol(uid, request->flags & NCR_LOAN_STAYS ? request->key : key);
+	taken = PTR_ERR_OR_ZERO(token);
+	if (!taken) {
+		ncr_token_begin_update(token);
+		taken = start_loan(token, loan, request);
+		ncr_token_commit_update(token);
 	}
-	ncr_token_begin_update(token);
-	token->is_lent = true;
-	token->loan = loan;
-	strscpy(token->cert.name, name);
-	ncr_presence_lend(token, span);
-	ncr_token_commit_update(token);
-	return token->id;
+	if (taken <= 0)
+		loan_free(loan);
+	return taken < 0 ? taken : token->id;
 }

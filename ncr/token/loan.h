@@ -6,6 +6,9 @@
 
 /* These need the token's lock. */
 void ncr_loan_serve(struct ncr_token *token, struct ncr_exchange *exchange);
+bool ncr_loan_is_unplugged(const struct ncr_token *token);
+/* When to ask that again. */
+ktime_t ncr_loan_next_look(const struct ncr_token *token);
 void ncr_loan_end(struct ncr_token *token);
 
 void ncr_loan_remove_token(struct work_struct *removal_work);

@@ -164,7 +164,9 @@ void ncr_presence_lend(struct ncr_token *token, ktime_t span)
 	token->present = true;
 	token->deadline = now + span;
 	for (unsigned int i = 0; i < loan->count; i++)
-		token->leases[i] = (struct ncr_lease){ loan->keks[i].kek, true, token->deadline };
+		token->leases[i] = (struct ncr_lease){
+			loan->keks[i].kek, !ncr_presence_is_securing(token), token->deadline
+		};
 	WRITE_ONCE(token->lease_count, loan->count);
 	end_change(token);
 }

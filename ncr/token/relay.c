@@ -133,6 +133,10 @@ static long relay_ioctl(struct file *file, unsigned int number, unsigned long re
 {
 	struct ncr_token *token = file->private_data;
 
+	if (number == NCRIO_RELAY_DROPPED) {
+		guard(mutex)(&token->lock);
+		return token->counts.dropped & S32_MAX;
+	}
 	if (number != NCRIO_RELAY_REACHABLE)
 		return -ENOTTY;
 	if (reachable > 1)

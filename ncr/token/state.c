@@ -46,7 +46,7 @@ void ncr_token_end_session(struct ncr_token *token)
 static void end_session_if_due(struct ncr_token *token)
 {
 	if (forced_state(token) || ktime_get_boottime() >= token->deadline ||
-	    token->link.channel.sent >= U32_MAX)
+	    token->link.channel.sent >= U32_MAX || ncr_loan_is_unplugged(token))
 		ncr_token_end_session(token);
 	if (!forced_state(token) && token->host_key && token->link.phase == NCR_PHASE_IDLE)
 		token->link.phase = NCR_PHASE_GREETING;
@@ -67,7 +67,7 @@ static void log_change(const struct ncr_token *token, enum ncr_token_state state
 	uid_t uid = __kuid_val(token->uid);
 
 	if (token->is_lent && state == NCR_TOKEN_AWAY)
-		cause = "its time is up";
+		cause = token->stays ? "it was pulled out, or its time is up" : "its time is up";
 	if (state == NCR_TOKEN_PRESENT)
 		pr_info_ratelimited("ncr: token %u of uid %u is present\n", token->id, uid);
 	else if (token->announced.state == NCR_TOKEN_PRESENT)
@@ -81,7 +81,8 @@ static void announce_state(struct ncr_token *token)
 		.token = token->id,
 		.state = forced_state(token) ?: token->present ? NCR_TOKEN_PRESENT : token->absence,
 		.flags = (ncr_presence_is_securing(token) ? NCR_TOKEN_SECURING : 0) |
-			 (token->is_lent ? NCR_TOKEN_LENT : 0),
+			 (token->is_lent ? NCR_TOKEN_LENT : 0) |
+			 (token->stays ? NCR_TOKEN_STAYS : 0),
 		.kek_count = token->lease_count,
 	};
 	int i;
@@ -132,7 +133,7 @@ void ncr_token_commit_update(struct ncr_token *token)
 	ktime_t next;
 
 	end_session_if_due(token);
-	next = ncr_presence_review(token);
+	next = min(ncr_presence_review(token), ncr_loan_next_look(token));
 	if (token->reported != token->losses) {
 		token->reported = token->losses;
 		ncr_exchange_fail_unleased(token);

@@ -3,8 +3,7 @@
 #ifndef _NCR_TOKEN_H
 #define _NCR_TOKEN_H
 
-#include <linux/ktime.h>
-#include <linux/ncr_token.h>
+#include <linux/ncr.h>
 #include <linux/notifier.h>
 #include <linux/types.h>
 #include <linux/uidgid.h>
@@ -71,6 +70,7 @@ int ncr_token_user_kek(kuid_t uid, struct ncr_kek_ref *kek);
 /* KEKs that are in this module's own memory. Its maker keeps their keys beside it. */
 struct ncr_loan {
 	const struct ncr_loan_ops *ops;
+	struct file *device;		/* a reference, or NULL; belongs to token/ */
 	unsigned int count;
 	struct ncr_kek_info keks[NCR_WIRE_MAX_KEKS];
 };
@@ -86,11 +86,8 @@ struct ncr_loan_ops {
 	void (*free)(struct ncr_loan *loan);
 };
 
-/*
- * Enrols a token that is present for @span, or until it is locked or the host sleeps,
- * and is then removed. Takes over @loan in any case. Returns the token's number.
- */
-int ncr_token_lend(kuid_t uid, struct ncr_loan *loan, const char *name, ktime_t span);
+/* As NCRIO_TOKEN_LEND, with a @request that has been checked. Takes over @loan in any case. */
+int ncr_token_lend(kuid_t uid, struct ncr_loan *loan, const struct ncr_loan_request *request);
 
 int ncr_token_init(void);
 void ncr_token_exit(void);

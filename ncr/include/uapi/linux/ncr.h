@@ -446,15 +446,16 @@ enum ncr_token_state {
 #define NCR_TOKEN_SECURING	(1U << 0)
 /* Since version 2. It is away, and its relay says that nothing can reach it. */
 #define NCR_TOKEN_UNREACHABLE	(1U << 1)
-/* Since version 2. It was made by NCRIO_TOKEN_LEND. */
+/* Since version 2. It was made by NCRIO_TOKEN_LEND, and in the second case with NCR_LOAN_STAYS. */
 #define NCR_TOKEN_LENT		(1U << 2)
+#define NCR_TOKEN_STAYS		(1U << 3)
 
 /* A token as it was just after a change of its state, its flags or its leased KEKs. */
 struct ncr_token_event {
 	__u32 token;
 	__u32 uid;
 	__u32 state;			/* enum ncr_token_state */
-	__u32 flags;			/* NCR_TOKEN_SECURING, _UNREACHABLE, _LENT */
+	__u32 flags;			/* NCR_TOKEN_SECURING and those beside it */
 	__u32 kek_count;
 	__u32 leased_count;
 };
@@ -490,12 +491,33 @@ struct ncr_lent_kek {
 	__u8 key[NCR_WIRE_KEY_SIZE];
 };
 
-/* Since version 2. For NCRIO_TOKEN_LEND. */
+/* The token is the one with @key, and stays enrolled, as away, between its loans. */
+#define NCR_LOAN_STAYS		(1U << 0)
+/* The loan also ends, within half a second, when @device hangs up. */
+#define NCR_LOAN_DEVICE		(1U << 1)
+
+/**
+ * struct ncr_loan_request - for NCRIO_TOKEN_LEND, since version 2
+ * @seconds: how long it lasts
+ * @count: of @keks; the rest are ignored. A token that stays may get none. With a device
+ *	   it is then NCR_TOKEN_LOCKED, and without one it is only enrolled.
+ * @flags: NCR_LOAN_*
+ * @device: a descriptor of a character device
+ * @key: names a token that stays
+ * @expires: for the token's status
+ * @reserved: zero
+ * @name: the token's
+ * @keks: what is lent
+ */
 struct ncr_loan_request {
 	__u32 seconds;
-	__u32 count;			/* of @keks; the rest are ignored */
-	__u8 reserved[56];		/* zero */
-	char name[NCR_WIRE_NAME_SIZE];	/* the token's */
+	__u32 count;
+	__u32 flags;
+	__s32 device;
+	__u8 key[NCR_WIRE_KEY_SIZE];
+	__aligned_u64 expires;
+	__aligned_u64 reserved;
+	char name[NCR_WIRE_NAME_SIZE];
 	struct ncr_lent_kek keks[NCR_WIRE_MAX_KEKS];
 };
 
@@ -674,10 +696,14 @@ struct ncr_loan_request {
  * Since version 2. OWNER, INPUT. For the administrator. Enrols a token that has no
  * device, from a struct ncr_loan_request, and returns its number. It is present until
  * its time is up, NCRIO_TOKEN_LOCK or a suspend. Then its KEKs are wiped, and it is removed.
+ * A token that stays is not. For that, a loan replaces the last, and gives ENOMEDIUM while
+ * the token is locked out, or EBUSY if the token has a relay.
  */
 #define NCRIO_TOKEN_LEND	NCR_IOC(0xa0)
 
 /* Since version 2. On a relay's descriptor. The argument is 0 or 1: see NCR_TOKEN_UNREACHABLE. */
-#define NCRIO_RELAY_REACHABLE	_IO(NCR_IOC_MAGIC, 0xc0)
+#define NCRIO_RELAY_REACHABLE	_IO(NCR_IOC_MAGIC, 0xb0)
+/* Since version 2. On the same. Returns the low 31 bits of the status's @dropped. */
+#define NCRIO_RELAY_DROPPED	_IO(NCR_IOC_MAGIC, 0xb1)
 
 #endif /* _UAPI_LINUX_NCR_H */
