@@ -134,7 +134,7 @@ FLAGS_arm := -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
 FLAGS += $(FLAGS_$(PROCESSOR))
 
 FOLDERS := ncr ncr/backend zia lsm lib lib/netauth pkcs11-provider userspace/common userspace
-FOLDERS += $(addprefix userspace/zia/,shared attest volume agent token link logind pam tool)
+FOLDERS += $(addprefix userspace/zia/,shared attest volume agent token fido2 link logind pam tool)
 FOLDERS += userspace/netauth userspace/completion Documentation/man tests/* tests/bench/*
 ifneq ($(GOALS),)
 ifeq ($(HOST_GOALS),)

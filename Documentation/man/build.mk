@@ -13,6 +13,7 @@ $(MAN)/ncrtool.1: $(NCRTOOL)
 $(MAN)/netauth.1: $(NETAUTH)
 $(MAN)/zia.1: $(ZIA_TOOL)
 $(MAN)/zia-attest.8: $(ZIA_AGENT)
+$(MAN)/zia-fido2.8: $(ZIA_FIDO2)
 $(MAN)/zia-link.8: $(ZIA_LINK)
 $(MAN)/zia-token.1: $(ZIA_TOKEN)
 

@@ -19,6 +19,7 @@ LAYERS = {
     "zia": ". > rekey > names > contents > core > cache > lower > base",
     "lsm": ". bpf > client server hooks > socket > core > policy",
     "userspace": "ncrtool netauth zia/tool zia/token zia/link zia/agent zia/logind zia/pam"
+    " zia/fido2"
     " > zia/attest zia/volume > zia/shared > common",
 }
 

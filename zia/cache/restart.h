@@ -26,9 +26,9 @@ bool zia_restart_after_fault(struct zia_set *set, const struct vm_fault *vmf);
  */
 int zia_restart_in_cwd(void);
 
-/* A hint, which another thread can outdate at once. */
 static inline bool zia_is_cwd(const struct dentry *dentry)
 {
+	/* A hint, which another thread can outdate at once. */
 	return current->fs && data_race(current->fs->pwd.dentry) == dentry;
 }
 

@@ -217,7 +217,8 @@ static int punch_range(struct file *file, loff_t start, loff_t end)
 
 	if (first > last)
 		return write_zeros(file, start, end);
-	return (first < last ? punch_blocks(file_inode(file), file->private_data, first, last) : 0) ?:
+	return (first < last ?
+		punch_blocks(file_inode(file), file->private_data, first, last) : 0) ?:
 	       write_zeros(file, start, first) ?: write_zeros(file, last, end);
 }
 

@@ -78,7 +78,8 @@ static bool is_part_of_write(const struct iattr *attr)
 
 static int try_setattr(struct mnt_idmap *idmap, struct dentry *dentry, struct iattr *attr)
 {
-	const struct cred *cred = attr->ia_valid & ATTR_FILE ? attr->ia_file->f_cred : current_cred();
+	const struct cred *cred = attr->ia_valid & ATTR_FILE ? attr->ia_file->f_cred :
+							       current_cred();
 	struct inode *inode = d_inode(dentry);
 	struct iattr checked = *attr;
 	int err;

@@ -7,7 +7,8 @@ C_SOURCES += $(ZIA_LINK_SOURCES)
 TARGETS += $(ZIA_LINK)
 INSTALLS += install-zia-link
 
-$(B)/userspace/zia/link/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' -pthread
+$(B)/userspace/zia/link/%: private FLAGS += -Ilib/include -DVERSION='"$(VERSION)"' -pthread \
+	$(call pkg-cflags,nettle libsodium)
 $(ZIA_LINK): private LIBS += $(COMMON_LIBS) -pthread
 $(ZIA_LINK): $(call objects,$(ZIA_LINK_SOURCES)) $(ZIA_SHARED) $(COMMON) $(LIBNCR)
 	$(LINK)

@@ -10,5 +10,6 @@
 void links_reload(void);
 /* Whether the host's list has a token for @uid. */
 bool links_have(uid_t uid);
+bool links_have_security_key(void);
 
 #endif /* LINK_LINKS_H */

@@ -11,19 +11,23 @@
 #include "common/command.h"
 #include "common/file.h"
 #include "common/kernel.h"
+#include "common/memory.h"
 #include "common/output.h"
 #include "common/process.h"
 #include "common/report.h"
 #include "links.h"
-#include "recovery.h"
+#include "plugs.h"
+#include "unlocker.h"
 #include "zia/shared/daemon.h"
 #include "zia/shared/host.h"
 #include "zia/shared/places.h"
+#include "zia/shared/sighting.h"
 
 #define BACKGROUND_LOG	"/run/zia-link.log"
 /* An editor saves in several steps, and the file may be missing in between. */
 #define SETTLE_MS	100
 
+enum { FD_SIGNALS, FD_FILES, FD_UNLOCKER, FD_PLUGS, FD_COUNT = FD_PLUGS + PLUGS_FDS };
 enum option { OPT_BACKGROUND, OPT_HELP, OPT_VERSION, OPT_COUNT };
 
 static const struct option_row options[OPT_COUNT] = {
@@ -53,31 +57,52 @@ static int watch_files(void)
 	return fd;
 }
 
-/* Returns false if it is time to stop. */
-static bool await_change(int signals, int files, int recovery)
+/* Names that begin with a dot are locks. */
+static bool have_changed(struct pollfd *files)
 {
-	struct pollfd fds[] = {
-		{ signals, POLLIN, 0 }, { files, POLLIN, 0 }, { recovery, POLLIN, 0 },
+	_Alignas(struct inotify_event) char events[4096];
+	const struct inotify_event *event;
+	bool have = false;
+	ssize_t len;
+
+	while (poll(files, 1, have ? SETTLE_MS : 0) > 0 &&
+	       (len = read(files->fd, events, sizeof(events))) > 0) {
+		for (ssize_t at = 0; at < len; at += (ssize_t)(sizeof(*event) + event->len)) {
+			event = (const void *)(events + at);
+			have |= !event->len || *event->name != '.';
+		}
+	}
+	return have;
+}
+
+/* Returns false if it is time to stop. */
+static bool await_change(int signals, int files, int unlocker)
+{
+	struct pollfd fds[FD_COUNT] = {
+		[FD_SIGNALS] = { signals, POLLIN, 0 },
+		[FD_FILES] = { files, POLLIN, 0 },
+		[FD_UNLOCKER] = { unlocker, POLLIN, 0 },
 	};
 	struct signalfd_siginfo caught;
-	char events[4096];
 
-	do {
-		if (TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), -1)) < 0)
+	for (;;) {
+		plugs_watch(fds + FD_PLUGS);
+		if (TEMP_FAILURE_RETRY(poll(fds, FD_COUNT, -1)) < 0)
 			die_errno("cannot wait for changes");
-		if (fds[2].revents)
-			recovery_serve(recovery);
-	} while (!fds[0].revents && !fds[1].revents);
-	if (fds[0].revents)
-		return read(signals, &caught, sizeof(caught)) > 0 && caught.ssi_signo == SIGHUP;
-	while (read(files, events, sizeof(events)) > 0 && poll(&fds[1], 1, SETTLE_MS) > 0)
-		;
-	return true;
+		if (fds[FD_SIGNALS].revents)
+			return read(signals, &caught, sizeof(caught)) > 0 &&
+			       caught.ssi_signo == SIGHUP;
+		if (fds[FD_FILES].revents && have_changed(&fds[FD_FILES]))
+			return true;
+		if (fds[FD_UNLOCKER].revents)
+			unlocker_serve(unlocker);
+		plugs_serve(fds + FD_PLUGS);
+	}
 }
 
 static void link_run(void)
 {
-	int signals, files, recovery;
+	int signals, files, unlocker;
 
 	if (geteuid())
 		die(STATUS_REFUSED, "only root may say which token stands for which user");
@@ -91,11 +116,13 @@ static void link_run(void)
 		die(STATUS_CONFLICT, "it is running already for '%s'", host_folder());
 	signals = daemon_signals();
 	files = watch_files();
-	recovery = recovery_listen();
+	unlocker = unlocker_listen();
+	folder_make(xformat("%s/" SIGHTINGS_FOLDER, run_folder()), 0700);
+	plugs_init();
 
 	links_reload();
 	daemon_ready(BACKGROUND_LOG);
-	while (await_change(signals, files, recovery))
+	for (plugs_look(); await_change(signals, files, unlocker); plugs_look())
 		links_reload();
 }
 

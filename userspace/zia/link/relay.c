@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A datagram goes by the path that last brought a good answer. When that falls silent it goes by
+ * every path, so a session moves to another link before the kernel gives it up.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/ncr.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/clock.h"
@@ -17,113 +18,154 @@
 #include "common/report.h"
 #include "relay.h"
 
-/*
- * After this much silence the session is over, and the network may have changed: the name is
- * looked up again, and a new socket gets the address and the route of the day.
- */
+/* After this much silence the other paths are tried too. */
+#define DOUBT_MS	300
+/* After this much the session is over, and the network may have changed. */
 #define SILENCE_MS	3000
-#define RETRY_MS	500
-/* After so many datagrams, the other direction has its turn. */
+/* Between searches for a token that has no session. Each wakes every neighbour. */
+#define SEARCH_MS	2000
+/* After so many datagrams, the others have their turn. */
 #define BATCH		32
 
+enum { FD_STOP, FD_KERNEL, FD_PATHS, FD_COUNT = FD_PATHS + PATHS_FDS };
+
 struct relay {
-	struct address address;
+	struct whereabouts token;
 	int kernel;
 	int stop;			/* an eventfd */
 	pthread_t thread;
 	atomic_bool ended;
 
 	/* The thread's own. */
-	int socket;			/* or -1 */
-	unsigned int turn;		/* which of the token's addresses to try */
-	uint64_t reconnect_at;		/* 0 if all that was sent has been answered */
-	bool refused;			/* the network has said no, since @socket was made */
-	bool is_unreachable;		/* as the kernel was last told */
-	const char *complaint;		/* the last that was logged */
+	struct paths paths;
+	struct path current;
+	uint64_t silent_since;		/* 0 if all that was sent has been answered */
+	uint64_t renew_at, search_at;
+	struct wire_knock knock;	/* for the latest hello */
+	unsigned int knocks_left;	/* for cookies, until the next hello */
+	int dropped;			/* the kernel's count of datagrams that it did not take */
+	bool is_reachable;		/* as the kernel was last told */
 };
 
-/* A silent token may be out of range. These errors say that bringing it near would not help. */
-static void relay_note_error(struct relay *relay, int error)
+static void tell_reachable(struct relay *relay, bool is_reachable)
 {
-	if (relay->refused || (error != ECONNREFUSED && error != ENETUNREACH && error != ENETDOWN &&
-			       error != EADDRNOTAVAIL && error != ENOTCONN && error != EPERM))
-		return;
-	relay->refused = true;
-	relay->is_unreachable = true;
-	ioctl(relay->kernel, NCRIO_RELAY_REACHABLE, 0);
+	if (relay->is_reachable != is_reachable)
+		ioctl(relay->kernel, NCRIO_RELAY_REACHABLE, is_reachable);
+	relay->is_reachable = is_reachable;
 }
 
-static void relay_clear_error(struct relay *relay)
+static struct bytes knock_with(struct relay *relay, const uint8_t cookie[COOKIE_SIZE])
 {
-	relay->refused = false;
-	relay->is_unreachable = false;
-	ioctl(relay->kernel, NCRIO_RELAY_REACHABLE, 1);
+	memcpy(relay->knock.cookie, cookie, COOKIE_SIZE);
+	knock_tag(relay->knock.tag, relay->token.key, &relay->knock);
+	return bytes_of(&relay->knock, sizeof(relay->knock));
 }
 
-static void relay_reconnect(struct relay *relay)
+static void send_everywhere(struct relay *relay, struct bytes datagram, bool searches)
 {
-	const char *why = NULL;
-	int fresh = address_connect(&relay->address, relay->turn++, &why);
-
-	relay->reconnect_at = now_ms() + (fresh < 0 ? RETRY_MS : SILENCE_MS);
-	if (fresh >= 0) {
-		if (relay->socket >= 0)
-			close(relay->socket);
-		relay->socket = fresh;
-		why = NULL;
-		/* The verdict stands until a whole period has gone by without an error. */
-		if (relay->is_unreachable && !relay->refused)
-			relay_clear_error(relay);
-		relay->refused = false;
-	} else {
-		relay_note_error(relay, ENOTCONN);
-	}
-	/* An address has no character that needs escaping, and note() is for one thread. */
-	if (why && why != relay->complaint)
-		fprintf(stderr, "%s: cannot reach %s for now: %s\n", program_name,
-			relay->address.host, why);
-	relay->complaint = why;
+	if (relay->current.len)
+		paths_send(&relay->paths, &relay->current, datagram);
+	paths_send_all(&relay->paths, datagram);
+	if (searches)
+		paths_search(&relay->paths, datagram);
 }
 
-/* What cannot be sent is lost, as it might be on the way. The kernel sends it again. */
+/* A token of version 0.1.0 knows no knock, so the hello itself follows. */
+static void send_hello(struct relay *relay, const struct ncr_wire_hello *hello)
+{
+	bool searches = now_ms() >= relay->search_at;
+
+	if (searches)
+		relay->search_at = now_ms() + SEARCH_MS;
+	relay->knock.header = wire_header(WIRE_KNOCK, hello->header.session);
+	memcpy(relay->knock.ephemeral, hello->ephemeral, PUBLIC_KEY_SIZE);
+	relay->knocks_left = BATCH;
+	send_everywhere(relay, knock_with(relay, (uint8_t[COOKIE_SIZE]){ 0 }), searches);
+	send_everywhere(relay, bytes_of(hello, sizeof(*hello)), searches);
+}
+
 static void to_token(struct relay *relay)
 {
-	uint8_t datagram[NCR_WIRE_MAX_DATAGRAM];
+	union {
+		struct ncr_wire_hello hello;
+		uint8_t bytes[NCR_WIRE_MAX_DATAGRAM];
+	} datagram;
+	uint64_t now = now_ms();
 	ssize_t len;
 
-	if (!relay->reconnect_at)
-		relay->reconnect_at = now_ms() + SILENCE_MS;
-	else if (now_ms() >= relay->reconnect_at)
-		relay_reconnect(relay);
-	for (int i = 0; i < BATCH; i++) {
-		len = read(relay->kernel, datagram, sizeof(datagram));
-		if (len < 0)
-			return;
-		if (send(relay->socket, datagram, len, 0) >= 0)
-			continue;
-		relay_note_error(relay, errno);
-		/* This error is about an earlier datagram. */
-		if (errno == ECONNREFUSED)
-			send(relay->socket, datagram, len, 0);
+	if (!relay->silent_since) {
+		relay->silent_since = now;
+		relay->renew_at = now + SILENCE_MS;
+	} else if (now >= relay->renew_at) {
+		/* The verdict stands until a whole period has gone by without an error. */
+		tell_reachable(relay, !paths_are_shut(&relay->paths));
+		paths_renew(&relay->paths);
+		relay->renew_at = now_ms() + SILENCE_MS;
 	}
+	for (int i = 0; i < BATCH; i++) {
+		len = read(relay->kernel, &datagram, sizeof(datagram));
+		if (len < 0)
+			break;
+		if (datagram.hello.header.type == NCR_WIRE_HELLO)
+			send_hello(relay, &datagram.hello);
+		else if (now - relay->silent_since < DOUBT_MS)
+			paths_send(&relay->paths, &relay->current, bytes_of(&datagram, len));
+		else
+			send_everywhere(relay, bytes_of(&datagram, len), true);
+	}
+	if (paths_are_shut(&relay->paths) && now - relay->silent_since >= DOUBT_MS)
+		tell_reachable(relay, false);
 }
 
-static void to_kernel(struct relay *relay)
+/* Only the kernel can tell whether a datagram is the token's. */
+static bool is_taken(struct relay *relay, struct bytes datagram)
 {
-	uint8_t datagram[NCR_WIRE_MAX_DATAGRAM];
-	ssize_t len;
+	int before = relay->dropped;
+
+	if (write(relay->kernel, datagram.data, datagram.len) < 0)
+		return false;
+	relay->dropped = ioctl(relay->kernel, NCRIO_RELAY_DROPPED);
+	return relay->dropped == before;
+}
+
+static void take_datagram(struct relay *relay, struct bytes datagram, const struct path *from)
+{
+	struct ncr_wire_header header;
+
+	if (!wire_header_parse(&header, datagram))
+		return;
+	if (header.type == WIRE_COOKIE) {
+		if (datagram.len == sizeof(struct wire_cookie) && relay->knocks_left &&
+		    header.session == relay->knock.header.session) {
+			relay->knocks_left--;
+			paths_send(&relay->paths, from,
+				   knock_with(relay, datagram.data + sizeof(header)));
+		}
+		return;
+	}
+	if (!is_taken(relay, datagram))
+		return;
+	if (header.type == NCR_WIRE_WELCOME ||
+	    (header.type == NCR_WIRE_DATA && !path_equal(from, &relay->current)))
+		paths_publish(&relay->paths, from);
+	relay->current = *from;
+	relay->silent_since = 0;
+	relay->paths.refused = false;
+	tell_reachable(relay, true);
+}
+
+static void to_kernel(struct relay *relay, int socket)
+{
+	uint8_t buffer[NCR_WIRE_MAX_DATAGRAM];
+	struct path from;
 
 	for (int i = 0; i < BATCH; i++) {
-		len = recv(relay->socket, datagram, sizeof(datagram), MSG_TRUNC);
-		if (len < 0) {
-			relay_note_error(relay, errno);
+		ssize_t len = paths_receive(&relay->paths, socket, buffer, sizeof(buffer), &from);
+
+		if (len < 0)
 			return;
-		}
-		if (len > NCR_WIRE_MAX_DATAGRAM || write(relay->kernel, datagram, len) != len)
-			continue;
-		relay->reconnect_at = 0;
-		if (relay->is_unreachable)
-			relay_clear_error(relay);
+		if (len <= NCR_WIRE_MAX_DATAGRAM)
+			take_datagram(relay, bytes_of(buffer, len), &from);
 	}
 }
 
@@ -131,34 +173,38 @@ static void *relay_carry(void *arg)
 {
 	struct relay *relay = arg;
 
-	relay_reconnect(relay);
+	paths_start(&relay->paths, &relay->token);
+	paths_renew(&relay->paths);
+	relay->dropped = ioctl(relay->kernel, NCRIO_RELAY_DROPPED);
 	for (;;) {
-		struct pollfd fds[] = {
-			{ relay->stop, POLLIN, 0 },
-			{ relay->kernel, POLLIN, 0 },
-			{ relay->socket, POLLIN, 0 },
+		struct pollfd fds[FD_COUNT] = {
+			[FD_STOP] = { relay->stop, POLLIN, 0 },
+			[FD_KERNEL] = { relay->kernel, POLLIN, 0 },
 		};
 
-		if (poll(fds, ARRAY_SIZE(fds), -1) < 0)
+		if (poll(fds, FD_COUNT, paths_watch(&relay->paths, fds + FD_PATHS)) < 0)
 			continue;
-		if (fds[0].revents || (fds[1].revents & ~POLLIN))
+		if (fds[FD_STOP].revents || (fds[FD_KERNEL].revents & ~POLLIN))
 			break;
-		if (fds[2].revents)
-			to_kernel(relay);
-		if (fds[1].revents)
+		for (int i = 0; i < PATH_SOCKETS; i++)
+			if (fds[FD_PATHS + i].revents)
+				to_kernel(relay, i);
+		paths_serve(&relay->paths, fds + FD_PATHS);
+		if (fds[FD_KERNEL].revents)
 			to_token(relay);
 	}
+	paths_stop(&relay->paths);
 	relay->ended = true;
 	return NULL;
 }
 
-struct relay *relay_start(int kernel, const struct address *address)
+struct relay *relay_start(int kernel, const struct whereabouts *token)
 {
 	struct relay *relay = allocated(calloc(1, sizeof(*relay)));
 
-	relay->address = *address;
+	relay->token = *token;
 	relay->kernel = kernel;
-	relay->socket = -1;
+	relay->is_reachable = true;
 	relay->stop = eventfd(0, EFD_CLOEXEC);
 	if (relay->stop < 0 || fcntl(kernel, F_SETFL, O_NONBLOCK) ||
 	    (errno = pthread_create(&relay->thread, NULL, relay_carry, relay)))
@@ -177,7 +223,5 @@ void relay_stop(struct relay *relay)
 	pthread_join(relay->thread, NULL);
 	close(relay->kernel);
 	close(relay->stop);
-	if (relay->socket >= 0)
-		close(relay->socket);
 	free(relay);
 }

@@ -6,12 +6,12 @@
 #ifndef LINK_RELAY_H
 #define LINK_RELAY_H
 
-#include "zia/shared/address.h"
+#include "paths.h"
 
 struct relay;
 
 /* Takes over @kernel, a descriptor from ncr_token_attach(). */
-struct relay *relay_start(int kernel, const struct address *address);
+struct relay *relay_start(int kernel, const struct whereabouts *token);
 /* Whether it has ended by itself, because the kernel no longer has the token. */
 bool relay_has_ended(struct relay *relay);
 /* Closes the descriptor, which ends the session, and frees @relay. */

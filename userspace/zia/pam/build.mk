@@ -8,7 +8,7 @@ INSTALLS += install-pam-zia
 
 $(B)/userspace/zia/pam/%: private FLAGS += -Ilib/include -Izia/include/uapi
 $(PAM_ZIA): private LIBS += -shared -Wl,--version-script=userspace/zia/pam/pam_zia.map -lpam
-$(PAM_ZIA): $(call objects,$(addprefix userspace/zia/,pam/pam_zia.c shared/recovery.c shared/terms.c)) \
+$(PAM_ZIA): $(call objects,$(addprefix userspace/zia/,pam/pam_zia.c shared/unlock-request.c shared/terms.c)) \
 		$(LIBNCR) userspace/zia/pam/pam_zia.map
 	$(LINK)
 

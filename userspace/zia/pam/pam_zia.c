@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "zia/shared/recovery.h"
+#include "zia/shared/unlock-request.h"
 #include "zia/shared/terms.h"
 
 #define RECOVERY_SECONDS	(8 * HOUR)
@@ -89,26 +89,68 @@ static const char *pam_text(pam_handle_t *pam, int item)
 	return text ?: "";
 }
 
+static void ask_link(const struct login *login, uint32_t seconds, const char *secret)
+{
+	struct unlock_reply reply;
+
+	unlock_ask(RUN_FOLDER, login->user->pw_uid, seconds, bytes_of_string(secret), &reply);
+	if (*reply.text)
+		pam_prompt(login->pam, reply.status ? PAM_ERROR_MSG : PAM_TEXT_INFO, NULL, "%s",
+			   reply.text);
+}
+
+/* NULL if nobody is there to ask. */
+static char *ask_secret(const struct login *login, const char *prompt)
+{
+	char *answer = NULL;
+
+	if (!*pam_text(login->pam, PAM_TTY) ||
+	    pam_prompt(login->pam, PAM_PROMPT_ECHO_OFF, &answer, "%s", prompt) != PAM_SUCCESS)
+		return NULL;
+	return answer;
+}
+
+static void forget_secret(char *secret)
+{
+	if (secret)
+		explicit_bzero(secret, strlen(secret));
+	free(secret);
+}
+
+/* Not for a remote login, whose server may answer any prompt with the password, and use up tries. */
+static bool offer_pin(const struct login *login)
+{
+	bool needs_pin, is_given;
+	char *pin = NULL;
+
+	if (user_has_security_key(login->ncr, login->user->pw_uid, &needs_pin) && needs_pin &&
+	    !*pam_text(login->pam, PAM_RHOST))
+		pin = ask_secret(login, "PIN of the security key, or Enter for the recovery code: ");
+	is_given = pin && *pin;
+	if (is_given) {
+		pam_info(login->pam, "Touch the security key.");
+		ask_link(login, 0, pin);
+	}
+	forget_secret(pin);
+	return is_given;
+}
+
 /* Returns false if nobody is there to ask. */
 static bool offer_recovery(const struct login *login)
 {
-	struct recovery_reply reply;
-	char *code = NULL;
+	char *code = ask_secret(login, "Recovery code, or Enter to try the token: ");
+	bool needs_pin;
 
-	if (!*pam_text(login->pam, PAM_TTY) ||
-	    pam_prompt(login->pam, PAM_PROMPT_ECHO_OFF, &code,
-		       "Recovery code, or Enter to try the token: ") != PAM_SUCCESS || !code)
+	if (!code)
 		return false;
 	if (*code) {
-		recovery_ask(RUN_FOLDER, login->user->pw_uid, RECOVERY_SECONDS,
-			     bytes_of_string(code), &reply);
-		pam_prompt(login->pam, reply.status ? PAM_ERROR_MSG : PAM_TEXT_INFO, NULL, "%s",
-			   reply.text);
+		ask_link(login, RECOVERY_SECONDS, code);
 	} else {
 		ncr_token_unlock(login->ncr, login->user->pw_uid);
+		if (user_has_security_key(login->ncr, login->user->pw_uid, &needs_pin) && !needs_pin)
+			ask_link(login, 0, "");
 	}
-	explicit_bzero(code, strlen(code));
-	free(code);
+	forget_secret(code);
 	return true;
 }
 
@@ -118,7 +160,7 @@ static bool await_home(const struct login *login)
 
 	for (int prompts = 0; why; prompts++) {
 		pam_error(login->pam, "Your files are locked: %s.", why);
-		if (prompts == MAX_PROMPTS || !offer_recovery(login)) {
+		if (prompts == MAX_PROMPTS || !(offer_pin(login) || offer_recovery(login))) {
 			pam_syslog(login->pam, LOG_NOTICE, "the home of %s is locked: %s",
 				   login->user->pw_name, why);
 			return false;

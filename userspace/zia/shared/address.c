@@ -10,7 +10,7 @@
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:%"
 
-bool address_parse(struct address *address, const char *text)
+static bool parse_ip(struct address *address, const char *text)
 {
 	bool bracketed = *text == '[';
 	const char *host = text + bracketed, *colon = strchr(host, ':'), *rest;
@@ -25,10 +25,25 @@ bool address_parse(struct address *address, const char *text)
 	if (*rest && (*rest != ':' || !parse_number(rest + 1, &port) || !port || port > UINT16_MAX))
 		return false;
 
-	memset(address, 0, sizeof(*address));
 	memcpy(address->host, host, len);
 	snprintf(address->port, sizeof(address->port), "%u", (uint16_t)port);
 	return true;
+}
+
+bool address_parse(struct address *address, const char *text)
+{
+	const char near[] = BLUETOOTH_WORD "/-";
+	uint32_t loss = 0;
+
+	memset(address, 0, sizeof(*address));
+	if (!strcasecmp(text, FIDO2_WORD))
+		address->kind = ADDRESS_FIDO2;
+	else if (!strcasecmp(text, BLUETOOTH_WORD) ||
+		 (!strncasecmp(text, near, strlen(near)) && parse_number(text + strlen(near), &loss) &&
+		  loss && loss <= INT8_MAX))
+		address->kind = ADDRESS_BLUETOOTH;
+	address->near_dbm = -(int)loss;
+	return address->kind != ADDRESS_IP || parse_ip(address, text);
 }
 
 bool set_hop_limit(int fd, int family)
@@ -41,12 +56,11 @@ bool set_hop_limit(int fd, int family)
 	return !setsockopt(fd, SOL_IP, IP_TTL, &hops, sizeof(hops));
 }
 
-static int connect_to(const struct addrinfo *to, const char **why)
+int address_connect_to(const struct sockaddr *to, socklen_t len, const char **why)
 {
-	int fd = socket(to->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	int fd = socket(to->sa_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
-	if (fd >= 0 && set_hop_limit(fd, to->ai_family) &&
-	    !connect(fd, to->ai_addr, to->ai_addrlen))
+	if (fd >= 0 && set_hop_limit(fd, to->sa_family) && !connect(fd, to, len))
 		return fd;
 	*why = strerror(errno);
 	if (fd >= 0)
@@ -71,7 +85,7 @@ int address_connect(const struct address *address, unsigned int turn, const char
 	for (turn %= count; turn; turn--)
 		at = at->ai_next ?: all;
 	for (; count && fd < 0; count--, at = at->ai_next ?: all)
-		fd = connect_to(at, why);
+		fd = address_connect_to(at->ai_addr, at->ai_addrlen, why);
 	freeaddrinfo(all);
 	return fd;
 }

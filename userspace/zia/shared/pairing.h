@@ -19,12 +19,15 @@ enum pairing_type {
 	WIRE_VERDICT = 0x83,
 	WIRE_PIECE = 0x84,
 	WIRE_RECEIPT = 0x85,
+	WIRE_KNOCK = 0x86,
+	WIRE_COOKIE = 0x87,
 };
 
 struct wire_offer {
 	struct ncr_wire_header header;
 	uint8_t commitment[NCR_WIRE_HASH_SIZE];		/* to the struct wire_reveal */
-	uint8_t padding[68];
+	uint8_t knocks;					/* version 0.1.0 does not */
+	uint8_t padding[67];
 };
 
 struct wire_identity {
@@ -33,7 +36,8 @@ struct wire_identity {
 	uint8_t key[PUBLIC_KEY_SIZE];
 	uint8_t box_key[PUBLIC_KEY_SIZE];
 	uint8_t certified;
-	uint8_t reserved[3];
+	uint8_t has_bluetooth;
+	uint8_t reserved[2];
 };
 
 struct wire_reveal {

@@ -6,7 +6,7 @@
 #include "common/memory.h"
 #include "common/report.h"
 #include "places.h"
-#include "recovery.h"
+#include "unlock-request.h"
 
 static const char *places_variable(const char *name)
 {

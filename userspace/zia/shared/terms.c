@@ -24,7 +24,8 @@ static const struct warning {
 	[TERM_HOST_CERTIFICATE] = { "This host's certificate", 30, DAY, "day",
 				    "run 'zia domain renew' on the authority" },
 }, loan_warning = { "The recovery unlock", 30, MINUTE, "minute",
-		    "to go on, run 'zia unlock --recovery'" };
+		    "to go on, run 'zia unlock --recovery'" },
+   key_warning = { "The security key's unlock", 30, MINUTE, "minute", "plug it in again" };
 
 static int64_t seconds_until(uint64_t end)
 {
@@ -35,7 +36,7 @@ static int64_t seconds_until(uint64_t end)
 
 struct terms terms_of(struct ncr *ncr, const struct ncr_token_status *token)
 {
-	struct terms terms = { .is_lent = token->now.flags & NCR_TOKEN_LENT };
+	struct terms terms = { .flags = token->now.flags };
 	struct ncr_token_terms told = { 0 };
 
 	if (token->now.state == NCR_TOKEN_PRESENT)
@@ -49,10 +50,12 @@ struct terms terms_of(struct ncr *ncr, const struct ncr_token_status *token)
 
 bool term_warning(char text[TERM_WARNING_SIZE], const struct terms *terms, enum term term)
 {
-	const struct warning *warning = terms->is_lent ? &loan_warning : &warnings[term];
+	const struct warning *warning = &warnings[term];
 	int64_t left = terms->left[term];
 	unsigned int count;
 
+	if (term == TERM_UNLOCK && terms->flags & NCR_TOKEN_LENT)
+		warning = terms->flags & NCR_TOKEN_STAYS ? &key_warning : &loan_warning;
 	if (left <= 0 || left > (int64_t)warning->within * warning->unit)
 		return false;
 	count = howmany(left, warning->unit);
@@ -63,6 +66,10 @@ bool term_warning(char text[TERM_WARNING_SIZE], const struct terms *terms, enum 
 
 const char *token_state_text(const struct ncr_token_event *token)
 {
+	if (token_is_security_key(token) && token->state == NCR_TOKEN_AWAY)
+		return "plug in the security key, and touch it";
+	if (token_is_security_key(token) && token->state == NCR_TOKEN_LOCKED)
+		return "the security key needs its PIN; run 'zia unlock'";
 	if (token->flags & NCR_TOKEN_UNREACHABLE)
 		return "nothing can reach the token; check the network, and that zia-token runs";
 	return ncr_token_state_text(token->state);
@@ -83,7 +90,7 @@ static int find_best(struct ncr *ncr, uid_t uid, struct ncr_token_status *best)
 
 	for (ssize_t i = 0; i < count; i++) {
 		const struct ncr_token_event *now = &tokens[i].now;
-		bool is_spent = now->flags & NCR_TOKEN_LENT && now->state != NCR_TOKEN_PRESENT;
+		bool is_spent = token_is_recovery(now) && now->state != NCR_TOKEN_PRESENT;
 
 		if (now->uid == uid && !is_spent && token_rank(now) > rank) {
 			rank = token_rank(now);
@@ -92,6 +99,23 @@ static int find_best(struct ncr *ncr, uid_t uid, struct ncr_token_status *best)
 	}
 	ncr_free(tokens);
 	return rank;
+}
+
+bool user_has_security_key(struct ncr *ncr, uid_t uid, bool *needs_pin)
+{
+	struct ncr_token_status *tokens;
+	ssize_t count = ncr_token_list(ncr, &tokens);
+	bool has = false;
+
+	*needs_pin = false;
+	for (ssize_t i = 0; i < count; i++) {
+		if (tokens[i].now.uid != uid || !token_is_security_key(&tokens[i].now))
+			continue;
+		has = true;
+		*needs_pin |= tokens[i].now.state == NCR_TOKEN_LOCKED;
+	}
+	ncr_free(tokens);
+	return has;
 }
 
 bool token_best(struct ncr *ncr, uid_t uid, int patience_ms, struct ncr_token_status *best)

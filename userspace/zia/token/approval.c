@@ -3,8 +3,14 @@
 #include <sodium.h>
 
 #include "approval.h"
+#include "common/clock.h"
 #include "common/report.h"
+#include "door.h"
 #include "vault.h"
+#include "zia/shared/bluetooth.h"
+
+/* Then a recorded reveal gets no answer, which would show that this is the same token. */
+#define VERDICT_MS (5 * MINUTE * 1000)
 
 static enum {
 	CLOSED,
@@ -18,11 +24,18 @@ static struct wire_identity answer;
 static struct wire_reveal reveal;
 static struct candidate candidate;
 static bool announced;
+static uint64_t closed_at;	/* 0 while the owner waits */
 
 void approval_open(void)
 {
 	stage = OPEN;
 	announced = false;
+	closed_at = 0;
+}
+
+bool approval_is_open(void)
+{
+	return stage == OPEN;
 }
 
 const struct candidate *approval_candidate(void)
@@ -54,13 +67,16 @@ int approval_grant(uint32_t seconds)
 		return -ESRCH;
 	err = vault_bind(&reveal.cert, reveal.authority, seconds);
 	candidate.verdict = err ? VERDICT_DECLINED : VERDICT_APPROVED;
-	if (!err)
-		note("approved the host %s", candidate.name);
-	return err;
+	if (err)
+		return err;
+	note("approved the host %s", candidate.name);
+	door_note_host(reveal.cert.key, offer.knocks);
+	return 0;
 }
 
 void approval_close(void)
 {
+	closed_at = now_ms();
 	if (stage != REVEALED)
 		stage = CLOSED;
 	else if (candidate.verdict == VERDICT_PENDING)
@@ -78,6 +94,7 @@ void approval_on_offer(const struct peer *peer, struct bytes datagram)
 		memcpy(answer.key, identity->key, PUBLIC_KEY_SIZE);
 		memcpy(answer.box_key, identity->box_key, PUBLIC_KEY_SIZE);
 		answer.certified = identity->certified;
+		answer.has_bluetooth = settings_adapter(network_settings()) != NO_ADAPTER;
 		stage = OFFERED;
 	}
 	if (stage == OFFERED && bytes_equal(datagram, bytes_of(&offer, sizeof(offer))))
@@ -90,7 +107,7 @@ void approval_on_reveal(const struct peer *peer, struct bytes datagram)
 	struct wire_verdict reply = {};
 	struct wire_reveal shown;
 
-	if (stage != OFFERED && stage != REVEALED)
+	if ((stage != OFFERED && stage != REVEALED) || (closed_at && now_ms() - closed_at > VERDICT_MS))
 		return;
 	memcpy(&shown, datagram.data, sizeof(shown));
 	pairing_commit(commitment, &shown);

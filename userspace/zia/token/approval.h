@@ -18,6 +18,8 @@ struct candidate {
 };
 
 void approval_open(void);
+/* Whether it still waits for an offer. */
+bool approval_is_open(void);
 /* Returns the candidate once, when it has become known. Otherwise NULL. */
 const struct candidate *approval_candidate(void);
 /* Errors as vault_bind(), and -ESRCH if no candidate is pending. */

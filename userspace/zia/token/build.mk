@@ -17,3 +17,4 @@ $(ZIA_TOKEN): $(call objects,$(ZIA_TOKEN_SOURCES)) $(ZIA_ATTEST) $(ZIA_SHARED) $
 install-zia-token: $(ZIA_TOKEN)
 	$(Q)install -D -m 755 $(ZIA_TOKEN) '$(DESTDIR)$(BINDIR)/zia-token'
 	$(Q)$(call install-filled,userspace/zia/token/zia-token.service,$(SYSTEMD_USER_UNIT_DIR))
+	$(Q)$(call install-filled,userspace/zia/token/zia-token@.service,$(SYSTEMD_UNIT_DIR))

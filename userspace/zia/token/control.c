@@ -11,9 +11,11 @@
 #include "common/memory.h"
 #include "common/report.h"
 #include "control.h"
+#include "door.h"
 #include "guesses.h"
 #include "secure-memory.h"
 #include "session.h"
+#include "zia/shared/bluetooth.h"
 
 struct call {
 	int client;
@@ -166,7 +168,7 @@ static void control_describe(struct token_status *token)
 
 	token->pid = getpid();
 	token->settings = *network_settings();
-	token->listening = network_socket(0) >= 0;
+	token->listening = network_socket(0) >= 0 || settings_adapter(&token->settings) != NO_ADAPTER;
 	token->unlocked_for = howmany(vault_time_left(), 1000);
 	token->wrong_pins = guesses_wrong();
 	token->pin_wait = guesses_wait();
@@ -223,6 +225,7 @@ static bool serve_control(int client)
 	sodium_memzero(request, sizeof(*request));
 	secure_wipe_stack();
 	sessions_expire();
+	door_is_open();	/* so that it has seen the bindings before a lock */
 	send_reply(client, call.reply);
 	return true;
 }

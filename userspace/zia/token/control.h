@@ -12,7 +12,7 @@
 #include "state.h"
 
 #define CONTROL_SOCKET	"control"
-#define CONTROL_VERSION	1
+#define CONTROL_VERSION	2
 #define CONTROL_CLIENTS	8
 #define CONTROL_FDS	(1 + CONTROL_CLIENTS)
 

@@ -2,6 +2,7 @@
 #include <sodium.h>
 
 #include "common/clock.h"
+#include "door.h"
 #include "handshake.h"
 #include "secure-memory.h"
 #include "session.h"
@@ -14,6 +15,7 @@
 static struct handshake {
 	uint64_t started;		/* 0 if this one is free */
 	uint8_t host_ephemeral[PUBLIC_KEY_SIZE];
+	bool has_knocked;
 	struct ncr_wire_welcome welcome;
 } handshakes[MAX_HANDSHAKES];
 
@@ -68,31 +70,50 @@ static struct handshake *handshake_start(const struct peer *peer,
 	return handshake;
 }
 
-void handshake_on_hello(const struct peer *peer, struct bytes datagram)
+static void handshake_answer(const struct peer *peer, const struct ncr_wire_hello *hello,
+			     bool has_knocked)
 {
+	const struct ncr_wire_header asleep = wire_header(NCR_WIRE_ASLEEP, hello->header.session);
 	const struct identity *identity = vault_identity();
-	const struct handshake *found = NULL;
-	struct ncr_wire_hello hello;
+	struct handshake *found = NULL;
 
-	memcpy(&hello, datagram.data, sizeof(hello));
-	if (!sodium_is_zero(hello.padding, sizeof(hello.padding)))
-		return;
-	if (!identity) {
-		const struct ncr_wire_header asleep = wire_header(NCR_WIRE_ASLEEP,
-								  hello.header.session);
-
+	if (!identity && has_knocked)
 		network_send(peer, &asleep, sizeof(asleep));
-	}
 	if (!identity || !identity->certified)
 		return;
 	for_each_row(handshake, handshakes)
-		if (has_number(handshake, &hello.header) &&
-		    !memcmp(handshake->host_ephemeral, hello.ephemeral, PUBLIC_KEY_SIZE))
+		if (has_number(handshake, &hello->header) &&
+		    !memcmp(handshake->host_ephemeral, hello->ephemeral, PUBLIC_KEY_SIZE))
 			found = handshake;
+	/* A host sends the hello after its knock, for the sake of older tokens. */
+	if (found && found->has_knocked && !has_knocked)
+		return;
+	found = found ?: handshake_start(peer, hello);
 	if (!found)
-		found = handshake_start(peer, &hello);
-	if (found)
-		network_send(peer, &found->welcome, sizeof(found->welcome));
+		return;
+	found->has_knocked = has_knocked;
+	network_send(peer, &found->welcome, sizeof(found->welcome));
+}
+
+void handshake_on_hello(const struct peer *peer, struct bytes datagram)
+{
+	struct ncr_wire_hello hello;
+
+	memcpy(&hello, datagram.data, sizeof(hello));
+	if (sodium_is_zero(hello.padding, sizeof(hello.padding)) && door_is_open())
+		handshake_answer(peer, &hello, false);
+}
+
+void handshake_on_knock(const struct peer *peer, struct bytes datagram)
+{
+	struct ncr_wire_hello hello = { 0 };
+	struct wire_knock knock;
+
+	memcpy(&knock, datagram.data, sizeof(knock));
+	hello.header = wire_header(NCR_WIRE_HELLO, knock.header.session);
+	memcpy(hello.ephemeral, knock.ephemeral, sizeof(hello.ephemeral));
+	if (door_admits(peer, &knock))
+		handshake_answer(peer, &hello, true);
 }
 
 void handshake_on_finish(const struct peer *peer, struct bytes datagram)
@@ -107,6 +128,8 @@ void handshake_on_finish(const struct peer *peer, struct bytes datagram)
 		    !noise_expects(noise_of(handshake), &finish))
 			continue;
 		if (network_may_work(peer) && noise_finish(noise_of(handshake), &finish, &result)) {
+			if (handshake->has_knocked)
+				door_note_host(result.host_key, true);
 			handshake_forget(handshake);
 			session_start(finish.header.session, &result);
 			sodium_memzero(&result, sizeof(result));

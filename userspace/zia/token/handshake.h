@@ -10,6 +10,7 @@ void handshakes_expire(void);
 
 /* Each takes a datagram of its type's size. */
 void handshake_on_hello(const struct peer *peer, struct bytes datagram);
+void handshake_on_knock(const struct peer *peer, struct bytes datagram);
 void handshake_on_finish(const struct peer *peer, struct bytes datagram);
 
 #endif /* TOKEN_HANDSHAKE_H */

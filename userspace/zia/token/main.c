@@ -4,7 +4,8 @@
 #include "common/command.h"
 
 static const struct option_row options[OPT_COUNT] = {
-	[OPT_INTERFACE] = { "interface", "NAME", "the only one on which the token answers", false },
+	[OPT_INTERFACE] = { "interface", "LIST", "the only ones on which it answers; hci0 is Bluetooth",
+			    true },
 	[OPT_PORT] = { "port", "N", "its UDP port (7148); 0 picks a free one", false },
 	[OPT_FOR] = { "for", "TIME", "how long it lasts, such as 15m, 12h or 30d", false },
 	[OPT_PIN_FILE] = { "pin-file", "FILE", "its first line is the PIN", false },
@@ -24,7 +25,8 @@ static const struct command commands[] = {
 		"setup", "", cmd_setup,
 		"make this device a token, and pair it with a host",
 		"It asks for a new PIN, starts the daemon, unlocks it, and goes on as 'pair'.\n",
-		"  zia-token setup --interface wlan0\n",
+		"  zia-token setup --interface wlan0\n"
+		"  sudo zia-token setup --interface hci0,usb0\n",
 		.options = OPT(PORT) | OPT(PIN_FILE) | OPT(PIN_COST) | OPT(NO_PAIR),
 		.required = OPT(INTERFACE),
 	}, {

@@ -10,14 +10,20 @@
 #include "neighbours.h"
 #include "zia/shared/address.h"
 #include "zia/shared/ask.h"
+#include "zia/shared/bluetooth.h"
 
 #define DEFAULT_BINDING	(90 * DAY)
 #define LONGEST_BINDING	(730 * DAY)
 
 static const char *address_for_hosts(const struct settings *settings)
 {
-	const char *address = own_address(settings->interface) ?: "ADDRESS";
+	const char *address = NULL;
 
+	if (adapter_number(settings->interfaces[0]) != NO_ADAPTER)
+		return "--bluetooth";
+	for_each_row(name, settings->interfaces)
+		address = address ?: own_address(*name);
+	address = address ?: "ADDRESS";
 	if (settings->port == TOKEN_PORT)
 		return address;
 	if (strchr(address, ':'))

@@ -7,7 +7,6 @@
 #include "neighbours.h"
 
 static struct ifaddrs *addresses;
-static const char *link_name;
 
 /* Empty unless it is IPv4 or IPv6. */
 static struct bytes raw_address(const struct sockaddr *address)
@@ -46,7 +45,7 @@ static bool is_link_local(struct bytes address)
 	return address.len && address.data[0] == 169 && address.data[1] == 254;
 }
 
-void neighbours_learn(const char *interface)
+void neighbours_learn(void)
 {
 	struct ifaddrs *fresh;
 
@@ -54,17 +53,16 @@ void neighbours_learn(const char *interface)
 		return;
 	freeifaddrs(addresses);
 	addresses = fresh;
-	link_name = interface;
 }
 
-bool is_neighbour(const struct sockaddr *address)
+bool is_neighbour(const struct sockaddr *address, const char *interface)
 {
 	struct bytes sender = raw_address(address);
 
 	for (const struct ifaddrs *entry = addresses; entry; entry = entry->ifa_next) {
 		struct bytes mask = raw_address(entry->ifa_netmask);
 
-		if (!belongs_to(entry, link_name))
+		if (!belongs_to(entry, interface))
 			continue;
 		if (in_prefix(sender, raw_address(entry->ifa_addr), mask))
 			return true;
@@ -79,7 +77,7 @@ const char *own_address(const char *interface)
 {
 	const struct sockaddr *best = NULL;
 
-	neighbours_learn(interface);
+	neighbours_learn();
 	/* The list has IPv4 first, and link-local addresses last. */
 	for (const struct ifaddrs *entry = addresses; entry && !best; entry = entry->ifa_next)
 		if (belongs_to(entry, interface) && raw_address(entry->ifa_addr).len)

@@ -5,14 +5,18 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "channels.h"
 #include "common/clock.h"
 #include "common/report.h"
 #include "neighbours.h"
 #include "network.h"
 #include "zia/shared/address.h"
+#include "zia/shared/bluetooth.h"
 
 /* While hosts are being answered, the interface is evidently as it was. */
 #define QUIET_CHECK_MS	30000
+/* A stranger may be a host on a network that the token has just joined. */
+#define STRANGER_CHECK_MS 200
 #define RECEIVE_BUFFER	(1 << 20)
 #define PORT_TRIES	16
 
@@ -44,9 +48,8 @@ union ancillary {
 
 static struct settings settings;
 static int sockets[NETWORK_SOCKETS] = { -1, -1 };
-static unsigned int interface_index;	/* 0 while there are no sockets */
+static unsigned int indexes[MAX_INTERFACES];	/* 0 for those that are missing */
 static uint64_t checked_at, accepted_at;
-static bool saw_stranger;
 
 static uint8_t bucket_key[crypto_shorthash_KEYBYTES];
 static uint64_t busy_until[BUCKETS];
@@ -72,7 +75,8 @@ static int open_socket(int which, uint16_t *port)
 		return errno == EAFNOSUPPORT ? 0 : -errno;
 	sockets[which] = fd;
 	/* Old kernels keep this for root. It only spares us work: each datagram is checked. */
-	setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, settings.interface, IF_NAMESIZE);
+	if (!*settings.interfaces[1])
+		setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, settings.interfaces[0], IF_NAMESIZE);
 	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer, sizeof(buffer));
 	if ((family->family == AF_INET6 && !network_enable(fd, SOL_IPV6, IPV6_V6ONLY)) ||
 	    !network_enable(fd, family->level, family->want_hops) ||
@@ -91,10 +95,9 @@ static void close_sockets(void)
 			close(*fd);
 		*fd = -1;
 	}
-	interface_index = 0;
 }
 
-static int open_sockets(unsigned int index)
+static int open_sockets(void)
 {
 	int err = -EADDRINUSE;
 
@@ -108,22 +111,25 @@ static int open_sockets(unsigned int index)
 			continue;
 		}
 		settings.port = port;
-		interface_index = index;
 	}
 	return err;
 }
 
+/* Only a socket that is bound to its one interface must be made anew with that. */
 static int follow_interface(void)
 {
-	unsigned int index = if_nametoindex(settings.interface);
+	unsigned int first = indexes[0];
+	bool has_any = false;
 
 	checked_at = now_ms();
-	saw_stranger = false;
-	neighbours_learn(settings.interface);
-	if (index == interface_index)
-		return 0;
-	close_sockets();
-	return index ? open_sockets(index) : 0;
+	neighbours_learn();
+	for (size_t i = 0; i < MAX_INTERFACES; i++) {
+		indexes[i] = *settings.interfaces[i] ? if_nametoindex(settings.interfaces[i]) : 0;
+		has_any |= !!indexes[i];
+	}
+	if (!*settings.interfaces[1] && indexes[0] != first)
+		close_sockets();
+	return has_any && sockets[0] < 0 ? open_sockets() : 0;
 }
 
 void network_start(const struct settings *wanted)
@@ -135,15 +141,17 @@ void network_start(const struct settings *wanted)
 		die(STATUS_CONFLICT, "port %u is in use; name another in the file 'settings'",
 		    settings.port);
 	if (errno)
-		die_errno("cannot listen on %s, port %u", settings.interface, settings.port);
-	if (!interface_index)
-		note("waiting for the interface %s to appear", settings.interface);
+		die_errno("cannot listen on %s, port %u", settings_list_interfaces(&settings),
+			  settings.port);
+	if (sockets[0] < 0 && settings_adapter(&settings) == NO_ADAPTER)
+		note("waiting for the interface %s to appear", settings_list_interfaces(&settings));
+	channels_start(&settings);
 }
 
 void network_check(void)
 {
 	uint64_t now = now_ms();
-	bool all_is_well = !saw_stranger && now - accepted_at < NETWORK_CHECK_MS;
+	bool all_is_well = now - accepted_at < NETWORK_CHECK_MS;
 
 	if (now - checked_at >= (all_is_well ? QUIET_CHECK_MS : NETWORK_CHECK_MS))
 		follow_interface();
@@ -157,6 +165,14 @@ const struct settings *network_settings(void)
 int network_socket(int which)
 {
 	return sockets[which];
+}
+
+static bool is_on_our_link(const struct peer *peer, unsigned int index)
+{
+	for (size_t i = 0; i < MAX_INTERFACES; i++)
+		if (index == indexes[i] && is_neighbour(&peer->address.any, settings.interfaces[i]))
+			return true;
+	return false;
 }
 
 static bool is_near(struct msghdr *message, struct peer *peer)
@@ -174,12 +190,14 @@ static bool is_near(struct msghdr *message, struct peer *peer)
 	index = peer->local.v6.ipi6_ifindex;
 	if (family->family == AF_INET)
 		index = peer->local.v4.ipi_ifindex;
-	if (hops != HOP_LIMIT || index != interface_index)
+	/* An answer to a search comes from an address of our own. */
+	if (family->family == AF_INET6 && IN6_IS_ADDR_MULTICAST(&peer->local.v6.ipi6_addr))
+		peer->local.v6.ipi6_addr = in6addr_any;
+	if (hops != HOP_LIMIT)
 		return false;
-	if (is_neighbour(&peer->address.any))
-		return true;
-	saw_stranger = true;
-	return false;
+	if (!is_on_our_link(peer, index) && now_ms() - checked_at >= STRANGER_CHECK_MS)
+		follow_interface();
+	return is_on_our_link(peer, index);
 }
 
 bool network_receive(int which, struct peer *peer, struct bytes *datagram)
@@ -207,7 +225,7 @@ bool network_receive(int which, struct peer *peer, struct bytes *datagram)
 	return true;
 }
 
-void network_send(const struct peer *peer, const void *data, size_t len)
+static void send_over_ip(const struct peer *peer, const void *data, size_t len)
 {
 	const struct family *family = &families[peer->socket];
 	struct iovec vector = { (void *)data, len };
@@ -225,6 +243,11 @@ void network_send(const struct peer *peer, const void *data, size_t len)
 	memcpy(ancillary.space + CMSG_LEN(0), &peer->local, family->local_size);
 	/* The host asks again for what is lost. */
 	sendmsg(sockets[peer->socket], &message, MSG_DONTROUTE);
+}
+
+void network_send(const struct peer *peer, const void *data, size_t len)
+{
+	(peer->socket < NETWORK_SOCKETS ? send_over_ip : channels_send)(peer, data, len);
 }
 
 bool network_may_work(const struct peer *peer)

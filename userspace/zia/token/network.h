@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The token's sockets. They take only what a neighbour sent on the one interface. */
+/* The token's sockets. They take only what a neighbour sent on one of its interfaces. */
 #ifndef TOKEN_NETWORK_H
 #define TOKEN_NETWORK_H
 
@@ -13,7 +13,7 @@
 
 /* Who sent a datagram, and to which of our addresses. */
 struct peer {
-	int socket;
+	int socket;		/* from NETWORK_SOCKETS up, a Bluetooth channel */
 	union {
 		struct sockaddr any;
 		struct sockaddr_in v4;

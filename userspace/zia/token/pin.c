@@ -14,6 +14,7 @@
 #include "common/report.h"
 #include "zia/shared/address.h"
 #include "zia/shared/ask.h"
+#include "zia/shared/bluetooth.h"
 
 #define SHORTEST_PIN	6
 #define DEFAULT_MIB	128
@@ -106,14 +107,31 @@ void cmd_change_pin(void)
 	printf("The PIN is changed.\n");
 }
 
+/* Reading an adapter's advertisements needs what advertising needs. */
+static void expect_interface(const char *name)
+{
+	struct mgmt_event reply;
+
+	if (adapter_number(name) == NO_ADAPTER) {
+		if (!if_nametoindex(name))
+			die(STATUS_NOT_FOUND, "there is no interface '%s'; 'ip link' lists them", name);
+	} else if (!mgmt_call(adapter_number(name), MGMT_READ_ADVERTISING, bytes_of("", 0), &reply)) {
+		if (errno == EPERM)
+			die(STATUS_REFUSED, "advertising over Bluetooth needs CAP_NET_ADMIN; use sudo");
+		die(STATUS_NOT_FOUND, "there is no Bluetooth LE adapter '%s'", name);
+	}
+}
+
 static struct settings chosen_settings(void)
 {
 	struct settings settings = { .port = option_number(OPT_PORT, 0, UINT16_MAX, TOKEN_PORT) };
-	const char *name = option(OPT_INTERFACE);
 
-	if (strlen(name) >= IF_NAMESIZE || strpbrk(name, "#:") || !if_nametoindex(name))
-		die(STATUS_NOT_FOUND, "there is no interface '%s'; 'ip link' lists them", name);
-	memcpy(settings.interface, name, strlen(name));
+	if (!settings_set_interfaces(&settings, option(OPT_INTERFACE)))
+		die(STATUS_NOT_FOUND, "there is no interface '%s'; name up to %d, which 'ip link' lists",
+		    option(OPT_INTERFACE), MAX_INTERFACES);
+	for_each_row(name, settings.interfaces)
+		if (**name)
+			expect_interface(*name);
 	return settings;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "channels.h"
 #include "commands.h"
 #include "common/clock.h"
 #include "common/memory.h"
@@ -13,6 +14,7 @@
 #include "common/report.h"
 #include "control.h"
 #include "delivery.h"
+#include "door.h"
 #include "guesses.h"
 #include "handshake.h"
 #include "secure-memory.h"
@@ -28,7 +30,8 @@ enum {
 	FD_SIGNALS,
 	FD_TIMER,
 	FD_NETWORK,
-	FD_CONTROL = FD_NETWORK + NETWORK_SOCKETS,
+	FD_CHANNELS = FD_NETWORK + NETWORK_SOCKETS,
+	FD_CONTROL = FD_CHANNELS + CHANNELS_FDS,
 	FD_COUNT = FD_CONTROL + CONTROL_FDS
 };
 
@@ -39,19 +42,20 @@ static const struct {
 } types[] = {
 	{ NCR_WIRE_DATA, 0, session_on_data },
 	{ NCR_WIRE_HELLO, sizeof(struct ncr_wire_hello), handshake_on_hello },
+	{ WIRE_KNOCK, sizeof(struct wire_knock), handshake_on_knock },
 	{ NCR_WIRE_FINISH, sizeof(struct ncr_wire_finish), handshake_on_finish },
 	{ WIRE_OFFER, sizeof(struct wire_offer), approval_on_offer },
 	{ WIRE_REVEAL, sizeof(struct wire_reveal), approval_on_reveal },
 	{ WIRE_PIECE, sizeof(struct wire_piece), delivery_on_piece },
 };
 
-static void run_receive(int which)
+static void run_receive(bool (*receive)(int, struct peer *, struct bytes *), int which)
 {
 	struct ncr_wire_header header;
 	struct bytes datagram;
 	struct peer peer;
 
-	for (int i = 0; i < BATCH && network_receive(which, &peer, &datagram); i++) {
+	for (int i = 0; i < BATCH && receive(which, &peer, &datagram); i++) {
 		if (!wire_header_parse(&header, datagram))
 			continue;
 		for_each_row(row, types)
@@ -72,6 +76,7 @@ static bool run_turn(int signals)
 	network_check();
 	for (int i = 0; i < NETWORK_SOCKETS; i++)
 		fds[FD_NETWORK + i] = (struct pollfd){ network_socket(i), POLLIN, 0 };
+	channels_watch(&fds[FD_CHANNELS]);
 	control_watch(&fds[FD_CONTROL]);
 	if (poll(fds, FD_COUNT, NETWORK_CHECK_MS) < 0 && errno != EINTR)
 		die_errno("cannot wait for requests");
@@ -84,7 +89,11 @@ static bool run_turn(int signals)
 	}
 	for (int i = 0; i < NETWORK_SOCKETS; i++)
 		if (fds[FD_NETWORK + i].revents)
-			run_receive(i);
+			run_receive(network_receive, i);
+	for (int i = 0; i < MAX_CHANNELS; i++)
+		if (fds[FD_CHANNELS + i].revents & POLLIN)
+			run_receive(channels_receive, i);
+	channels_serve(&fds[FD_CHANNELS]);
 	return control_serve(&fds[FD_CONTROL]) && !fds[FD_SIGNALS].revents;
 }
 
@@ -114,6 +123,7 @@ void cmd_run(void)
 	sessions_init();
 	handshakes_init();
 	guesses_load();
+	door_init();
 	network_start(&settings);
 	/* Hosts will remember the port that was picked. */
 	if (network_settings()->port != settings.port)
@@ -125,5 +135,6 @@ void cmd_run(void)
 	for (mark = memory_mark(); run_turn(signals);)
 		memory_release(mark);
 	vault_lock();
+	channels_stop();
 	unlink(CONTROL_SOCKET);
 }

@@ -3,6 +3,7 @@
 #include <sodium.h>
 #include <time.h>
 
+#include "channels.h"
 #include "common/clock.h"
 #include "secure-memory.h"
 #include "session.h"
@@ -216,6 +217,8 @@ void session_on_data(const struct peer *peer, struct bytes datagram)
 			continue;
 		mark_seen(session, counter);
 		session->heard_at = now_ms();
+		if (session->authentic)
+			channels_favour(peer);
 		served = session_state(session) == NCR_POLL_OK;
 		if (served)
 			start_serving(session);

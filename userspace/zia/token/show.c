@@ -19,7 +19,7 @@ static void status_as_json(const struct token_status *token)
 {
 	json_open(NULL, '{');
 	json_number("pid", token->pid);
-	json_string("interface", token->settings.interface);
+	json_string("interface", settings_list_interfaces(&token->settings));
 	json_number("port", token->settings.port);
 	json_bool("listening", token->listening);
 	json_bool("locked", !token->unlocked_for);
@@ -49,7 +49,8 @@ void cmd_status(void)
 		return;
 	}
 	printf("Process:  %d\n", token->pid);
-	printf("Network:  %s, port %u%s\n", as_text(bytes_of_string(token->settings.interface)),
+	printf("Network:  %s, port %u%s\n",
+	       as_text(bytes_of_string(settings_list_interfaces(&token->settings))),
 	       token->settings.port, token->listening ? "" : " (waiting for the interface)");
 	if (token->wrong_pins)
 		printf("PIN:      wrong %u times; the next try is allowed in %s\n",

@@ -27,6 +27,10 @@ const struct option_row zia_options[OPT_COUNT] = {
 	[OPT_FOR] = { "for", "TIME", "how long that lasts, such as 15m or 2d (8h)", false },
 
 	/* The domain and pairing */
+	[OPT_FIDO2] = { "fido2", NULL, "the token is the security key that is plugged in", false },
+	[OPT_BLUETOOTH] = { "bluetooth", NULL, "reach the token over Bluetooth LE", false },
+	[OPT_NEAR] = { "near", "DBM", "the weakest Bluetooth signal that is near, such as -70",
+		       false },
 	[OPT_NAME] = { "name", "NAME", "a new token's name (USER-token)", false },
 	[OPT_REPLACES] = { "replaces", "TOKEN",
 			   "revoke that lost token, and give this one its KEKs", false },
@@ -49,6 +53,7 @@ const struct option_row zia_options[OPT_COUNT] = {
 	[OPT_USER] = { "user", "USER", "whose token (yours); root may name another", false },
 	[OPT_PASSWORD_FILE] = { "password-file", "FILE", "its first line is the passphrase",
 				false },
+	[OPT_PIN_FILE] = { "pin-file", "FILE", "its first line is the security key's PIN", false },
 	[OPT_STORE] = { "store", "DIR", "use this key store alone, as $NCR_STORE does", false },
 	[OPT_JSON] = { "json", NULL, "print JSON", false },
 	[OPT_HELP] = { "help", NULL, "show this help", false },

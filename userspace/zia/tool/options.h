@@ -26,6 +26,9 @@ enum option {
 	OPT_FOR,
 
 	/* The domain and pairing */
+	OPT_FIDO2,
+	OPT_BLUETOOTH,
+	OPT_NEAR,
 	OPT_NAME,
 	OPT_REPLACES,
 	OPT_KEEP_KEKS,
@@ -43,6 +46,7 @@ enum option {
 	/* Many commands */
 	OPT_USER,
 	OPT_PASSWORD_FILE,
+	OPT_PIN_FILE,
 	OPT_STORE,
 	OPT_JSON,
 	OPT_HELP,

@@ -15,10 +15,12 @@
 #include "common/memory.h"
 #include "common/process.h"
 #include "common/report.h"
+#include "pair-fido2.h"
 #include "pair-list.h"
 #include "zia/shared/ask.h"
 #include "zia/shared/daemon.h"
 #include "zia/shared/host-key.h"
+#include "zia/shared/places.h"
 #include "zia/tool/domain/conversation.h"
 #include "zia/tool/domain/domain.h"
 
@@ -66,6 +68,31 @@ static void check_options(uid_t uid)
 		    lost->cert.name, lost->user);
 }
 
+static const char *bluetooth_address(void)
+{
+	const char *near = option(OPT_NEAR);
+	const char *text = near ? xformat(BLUETOOTH_WORD "/-%s", near + (*near == '-')) : BLUETOOTH_WORD;
+	struct address address;
+
+	if (!address_parse(&address, text))
+		die(STATUS_USAGE, "--near is a signal's strength from -1 to -127, not '%s'", near);
+	return text;
+}
+
+static const char *chosen_address(void)
+{
+	if (!!operand(0) + !!option(OPT_FIDO2) + !!option(OPT_BLUETOOTH) != 1 ||
+	    !strcasecmp(operand(0) ?: "", FIDO2_WORD))
+		die(STATUS_USAGE, "give the token's ADDRESS, or --bluetooth, or --fido2");
+	if (option(OPT_FIDO2)) {
+		options_check("--fido2", OPT(NEAR), 0);
+		return FIDO2_WORD;
+	}
+	options_check("pair without --fido2", OPT(PIN_FILE), 0);
+	bluetooth_address();
+	return operand(0) ?: bluetooth_address();
+}
+
 static void certify_host(struct pairing *pairing)
 {
 	struct cert_request request = { .role = NCR_ROLE_HOST };
@@ -101,7 +128,9 @@ static void identify_host(struct pairing *pairing)
 
 static void meet_token(struct pairing *pairing)
 {
-	struct wire_offer offer = { .header = wire_header(WIRE_OFFER, pairing->talk.number) };
+	struct wire_offer offer = {
+		.header = wire_header(WIRE_OFFER, pairing->talk.number), .knocks = true,
+	};
 	struct bytes question = bytes_of(&offer, sizeof(offer));
 	struct wire_identity *token = &pairing->token;
 	const struct update *update = host_update();
@@ -116,6 +145,8 @@ static void meet_token(struct pairing *pairing)
 	}
 	if (update && update_revokes(update, token->key))
 		die(STATUS_REFUSED, "the domain has revoked that token; set it up anew");
+	if (option(OPT_NEAR) && !token->has_bluetooth)
+		die(STATUS_USAGE, "that token has no Bluetooth, so leave out --near");
 	if (token->certified && (option(OPT_REPLACES) || option(OPT_NAME)))
 		die(STATUS_CONFLICT, "that token is not new, so leave out --replaces and --name");
 	if (token->certified && !pairing->new_host && option(OPT_DAYS))
@@ -180,6 +211,20 @@ static void expect_same_request(struct escrow *escrow, const struct device *know
 		    "run 'zia domain revoke %s', and pair again", name, replaces, replaces);
 }
 
+/* The domain's secret comes first, so that a mistake in it wastes no touch. */
+static void meet_security_key(struct pairing *pairing)
+{
+	const struct fido2_credential *credential;
+
+	if (!pairing->escrow && !domain_exists())
+		die(STATUS_REFUSED, "this host is not the authority; pair the security key there, and "
+		    "copy its line and its files from '%s'", host_folder());
+	pairing->escrow = pairing->escrow ?: domain_open();
+	credential = fido2_enrol_begin(pairing->uid);
+	memcpy(pairing->token.key, credential->key, PUBLIC_KEY_SIZE);
+	memcpy(pairing->token.box_key, credential->box_key, PUBLIC_KEY_SIZE);
+}
+
 static const struct device *certify_token(struct pairing *pairing)
 {
 	struct cert_request request = { .role = NCR_ROLE_TOKEN };
@@ -198,7 +243,7 @@ static const struct device *certify_token(struct pairing *pairing)
 	memcpy(request.key, pairing->token.key, PUBLIC_KEY_SIZE);
 	memcpy(request.box_key, pairing->token.box_key, PUBLIC_KEY_SIZE);
 	if (!name)
-		name = device_free_name(escrow, xformat("%s-token", user));
+		name = device_free_name(escrow, xformat(option(OPT_FIDO2) ? "%s-key" : "%s-token", user));
 	return device_certify(escrow, name, &request, user);
 }
 
@@ -207,9 +252,12 @@ static void pair_enrol(struct pairing *pairing)
 	const struct device *token = pairing->token.certified ? NULL : certify_token(pairing);
 	const char *trouble;
 
+	if (option(OPT_FIDO2))
+		fido2_enrol_save();
 	if (pairing->escrow)
 		domain_commit(pairing->escrow, pairing->new_host);
-	if (token && (trouble = deliver(token, pairing->address, PATIENCE_MS)))
+	trouble = token ? deliver_in(&pairing->talk, token, pairing->address, PATIENCE_MS) : NULL;
+	if (trouble)
 		die(STATUS_NOT_READY, "the token lacks its keys: %s; pair again", trouble);
 	if (token && option(OPT_REPLACES)) {
 		pair_list_remove(pairing->uid,
@@ -217,6 +265,9 @@ static void pair_enrol(struct pairing *pairing)
 		deliver_all(pairing->escrow, HINT_AFTER_MS);
 	}
 	pair_list_add(pairing->uid, pairing->token.key, pairing->address);
+	if (pairing->token.has_bluetooth && pairing->talk.address.kind == ADDRESS_IP)
+		pair_list_add(pairing->uid, pairing->token.key, bluetooth_address());
+	conversation_end(&pairing->talk);
 }
 
 static void start_link(void)
@@ -262,16 +313,21 @@ static void await_session(const struct pairing *pairing)
 
 static void cmd_pair(void)
 {
-	struct pairing pairing = {
-		.address = operand(0), .uid = chosen_user(), .talk = conversation_start(operand(0)),
-	};
+	struct pairing pairing = { .address = chosen_address(), .uid = chosen_user() };
 
+	pairing.talk = conversation_start(pairing.address, NULL);
 	check_options(pairing.uid);
 	kernel();
 	identify_host(&pairing);
-	meet_token(&pairing);
-	compare_codes(&pairing);
+	if (option(OPT_FIDO2)) {
+		meet_security_key(&pairing);
+	} else {
+		meet_token(&pairing);
+		compare_codes(&pairing);
+	}
 	pair_enrol(&pairing);
+	if (option(OPT_FIDO2))
+		fido2_enrol_finish();
 	start_link();
 	await_session(&pairing);
 }
@@ -306,16 +362,20 @@ static void cmd_unpair(void)
 
 const struct command pair_commands[] = {
 	{
-		"pair", "ADDRESS", cmd_pair,
+		"pair", "[ADDRESS]", cmd_pair,
 		"make a token stand for a user on this host",
-		"For root; the user is whoever ran sudo. On the token, run 'zia-token setup' or\n"
-		"'zia-token pair', and go on only if both show the same code. A host that is in\n"
-		"no domain makes its own. On the authority, a new token also gets its KEKs.\n",
+		"For root; the user is whoever ran sudo. A security key is touched twice. On any\n"
+		"other token, run 'zia-token setup' or 'zia-token pair', and go on only if both\n"
+		"show the same code. A host that is in no domain makes its own. On the authority,\n"
+		"a new token also gets its KEKs.\n",
+		"  sudo zia pair --fido2\n"
+		"  sudo zia pair --bluetooth --near -70\n"
 		"  sudo zia pair 192.168.1.23\n"
 		"  sudo zia pair pi.local --user bob\n"
 		"  sudo zia pair 192.168.1.24 --replaces alice-token\n",
 		.options = OPT(USER) | OPT(NAME) | OPT(REPLACES) | OPT(KEEP_KEKS) | OPT(DAYS) |
-			   OPT(DOMAIN) | OPT(PASSPHRASE) | OPT(PASSWORD_FILE),
+			   OPT(DOMAIN) | OPT(PASSPHRASE) | OPT(PASSWORD_FILE) | OPT(FIDO2) |
+			   OPT(BLUETOOTH) | OPT(NEAR) | OPT(PIN_FILE),
 	}, {
 		"unpair", "[TOKEN]", cmd_unpair,
 		"take one of a user's tokens, or all, off this host",

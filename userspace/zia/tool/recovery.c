@@ -16,7 +16,8 @@
 #include "recovery.h"
 #include "zia/shared/host.h"
 #include "zia/shared/places.h"
-#include "zia/shared/recovery.h"
+#include "zia/shared/terms.h"
+#include "zia/shared/unlock-request.h"
 
 #define LOAN_NAME	"recovery"
 #define DEFAULT_SECONDS	(8 * HOUR)
@@ -58,7 +59,7 @@ static void end_other_loans(uid_t uid, uint32_t kept)
 
 	for (const struct ncr_token_status *token = tokens; token < tokens + count; token++)
 		if (token->now.uid == uid && token->now.token != kept &&
-		    token->now.flags & NCR_TOKEN_LENT && !strcmp(token->name, LOAN_NAME))
+		    token_is_recovery(&token->now))
 			ncr_token_remove(kernel(), token->now.token);
 	ncr_free(tokens);
 }
@@ -105,16 +106,16 @@ static struct bytes read_secret(void)
 
 static void lend_through_link(uid_t uid, uint32_t seconds)
 {
-	struct recovery_reply reply;
+	struct unlock_reply reply;
 	struct bytes secret;
 
 	if (option(OPT_ESCROW))
 		die(STATUS_REFUSED, "only root can name an escrow; use sudo");
 	secret = read_secret();
 	/* Only its first line counts. */
-	if (secret.len > RECOVERY_MAX_SECRET)
-		secret.len = RECOVERY_MAX_SECRET;
-	recovery_ask(run_folder(), uid, seconds, secret, &reply);
+	if (secret.len > UNLOCK_MAX_SECRET)
+		secret.len = UNLOCK_MAX_SECRET;
+	unlock_ask(run_folder(), uid, seconds, secret, &reply);
 	if (reply.status)
 		die(reply.status, "%s", reply.text);
 	puts(reply.text);

@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/file.h"
@@ -11,6 +12,7 @@
 #include "conversation.h"
 #include "domain.h"
 #include "zia/shared/config.h"
+#include "zia/shared/fido2.h"
 #include "zia/tool/options.h"
 
 #define PATIENCE_MS 10000
@@ -88,24 +90,54 @@ static const char *send_update(struct conversation *talk, const struct update *u
 	return "the transfer makes no progress";
 }
 
-const char *deliver(const struct device *token, const char *address, unsigned int patience_ms)
+static void record_delivery(const struct device *token, const struct update *update,
+			    const char *address)
+{
+	file_replace(record_path(token),
+		     bytes_of_string(xformat("%s %s\n", serial_text(update), address)), 0600);
+}
+
+bool deliver_to_security_key(const struct device *token)
 {
 	const struct update *update = update_stored(token);
-	struct conversation talk;
+
+	if (!update || access(fido2_credential_path(token->cert.key), F_OK))
+		return false;
+	file_replace(fido2_update_path(token->cert.key), update->whole, 0600);
+	record_delivery(token, update, FIDO2_WORD);
+	return true;
+}
+
+const char *deliver_in(struct conversation *talk, const struct device *token, const char *address,
+		       unsigned int patience_ms)
+{
+	const struct update *update = update_stored(token);
 	const char *trouble;
 
 	if (!update)
 		return "its update is missing or damaged, and 'zia domain renew' makes another";
+	if (deliver_to_security_key(token))
+		return NULL;
+	if (talk->address.kind == ADDRESS_FIDO2)
+		return "it is a security key that is not paired here";
+	trouble = send_update(talk, update, patience_ms);
+	if (!trouble)
+		record_delivery(token, update, address);
+	return trouble;
+}
+
+static const char *deliver(const struct device *token, const char *address,
+			   unsigned int patience_ms)
+{
+	struct conversation talk;
+	const char *trouble;
+
 	if (!address)
 		return "its address is not known";
-	talk = conversation_start(address);
-	trouble = send_update(&talk, update, patience_ms);
+	talk = conversation_start(address, token->cert.key);
+	trouble = deliver_in(&talk, token, address, patience_ms);
 	conversation_end(&talk);
-	if (trouble)
-		return trouble;
-	file_replace(record_path(token),
-		     bytes_of_string(xformat("%s %s\n", serial_text(update), address)), 0600);
-	return NULL;
+	return trouble;
 }
 
 static bool deliver_and_tell(const struct device *token, const char *address,

@@ -6,6 +6,7 @@
 #ifndef ZIA_DOMAIN_H
 #define ZIA_DOMAIN_H
 
+#include "conversation.h"
 #include "zia/shared/escrow.h"
 #include "zia/shared/update.h"
 
@@ -81,7 +82,10 @@ bool is_delivered(const struct device *token);
 /* Where the token was last reached, or NULL. */
 const char *known_address(const struct device *token);
 /* Returns NULL, or why the token does not have its update. */
-const char *deliver(const struct device *token, const char *address, unsigned int patience_ms);
+const char *deliver_in(struct conversation *talk, const struct device *token, const char *address,
+		       unsigned int patience_ms);
+/* This host keeps the update of a security key that is paired here. False for any other token. */
+bool deliver_to_security_key(const struct device *token);
 /* To each token that waits for one and is not revoked. Returns whether all have theirs. */
 bool deliver_all(struct escrow *escrow, unsigned int patience_ms);
 void cmd_domain_deliver(void);

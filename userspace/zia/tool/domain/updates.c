@@ -182,10 +182,15 @@ void updates_write(struct escrow *escrow, const struct device *joining)
 	folder_make(domain_path(UPDATES_FOLDER), 0700);
 	for_each_device(device, escrow) {
 		const void *mark = memory_mark();
+		bool had_update = !access(update_path(device), F_OK);
 		bool has_news = write_one(escrow, device, revoked);
 
 		if (!device_is_token(device))
 			tell_host(device, has_news, device == joining);
+		else if (!is_delivered(device) && deliver_to_security_key(device) && !device->revoked &&
+			 had_update)
+			printf("The security key %s takes this up at its next 'zia unlock'.\n",
+			       device->cert.name);
 		memory_release(mark);
 	}
 }

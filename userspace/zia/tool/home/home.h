@@ -32,8 +32,8 @@ void folder_remove(const char *path);
  * space. That lasts from views_open() to namespace_leave().
  */
 #define VIEWS		"/run/zia-home"
-#define VIEW_SOURCE	VIEWS "/source/"
-#define VIEW_COPY	VIEWS "/copy/"
+#define VIEW_SOURCE	"/run/zia-home/source/"
+#define VIEW_COPY	"/run/zia-home/copy/"
 
 int views_open(void);
 /* Shows a directory, or with @is_lower its volume, in place of whatever @view showed before. */

@@ -5,35 +5,35 @@
 #include <unistd.h>
 
 #include "common/report.h"
-#include "recovery.h"
+#include "unlock-request.h"
 
-bool recovery_address(struct sockaddr_un *address, const char *folder)
+bool unlock_address(struct sockaddr_un *address, const char *folder)
 {
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
 	errno = ENAMETOOLONG;
-	return (size_t)snprintf(address->sun_path, sizeof(address->sun_path), "%s/recovery",
+	return (size_t)snprintf(address->sun_path, sizeof(address->sun_path), "%s/unlock",
 				folder) < sizeof(address->sun_path);
 }
 
 /* The secret goes to nobody but root. */
-static bool recovery_connect(int fd, const char *folder)
+static bool unlock_connect(int fd, const char *folder)
 {
 	struct sockaddr_un address;
 	struct ucred peer;
 	socklen_t len = sizeof(peer);
 
-	if (!recovery_address(&address, folder) || connect(fd, (void *)&address, sizeof(address)) ||
+	if (!unlock_address(&address, folder) || connect(fd, (void *)&address, sizeof(address)) ||
 	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len))
 		return false;
 	errno = EPERM;
 	return !peer.uid;
 }
 
-static bool recovery_exchange(int fd, const uint32_t head[2], struct bytes secret,
-			      struct recovery_reply *reply)
+static bool unlock_exchange(int fd, const uint32_t head[2], struct bytes secret,
+			      struct unlock_reply *reply)
 {
 	struct iovec parts[] = {
-		{ (void *)head, offsetof(struct recovery_request, secret) },
+		{ (void *)head, offsetof(struct unlock_request, secret) },
 		{ (void *)secret.data, secret.len },
 	};
 	const struct msghdr message = { .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) };
@@ -48,16 +48,16 @@ static bool recovery_exchange(int fd, const uint32_t head[2], struct bytes secre
 	return len == sizeof(*reply);
 }
 
-void recovery_ask(const char *folder, uid_t uid, uint32_t seconds, struct bytes secret,
-		  struct recovery_reply *reply)
+void unlock_ask(const char *folder, uid_t uid, uint32_t seconds, struct bytes secret,
+		  struct unlock_reply *reply)
 {
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
-	if (fd < 0 || !recovery_connect(fd, folder) ||
-	    !recovery_exchange(fd, (uint32_t[]){ uid, seconds }, secret, reply)) {
+	if (fd < 0 || !unlock_connect(fd, folder) ||
+	    !unlock_exchange(fd, (uint32_t[]){ uid, seconds }, secret, reply)) {
 		reply->status = STATUS_NOT_READY;
 		snprintf(reply->text, sizeof(reply->text),
-			 "cannot ask zia-link: %m; start it, or run 'zia unlock --recovery' as root");
+			 "cannot ask zia-link: %m; start it, or run 'zia unlock' as root");
 	}
 	reply->text[sizeof(reply->text) - 1] = '\0';
 	if (fd >= 0)
