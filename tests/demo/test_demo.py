@@ -24,6 +24,11 @@ def test_the_demo_locks_a_file_and_resumes(shown):
     assert "# cat copy\nDear diary, the token is in my pocket.\n" in resumed
 
 
+def test_the_demo_opens_a_file_with_a_security_key(shown):
+    unplugged, plugged = shown.split("plugged in again")
+    assert "plug in the security key" in unplugged and "The key is on my ring.\n" in plugged
+
+
 def test_the_demo_runs_a_service_as_its_caller(shown):
     for user in ("alice", "bob"):
         assert f"-u {user} netauth connect 10.77.0.1 7000\n{user}\n" in shown

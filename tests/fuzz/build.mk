@@ -12,7 +12,7 @@ FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/po
 	userspace/ncrtool/chain.c userspace/ncrtool/x509.c \
 	$(patsubst %,userspace/netauth/%.c,answers enrolled prefix verify words) \
 	$(patsubst %,userspace/common/%.c,escape json text) \
-	$(patsubst %,userspace/zia/shared/%.c,cert codec kekset roster update) \
+	$(patsubst %,userspace/zia/shared/%.c,bluetooth cert codec fido2 kekset roster update) \
 	$(patsubst %,userspace/zia/token/%.c,services slot) \
 	$(patsubst %,userspace/zia/attest/%.c,criteria criteria-parse criteria-print enrolment \
 		evidence ima message proposal quote replay verifier)

@@ -194,6 +194,9 @@ def attest() -> Iterator[bytes]:
 
 def domain() -> Iterator[bytes]:
     yield b"NCRK\1\2\0\0" + b"1" * 20 + b"2" * 20 + bytes(96)
+    yield b"ZIAF\1\1" + 3 * KEY + b"\x20\0" + RANDOM
+    service = bytes.fromhex("7a1a00016e634f729d5b746f6b656e31")[::-1]
+    yield bytes(14) + b"\2\1\6\x1b\x21" + service + RANDOM[:10]
     for role, name, keys in (1, b"host", KEY), (2, b"token", KEY + RANDOM):
         cert = struct.pack("<4sBBxxQQ32s64s64x", b"NCRC", 1, role, 0, 2**64 - 1, KEY, name)
         kek = struct.pack("<H20sBBxx64s", 1, KEY, 1, 0, b"user:a")

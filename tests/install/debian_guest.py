@@ -4,6 +4,8 @@
 import os
 import shlex
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from support.paths import BUILD
@@ -25,7 +27,7 @@ BOOT_ARGUMENTS = [
 
 
 class Guest:
-    def __init__(self, disk: Path = FILES / "disk") -> None:
+    def __init__(self, disk: Path) -> None:
         self.disk = disk
         self.machine = Machine()
         self.unread = b""
@@ -97,3 +99,16 @@ class Guest:
 
     def log_of(self, unit: str) -> str:
         return self.run(f"journalctl --sync; journalctl --boot --output cat --unit {unit}")
+
+
+@contextmanager
+def running(disk: Path) -> Iterator[Guest]:
+    """Booted. A fault of its kernel is an error at the end."""
+    guest = Guest(disk)
+    try:
+        guest.boot()
+        yield guest
+        if fault := first_fault(guest.machine.read_console()):
+            raise AssertionError(fault)
+    finally:
+        guest.machine.close()

@@ -7,10 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from debian_guest import FILES, Guest
+from debian_guest import FILES, running
 from support.manual import sections
 from support.shell import outside_make
-from vm.runner.faults import first_fault
 
 GUIDE = sections("home.md")
 PASSWORD = "correct horse"
@@ -31,14 +30,9 @@ story = SimpleNamespace()
 def guest():
     disk = FILES / "home-disk"
     assert outside_make("cp", "--sparse=always", FILES / "disk", disk) == (0, "")
-    guest = Guest(disk)
-    try:
-        guest.boot()
+    with running(disk) as guest:
         yield guest
-        assert not first_fault(guest.machine.read_console())
-    finally:
-        guest.machine.close()
-        disk.unlink()
+    disk.unlink()
 
 
 def at_terminal(guest, command, *, typed="", code="\\004"):

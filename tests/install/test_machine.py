@@ -6,9 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from debian_guest import KERNELS, RELEASE, Guest
+from debian_guest import FILES, KERNELS, RELEASE, running
 from support.manual import sections
-from vm.runner.faults import first_fault
 
 NOT_READY = 7
 SYSTEM_UNITS = "ncr zia-link zia-attest netauth netauth-early netauth-watch netauth-serve@who"
@@ -34,13 +33,8 @@ before = SimpleNamespace()
 
 @pytest.fixture(scope="module")
 def guest():
-    guest = Guest()
-    try:
-        guest.boot()
+    with running(FILES / "disk") as guest:
         yield guest
-        assert not first_fault(guest.machine.read_console())
-    finally:
-        guest.machine.close()
 
 
 def faults(guest, status):
@@ -225,7 +219,7 @@ def test_every_unit_runs_and_none_has_had_to_restart(guest):
 
 def test_the_relay_is_confined(guest):
     status = guest.run("cat /proc/$(systemctl show --value --property MainPID zia-link)/status")
-    assert "CapEff:\t0000000000200000\n" in status
+    assert "CapEff:\t0000000000201000\n" in status
     assert "NoNewPrivs:\t1\nSeccomp:\t2\n" in status
 
 

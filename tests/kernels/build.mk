@@ -4,7 +4,7 @@
 
 KERNELS ?= stock cloud latest arm64
 KERNEL_SUITES := keys libncr ncrtool pkcs11 clients secrecy token-session zia-token zia-names \
-	zia-cache zia-fs zia-home zia-tool netauth-module netauth-tool
+	zia-cache zia-fs zia-home zia-links zia-tool netauth-module netauth-tool
 KERNEL_RUNS = $(filter $(KERNEL_SUITES:=:%),$(SUITE_RUNS))
 
 HELP += 'test-kernels: run the suites on every supported kernel (KERNELS="latest arm64")'

@@ -57,6 +57,9 @@ KEKs of a domain | userspace/zia/shared/roster.h | ROSTER_MAX_KEKS
 Epochs of | userspace/zia/shared/escrow.h | ESCROW_MAX_KEYS
 Memberships | userspace/zia/shared/roster.h | ROSTER_MAX_MEMBERS
 The name of a device | userspace/zia/shared/cert.h | NAME_SIZE - 1
+Addresses of one | userspace/zia/link/paths.h | MAX_ADDRESSES
+Interfaces of | userspace/zia/token/settings.h | MAX_INTERFACES
+Bluetooth channels | userspace/zia/token/channels.h | MAX_CHANNELS
 Days that an unlock | userspace/zia/token/pin.c | LONGEST_UNLOCK
 Days that a recovery | ncr/include/uapi/linux/ncr.h | NCR_MAX_LOAN_SECONDS // 86400
 Days that a binding | userspace/zia/token/manage.c | LONGEST_BINDING

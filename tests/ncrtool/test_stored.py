@@ -3,8 +3,7 @@
 
 import os
 import shutil
-import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,7 +13,17 @@ from running import shell, tool
 from support.mock_token import remove_all, statuses
 from support.ncr_ioctl import Device, N, setting
 from support.shell import unload_holders, wait_until
-from support.stored import ARCHIVES, MESSAGE, answer, describe, hexed, holds, shell_in, unpack
+from support.stored import (
+    ARCHIVES,
+    MESSAGE,
+    answer,
+    clock_at,
+    describe,
+    hexed,
+    holds,
+    shell_in,
+    unpack,
+)
 from support.zia_token import Program
 
 pytestmark = pytest.mark.guest
@@ -24,17 +33,6 @@ def restart(*options):
     unload_holders()
     shell("rmmod ncr; modprobe ncr")
     tool("init", *options)
-
-
-@contextmanager
-def clock_at(seconds):
-    """Certificates and bindings expire."""
-    shift = seconds - time.time()
-    time.clock_settime(time.CLOCK_REALTIME, time.time() + shift)
-    try:
-        yield
-    finally:
-        time.clock_settime(time.CLOCK_REALTIME, time.time() - shift)
 
 
 @pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name)

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-SUPPORT_LIBRARIES := $(addprefix tests/support/,anonymous sieve)
+SUPPORT_LIBRARIES := $(addprefix tests/support/,anonymous pattern sieve)
 C_SOURCES += $(SUPPORT_LIBRARIES:=.c)
 TEST_TARGETS += $(SUPPORT_LIBRARIES:%=$(B)/%.so)
 
+# Vector registers are saved in memory, where a search would find what they held.
+$(B)/tests/support/pattern.%: private FLAGS += -mgeneral-regs-only
 $(B)/tests/support/%.so: private LIBS += -shared
 $(SUPPORT_LIBRARIES:%=$(B)/%.so): %.so: %.o
 	$(LINK)

@@ -5,6 +5,9 @@ import hashlib
 import json
 import os
 import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,17 @@ def unpack(archive: Path, folder: Path) -> Any:
     """Gives what the release that made it saw in it."""
     run(*TAR, "-C", folder, "-xpf", archive)
     return json.loads((folder / "expected.json").read_text())
+
+
+@contextmanager
+def clock_at(seconds: float) -> Iterator[None]:
+    """Certificates and bindings expire."""
+    shift = seconds - time.time()
+    time.clock_settime(time.CLOCK_REALTIME, time.time() + shift)
+    try:
+        yield
+    finally:
+        time.clock_settime(time.CLOCK_REALTIME, time.time() - shift)
 
 
 def shell_in(folder: Path, **more: str) -> Shell:

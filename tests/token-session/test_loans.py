@@ -8,7 +8,7 @@ import struct
 import pytest
 
 from support import keksets
-from support.mock_token import loan, new_ref, statuses
+from support.mock_token import loan, new_ref, read_event, statuses
 from support.ncr_ioctl import N, as_user, refused
 from support.shell import wait_until
 
@@ -46,7 +46,7 @@ def test_only_the_administrator_lends_and_a_bad_loan_is_refused(ncr):
         ncr.call("token_lend", owner=USER, input=good)
     with refused(errno.EMSGSIZE):
         ncr.call("token_lend", owner=USER, input=good[:-1])
-    too_many, reserved = good[:4] + b"\x31" + good[5:], good[:8] + b"\1" + good[9:]
+    too_many, reserved = good[:4] + b"\x31" + good[5:], good[:8] + b"\4" + good[9:]
     for bad in (
         *(loan({}, 1), too_many, reserved, good[:64] + b"n" * 64 + good[128:]),
         *(loan(new_keks(1), seconds) for seconds in (0, N.MAX_LOAN_SECONDS + 1)),
@@ -55,3 +55,33 @@ def test_only_the_administrator_lends_and_a_bad_loan_is_refused(ncr):
             ncr.call("token_lend", owner=USER, input=bad)
     assert ncr.call("token_lend", owner=USER, input=good) > 0
     wait_until(lambda: not statuses(ncr))
+
+
+def test_a_token_that_stays_follows_its_device(ncr):
+    def lend(keks, device):
+        flags = struct.pack("<Ii32s", N.LOAN_STAYS | N.LOAN_DEVICE, device, b"k" * 32)
+        request = loan(keks, 3600)
+        return ncr.call("token_lend", owner=USER, input=request[:8] + flags + request[48:])
+
+    def state():
+        (status,) = statuses(ncr)
+        return status.state
+
+    ours, theirs = os.openpty()
+    with open("/etc/passwd") as no_device, refused(errno.EBADF):
+        lend({}, no_device.fileno())
+    token = lend({}, theirs)
+    assert state() == N.TOKEN_LOCKED
+    assert lend(new_keks(1), theirs) == token and state() == N.TOKEN_PRESENT
+    ncr.call("token_lock", owner=USER)
+    with refused(errno.ENOMEDIUM):
+        lend(new_keks(1), theirs)
+    ncr.call("token_unlock", owner=USER)
+    assert state() == N.TOKEN_AWAY
+
+    lend(new_keks(1), theirs)
+    watch = ncr.call("token_watch")
+    os.close(theirs)
+    os.close(ours)
+    assert read_event(watch).state == N.TOKEN_AWAY
+    os.close(watch)

@@ -17,9 +17,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
 
-import pattern
 import rig
-from support import mock_token, zia
+from support import mock_token, pattern, zia
 from support.ncr_ioctl import Device
 
 

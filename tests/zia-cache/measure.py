@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import rig
-from pattern import PAGE, File, stream
 from support import zia
 from support.mock_token import MockToken
 from support.ncr_ioctl import Device
+from support.pattern import PAGE, File, stream
 
 MIB = (1 << 20) // PAGE
 VM = Path("/proc/sys/vm")

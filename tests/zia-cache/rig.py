@@ -14,11 +14,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from pattern import File, checked, libc
 from support import keksets
 from support.kernel_features import CAN_REHEARSE_SUSPEND
 from support.mock_token import MockToken
 from support.ncr_ioctl import N
+from support.pattern import File, checked, libc
 from support.shell import wait_until
 
 TOKEN_SECOND = Path("/sys/module/ncr/parameters/token_second_ms")

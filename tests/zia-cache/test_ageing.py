@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from pattern import PAGE, File, checked, libc
 from rig import Child, sectors_read
+from support.pattern import PAGE, File, checked, libc
 from support.shell import wait_until
 from support.tracing import TRACING, mount_tracing
 

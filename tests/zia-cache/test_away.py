@@ -11,10 +11,10 @@ from itertools import product
 
 import pytest
 
-from pattern import PAGE, File, checked, libc
 from rig import Child, Presence, sectors_read, set_frozen, suspend
 from support.mock_token import MockToken
 from support.ncr_ioctl import N, setting
+from support.pattern import PAGE, File, checked, libc
 from support.shell import wait_until
 
 pytestmark = pytest.mark.guest

@@ -16,9 +16,9 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from pattern import PAGE, File, checked, libc
 from rig import Child, Mount, new_root
 from support import keksets, zia
+from support.pattern import PAGE, File, checked, libc
 from support.stall import stalling_page
 
 pytestmark = pytest.mark.guest

@@ -7,12 +7,11 @@ from itertools import product
 
 import pytest
 
-import pattern
 import remote_guest
-from pattern import new_seed
 from rig import NEVER, Presence, new_root
-from support import keksets
+from support import keksets, pattern
 from support.paths import ON_DEBUG_KERNEL
+from support.pattern import new_seed
 from support.residue import Search, names
 from support.shell import wait_until
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from pattern import PAGE, checked, libc
 from rig import Child, suspend
 from support import uring, zia
+from support.pattern import PAGE, checked, libc
 from support.shell import wait_until
 from support.stall import stalling_page
 

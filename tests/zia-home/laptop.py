@@ -3,14 +3,17 @@ import json
 import pwd
 import shutil
 import subprocess
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from support.shell import PATIENCE, Shell, wait_until
 from support.zia import run
+from support.zia_token import Site
 
 
-def is_waiting(pid):
+def is_waiting(pid: int | str) -> bool:
     """Whether the process, or one that it has started, waits for a token."""
     try:
         task = Path(f"/proc/{pid}/task/{pid}")
@@ -21,40 +24,40 @@ def is_waiting(pid):
 
 
 class Laptop:
-    def __init__(self, site, disk):
+    def __init__(self, site: Site, disk: Path) -> None:
         self.site, self.disk, self.home = site, disk, Path("/")
         self.token = site.add_token("alice")
         self.uid = pwd.getpwnam("alice").pw_uid
         self.code_file = site.domain.code_file
 
-    def move_to(self, home):
+    def move_to(self, home: Path) -> Path:
         home.mkdir()
         shutil.chown(home, "alice", "alice")
         run("usermod", "--home", home, "alice")
         self.home = home
         return home
 
-    def alice(self, script, before=""):
+    def alice(self, script: str, before: str = "") -> str:
         """BEFORE is root's."""
         if before:
             self.root(before)
         return Shell(self.home, "alice").run(script)
 
-    def root(self, script):
+    def root(self, script: str) -> str:
         return Shell(self.home).run(script)
 
-    def lock(self):
+    def lock(self) -> None:
         self.site.ncr.call("token_lock", owner=self.uid)
 
-    def unlock(self):
+    def unlock(self) -> None:
         self.site.ncr.call("token_unlock", owner=self.uid)
         self.site.come_back(self.token)
 
-    def tokens(self):
+    def tokens(self) -> Any:
         return json.loads(run("zia", "status", "--json"))["tokens"]
 
     @contextmanager
-    def waiting(self, script):
+    def waiting(self, script: str) -> Iterator["subprocess.Popen[bytes]"]:
         """Alice's script, which must wait. It must have ended well when the block has."""
         with subprocess.Popen(["bash", "-ec", script], user="alice", group="alice", cwd="/") as job:
             try:

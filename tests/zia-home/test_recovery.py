@@ -106,7 +106,7 @@ def test_a_wrong_code_or_user_opens_nothing(laptop, locked):
 def test_the_relay_survives_bad_requests(laptop, locked):
     def ask(message):
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as link:
-            link.connect("/run/zia/recovery")
+            link.connect("/run/zia/unlock")
             link.send(message)
             return struct.unpack_from("I", link.recv(2048))[0]
 

@@ -12,8 +12,7 @@ from tempfile import mkdtemp
 
 import pytest
 
-import lan
-from support import manual
+from support import lan, manual
 from support.shell import Shell
 from support.zia import run
 

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import pytest
 
-import lan
 from peer import Host, Link, Session
+from support import lan, zia_token
 from support import token_wire as wire
-from support import zia_token
 from support.mock_token import statuses
 from support.ncr_ioctl import N
 from support.shell import wait_until

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What carries a domain's certificates and KEKs: updates, rosters, requests and descriptors. */
+/*
+ * What carries a domain's certificates and KEKs: updates, rosters, requests and descriptors. And
+ * what leads to a token: a security key's credential, and a Bluetooth advertisement.
+ */
 #include "common/memory.h"
 #include "target.h"
+#include "zia/shared/bluetooth.h"
+#include "zia/shared/fido2.h"
 #include "zia/shared/update.h"
 
 static bool read_update(struct bytes data)
@@ -45,12 +50,31 @@ static bool read_descriptor(struct bytes data)
 	return true;
 }
 
+static bool read_credential(struct bytes data)
+{
+	struct fido2_credential credential;
+
+	if (fido2_credential_parse(&credential, data))
+		return false;
+	assert(bytes_equal(fido2_credential_format(&credential), data));
+	return true;
+}
+
+static bool read_advert(struct bytes data)
+{
+	struct bt_address sender;
+	struct beacon beacon;
+
+	return advert_parse(READER(data), &sender, &beacon);
+}
+
 bool fuzz_domain(const uint8_t *data, size_t len)
 {
 	struct bytes all = bytes_of(data, len);
 	struct cert_request request, again;
 
-	if (read_update(all) || read_roster(all) || read_descriptor(all))
+	if (read_update(all) || read_roster(all) || read_descriptor(all) || read_credential(all) ||
+	    read_advert(all))
 		return true;
 	request = cert_request_parse(memcpy(xalloc(len), data, len));
 	forbid_exit();

@@ -19,7 +19,7 @@ libc.mmap.argtypes = [c_void_p, c_size_t, c_int, c_int, c_int, c_long]
 libc.mmap.restype = c_void_p
 libc.munmap.argtypes = [c_void_p, c_size_t]
 
-_lib = ctypes.CDLL(str(BUILD / "tests/zia-cache/pattern.so"))
+_lib = ctypes.CDLL(str(BUILD / "tests/support/pattern.so"))
 _lib.marker.argtypes = [c_uint64, c_char_p]
 _lib.name.argtypes = [c_uint64, c_size_t, c_char_p]
 _lib.use_name.argtypes = [c_int, c_uint64, c_size_t, c_int]
