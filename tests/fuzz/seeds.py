@@ -222,6 +222,7 @@ def token() -> Iterator[bytes]:
         slot = keksets.siv_encrypt(keksets.kdf(KEY, b"ncr kek 1"), head, b"set key", RANDOM)
         descriptor, wrapped = head + 2 * slot, keksets.wrap(RANDOM, KEY)
         yield ask(1, b"") + ask(2, refs[:20] + b"two".ljust(20, b"\0")) + ask(5, b"") + ask(6, b"")
+        yield ask(7, b"")
         yield from (ask(3, descriptor + count * wrapped) for count in (1, 40))
         yield ask(4, descriptor + b"\x20")
 

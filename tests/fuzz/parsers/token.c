@@ -23,6 +23,14 @@ const struct identity *vault_identity(void)
 	return &identity;
 }
 
+const struct binding *vault_binding(const uint8_t key[PUBLIC_KEY_SIZE])
+{
+	static const struct binding binding = { .expires = UINT64_MAX };
+
+	(void)key;
+	return &binding;
+}
+
 uint64_t vault_time_left(void)
 {
 	return 1000;
