@@ -14,11 +14,11 @@ from support.zia_token import Site
 
 
 def is_waiting(pid: int | str) -> bool:
-    """Whether the process, or one that it has started, waits for a token."""
+    """Whether the process, or one that it has started, sleeps until a token is back."""
     try:
         task = Path(f"/proc/{pid}/task/{pid}")
         started = (task / "children").read_text().split()
-        return "zia_gate" in (task / "stack").read_text() or any(map(is_waiting, started))
+        return "zia_gate" in (task / "wchan").read_text() or any(map(is_waiting, started))
     except (FileNotFoundError, ProcessLookupError):
         return False
 

@@ -74,14 +74,16 @@ int zia_restart_in_cwd(void)
 {
 	struct zia_set *set = NULL;
 	struct path cwd;
+	bool queued;
 
 	get_fs_pwd(current->fs, &cwd);
 	if (cwd.dentry->d_sb->s_magic == ZIA_SUPER_MAGIC)
 		set = zia_inode_set(d_inode(cwd.dentry));
-	if (set && zia_gate_check(set, current_cred()) == -EAGAIN)
-		queue_wait(set, &cwd, current_cred(), false);
+	queued = set && zia_gate_check(set, current_cred()) == -EAGAIN &&
+		 queue_wait(set, &cwd, current_cred(), false);
 	path_put(&cwd);
-	return restart_syscall();
+	/* restart_syscall() feigns a signal, which would end the wait at once. */
+	return queued ? -ERESTARTNOINTR : restart_syscall();
 }
 
 static bool is_in_transfer(struct pt_regs *regs)
