@@ -91,6 +91,9 @@ def main() -> int:
     options = parser.parse_args()
     arguments = shlex.split(os.environ.get("PYTEST_ARGS", "")) + ["--full"] * options.full
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # A guest's processor spins while it waits for the other, which may then have no core to run on.
+    if 2 * min(options.jobs, len(options.runs)) > len(os.sched_getaffinity(0)):
+        os.environ.setdefault("NCR_ONE_CORE", "1")
 
     def run(name: str) -> Result:
         return run_suite(name, arguments, f"{name:16}| " if len(options.runs) > 1 else "")

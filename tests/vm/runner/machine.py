@@ -59,7 +59,8 @@ def processor(options: Options) -> list[str]:
     if options.icount:
         clock = ["-icount", "shift=0,sleep=off", "-rtc", "clock=vm"]
         return [*model, "-accel", "tcg", "-smp", "1", *clock]
-    return [*model, "-accel", "tcg,thread=multi", "-smp", "2"]
+    threads = "single" if options.one_core else "multi"
+    return [*model, "-accel", f"tcg,thread={threads}", "-smp", "2"]
 
 
 def memory(file: Path | None) -> list[str]:

@@ -22,7 +22,8 @@ directory. The guest sees the host's files, with the product installed; its writ
 EPILOG = f"""\
 The exit status is COMMAND's, or {TIMED_OUT} after the timeout, or {FAILED} if the guest could not
 run it or the guest's kernel reported a fault. NCR_KVM=1 uses KVM instead of emulation,
-NCR_DEBUG=1 stands for --debug, and NCR_KERNEL for --kernel."""
+NCR_ONE_CORE=1 emulates both processors on one core, NCR_DEBUG=1 stands for --debug, and NCR_KERNEL
+for --kernel."""
 
 
 class RunError(Exception):
@@ -45,6 +46,7 @@ class Options:
     debug: bool
     coverage: bool
     kvm: bool
+    one_core: bool
 
     @property
     def architecture(self) -> Architecture:
@@ -116,4 +118,4 @@ def parse() -> Options:
         arguments.kernel = "stock"
     native = KERNELS[arguments.kernel] == NATIVE
     kvm = os.environ.get("NCR_KVM") == "1" and native and not arguments.icount
-    return Options(**vars(arguments), kvm=kvm)
+    return Options(**vars(arguments), kvm=kvm, one_core=os.environ.get("NCR_ONE_CORE") == "1")
