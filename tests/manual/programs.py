@@ -30,4 +30,4 @@ def commands(program: str) -> set[str]:
 
 
 def options(program: str) -> set[str]:
-    return {"--" + name for name in _find(r'\[OPT_\w+\] = { "([a-z-]+)"', program)}
+    return {"--" + name for name in _find(r'\[OPT_\w+\] = { "([a-z0-9-]+)"', program)}

@@ -41,7 +41,7 @@ def test_a_page_has_every_command_and_option(program):
     headings = re.findall(rf"^   {program}((?: [a-z][a-z-]*(?= |$))+)", text, re.MULTILINE)
     assert "status" in commands(program)
     assert sorted(map(str.strip, headings)) == sorted(commands(program))
-    assert set(re.findall(r"^ {7}(--[a-z-]+)", text, re.MULTILINE)) == options(program)
+    assert set(re.findall(r"^ {7}(--[a-z0-9-]+)", text, re.MULTILINE)) == options(program)
 
 
 def test_the_helpers_page_has_every_mount_option():

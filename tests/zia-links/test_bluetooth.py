@@ -10,8 +10,10 @@ from types import SimpleNamespace
 import pytest
 
 from support import lan
+from support.manual import sections
+from support.mock_token import remove_all
 from support.ncr_ioctl import N, setting
-from support.shell import wait_until
+from support.shell import Shell, wait_until
 from support.zia import run
 
 
@@ -61,6 +63,20 @@ def test_it_pairs_opens_and_comes_back_into_range(site, air, mount_volume):
     adverts = [bytes.fromhex(advert) for advert in air.counts().adverts]
     assert all(advert[0] == 1 for advert in adverts), "its address is a private one"
     assert not any(token.key[:4] in advert or b"root" in advert for advert in adverts)
+
+
+@pytest.mark.full
+def test_the_guide_pairs_a_pi(site, air):
+    on_pi, on_laptop = sections("raspberry-pi.md")["By Bluetooth"]
+    setup = on_pi.splitlines()[-1].replace("hci0", air.adapter)
+    said = Shell(site.folder, ZIA_TOKEN=str(site.folder / "pi")).run(f"""sudo() {{ "$@"; }}
+        echo velvet otter quarry lantern >pin
+        echo y | {setup} --pin-file pin --pin-cost 1 &
+        echo y | {on_laptop.strip()} --password-file {site.domain.code_file}
+        wait $!
+        zia-token stop""")
+    remove_all(site.ncr)
+    assert "The token root-token is paired" in said
 
 
 @pytest.mark.full
