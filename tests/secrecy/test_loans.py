@@ -22,7 +22,7 @@ SCENE = f"""
 echo 60000 >/sys/module/ncr/parameters/token_second_ms
 {UP}
 echo $(</run/zia-up/recovery-code) $(base64 -w0 /var/lib/zia/domain/escrow) \\
-    $(base64 -w0 /run/lower/.zia/set.*) $(readlink /run/lower/.zia-key)
+    $(base64 -w0 /run/lower/.zia/set.??????) $(readlink /run/lower/.zia-key)
 while read -r command; do eval "$command" >&2; echo done; done
 """
 PULL = "kill $(</run/pid); until zia status | grep away | grep -v securing; do sleep 0.2; done"
