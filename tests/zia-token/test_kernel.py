@@ -2,6 +2,7 @@
 """The real token, relay and kernel together."""
 
 import errno
+import json
 import re
 import signal
 import struct
@@ -207,6 +208,8 @@ def test_only_neighbours_on_the_named_interface_are_answered(site):
         token.address = f"[fe80::2%pi-wlan0]:{token.port}"
         site.pair(token, "--user=bin")
         host = Host(site.domain, "neighbour")
+        # With no host bound, a hello needs no knock.
+        token.run("unbind", json.loads(token.run("hosts", "--json"))[0]["name"])
 
         hello = wire.HostEnd(host.static, host.cert).hello
         lan.ip("address add 10.1.0.7/32 dev pi-eth0\naddress add fd01::7/128 dev pi-eth0 nodad")

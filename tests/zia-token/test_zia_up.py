@@ -68,5 +68,4 @@ def test_the_token_and_the_volume_are_used_again(folder, printed):
 def test_each_user_gets_a_token(folder, printed):
     assert run("env", "ZIA_USER=daemon", ZIA_UP, folder / "theirs", folder / "open") != printed
     assert Shell(folder, "daemon").run("echo mine >open/file; cat open/file") == "mine\n"
-    with pytest.raises(PermissionError):
-        (folder / "open/file").read_text()
+    assert "Permission denied" in Shell(folder, "bin").fail("cat open/file")
