@@ -198,15 +198,20 @@ def test_directory_keys_do_not_stay_and_the_end_of_an_unlock_wipes_the_keks(site
 def test_only_neighbours_on_the_named_interface_are_answered(site):
     def wifi():
         lan.plug("pi", "wlan0", ["10.1.0.2/24", "fd01::2/64", "fe80::2/64"], ours)
+        lan.ip("route add 10.9.0.1 dev wlan0\nroute add fd09::1 dev wlan0", "pi")
 
     ours = ["10.1.0.1/24", "fd01::1/64", "fe80::1/64", "10.9.0.1/32", "fd09::1/128"]
     with lan.device("pi") as enter:
         wifi()
         lan.plug("pi", "eth0", ["10.2.0.2/24", "fd02::2/64"], ["10.2.0.1/24", "fd02::1/64"])
-        lan.ip("route add 10.9.0.1 dev wlan0\nroute add fd09::1 dev wlan0", "pi")
         token = site.new_token("wlan0", enter)
         token.address = f"[fe80::2%pi-wlan0]:{token.port}"
         site.pair(token, "--user=bin")
+        lan.ip("link del pi-wlan0")
+        wait_until(lambda: site.is_secured(token) and not token.status()["listening"])
+        wifi()
+        wait_until(lambda: site.is_present(token))
+
         host = Host(site.domain, "neighbour")
         # With no host bound, a hello needs no knock.
         token.run("unbind", json.loads(token.run("hosts", "--json"))[0]["name"])
@@ -231,9 +236,4 @@ def test_only_neighbours_on_the_named_interface_are_answered(site):
         for link in strangers:
             with suppress(ConnectionRefusedError):
                 assert list(link.arrivals()) == []
-
-        lan.ip("link del pi-wlan0")
-        wait_until(lambda: site.is_secured(token) and not token.status()["listening"])
-        wifi()
-        wait_until(lambda: site.is_present(token))
         token.signal(signal.SIGTERM)
