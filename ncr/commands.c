@@ -26,7 +26,8 @@ struct command {
 #define SLOT(number)	(_IOC_NR(number) - _IOC_NR(NCRIO_STATUS))
 
 #define NEW_KEY		(ATTR(TYPE) | ATTR(FLAGS))
-#define NEW_KEY_OPTIONS	(ATTR(BITS) | NCR_POLICY_ATTRS)
+#define POLICY		(NCR_POLICY_ATTRS | NCR_LIMIT_ATTRS)
+#define NEW_KEY_OPTIONS	(ATTR(BITS) | POLICY)
 #define PAIR_OPTIONS	(NEW_KEY_OPTIONS | NCR_PART_ATTRS | ATTR(RSA_PSS))
 #define START		(ATTR(OPERATION) | ATTR(ALGORITHM))
 #define START_OPTIONS	(ATTR(KEY) | NCR_PARAMETER_ATTRS)
@@ -48,7 +49,7 @@ static const struct command commands[] = {
 	[SLOT(NCRIO_KEY_IMPORT)] = {
 		"import", ncr_call_import, NEW_KEY, PAIR_OPTIONS, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_COPY)] = {
-		"copy", ncr_call_copy, ATTR(KEY), NCR_POLICY_ATTRS, NCR_AUDIT_CREATION },
+		"copy", ncr_call_copy, ATTR(KEY), POLICY, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_DERIVE)] = {
 		"derive", ncr_call_derive, NEW_KEY | ATTR(KEY) | ATTR(ALGORITHM),
 		NEW_KEY_OPTIONS | NCR_PARAMETER_ATTRS | ATTR(OUTPUT), NCR_AUDIT_CREATION },
@@ -56,14 +57,16 @@ static const struct command commands[] = {
 		"close", ncr_call_close, ATTR(KEY) },
 	[SLOT(NCRIO_KEY_INFO)] = {
 		"info", ncr_call_info, ATTR(KEY) | ATTR(OUTPUT) },
+	[SLOT(NCRIO_KEY_USAGE)] = {
+		"usage", ncr_call_usage, ATTR(KEY) | ATTR(OUTPUT) },
 	[SLOT(NCRIO_KEY_EXPORT)] = {
 		"export", ncr_call_export, ATTR(KEY) | ATTR(OUTPUT), .audit = NCR_AUDIT_RELEASE },
 	[SLOT(NCRIO_KEY_WRAP)] = {
-		"wrap", ncr_call_wrap, WRAPPING | ATTR(KEY) | ATTR(OUTPUT), NCR_PARAMETER_ATTRS,
-		NCR_AUDIT_RELEASE },
+		"wrap", ncr_call_wrap, WRAPPING | ATTR(OUTPUT),
+		ATTR(KEY) | ATTR(INPUT) | NCR_PARAMETER_ATTRS, NCR_AUDIT_RELEASE },
 	[SLOT(NCRIO_KEY_UNWRAP)] = {
 		"unwrap", ncr_call_unwrap, WRAPPING | ATTR(INPUT),
-		ATTR(TYPE) | NCR_POLICY_ATTRS | NCR_PARAMETER_ATTRS, NCR_AUDIT_CREATION },
+		ATTR(TYPE) | POLICY | NCR_PARAMETER_ATTRS, NCR_AUDIT_CREATION },
 	[SLOT(NCRIO_KEY_STORAGE_WRAP)] = {
 		"seal", ncr_call_seal, ATTR(KEY) | ATTR(OUTPUT) },
 	[SLOT(NCRIO_KEY_STORAGE_UNWRAP)] = {

@@ -19,6 +19,7 @@
 #include "key/access.h"
 #include "key/handle.h"
 #include "key/key.h"
+#include "key/tally.h"
 #include "selftest.h"
 #include "token/token.h"
 
@@ -115,6 +116,7 @@ static int __init ncr_init(void)
 	err = ncr_selftest();
 	if (err)
 		goto exit_backend;
+	ncr_tally_init();
 	ncr_sets_init();
 	ncr_gate_init();
 	err = ncr_token_init();
@@ -137,6 +139,7 @@ static void __exit ncr_exit(void)
 	misc_deregister(&ncr_device);
 	ncr_token_exit();
 	ncr_master_exit();
+	ncr_tally_exit();
 	ncr_hash_exit();
 	ncr_backend_exit();
 }

@@ -41,6 +41,13 @@ kuid_t ncr_account_uid(const struct cred *cred)
 	return uid;
 }
 
+unsigned int ncr_account_bucket(const struct cred *cred)
+{
+	uid_t uid = __kuid_val(ncr_account_uid(cred));
+
+	return uid ? 1 + uid % (NCR_ACCOUNT_BUCKETS - 1) : 0;
+}
+
 struct ncr_account *ncr_account_get(const struct cred *cred)
 {
 	kuid_t uid = ncr_account_uid(cred);
@@ -83,9 +90,9 @@ void ncr_account_put(struct ncr_account *account)
 	kref_put(&account->ref, account_release);
 }
 
-bool ncr_account_charge(struct ncr_account *account, enum ncr_resource resource, long amount)
+static bool charge_up_to(struct ncr_account *account, enum ncr_resource resource, long amount,
+			 long limit)
 {
-	long limit = READ_ONCE(*limits[resource]);
 	long used = atomic_long_read(&account->used[resource]);
 
 	do {
@@ -93,6 +100,19 @@ bool ncr_account_charge(struct ncr_account *account, enum ncr_resource resource,
 			return false;
 	} while (!atomic_long_try_cmpxchg(&account->used[resource], &used, used + amount));
 	return true;
+}
+
+bool ncr_account_charge(struct ncr_account *account, enum ncr_resource resource, long amount)
+{
+	return charge_up_to(account, resource, amount, READ_ONCE(*limits[resource]));
+}
+
+/* One more, from a quarter beyond the limit. A limit below 64 has no reserve. */
+bool ncr_account_charge_reserve(struct ncr_account *account, enum ncr_resource resource)
+{
+	long limit = READ_ONCE(*limits[resource]);
+
+	return charge_up_to(account, resource, 1, limit + round_down(limit, 64) / 4);
 }
 
 void ncr_account_refund(struct ncr_account *account, enum ncr_resource resource, long amount)

@@ -25,11 +25,17 @@ struct ncr_account {
 	atomic_long_t used[NCR_RESOURCE_COUNT];
 };
 
+/* For what must outlast a user's files. Root shares its bucket with nobody. */
+#define NCR_ACCOUNT_BUCKETS	128
+
 kuid_t ncr_account_uid(const struct cred *cred);
+unsigned int ncr_account_bucket(const struct cred *cred);
 struct ncr_account *ncr_account_get(const struct cred *cred);
 void ncr_account_put(struct ncr_account *account);
 bool __must_check ncr_account_charge(struct ncr_account *account, enum ncr_resource resource,
 				     long amount);
+bool __must_check ncr_account_charge_reserve(struct ncr_account *account,
+					     enum ncr_resource resource);
 void ncr_account_refund(struct ncr_account *account, enum ncr_resource resource, long amount);
 
 #endif /* _NCR_ACCOUNT_H */

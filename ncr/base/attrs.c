@@ -45,6 +45,8 @@ static const struct nla_policy policy[NCR_ATTR_MAX + 1] = {
 	[NCR_ATTR_DOMAIN_KEY]	= NLA_POLICY_EXACT_LEN(NCR_WIRE_KEY_SIZE),
 	[NCR_ATTR_GATED_SECRET]	= BYTES(NCR_MAX_GATED_SECRET),
 	[NCR_ATTR_RSA_PSS]	= NLA_POLICY_EXACT_LEN(sizeof(struct ncr_rsa_pss)),
+	[NCR_ATTR_CGROUP]	= BYTES(NCR_MAX_CGROUP),
+	[NCR_ATTR_LIMITS]	= NLA_POLICY_EXACT_LEN(sizeof(struct ncr_key_limits)),
 };
 
 /*

@@ -29,6 +29,7 @@ struct ncr_request {
 	unsigned int key_count;
 	struct ncr_key *input_key;	/* one of those, once it is known to be hashable */
 
+	const struct ncr_key *audited;	/* one whose use the audit log must have */
 	bool wipe_stack;		/* the kernel's crypto code has seen a secret */
 	char reason[NCR_REASON_SIZE];
 };

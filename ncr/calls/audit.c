@@ -13,7 +13,6 @@
 
 #define INTERVAL	(5 * HZ)
 #define BURST		50
-#define BUCKETS		128
 #define PUBLIC_BYTES	8
 
 struct limit {
@@ -22,15 +21,14 @@ struct limit {
 	unsigned int suppressed;
 };
 
-/* Kept by uid and not by account, which closing a file would reset. Root shares with nobody. */
-static struct limit limits[BUCKETS][NCR_AUDIT_KINDS];
+/* Kept by uid and not by account, which closing a file would reset. */
+static struct limit limits[NCR_ACCOUNT_BUCKETS][NCR_AUDIT_KINDS];
 static DEFINE_SPINLOCK(limits_lock);
 
 /* Whether to log. If so, @suppressed is how many records were left out before this one. */
 static bool within_rate(enum ncr_audit_kind kind, unsigned int *suppressed)
 {
-	uid_t uid = __kuid_val(ncr_account_uid(current_cred()));
-	struct limit *limit = &limits[uid ? 1 + uid % (BUCKETS - 1) : 0][kind];
+	struct limit *limit = &limits[ncr_account_bucket(current_cred())][kind];
 	bool admitted;
 
 	spin_lock(&limits_lock);
@@ -51,6 +49,9 @@ static bool is_refusal(long result)
 	switch (result) {
 	case -EACCES:
 	case -EPERM:
+	case -ESRCH:
+	case -EKEYEXPIRED:
+	case -EAGAIN:
 	case -EDQUOT:
 	case -ENOPROTOOPT:
 	case -EFBIG:
@@ -82,13 +83,15 @@ void ncr_audit(const struct ncr_request *req, const char *op, enum ncr_audit_kin
 {
 	const struct ncr_key *key = req->key_count ? req->keys[req->key_count - 1] : NULL;
 	struct audit_buffer *ab;
-	unsigned int suppressed;
+	unsigned int suppressed = 0;
 
 	if (result < 0 && !req->disclosed)
 		kind = is_refusal(result) ? NCR_AUDIT_REFUSAL : NCR_AUDIT_NONE;
 	else if (key && key->class == NCR_CLASS_PUBLIC && !(key->policy.flags & NCR_KEY_WRAP))
 		kind = NCR_AUDIT_NONE;
-	if (kind == NCR_AUDIT_NONE || !within_rate(kind, &suppressed))
+	if (req->audited)
+		key = req->audited;
+	else if (kind == NCR_AUDIT_NONE || !within_rate(kind, &suppressed))
 		return;
 
 	ab = audit_log_start(audit_context(), GFP_KERNEL, AUDIT_KERNEL_OTHER);

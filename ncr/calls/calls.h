@@ -18,12 +18,16 @@ long ncr_call_copy(struct ncr_request *req);
 long ncr_call_close(struct ncr_request *req);
 long ncr_call_info(struct ncr_request *req);
 long ncr_call_export(struct ncr_request *req);
+long ncr_call_usage(struct ncr_request *req);
 
 /* derive.c */
 long ncr_call_derive(struct ncr_request *req);
 
 /* wrap.c */
+const struct ncr_wrapper *ncr_wrapper_find(struct ncr_request *req, u32 use, struct ncr_key **kek);
 long ncr_call_wrap(struct ncr_request *req);
+
+/* unwrap.c */
 long ncr_call_unwrap(struct ncr_request *req);
 
 /* storage.c */

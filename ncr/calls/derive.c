@@ -8,6 +8,7 @@
 #include "gate/gate.h"
 #include "key/handle.h"
 #include "key/key.h"
+#include "key/tally.h"
 #include "ops/algorithm.h"
 #include "ops/deriver.h"
 
@@ -94,5 +95,6 @@ long ncr_call_derive(struct ncr_request *req)
 	/* The same inputs would give the same bytes again, to a key that may decrypt. */
 	if (key->policy.purpose != NCR_PURPOSE_GENERAL)
 		return ncr_fail(req, -EPERM, "only a general key can be derived");
-	return derive_value(req, alg->deriver, parent, key) ?: ncr_file_add_key(req, key);
+	return ncr_tally_use(req, parent, alg->deriver->use) ?:
+	       derive_value(req, alg->deriver, parent, key) ?: ncr_file_add_key(req, key);
 }

@@ -11,6 +11,7 @@
 #include "key/access.h"
 #include "key/handle.h"
 #include "key/key.h"
+#include "key/tally.h"
 
 /* A key with no value yet, of the type and policy that the request asks for. */
 struct ncr_key *ncr_key_begin(struct ncr_request *req, enum ncr_origin origin)
@@ -54,7 +55,7 @@ long ncr_call_import(struct ncr_request *req)
 
 	if (IS_ERR(key))
 		return PTR_ERR(key);
-	key->policy.flags |= NCR_KEY_EXTERNAL;
+	ncr_policy_mark_external(&key->policy);
 	return ncr_key_import(req, key, &req->attrs) ?: ncr_gate_close(req, key) ?:
 	       ncr_file_add_key(req, key);
 }
@@ -75,7 +76,13 @@ long ncr_call_copy(struct ncr_request *req)
 	key = ncr_request_new_key(req, original->type, &policy, original->origin);
 	if (IS_ERR(key))
 		return PTR_ERR(key);
-	return ncr_key_copy(req, key, original) ?: ncr_file_add_key(req, key);
+	err = ncr_key_copy(req, key, original);
+	if (err)
+		return err;
+	/* Or what was used up at the old rate would hold back the new one. */
+	if (req->attrs.present & ATTR(LIMITS) && ncr_access_is_admin())
+		ncr_tally_renew_rate(key);
+	return ncr_file_add_key(req, key);
 }
 
 /* A handle belongs to the file, so whoever has the file may close it. */
@@ -113,5 +120,17 @@ long ncr_call_export(struct ncr_request *req)
 	if (IS_ERR(key))
 		return PTR_ERR(key);
 	err = key->class == NCR_CLASS_PUBLIC ? 0 : ncr_access_key(req, key, NCR_KEY_EXPORTABLE);
-	return err ?: describe_key(req, key, NCR_PART_ATTRS);
+	return err ?: ncr_tally_use(req, key, NCR_KEY_EXPORTABLE) ?:
+	       describe_key(req, key, NCR_PART_ATTRS);
+}
+
+long ncr_call_usage(struct ncr_request *req)
+{
+	struct ncr_key *key = ncr_request_key(req, NCR_ATTR_KEY, NCR_USE_HOLD);
+	struct ncr_key_usage usage;
+
+	if (IS_ERR(key))
+		return PTR_ERR(key);
+	ncr_tally_read(key, &usage);
+	return ncr_request_write(req, &usage, sizeof(usage)) ?: sizeof(usage);
 }

@@ -10,6 +10,7 @@
 #include "key/access.h"
 #include "key/handle.h"
 #include "key/key.h"
+#include "key/tally.h"
 #include "ops/algorithm.h"
 #include "ops/method.h"
 
@@ -111,6 +112,18 @@ static int check_step_attrs(const struct ncr_session *session, struct ncr_reques
 				session->alg->optional);
 }
 
+/* A signature counts when it is made, and a cipher as soon as it could give anything out. */
+static int count_step(struct ncr_session *session, struct ncr_request *req, bool final)
+{
+	u32 use = operations[session->op].use;
+	int err = req->input_key ? ncr_tally_use(req, req->input_key, NCR_KEY_HASHABLE) : 0;
+
+	if (err || !session->key || session->counted || !(final || use & NCR_KEY_CRYPTS))
+		return err;
+	session->counted = true;
+	return ncr_tally_use(req, session->key, use);
+}
+
 /* Feeds the session once. Sets @session->ended if nothing more can be done with it. */
 static long session_step(struct ncr_session *session, struct ncr_request *req, bool final)
 {
@@ -129,7 +142,7 @@ static long session_step(struct ncr_session *session, struct ncr_request *req, b
 	if (err)
 		return err;
 
-	err = method->update(session, req);
+	err = count_step(session, req, final) ?: method->update(session, req);
 	if (!err && final)
 		err = method->final(session, req);
 	session->ended = err || final;

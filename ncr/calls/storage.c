@@ -18,12 +18,13 @@
 #include "key/access.h"
 #include "key/handle.h"
 #include "key/key.h"
+#include "key/tally.h"
 #include "master.h"
 
 #define SEAL_MAGIC	"NCRS"
 #define SEAL_VERSION	1
 #define SEALED_ATTRS	(ATTR(TYPE) | NCR_POLICY_ATTRS | ATTR(ORIGIN))
-#define VALUE_ATTRS	(NCR_PART_ATTRS | ATTR(RSA_PSS) | ATTR(GATED_SECRET))
+#define VALUE_ATTRS	(NCR_PART_ATTRS | ATTR(RSA_PSS) | ATTR(GATED_SECRET) | NCR_LIMIT_ATTRS)
 
 /* Every version starts like this. @check tells damage from another version or master key. */
 struct header {
@@ -144,8 +145,10 @@ static struct ncr_key *open_text(struct ncr_request *req, const struct sealed *s
 {
 	struct ncr_key *key = restore_key(req, sealed->text, req->in.len - SEAL_OVERHEAD);
 	int err = IS_ERR(key) ? ncr_stored_error(PTR_ERR(key)) :
-				ncr_access_key(req, key, NCR_USE_HOLD);
+				ncr_tally_attach(key, true);
 
+	if (!err)
+		err = ncr_access_key(req, key, NCR_USE_HOLD);
 	return err ? ERR_PTR(err) : key;
 }
 
@@ -163,7 +166,7 @@ long ncr_call_seal(struct ncr_request *req)
 	ncr_key_write(key, stream, SEALED_ATTRS | VALUE_ATTRS, &init_user_ns);
 	if (!ncr_stream_extend(stream, CHACHA20POLY1305_AUTHTAG_SIZE))
 		return -E2BIG;
-	return seal_bytes(req, sealed, stream->len - SEAL_OVERHEAD);
+	return ncr_tally_attach(key, true) ?: seal_bytes(req, sealed, stream->len - SEAL_OVERHEAD);
 }
 
 long ncr_call_unseal(struct ncr_request *req)

@@ -8,12 +8,13 @@
 #include "base/request.h"
 #include "base/settings.h"
 #include "key.h"
+#include "limits.h"
+#include "tally.h"
 
 #define GENERAL		BIT(NCR_PURPOSE_GENERAL)
 #define WRAPPING	BIT(NCR_PURPOSE_WRAPPING)
 
 #define USE_IN_KERNEL	U32_MAX
-#define PRIVATE_USES	(NCR_KEY_SIGN | NCR_KEY_DECRYPT | NCR_KEY_DERIVE | NCR_KEY_DECAPSULATE)
 
 /* A use is the flag that allows it. A new purpose allows nothing until it is listed here. */
 static const struct use {
@@ -55,8 +56,26 @@ static bool caller_may(const struct ncr_policy *policy, u32 use)
 	return (use == NCR_USE_HOLD || ncr_access_admin_may_use(policy)) && ncr_access_is_admin();
 }
 
-/* @use is NCR_USE_HOLD or one flag. The flags bind the administrator like anyone else. */
-int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
+/* Anyone with a pair's public half could do the rest. */
+bool ncr_access_needs_secret(const struct ncr_key *key, u32 use)
+{
+	return key->class == NCR_CLASS_SECRET ||
+	       (key->class == NCR_CLASS_PRIVATE && !(use & NCR_KEY_PUBLIC_USES));
+}
+
+/* A cgroup says who may use a key, and so like the owner it does not bind the administrator. */
+static int check_secret_use(struct ncr_request *req, struct ncr_key *key)
+{
+	const struct ncr_policy *policy = &key->policy;
+
+	if (!ncr_limits_caller_is_inside(key) && !ncr_access_is_admin())
+		return ncr_fail(req, -ESRCH, "the key is only for processes in the cgroup %.*s",
+				(int)policy->cgroup.len, policy->cgroup.data);
+	return ncr_limits_check_date(req, policy) ?:
+	       (key->gate ? key->gate->ops->check(req, key) : 0);
+}
+
+static int check_use(struct ncr_request *req, struct ncr_key *key, u32 use)
 {
 	const struct ncr_policy *policy = &key->policy;
 	const struct use *row;
@@ -72,10 +91,20 @@ int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use)
 			continue;
 		if (!(policy->flags & use) || !(row->purposes & BIT(policy->purpose)))
 			return ncr_fail(req, -EPERM, "the key %s", row->refusal);
-		return key->gate && use & PRIVATE_USES ? key->gate->ops->check(req, key) : 0;
+		return ncr_access_needs_secret(key, use) ? check_secret_use(req, key) : 0;
 	}
 	WARN_ON_ONCE(1);
 	return -EPERM;
+}
+
+/* @use is NCR_USE_HOLD or one flag. The flags bind the administrator like anyone else. */
+int ncr_access_key(struct ncr_request *req, struct ncr_key *key, u32 use)
+{
+	int err = check_use(req, key, use);
+
+	if (err)
+		ncr_tally_refusal(key);
+	return err;
 }
 
 /* Whether the kernel may put @key to @purpose for the caller. */

@@ -12,7 +12,8 @@ struct ncr_request;
 /* For @use: hold the key, see its public half, copy it or seal it. */
 #define NCR_USE_HOLD 0
 
-int ncr_access_key(struct ncr_request *req, const struct ncr_key *key, u32 use);
+int ncr_access_key(struct ncr_request *req, struct ncr_key *key, u32 use);
+bool ncr_access_needs_secret(const struct ncr_key *key, u32 use);
 int ncr_access_purpose(const struct ncr_key *key, enum ncr_purpose purpose);
 bool ncr_access_is_admin(void);
 bool ncr_access_admin_may_use(const struct ncr_policy *policy);

@@ -5,6 +5,23 @@
 #include "base/request.h"
 #include "handle.h"
 #include "key.h"
+#include "tally.h"
+
+/* A file may have this many keys, and as many sessions, though its user's others have the rest. */
+#define FIRST_HANDLES	8
+
+static bool has_few(struct xarray *table)
+{
+	unsigned int count = 0;
+	unsigned long handle;
+	void *entry;
+
+	xa_for_each(table, handle, entry) {
+		if (++count == FIRST_HANDLES)
+			return false;
+	}
+	return true;
+}
 
 /* Charges for @entry and publishes it under the next free handle, which it returns. */
 int ncr_handle_add(struct ncr_request *req, enum ncr_resource resource, const char *what,
@@ -14,7 +31,8 @@ int ncr_handle_add(struct ncr_request *req, enum ncr_resource resource, const ch
 	u32 handle;
 	int err;
 
-	if (!ncr_account_charge(account, resource, 1))
+	if (!ncr_account_charge(account, resource, 1) &&
+	    !(has_few(table) && ncr_account_charge_reserve(account, resource)))
 		return ncr_fail(req, -EDQUOT, "this user has too many open %s", what);
 
 	err = xa_alloc_cyclic(table, &handle, entry, xa_limit_31b, next, GFP_KERNEL_ACCOUNT);
@@ -29,8 +47,11 @@ int ncr_handle_add(struct ncr_request *req, enum ncr_resource resource, const ch
 int ncr_file_add_key(struct ncr_request *req, struct ncr_key *key)
 {
 	struct ncr_file *file = req->file;
-	int handle;
+	int handle, err;
 
+	err = key->policy.limits.rate ? ncr_tally_attach(key, true) : 0;
+	if (err)
+		return err;
 	handle = ncr_handle_add(req, NCR_RESOURCE_KEYS, "keys", &file->keys, &file->next_key,
 				ncr_key_get(key));
 	if (handle < 0)

@@ -7,11 +7,13 @@
 #include "access.h"
 #include "base/request.h"
 #include "key.h"
+#include "tally.h"
 
 struct ncr_key *ncr_key_new(const struct ncr_key_type *type, const struct ncr_policy *policy,
 			    enum ncr_origin origin)
 {
-	struct ncr_key *key = kzalloc(sizeof(*key), GFP_KERNEL_ACCOUNT);
+	struct ncr_bytes cgroup = policy->cgroup;
+	struct ncr_key *key = kzalloc(struct_size(key, cgroup, cgroup.len), GFP_KERNEL_ACCOUNT);
 
 	if (!key)
 		return NULL;
@@ -19,6 +21,9 @@ struct ncr_key *ncr_key_new(const struct ncr_key_type *type, const struct ncr_po
 	key->type = type;
 	key->class = ncr_key_type_is_pair(type) ? NCR_CLASS_PRIVATE : NCR_CLASS_SECRET;
 	key->policy = *policy;
+	key->policy.cgroup.data = key->cgroup;
+	if (cgroup.len)
+		memcpy(key->cgroup, cgroup.data, cgroup.len);
 	key->origin = origin;
 	return key;
 }
@@ -37,6 +42,7 @@ void ncr_key_put(struct ncr_key *key)
 		return;
 	if (key->gate)
 		key->gate->ops->put(key->gate);
+	ncr_tally_put(key->tally);
 	ncr_tfm_cache_clear(&key->tfms);
 	release_prepared(key);
 	for (i = 0; i < ARRAY_SIZE(key->parts); i++)
@@ -251,6 +257,7 @@ int ncr_key_copy(struct ncr_request *req, struct ncr_key *key, const struct ncr_
 	int err;
 
 	key->class = original->class;
+	ncr_tally_share(key, original);
 	err = set_bits(req, key, original->bits);
 	if (!err && original->gate)
 		err = original->gate->ops->attach(req, key, original->gate->secret);
@@ -268,6 +275,17 @@ int ncr_key_set_secret(struct ncr_request *req, struct ncr_key *key, const u8 *s
 				key->type->name);
 	return set_bits(req, key, 8 * len) ?:
 	       copy_part(key, NCR_ATTR_SECRET, (struct ncr_bytes){ secret, len });
+}
+
+static void write_restrictions(const struct ncr_policy *policy, struct ncr_stream *stream,
+			       u64 attrs)
+{
+	if ((attrs & ATTR(RSA_PSS)) && policy->pss_only)
+		ncr_stream_put(stream, NCR_ATTR_RSA_PSS, &policy->pss, sizeof(policy->pss));
+	if ((attrs & ATTR(CGROUP)) && policy->cgroup.len)
+		ncr_stream_put(stream, NCR_ATTR_CGROUP, policy->cgroup.data, policy->cgroup.len);
+	if ((attrs & ATTR(LIMITS)) && !mem_is_zero(&policy->limits, sizeof(policy->limits)))
+		ncr_stream_put(stream, NCR_ATTR_LIMITS, &policy->limits, sizeof(policy->limits));
 }
 
 /* Writes those of @attrs that the key has, with ids as @ns numbers them. */
@@ -297,8 +315,7 @@ void ncr_key_write(const struct ncr_key *key, struct ncr_stream *stream, u64 att
 		if ((attrs & BIT_ULL(attr)) && part.data)
 			ncr_stream_put(stream, attr, part.data, part.len);
 	}
-	if ((attrs & ATTR(RSA_PSS)) && key->policy.pss_only)
-		ncr_stream_put(stream, NCR_ATTR_RSA_PSS, &key->policy.pss, sizeof(key->policy.pss));
+	write_restrictions(&key->policy, stream, attrs);
 	if ((attrs & ATTR(GATED_SECRET)) && key->gate) {
 		struct ncr_bytes secret = key->gate->secret;
 

@@ -35,7 +35,7 @@ struct ncr_gate_ops {
 };
 
 /*
- * A key and all that is known of it. Once it has a handle only @ref and the
+ * A key and all that is known of it. Once it has a handle only @ref, @tally and the
  * caches change. The last reference wipes it at once; RCU keeps just the shell.
  */
 struct ncr_key {
@@ -51,8 +51,11 @@ struct ncr_key {
 		u8 *expanded;		/* a private lattice key */
 	};
 	struct ncr_gate_state *gate;	/* if it has one, it has no secret @parts */
+	struct ncr_tally *tally;	/* set once, under tallies_lock; a rate needs one */
+	u64 cgroup_id;			/* of the last cgroup that had the policy's path */
 	struct ncr_tfm_cache tfms;
 	struct rcu_head rcu;
+	u8 cgroup[];			/* what the policy points at */
 };
 
 struct ncr_key *ncr_key_new(const struct ncr_key_type *type, const struct ncr_policy *policy,
@@ -69,7 +72,8 @@ int ncr_key_restore(struct ncr_request *req, struct ncr_key *key, const struct n
 int ncr_key_copy(struct ncr_request *req, struct ncr_key *key, const struct ncr_key *original);
 int ncr_key_set_secret(struct ncr_request *req, struct ncr_key *key, const u8 *secret, size_t len);
 
-#define NCR_DESCRIPTION_ATTRS	(GENMASK_ULL(NCR_ATTR_ORIGIN, NCR_ATTR_TYPE) | ATTR(RSA_PSS))
+#define NCR_DESCRIPTION_ATTRS	(GENMASK_ULL(NCR_ATTR_ORIGIN, NCR_ATTR_TYPE) | ATTR(RSA_PSS) | \
+				 NCR_LIMIT_ATTRS)
 
 void ncr_key_write(const struct ncr_key *key, struct ncr_stream *stream, u64 attrs,
 		   struct user_namespace *ns);

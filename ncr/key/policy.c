@@ -8,11 +8,11 @@
 #include "base/request.h"
 #include "base/settings.h"
 #include "key.h"
+#include "limits.h"
 #include "policy.h"
 
 #define KNOWN_FLAGS	(NCR_KEY_OPERATIONS | NCR_KEY_EXPORTABLE | NCR_KEY_WRAPPABLE | \
-			 NCR_KEY_HASHABLE | NCR_KEY_GROUP | NCR_KEY_HISTORY)
-#define PUBLIC_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP | NCR_KEY_ENCAPSULATE)
+			 NCR_KEY_HASHABLE | NCR_KEY_GROUP | NCR_KEY_AUDITED | NCR_KEY_HISTORY)
 
 /* The smallest block of any hash: HMAC hashes a key only if it is longer. */
 #define HMAC_UNHASHED_BITS	512
@@ -32,12 +32,15 @@ void ncr_policy_init(struct ncr_policy *policy)
 	*policy = (struct ncr_policy){ .owner = current_euid(), .group = current_egid() };
 }
 
-static int read_pss(struct ncr_request *req, struct ncr_policy *policy, struct ncr_bytes value)
+static int read_pss(struct ncr_request *req, struct ncr_policy *policy,
+		    const struct ncr_attrs *attrs)
 {
 	struct ncr_rsa_pss *pss = &policy->pss;
 
+	if (!(attrs->present & ATTR(RSA_PSS)))
+		return 0;
 	policy->pss_only = true;
-	memcpy(pss, value.data, sizeof(*pss));
+	nla_memcpy(pss, attrs->tb[NCR_ATTR_RSA_PSS], sizeof(*pss));
 	if (mem_is_zero(pss, sizeof(*pss)) ||
 	    (ncr_hash_is_known(pss->hash) && ncr_hash_is_known(pss->mgf_hash)))
 		return 0;
@@ -69,9 +72,7 @@ int ncr_policy_read(struct ncr_request *req, struct ncr_policy *policy,
 		policy->group = make_kgid(ns, ncr_attr_u32(attrs, NCR_ATTR_GROUP, 0));
 	if (!uid_valid(policy->owner) || !gid_valid(policy->group))
 		return ncr_fail(req, -EINVAL, "the owner or the group is not a valid id");
-	if (attrs->present & ATTR(RSA_PSS))
-		return read_pss(req, policy, ncr_attr_bytes(attrs, NCR_ATTR_RSA_PSS));
-	return 0;
+	return ncr_limits_read(req, policy, attrs) ?: read_pss(req, policy, attrs);
 }
 
 /* How many of encrypting, signing, deriving and wrapping @flags allow. */
@@ -92,7 +93,7 @@ static int check_choice(struct ncr_request *req, const struct ncr_key_type *type
 	if (policy->purpose != NCR_PURPOSE_GENERAL)
 		return 0;
 	if (READ_ONCE(ncr_settings.separate_uses) &&
-	    use_groups(is_pair ? flags & ~PUBLIC_FLAGS : flags) > 1)
+	    use_groups(is_pair ? flags & ~NCR_KEY_PUBLIC_USES : flags) > 1)
 		return ncr_fail(req, -EPERM,
 				"separate_uses is on, so a new key may only sign, only decrypt or only derive");
 	if (!is_pair && (flags & NCR_KEY_CRYPTS) == NCR_KEY_ENCRYPT)
@@ -112,11 +113,17 @@ int ncr_policy_new(struct ncr_request *req, const struct ncr_key_type *type,
 	if (err)
 		return err;
 
-	if (policy->purpose == NCR_PURPOSE_WRAPPING)
-		return ncr_access_admin(req, "make a wrapping key");
 	if (!uid_eq(policy->owner, current_euid()) || !in_egroup_p(policy->group))
 		return ncr_access_admin(req, "make a key for another user or group");
 	return 0;
+}
+
+/* For a key whose value the caller could have chosen. */
+void ncr_policy_mark_external(struct ncr_policy *policy)
+{
+	policy->flags |= NCR_KEY_EXTERNAL;
+	if (policy->purpose == NCR_PURPOSE_WRAPPING && !ncr_access_is_admin())
+		policy->flags |= NCR_KEY_UNTRUSTED;
 }
 
 void ncr_policy_inherit_history(struct ncr_policy *policy, u32 parent_flags)
@@ -139,10 +146,12 @@ int ncr_policy_narrow(struct ncr_request *req, const struct ncr_key_type *type,
 	int err;
 
 	err = ncr_policy_read(req, policy, &req->attrs, current_user_ns());
+	if (!err && ncr_limits_are_wider(policy, &old))
+		err = ncr_access_admin(req, "widen a key's limits");
 	if (err)
 		return err;
 
-	gained = policy->flags & ~old.flags & ~NCR_KEY_HISTORY;
+	gained = policy->flags & ~old.flags & ~(NCR_KEY_HISTORY | NCR_KEY_AUDITED);
 	if (gained & ~NCR_KEY_GROUP)
 		return ncr_fail(req, -EPERM, "a key can lose flags but never gain them (%#x)",
 				gained & ~NCR_KEY_GROUP);
@@ -243,6 +252,14 @@ static const char *pss_conflict(const struct ncr_key *key)
 	return NULL;
 }
 
+static const char *limits_conflict(const struct ncr_key *key)
+{
+	if (ncr_limits_any(&key->policy) &&
+	    (key->class == NCR_CLASS_PUBLIC || kernel_purposes[key->policy.purpose].type))
+		return "a public key, or one that only the kernel uses, takes no limits";
+	return NULL;
+}
+
 static const char *find_conflict(const struct ncr_key *key)
 {
 	u32 flags = key->policy.flags, operations = flags & NCR_KEY_OPERATIONS;
@@ -252,7 +269,7 @@ static const char *find_conflict(const struct ncr_key *key)
 		return purpose_conflict(key);
 	if (operations & ~key->type->operations)
 		return "this type of key cannot serve the operations asked for";
-	if (key->class == NCR_CLASS_PUBLIC && (operations & ~PUBLIC_FLAGS))
+	if (key->class == NCR_CLASS_PUBLIC && (operations & ~NCR_KEY_PUBLIC_USES))
 		return "a public key can only encrypt, verify, wrap or encapsulate";
 	if (wrapping != !!(flags & NCR_KEY_WRAPS))
 		return "the wrapping flags and the wrapping purpose go together";
@@ -265,7 +282,7 @@ static const char *find_conflict(const struct ncr_key *key)
 int ncr_policy_check(struct ncr_request *req, const struct ncr_key *key)
 {
 	const char *reason = gate_conflict(key) ?: find_conflict(key) ?: mixing_conflict(key) ?:
-			     pss_conflict(key);
+			     pss_conflict(key) ?: limits_conflict(key);
 
 	return reason ? ncr_fail(req, -EINVAL, "%s", reason) : 0;
 }

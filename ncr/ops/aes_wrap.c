@@ -4,6 +4,7 @@
 #include <linux/unaligned.h>
 
 #include "base/constant_time.h"
+#include "base/request.h"
 #include "key/key.h"
 #include "wrapper.h"
 
@@ -18,18 +19,33 @@ static struct crypto_skcipher *cipher_of(struct ncr_key *kek)
 static int wrap_payload(struct ncr_key *kek, u64 check, struct ncr_bytes payload,
 			struct ncr_stream *out)
 {
-	u8 *data = ncr_stream_extend(out, HALF + payload.len);
+	size_t len = HALF + round_up(payload.len, HALF);
+	u8 *data = ncr_stream_extend(out, len);
 
 	if (!data)
 		return -E2BIG;
 	memcpy(data + HALF, payload.data, payload.len);
-	return ncr_kw_wrap(cipher_of(kek), check, data, HALF + payload.len);
+	return ncr_kw_wrap(cipher_of(kek), check, data, len);
+}
+
+static int kw_check_value(struct ncr_request *req, u64 *check)
+{
+	struct ncr_bytes iv = ncr_attr_bytes(&req->attrs, NCR_ATTR_IV);
+
+	if (req->attrs.present & ATTR(IV) && iv.len != HALF)
+		return ncr_fail(req, -EINVAL, "RFC 3394's IV has %u bytes", HALF);
+	*check = iv.len ? get_unaligned_be64(iv.data) : NCR_KW_CHECK;
+	return 0;
 }
 
 static int kw_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_bytes payload,
 		   struct ncr_stream *out)
 {
-	return wrap_payload(kek, NCR_KW_CHECK, payload, out);
+	u64 check;
+
+	if (payload.len % HALF || payload.len < 2 * HALF)
+		return ncr_fail(req, -EMSGSIZE, "RFC 3394 wraps multiples of 8 bytes, from 16");
+	return kw_check_value(req, &check) ?: wrap_payload(kek, check, payload, out);
 }
 
 static int kwp_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_bytes payload,
@@ -41,10 +57,16 @@ static int kwp_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_byt
 static int kw_unwrap(struct ncr_request *req, struct ncr_key *kek, u8 *data, size_t len,
 		     struct ncr_bytes *payload)
 {
+	u64 check;
+	int err;
+
 	if (len % HALF || len < 3 * HALF)
 		return -EBADMSG;
+	err = kw_check_value(req, &check) ?: ncr_kw_unwrap(cipher_of(kek), data, len);
+	if (err)
+		return err;
 	*payload = (struct ncr_bytes){ data + HALF, len - HALF };
-	return ncr_kw_decrypt(cipher_of(kek), data, len);
+	return get_unaligned_be64(data) == check ? 0 : -EBADMSG;
 }
 
 static int kwp_unwrap(struct ncr_request *req, struct ncr_key *kek, u8 *data, size_t len,

@@ -105,7 +105,8 @@ static const struct ncr_algorithm_type algorithms[] = {
 	[NCR_ALG_ML_KEM_DECAPSULATE] = {
 		"ML-KEM", ML_KEM_TYPES, ATTR(PEER), .deriver = &ncr_decapsulator },
 
-	[NCR_ALG_AES_KW] = { "RFC 3394 wrapping", TYPE(AES), .wrapper = &ncr_kw_wrapper },
+	[NCR_ALG_AES_KW] = {
+		"RFC 3394 wrapping", TYPE(AES), 0, ATTR(IV), .wrapper = &ncr_kw_wrapper },
 	[NCR_ALG_AES_KWP] = { "RFC 5649 wrapping", TYPE(AES), .wrapper = &ncr_kwp_wrapper },
 };
 

@@ -38,6 +38,7 @@ struct ncr_session {
 
 	struct mutex lock;		/* guards what follows, once there is a handle */
 	bool ended;
+	bool counted;			/* as a use of @key */
 	struct ncr_held held;
 	u8 state[] __aligned(sizeof(u64));
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a wrapped key holds. Documentation/formats.md has the format. */
 
+#include <crypto/utils.h>
+
 #include "base/request.h"
 #include "wrapper.h"
 
@@ -15,16 +17,20 @@ void ncr_payload_init(struct ncr_payload *payload, enum ncr_payload_kind kind, s
 	payload->len = cpu_to_le32(len);
 }
 
+bool ncr_payload_is_native(struct ncr_bytes text)
+{
+	return text.len >= sizeof(struct ncr_payload) &&
+	       !crypto_memneq(text.data, PAYLOAD_MAGIC, strlen(PAYLOAD_MAGIC));
+}
+
 /* Returns 0 if @text is a bare secret. Otherwise narrows it to the payload's body and returns 1. */
 int ncr_payload_open(struct ncr_request *req, enum ncr_payload_kind kind, struct ncr_bytes *text)
 {
 	struct ncr_payload payload;
 
-	if (text->len < sizeof(payload))
+	if (!ncr_payload_is_native(*text))
 		return 0;
 	memcpy(&payload, text->data, sizeof(payload));
-	if (memcmp(payload.magic, PAYLOAD_MAGIC, sizeof(payload.magic)))
-		return 0;
 
 	if (le16_to_cpu(payload.version) != PAYLOAD_VERSION)
 		return ncr_fail(req, -EPROTONOSUPPORT,

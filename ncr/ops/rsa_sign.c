@@ -30,6 +30,7 @@ static int pkcs1_setup(struct ncr_signature *sig, struct ncr_request *req)
 		return ncr_fail(req, -EPERM, "the key is for RSA-PSS alone");
 	sig->len = ncr_key_size(sig->key);
 	sig->max_input = sig->len - NCR_PKCS1_OVERHEAD;
+	sig->may_be_empty = true;
 	return 0;
 }
 

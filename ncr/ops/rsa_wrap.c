@@ -69,6 +69,9 @@ static int oaep_wrap(struct ncr_request *req, struct ncr_key *kek, struct ncr_by
 		return err;
 	if (payload.len <= crypt.max_len)
 		return ncr_rsa_encrypt(&crypt, payload, block);
+	if (!ncr_payload_is_native(payload))
+		return ncr_fail(req, -EMSGSIZE, "this key wraps at most %zu bytes bare",
+				crypt.max_len);
 	return wrap_large(req, &crypt, block, payload, out);
 }
 

@@ -62,9 +62,10 @@ static int check_input(struct ncr_session *session, struct ncr_request *req, boo
 	if (sig->digest_size && (total > limit || (final && total < limit)))
 		return ncr_fail(req, -EMSGSIZE, "a %s digest has %zu bytes, not %zu",
 				sig->digest_name, limit, total);
-	if (!sig->digest_size && sig->max_input && (total > limit || (final && !total)))
-		return ncr_fail(req, -EMSGSIZE, "the input must have 1 to %zu bytes, not %zu",
-				limit, total);
+	if (!sig->digest_size && sig->max_input &&
+	    (total > limit || (final && !total && !sig->may_be_empty)))
+		return ncr_fail(req, -EMSGSIZE, "the input must have %d to %zu bytes, not %zu",
+				!sig->may_be_empty, limit, total);
 	return ncr_held_check_limit(&session->held, req, limit);
 }
 

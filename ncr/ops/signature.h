@@ -16,6 +16,7 @@ struct ncr_signature {
 	const char *digest_name;		/* if the caller has done the hashing */
 	size_t digest_size;
 	size_t max_input;			/* if nobody does; zero for any length */
+	bool may_be_empty;			/* that input */
 	size_t len;				/* of a signature */
 
 	/* For PSS. */

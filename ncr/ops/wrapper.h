@@ -17,12 +17,17 @@ struct ncr_payload {
 	u8 body[];
 };
 
+/* Owners, groups and limits mean nothing on another host, and stay behind. */
+#define NCR_WRAPPED_ATTRS	(ATTR(TYPE) | ATTR(FLAGS) | ATTR(PURPOSE))
+#define NCR_WRAPPED_VALUES	(NCR_PART_ATTRS | ATTR(RSA_PSS))
+
 enum ncr_payload_kind {
 	NCR_PAYLOAD_KEY = 1,		/* the body is a key's attributes */
 	NCR_PAYLOAD_TRANSPORT = 2,	/* it is the AES key of the rest of this message */
 };
 
 void ncr_payload_init(struct ncr_payload *payload, enum ncr_payload_kind kind, size_t len);
+bool ncr_payload_is_native(struct ncr_bytes text);
 int ncr_payload_open(struct ncr_request *req, enum ncr_payload_kind kind, struct ncr_bytes *text);
 
 /* An authenticated way to encrypt a payload. */

@@ -102,7 +102,7 @@ static void use_ncr(void)
 	long key, size, fd;
 
 	say("version", control(order.fd, NCRIO_VERSION, 0));
-	for (unsigned int nr = _IOC_NR(NCRIO_STATUS); nr <= _IOC_NR(NCRIO_TOKEN_LEND); nr++)
+	for (unsigned int nr = _IOC_NR(NCRIO_STATUS); nr <= _IOC_NR(NCRIO_KEY_USAGE); nr++)
 		say("empty", submit(order.fd, NCR_IOC(nr)));
 	say("reason", reason[0] != 0);
 

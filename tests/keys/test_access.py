@@ -116,7 +116,7 @@ def test_root_of_a_user_namespace_is_no_administrator(ncr):
         with refused(errno.EACCES):
             ncr.sign(roots)
         with refused(errno.EPERM, "administrator"):
-            ncr.generate(N.TYPE_AES, N.KEY_WRAP, purpose=N.PURPOSE_WRAPPING)
+            ncr.call("master_key_set", master_keys=bytes(32))
         # Its other uids draw on the account of whoever made the namespace.
         os.setuid(1)
         with Device() as own, refused(errno.EDQUOT):

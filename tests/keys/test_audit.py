@@ -160,3 +160,15 @@ def test_a_process_cannot_add_a_field_by_its_name(ncr, log):
         comm.write_text(before)
     assert (record["comm"], record["res"]) == (odd.encode().hex().upper(), "0")
     assert record["text"].isprintable()
+
+
+def test_every_use_of_an_audited_key_is_logged_beyond_any_burst(ncr, log):
+    plain, audited = (ncr.generate(N.TYPE_ED25519, SIGNS | flag) for flag in (0, N.KEY_AUDITED))
+
+    def sign():
+        for key in [plain, audited] * (BURST + 10):
+            ncr.sign(key, algorithm=N.ALG_ED25519)
+
+    records = log.during(ncr, sign)
+    public = ncr.info(audited)["public"][:8].hex()
+    assert [record["key_public"] for record in records] == [public] * (BURST + 10)

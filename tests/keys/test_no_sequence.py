@@ -8,14 +8,17 @@ root has carelessly left to them. What a call returns is searched, and may be fe
 import errno
 import random
 from collections import Counter
+from contextlib import suppress
 
 import pytest
+from cryptography.hazmat.primitives import keywrap
 
 from support.ncr_ioctl import COMMANDS, CRYPTS, SIGNS, WRAPPING, WRAPS, N, as_user, decode
 from support.ncr_keys import rsa_parts
 
 USER, WINDOW = 1001, 8
-HISTORY = N.KEY_EXTERNAL | N.KEY_WAS_EXPORTABLE | N.KEY_WAS_WRAPPABLE
+KNOWN = bytes(32)
+HISTORY = N.KEY_EXTERNAL | N.KEY_WAS_EXPORTABLE | N.KEY_WAS_WRAPPABLE | N.KEY_UNTRUSTED
 POLICY = [N.KEY_EXPORTABLE, N.KEY_WRAPPABLE, N.KEY_HASHABLE, N.KEY_GROUP]
 OPERATIONS = [0, CRYPTS, N.KEY_DECRYPT, SIGNS, N.KEY_SIGN, N.KEY_DERIVE, WRAPS, CRYPTS | SIGNS]
 SECRET_PARTS = ("secret", "rsa_d", "rsa_p", "rsa_q", "rsa_dp", "rsa_dq", "rsa_qinv")
@@ -59,7 +62,9 @@ class Player:
             (N.TYPE_X25519, N.KEY_DERIVE),
         ]:
             parts = {"type": key_type, "secret": b"\1" + rng.randbytes(31)}
-            self.data.append(ncr.wrap(self.give(parts, flags | N.KEY_WRAPPABLE | extra_flags), kek))
+            key = self.give(parts, flags | N.KEY_WRAPPABLE | extra_flags)
+            self.data.append(ncr.wrap(key, kek))
+            self.ceiling[self.data[-1]] = self.ceiling[key]
         local = {"type": N.TYPE_AES, "secret": rng.randbytes(32)}
         self.local_key = self.give(local, 0, purpose=N.PURPOSE_DIRECTORY)
         # Not a protected key, so that some exports succeed whatever the seed.
@@ -85,6 +90,16 @@ class Player:
         self.leaks += any(out[i : i + WINDOW] in self.windows for i in range(len(out)))
         self.data.append(out)
         return out
+
+    def see_wrapped(self, out):
+        """The user also tries the one key that they know."""
+        with suppress(keywrap.InvalidUnwrap, ValueError):
+            self.see(keywrap.aes_key_unwrap_with_padding(KNOWN, out))
+        return self.see(out)
+
+    def some_kek(self):
+        keks = [key for key, info in self.keys.items() if info["flags"] & WRAPS]
+        return self.rng.choice([self.given[0], self.rng.choice(keks)])
 
     def some_key(self):
         return self.rng.choice(self.given if self.rng.random() < 0.5 else list(self.keys))
@@ -135,8 +150,8 @@ class Player:
         new |= WRAPPING if new["flags"] & WRAPS else {}
         match command:
             case "key_generate" | "key_import":
-                secret = self.some_data() if command == "key_import" else None
-                self.adopt(ncr.call(command, secret=secret, **new), ~WRAPS)
+                secret = rng.choice([KNOWN, self.some_data()]) if command == "key_import" else None
+                self.adopt(ncr.call(command, secret=secret, **new), -1)
             case "key_generate_pair":
                 self.adopt(ncr.call(command, **new | {"type": N.TYPE_EC_P256}), ~WRAPS)
             case "key_copy":
@@ -155,10 +170,18 @@ class Player:
             case "key_info" | "key_export":
                 reply = decode(self.see(ncr.read(command, key=key)))
                 assert flags & N.KEY_EXPORTABLE or not set(reply) & set(SECRET_PARTS)
+            case "key_wrap" if rng.random() < 0.3:
+                bare = {"input": rng.choice([KNOWN, self.some_data()]), "algorithm": N.ALG_AES_KWP}
+                self.see_wrapped(ncr.read(command, wrapping_key=self.some_kek(), **bare))
             case "key_wrap":
-                self.see(ncr.wrap(key, self.given[0]))
+                self.ceiling[self.see_wrapped(ncr.wrap(key, self.some_kek()))] = flags
             case "key_unwrap":
-                self.adopt(ncr.unwrap(self.some_data(), self.given[0], **new), 0)
+                wrapped, attrs = self.some_data(), rng.choice([new, {}, WRAPPING])
+                self.adopt(
+                    ncr.unwrap(wrapped, self.some_kek(), **attrs), self.ceiling.get(wrapped, -1)
+                )
+            case "key_usage":
+                self.see(ncr.read(command, key=key))
             case "key_storage_wrap":
                 self.ceiling[self.see(ncr.seal(key))] = flags
             case "key_storage_unwrap":
@@ -188,6 +211,7 @@ class Player:
 
     def run(self, steps):
         commands = [*PLAYED, *["session_once", "session_init", "key_derive", "key_copy"] * 3]
+        commands += ["key_wrap", "key_unwrap"] * 3
         with as_user(USER):
             for _ in range(steps):
                 try:
@@ -204,10 +228,18 @@ def test_no_sequence_reveals_or_widens_a_key(ncr, legacy, seed):
     player.run(4000)
     assert player.leaks == 0
     never_succeeded = {command for command in PLAYED if not player.done[command]}
-    assert never_succeeded == {"key_wrap", "key_unwrap", "master_key_set"}
+    assert never_succeeded == {"master_key_set"}
 
 
 def test_the_search_finds_keys_that_are_exportable(ncr, legacy):
     player = Player(ncr, random.Random(0), N.KEY_EXPORTABLE)
     player.run(300)
+    assert player.leaks > 0
+
+
+def test_the_search_finds_keys_under_a_known_wrapping_key_that_root_gave(ncr, legacy):
+    player = Player(ncr, random.Random(0), 0)
+    known = ncr.secret(N.TYPE_AES, KNOWN, WRAPS, owner=USER, group=USER, **WRAPPING)
+    player.adopt(known, WRAPS)
+    player.run(600)
     assert player.leaks > 0

@@ -84,17 +84,6 @@ def test_r5_a_sealed_key_names_its_users(ncr, target):
         ncr.unseal(sealed)
 
 
-def test_wrapping_is_the_administrators(ncr, target):
-    kek = ncr.generate(N.TYPE_AES, WRAPS, owner=ALICE, **WRAPPING)
-    wrapped = ncr.wrap(target, kek)
-    assert ncr.unwrap(wrapped, kek)
-    with as_user(ALICE):
-        with refused(errno.EPERM, "administrator"):
-            ncr.wrap(target, kek)
-        with refused(errno.EPERM, "administrator"):
-            ncr.unwrap(wrapped, kek)
-
-
 def test_wrapping_with_a_weaker_key(ncr, kek, target):
     aes128 = ncr.generate(N.TYPE_AES, WRAPS, bits=128, **WRAPPING)
     rsa2048, rsa3072 = (ncr.load(rsa_public_parts(b), N.KEY_WRAP, **WRAPPING) for b in (2048, 3072))
@@ -107,16 +96,16 @@ def test_wrapping_with_a_weaker_key(ncr, kek, target):
             ncr.wrap(key, weak, **attrs)
 
 
-def test_planting_a_known_wrapping_key(ncr):
-    plants = [
-        lambda: ncr.secret(N.TYPE_AES, bytes(32), WRAPS, **WRAPPING),
-        lambda: ncr.load(rsa_public_parts(), N.KEY_WRAP, **WRAPPING),
-        lambda: ncr.generate(N.TYPE_AES, WRAPS, **WRAPPING),
-    ]
-    for plant in plants:
-        assert plant()
-        with as_user(ALICE), refused(errno.EPERM, "administrator"):
-            plant()
+def test_planting_a_known_wrapping_key(ncr, target):
+    for plant, attrs in [
+        (lambda: ncr.secret(N.TYPE_AES, bytes(32), WRAPS, **WRAPPING), {}),
+        (lambda: ncr.load(rsa_public_parts(3072), N.KEY_WRAP, **WRAPPING), OAEP),
+    ]:
+        assert ncr.wrap(target, plant(), **attrs)
+        with as_user(ALICE):
+            planted = plant()
+        with refused(errno.EPERM, "an ordinary user brought"):
+            ncr.wrap(target, planted, **attrs)
 
 
 def test_planting_a_wrapping_key_in_a_wrapped_file(ncr, kek):

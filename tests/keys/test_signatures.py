@@ -115,9 +115,9 @@ def test_pkcs1_signs_a_digest_info_as_it_is(ncr):
     assert ncr.sign(key, info, **PKCS1) == ncr.sign(key, b"m", **PKCS1, hash=N.HASH_SHA256)
     signature = ncr.sign(key, b"\1" * 245, **PKCS1)
     assert ncr.verifies(ncr.load(rsa_public_parts(), N.KEY_VERIFY), b"\1" * 245, signature, **PKCS1)
-    for data in (b"", bytes(246)):
-        with refused(errno.EMSGSIZE, "1 to 245 bytes"):
-            ncr.sign(key, data, **PKCS1)
+    assert ncr.verifies(key, b"", ncr.sign(key, b"", **PKCS1), **PKCS1)
+    with refused(errno.EMSGSIZE, "0 to 245 bytes"):
+        ncr.sign(key, bytes(246), **PKCS1)
     for length in (31, 33):
         with refused(errno.EMSGSIZE, f"32 bytes, not {length}"):
             ncr.sign(key, bytes(length), **PKCS1, hash=N.HASH_SHA256, prehashed=1)

@@ -124,9 +124,7 @@ def test_bare_payloads_from_elsewhere(ncr, rng, kek):
         assert ncr.info(unwrapped)["flags"] == N.KEY_SIGN | N.KEY_EXTERNAL
         with refused(errno.ENODATA, "type and flags must be given"):
             ncr.unwrap(wrapped, key, **attrs)
-        with refused(errno.EPERM, "cannot be exportable"):
-            ncr.unwrap(wrapped, key, **attrs, type=N.TYPE_AES, flags=N.KEY_EXPORTABLE)
-        with refused(errno.EMEDIUMTYPE, "not a type of secret key"):
+        with refused(errno.EBADMSG, "no PKCS#8"):
             ncr.unwrap(wrapped, key, **attrs, type=N.TYPE_EC_P256, flags=SIGNS)
 
 

@@ -21,6 +21,12 @@ A request, | ncr/include/uapi/linux/ncr.h | NCR_MAX_CALL
 A secret value | ncr/include/uapi/linux/ncr.h | NCR_MAX_VALUE
 A number of a key | ncr/include/uapi/linux/ncr.h | NCR_MAX_PUBLIC
 OAEP's label | ncr/include/uapi/linux/ncr.h | NCR_MAX_CONTEXT
+Keys and sessions that | ncr/key/handle.c | FIRST_HANDLES
+Keys whose uses | ncr/include/uapi/linux/ncr.h | NCR_MAX_COUNTED
+A key's cgroup | ncr/include/uapi/linux/ncr.h | NCR_MAX_CGROUP
+Private keys in | userspace/ncrtool/keyfile/keyfile.h | KEYFILE_MAX_KEYS
+A named token's label | lib/include/ncr/named.h | NCR_MAX_TOKEN_LABEL
+A named token's PIN | lib/include/ncr/named.h | NCR_MAX_PIN
 Master keys | ncr/include/uapi/linux/ncr.h | NCR_MAX_MASTER_KEYS
 Audit records | ncr/calls/audit.c | BURST
 A name, or label | lib/include/ncr/store.h | NCR_MAX_LABEL

@@ -19,6 +19,9 @@
  * Refusals:
  *   EACCES           the key or session is another user's
  *   EPERM            the key's flags forbid this, or it is for the administrator
+ *   ESRCH            the caller is outside the key's cgroup
+ *   EKEYEXPIRED      the key's last second has passed
+ *   EAGAIN           the key has been used as often as its rate allows
  *   EDQUOT           a limit is reached: of the user's keys, sessions, watches or
  *                    buffered input, or of the requests that wait for a token
  *   ENOPROTOOPT      the algorithm is a legacy one, and those are off
@@ -61,6 +64,9 @@
 #define NCR_MAX_PUBLIC		5120		/* any public value or signature, ML-DSA's too */
 #define NCR_MAX_CONTEXT		4096		/* NCR_ATTR_LABEL, _SALT and _INFO */
 #define NCR_MAX_ML_DSA_CONTEXT	255
+#define NCR_MAX_CGROUP		255
+#define NCR_MAX_RATE		1000000000
+#define NCR_MAX_COUNTED		16384		/* keys whose uses are counted, for each user */
 #define NCR_REASON_SIZE		128
 #define NCR_MASTER_KEY_SIZE	32
 #define NCR_MASTER_ID_SIZE	16
@@ -108,6 +114,36 @@ struct ncr_rsa_pss {
 	__u32 hash;
 	__u32 mgf_hash;
 	__u32 salt_len;
+};
+
+/**
+ * struct ncr_key_limits - until when and how often a key's secret may be used; zeros limit nothing
+ * @last_second: since 1970, by the system's clock
+ * @rate: this many uses may come at once, from all processes together
+ * @period: the seconds in which that allowance builds up again, at an even pace
+ */
+struct ncr_key_limits {
+	__aligned_u64 last_second;
+	__u32 rate;
+	__u32 period;
+};
+
+/**
+ * struct ncr_key_usage - what has been done with a stored key since the module was loaded
+ * @uses: operations with its secret, by all processes
+ * @refusals: calls that its owner, flags, limits or gate ruled out
+ * @unattributed: uses of any keys beyond a user's NCR_MAX_COUNTED, which may include this one
+ * @last_time: of the last use, in seconds since 1970; zero if there was none
+ * @last_uid: that caller's effective uid
+ * @last_pid: its process; zero for a reader in another pid namespace than the first
+ */
+struct ncr_key_usage {
+	__aligned_u64 uses;
+	__aligned_u64 refusals;
+	__aligned_u64 unattributed;
+	__aligned_u64 last_time;
+	__u32 last_uid;
+	__u32 last_pid;
 };
 
 /*
@@ -187,6 +223,8 @@ enum ncr_attr {
 	/* Since version 2. */
 	NCR_ATTR_SEPARATE_USES = 57,	/* u32: 1 if a new key gets only one group of operations */
 	NCR_ATTR_RSA_PSS = 58,		/* struct ncr_rsa_pss; stays with the key for life */
+	NCR_ATTR_CGROUP = 59,		/* a path from the root of cgroup2, with no zero byte */
+	NCR_ATTR_LIMITS = 60,		/* struct ncr_key_limits */
 
 	__NCR_ATTR_END
 };
@@ -263,7 +301,7 @@ enum ncr_class {
  */
 enum ncr_purpose {
 	NCR_PURPOSE_GENERAL = 0,
-	NCR_PURPOSE_WRAPPING = 1,	/* the administrator's; AES or RSA; never exportable */
+	NCR_PURPOSE_WRAPPING = 1,	/* AES or RSA; never exportable */
 	NCR_PURPOSE_HOST = 2,		/* a private X25519 key, for token sessions */
 	NCR_PURPOSE_DIRECTORY = 3,	/* AES-256: the KEK of a volume with no token */
 	NCR_PURPOSE_NETAUTH = 4,	/* a private Ed25519 key, for netauth.ko */
@@ -319,11 +357,14 @@ enum ncr_origin {
 /* General secret keys only; not with DERIVE, nor above 512 bits with SIGN or VERIFY. */
 #define NCR_KEY_HASHABLE	(1U << 10)
 #define NCR_KEY_GROUP		(1U << 11)	/* the key's group may use it too */
+#define NCR_KEY_AUDITED		(1U << 14)	/* since version 2: every use is logged */
 
 /* History flags. The kernel adds them, and nothing takes them away. */
 #define NCR_KEY_EXTERNAL	(1U << 16)	/* its value came from outside */
 #define NCR_KEY_WAS_EXPORTABLE	(1U << 17)	/* it came from a key that was */
 #define NCR_KEY_WAS_WRAPPABLE	(1U << 18)
+/* Since version 2. A wrapping key whose value an ordinary user may know. It wraps only bare. */
+#define NCR_KEY_UNTRUSTED	(1U << 19)
 
 enum ncr_operation {
 	NCR_OP_ENCRYPT = 1,
@@ -404,7 +445,7 @@ enum ncr_algorithm {
 	NCR_ALG_HKDF_EXPAND = 31,	/* HASH [INFO] */
 
 	/* For NCRIO_KEY_WRAP and NCRIO_KEY_UNWRAP. */
-	NCR_ALG_AES_KW = 32,		/* RFC 3394 */
+	NCR_ALG_AES_KW = 32,		/* RFC 3394; [IV of 8 bytes] */
 	NCR_ALG_AES_KWP = 33,		/* RFC 5649 */
 
 	/* Takes an AES key, and gives out its input unchanged. For measuring, and so legacy. */
@@ -545,9 +586,11 @@ struct ncr_loan_request {
 
 /*
  * The calls that make a key return its handle, and take a policy:
- *   FLAGS [PURPOSE] [GATE] [OWNER] [GROUP]
+ *   FLAGS [PURPOSE] [GATE] [OWNER] [GROUP] [CGROUP] [LIMITS]
  * The owner and group are the caller's effective ids if absent. Only the
  * administrator names another owner, or a group that is not the caller's.
+ * The last two are since version 2, and bind each use of the secret. Only tasks
+ * in or below CGROUP, and the administrator, may use it. An empty one is none.
  */
 
 /* policy, TYPE [BITS]. Makes a secret key; BITS is the type's usual size if absent. */
@@ -565,6 +608,8 @@ struct ncr_loan_request {
 /*
  * KEY [any of the policy]. What is absent stays as it is. Flags can only be
  * dropped, but the administrator may change OWNER, GROUP and NCR_KEY_GROUP.
+ * Anyone may add NCR_KEY_AUDITED and narrow CGROUP and LIMITS, and only the
+ * administrator may do the opposite.
  */
 #define NCRIO_KEY_COPY		NCR_IOC(0x87)
 
@@ -582,23 +627,30 @@ struct ncr_loan_request {
 /* KEY. The key is wiped when its last handle and session are gone. */
 #define NCRIO_KEY_CLOSE		NCR_IOC(0x89)
 
-/* KEY, OUTPUT. Writes the attributes from TYPE to ORIGIN, the public components and any RSA_PSS. */
+/*
+ * KEY, OUTPUT. Writes the attributes from TYPE to ORIGIN, the public components,
+ * and any RSA_PSS, CGROUP and LIMITS.
+ */
 #define NCRIO_KEY_INFO		NCR_IOC(0x8a)
 
 /* KEY, OUTPUT. Writes the secret components too, if the key is exportable. */
 #define NCRIO_KEY_EXPORT	NCR_IOC(0x8b)
 
 /*
- * KEY, WRAPPING_KEY, ALGORITHM and its attributes, OUTPUT. For the
- * administrator. Encrypts a wrappable key together with its type and flags.
+ * KEY or INPUT, WRAPPING_KEY, ALGORITHM and its attributes, OUTPUT. Encrypts a
+ * wrappable KEY together with its type and flags. An ordinary user must own it,
+ * and it must have no cgroup, limits or NCR_KEY_AUDITED. Since version 2, INPUT
+ * is an exported secret or PKCS#8, and is wrapped bare, as other products do.
  */
 #define NCRIO_KEY_WRAP		NCR_IOC(0x8c)
 
 /*
  * INPUT, WRAPPING_KEY, ALGORITHM and its attributes [TYPE] [any of the policy].
- * For the administrator. A key from NCRIO_KEY_WRAP has the flags that it had,
- * or fewer; TYPE must match if given, and PURPOSE always. A bare secret from
- * elsewhere needs TYPE and FLAGS, and is external and never exportable.
+ * A KEY from NCRIO_KEY_WRAP has the flags that it had, or fewer; TYPE must match
+ * if given, and PURPOSE always. A bare key needs TYPE and FLAGS, and is external.
+ * For a pair it is PKCS#8, and any NIST curve's TYPE stands for all three. An
+ * ordinary user can make it exportable only under a wrapping key that is
+ * NCR_KEY_UNTRUSTED, or AES and generated: any other may guard others' secrets.
  */
 #define NCRIO_KEY_UNWRAP	NCR_IOC(0x8d)
 
@@ -700,6 +752,9 @@ struct ncr_loan_request {
  * the token is locked out, or EBUSY if the token has a relay.
  */
 #define NCRIO_TOKEN_LEND	NCR_IOC(0xa0)
+
+/* Since version 2. KEY, OUTPUT. Writes its struct ncr_key_usage. */
+#define NCRIO_KEY_USAGE		NCR_IOC(0xa1)
 
 /* Since version 2. On a relay's descriptor. The argument is 0 or 1: see NCR_TOKEN_UNREACHABLE. */
 #define NCRIO_RELAY_REACHABLE	_IO(NCR_IOC_MAGIC, 0xb0)
