@@ -79,14 +79,19 @@ static int connection_adopt(struct ncr *ncr, int fd)
 
 static int open_device(struct ncr *ncr)
 {
-	int fd = open(DEVICE, O_RDWR | O_CLOEXEC | O_NOCTTY);
+	int fd = open(DEVICE, O_RDWR | O_CLOEXEC | O_NOCTTY), ret;
 
 	if (fd >= 0)
 		return connection_adopt(ncr, fd);
 	error_set_errno("cannot open " DEVICE);
-	if (errno == ENOENT || errno == ENODEV || errno == ENXIO)
+	ret = negative_errno();
+	if (ret == -ENOENT && (!access("/sys/module/ncr", F_OK) || access("/sys/module", F_OK)))
+		error_append("; in a container or a chroot, bind it and the key store in");
+	else if (ret == -ENOENT || ret == -ENODEV || ret == -ENXIO)
 		error_append("; load the module with 'modprobe ncr' as root");
-	return negative_errno();
+	else if (ret == -EPERM)
+		error_append("; a unit or a container must allow it, as with DeviceAllow=" DEVICE);
+	return ret;
 }
 
 static int connection_reattach(struct ncr *ncr)
@@ -100,11 +105,16 @@ static int connection_reattach(struct ncr *ncr)
 		return open_device(ncr);
 	}
 	fd = ioctl(inherited, NCRIO_CLONE, 0);
-	if (fd < 0) {
+	if (fd >= 0) {
+		ret = connection_adopt(ncr, fd);
+	} else if (errno == EDQUOT) {
+		/* There is no room for its parent's keys, but it can still load a few itself. */
+		forget_handles(ncr, HANDLE_KEY);
+		ret = open_device(ncr);
+	} else {
 		error_set_kernel(errno, "");
-		return negative_errno();
+		ret = negative_errno();
 	}
-	ret = connection_adopt(ncr, fd);
 	if (!ret)
 		close(inherited);
 	return ret;

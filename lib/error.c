@@ -25,6 +25,9 @@ static const struct explanation {
 	{ ERANGE, "the output buffer is too small", NULL },
 	{ EACCES, "the key is another user's", "root can hand a key over with 'ncrtool chown'" },
 	{ EPERM, "the key's flags forbid this, or only root may do it", NULL },
+	{ ESRCH, "the caller is outside the key's cgroup", "root can change that with 'ncrtool limit'" },
+	{ EKEYEXPIRED, "the key's time has ended", "root can renew it with 'ncrtool limit'" },
+	{ EAGAIN, "the key is being used too often", "wait, or have root run 'ncrtool limit'" },
 	{ EDQUOT, "this user's limit is reached",
 	  "close some keys or sessions, or raise max_keys, max_sessions or max_buffered in "
 	  PARAMETERS },

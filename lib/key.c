@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Making, describing, wrapping and sealing keys. */
+#include <ncr/der.h>
 #include <netlink/attr.h>
+#include <stdlib.h>
 
 #include "error.h"
 #include "key.h"
 #include "params.h"
 #include "request.h"
 #include "secret.h"
+
+/* RFC 3394 takes whole blocks of this size. */
+#define WRAP_BLOCK 8
 
 static void request_for_key(struct request *req, struct ncr *ncr, int key)
 {
@@ -176,6 +181,17 @@ int ncr_key_export(struct ncr *ncr, int key, struct ncr_params **secret)
 	return request_get_params(&req, NCRIO_KEY_EXPORT, secret);
 }
 
+int ncr_key_usage(struct ncr *ncr, int key, struct ncr_key_usage *usage)
+{
+	struct request req;
+	int ret;
+
+	request_for_key(&req, ncr, key);
+	request_put_output(&req, usage, sizeof(*usage));
+	ret = request_send(&req, NCRIO_KEY_USAGE);
+	return ret < 0 ? ret : 0;
+}
+
 ssize_t ncr_key_wrap(struct ncr *ncr, int key, int wrapping_key, const struct ncr_params *params,
 		     uint8_t **wrapped)
 {
@@ -185,6 +201,51 @@ ssize_t ncr_key_wrap(struct ncr *ncr, int key, int wrapping_key, const struct nc
 	request_put_handle(&req, NCR_ATTR_WRAPPING_KEY, wrapping_key);
 	request_put_params(&req, params);
 	return request_get_bytes(&req, NCRIO_KEY_WRAP, wrapped);
+}
+
+/* DER says where it ends, so it may be padded. */
+static ssize_t encode_bare(const struct ncr_params *key, bool pad, uint8_t text[NCR_MAX_CALL])
+{
+	size_t size;
+	const uint8_t *secret = ncr_params_get(key, NCR_ATTR_SECRET, &size);
+	uint8_t *der = NULL;
+	ssize_t len;
+
+	if (ncr_params_get_u32(key, NCR_ATTR_CLASS) == NCR_CLASS_SECRET) {
+		secret_copy(text, secret, size);
+		return (ssize_t)size;
+	}
+	len = ncr_der_encode_private(key, &der);
+	if (len > 0)
+		secret_copy(text, der, len);
+	ncr_free(der);
+	return len > 0 && pad ? (len + WRAP_BLOCK - 1) / WRAP_BLOCK * WRAP_BLOCK : len;
+}
+
+ssize_t ncr_key_wrap_bare(struct ncr *ncr, int key, int wrapping_key,
+			  const struct ncr_params *params, uint8_t **wrapped)
+{
+	bool pad = ncr_params_get_u32(params, NCR_ATTR_ALGORITHM) == NCR_ALG_AES_KW;
+	uint8_t *text = calloc(1, NCR_MAX_CALL);
+	struct ncr_params *secret = NULL;
+	struct request req;
+	ssize_t len;
+
+	*wrapped = NULL;
+	if (!text)
+		return fail_memory();
+	len = ncr_key_export(ncr, key, &secret) ?: encode_bare(secret, pad, text);
+	if (len >= 0) {
+		request_init(&req, ncr);
+		request_put_handle(&req, NCR_ATTR_WRAPPING_KEY, wrapping_key);
+		request_put_buffer(&req, NCR_ATTR_INPUT, text, len);
+		request_put_params(&req, params);
+		len = request_get_bytes(&req, NCRIO_KEY_WRAP, wrapped);
+	}
+	ncr_params_free(secret);
+	explicit_bzero(text, NCR_MAX_CALL);
+	free(text);
+	return len;
 }
 
 int ncr_key_unwrap(struct ncr *ncr, int wrapping_key, const struct ncr_params *params,

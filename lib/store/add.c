@@ -193,6 +193,8 @@ int ncr_store_add(struct ncr_store *store, struct ncr_object *const *objects, si
 	struct batch batch = { .objects = objects, .count = count };
 	int ret = check_request(objects, count, flags);
 
+	for (size_t i = 0; !ret && i < count; i++)
+		ret = objects[i]->kind == NCR_KIND_KEY ? object_set_created(objects[i]) : 0;
 	if (ret || !count)
 		return ret;
 	batch.stored = calloc(count, sizeof(*batch.stored));

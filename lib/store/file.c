@@ -89,7 +89,7 @@ int file_stat(const struct view *view, const struct place *place, struct stat *s
 	return fstatat(view->top, path, st, AT_SYMLINK_NOFOLLOW);
 }
 
-static int write_all(int fd, const uint8_t *data, size_t len)
+int file_write_all(int fd, const uint8_t *data, size_t len)
 {
 	while (len) {
 		ssize_t done = TEMP_FAILURE_RETRY(write(fd, data, len));
@@ -123,7 +123,7 @@ int file_write(const struct view *view, int dir, const char *name, const struct 
 	if (len < 0)
 		return (int)len;
 	fd = openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | SAFE_OPEN, 0600);
-	if (fd < 0 || write_all(fd, data, len) || set_precise_time(fd) ||
+	if (fd < 0 || file_write_all(fd, data, len) || set_precise_time(fd) ||
 	    access_apply(view, fd, object) || fsync(fd) || fstat(fd, &stored->st))
 		ret = fail_writing(view);
 	close_quietly(fd);

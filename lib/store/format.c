@@ -25,7 +25,7 @@ struct field_head {
 	uint32_t len;
 };
 
-static uint32_t format_checksum(const uint8_t *data, size_t len)
+uint32_t format_checksum(const uint8_t *data, size_t len)
 {
 	crc32_state state;
 	uint32_t sum;

@@ -2,6 +2,7 @@
 /* Objects in memory. */
 #include <endian.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "params.h"
 #include "private.h"
@@ -144,6 +145,24 @@ int object_set_info(struct ncr_object *object, const void *info, size_t len)
 	ncr_params_free(object->info);
 	object->info = parsed;
 	return 0;
+}
+
+int object_set_created(struct ncr_object *object)
+{
+	uint64_t now = htole64(time(NULL));
+
+	return ncr_object_created(object) ? 0 :
+					    params_put(object->fields, FIELD_CREATED, &now, sizeof(now));
+}
+
+uint64_t ncr_object_created(const struct ncr_object *object)
+{
+	struct bytes field = object_field(object, FIELD_CREATED);
+	uint64_t created = 0;
+
+	if (field.len == sizeof(created))
+		memcpy(&created, field.data, sizeof(created));
+	return le64toh(created);
 }
 
 const struct ncr_params *ncr_object_info(const struct ncr_object *object)

@@ -6,7 +6,6 @@
 
 #include "private.h"
 
-#define USER_STORE	".local/share/ncr/keys"
 #define PASSWD_MAX	65536
 
 /* The store at @base/@rest, whose path has no slash at its end. */
@@ -53,7 +52,7 @@ static int open_home(const struct passwd *user, struct ncr_store **store)
 	if (user->pw_dir[0] != '/' ||
 	    (stat(user->pw_dir, &st) ? errno == ENOENT || errno == ENOTDIR : !S_ISDIR(st.st_mode)))
 		return fail(ENOENT, "%s has no home directory to keep keys in", user->pw_name);
-	ret = store_new(user->pw_dir, USER_STORE, store);
+	ret = store_new(user->pw_dir, NCR_USER_STORE, store);
 	if (ret)
 		return ret;
 	(*store)->personal = true;

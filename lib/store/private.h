@@ -27,6 +27,7 @@
 /* The other fields are in enum ncr_field. */
 #define FIELD_INFO		5	/* NCRIO_KEY_INFO's reply */
 #define FIELD_CIPHERTEXT	7	/* of sealed data */
+#define FIELD_CREATED		8
 
 #define SAFE_OPEN	(O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
 
@@ -64,6 +65,7 @@ struct ncr_store {
 	bool personal;			/* in the home of @uid */
 	uid_t uid;
 	gid_t gid;
+	size_t parent_len;		/* for a named token: how much of @path is its store's */
 };
 
 /* One call's hold on a store. */
@@ -89,6 +91,8 @@ struct view {
 struct bytes object_field(const struct ncr_object *object, enum ncr_field field);
 bool bytes_equal(struct bytes a, struct bytes b);
 bool object_is_private(const struct ncr_object *object);
+/* Records the present time, unless it has one. */
+int object_set_created(struct ncr_object *object);
 int object_set_info(struct ncr_object *object, const void *info, size_t len);
 
 static inline bool kind_is_key(enum ncr_kind kind)
@@ -124,6 +128,7 @@ bool place_set(struct place *place, const char *dir, const char *file);
 char *place_path(const struct ncr_store *store, const struct place *place);
 
 /* format.c */
+uint32_t format_checksum(const uint8_t *data, size_t len);
 /* Takes the serial and revision from @stored, and sets its checksum. */
 ssize_t format_encode(const struct ncr_object *object, struct stored *stored, uint8_t **out);
 int format_decode(const uint8_t *data, size_t len, struct ncr_object *object);
@@ -175,6 +180,7 @@ off_t writer_sequence(const struct view *view);
 /* file.c */
 /* -ENOENT if it is gone. */
 int file_read(const struct view *view, const struct place *place, struct ncr_object **object);
+int file_write_all(int fd, const uint8_t *data, size_t len);
 int file_stat(const struct view *view, const struct place *place, struct stat *st);
 /* Makes the file @name in @dir, complete and on the disk, and fills in @stored. */
 int file_write(const struct view *view, int dir, const char *name, const struct ncr_object *object,

@@ -9,12 +9,15 @@
 void registry_add(const struct ncr_store *store)
 {
 	char link[sizeof(PREFIX) + HASH_TEXT_SIZE] = PREFIX;
-	char *path;
+	char *top, *path;
 
 	/* These are wherever the master key is. */
 	if (!strncmp(store->path, NCR_STATE_DIR "/", strlen(NCR_STATE_DIR "/")))
 		return;
-	path = realpath(store->path, NULL);
+	/* A named token is found through its store. */
+	top = strndup(store->path, store->parent_len ?: strlen(store->path));
+	path = top ? realpath(top, NULL) : NULL;
+	free(top);
 	if (!path)
 		return;
 	name_hash("store", (struct bytes){ path, strlen(path) }, link + strlen(PREFIX));

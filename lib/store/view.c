@@ -76,6 +76,8 @@ static int open_top(struct view *view, enum view_mode mode)
 		return 0;
 	if (errno != ENOENT)
 		return mode == VIEW_READ ? fail_reading(view) : fail_writing(view);
+	if (store->parent_len)
+		return fail(ENODEV, "the token %s has been removed", store->path);
 	path = strdup(store->path);
 	if (!path)
 		return fail_memory();

@@ -73,8 +73,8 @@ static int writer_recover(struct view *view)
 
 static void explain_refusal(const struct ncr_store *store, int ret)
 {
-	if (ret == -EACCES && geteuid() && !strcmp(store->path, NCR_SYSTEM_STORE))
-		error_append("; only root changes the system store");
+	if ((ret == -EACCES || ret == -EROFS) && geteuid() && !strcmp(store->path, NCR_SYSTEM_STORE))
+		error_append("; only root changes the system store, so a user with no home needs NCR_STORE");
 	else if (ret == -EACCES && store->personal)
 		error_append("; a user's keys need a home directory that the user can write to");
 }

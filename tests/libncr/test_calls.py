@@ -189,7 +189,7 @@ def test_errors_say_what_to_do(ncr):
             ncr.make("generate", TYPE=C[f"TYPE_{kind}"], FLAGS=0)
     os.rename("/dev/ncr", "/dev/ncr.away")
     try:
-        with refused(errno.ENOENT, "'modprobe ncr'"):
+        with refused(errno.ENOENT, "in a container or a chroot"):
             Ncr()
     finally:
         os.rename("/dev/ncr.away", "/dev/ncr")

@@ -90,6 +90,7 @@ int ncr_key_encapsulate(struct ncr *ncr, int key, const struct ncr_params *param
 int ncr_key_close(struct ncr *ncr, int key);
 int ncr_key_info(struct ncr *ncr, int key, struct ncr_params **info);
 int ncr_key_export(struct ncr *ncr, int key, struct ncr_params **secret);
+int ncr_key_usage(struct ncr *ncr, int key, struct ncr_key_usage *usage);
 /*
  * Says how to name @key to another module, such as zia.ko. Returns the connection's
  * descriptor, which stays the library's, and sets @handle to the key's number there.
@@ -99,6 +100,9 @@ int ncr_key_locate(struct ncr *ncr, int key, uint32_t *handle);
 /* Each of these returns the length of the buffer that it allocates. */
 ssize_t ncr_key_wrap(struct ncr *ncr, int key, int wrapping_key, const struct ncr_params *params,
 		     uint8_t **wrapped);
+/* Wraps an exportable key as other products do: its secret or its PKCS#8, with no flags. */
+ssize_t ncr_key_wrap_bare(struct ncr *ncr, int key, int wrapping_key,
+			  const struct ncr_params *params, uint8_t **wrapped);
 ssize_t ncr_key_seal(struct ncr *ncr, int key, uint8_t **sealed);
 ssize_t ncr_key_reseal(struct ncr *ncr, const void *sealed, size_t len, uint8_t **resealed);
 

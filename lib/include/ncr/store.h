@@ -76,10 +76,14 @@ int ncr_object_set_default_id(struct ncr_object *object);
 
 /* The file of an object that was found or added; otherwise NULL. */
 const char *ncr_object_path(const struct ncr_object *object);
+/* When a key was first stored, in seconds since 1970. Zero if that is not known. */
+uint64_t ncr_object_created(const struct ncr_object *object);
 /* Names a stored object for life, whatever else changes. Never zero, and never used again. */
 uint64_t ncr_object_serial(const struct ncr_object *object);
 
 #define NCR_SYSTEM_STORE "/var/lib/ncr/keys"
+/* Below a home directory. */
+#define NCR_USER_STORE ".local/share/ncr/keys"
 
 struct ncr_store;
 
