@@ -9,6 +9,7 @@
 
 #include "access.h"
 #include "log.h"
+#include "module.h"
 
 #define MAX_WORD 512
 
@@ -21,8 +22,19 @@ static bool is_administrator(void)
 	       (caps[CAP_TO_INDEX(CAP_SYS_ADMIN)].effective & CAP_TO_MASK(CAP_SYS_ADMIN));
 }
 
-bool access_allowed(const struct ncr_params *info)
+/* A record's ids are as its writer saw them, and in a user namespace we see others. */
+static bool kernel_loads(const struct object *object)
 {
+	int key = object->store ? ncr_object_load(object->record, module_ncr()) : -EACCES;
+
+	if (key > 0)
+		ncr_key_close(module_ncr(), key);
+	return key != -EACCES;
+}
+
+bool access_allowed(const struct object *object)
+{
+	const struct ncr_params *info = object->info;
 	gid_t group = ncr_params_get_u32(info, NCR_ATTR_GROUP);
 
 	if (ncr_params_get_u32(info, NCR_ATTR_OWNER) == geteuid())
@@ -30,7 +42,7 @@ bool access_allowed(const struct ncr_params *info)
 	if ((ncr_params_get_u32(info, NCR_ATTR_FLAGS) & NCR_KEY_GROUP) &&
 	    (group == getegid() || group_member(group)))
 		return true;
-	return is_administrator();
+	return is_administrator() || kernel_loads(object);
 }
 
 static bool is_plain(const uint8_t *text, size_t len)

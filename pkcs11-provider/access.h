@@ -4,11 +4,13 @@
 
 #include <ncr/store.h>
 
+#include "object.h"
+
 /*
- * Whether the kernel is likely to let the caller load the key that @info describes.
+ * Whether the kernel is likely to let the caller load this key.
  * This only chooses what a search shows; the kernel decides for itself at each use.
  */
-bool access_allowed(const struct ncr_params *info);
+bool access_allowed(const struct object *object);
 
 /* Logs that the caller may not use the key with this label, and the command that mends it. */
 void access_explain(const struct ncr_store *store, const uint8_t *label, size_t len);

@@ -75,6 +75,8 @@ static const struct attribute attributes[] = {
 	FLAG(DECRYPT,		HIDDEN,			NCR_KEY_DECRYPT),
 	FLAG(SIGN,		HIDDEN,			NCR_KEY_SIGN),
 	FLAG(VERIFY,		PUBLIC | SECRET,	NCR_KEY_VERIFY),
+	/* It says what its private half may do. */
+	ROW(DERIVE, PUBLIC, TYPES_EC | TYPE(X25519) | TYPES_DH, BOOL, RULE_KEPT | NARROWS, bool, false),
 	FLAG(DERIVE,		KEY,			NCR_KEY_DERIVE),
 	FLAG(WRAP,		PUBLIC | SECRET,	NCR_KEY_WRAP),
 	FLAG(UNWRAP,		HIDDEN,			NCR_KEY_UNWRAP),
@@ -213,11 +215,12 @@ static CK_RV read_one(struct object *object, CK_ATTRIBUTE *attr)
 	return rv;
 }
 
-static CK_RV read_all(struct p11_session *session __attribute__((unused)), CK_OBJECT_HANDLE handle,
-		      CK_ATTRIBUTE *attrs, CK_ULONG count)
+static CK_RV read_all(struct p11_session *session, CK_OBJECT_HANDLE handle, CK_ATTRIBUTE *attrs,
+		      CK_ULONG count)
 {
 	struct object *object scoped_object = NULL;
-	CK_RV result = !attrs && count ? CKR_ARGUMENTS_BAD : handle_get(handle, &object);
+	CK_RV result = !attrs && count ? CKR_ARGUMENTS_BAD :
+					 handle_get(session->slot, handle, &object);
 
 	if (result)
 		return result;
@@ -239,11 +242,10 @@ CK_RV C_GetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_
 	return session_call(handle, read_all, object, attrs, count);
 }
 
-static CK_RV attribute_measure(struct p11_session *session __attribute__((unused)),
-			       CK_OBJECT_HANDLE handle, CK_ULONG *size)
+static CK_RV attribute_measure(struct p11_session *session, CK_OBJECT_HANDLE handle, CK_ULONG *size)
 {
 	struct object *object scoped_object = NULL;
-	CK_RV rv = size ? handle_get(handle, &object) : CKR_ARGUMENTS_BAD;
+	CK_RV rv = size ? handle_get(session->slot, handle, &object) : CKR_ARGUMENTS_BAD;
 
 	if (rv)
 		return rv;

@@ -4,6 +4,7 @@
 
 #include "create.h"
 #include "handle.h"
+#include "login.h"
 #include "module.h"
 #include "policy.h"
 #include "record.h"
@@ -14,7 +15,8 @@ CK_RV create_check(const struct p11_session *session, const struct template *tem
 {
 	if (template_bool(template, CKA_TOKEN, false) && !session->writable)
 		return CKR_SESSION_READ_ONLY;
-	return template_check_new(template, purpose, class, type);
+	return login_check_trust(session, template) ?:
+	       template_check_new(template, purpose, class, type);
 }
 
 CK_RV create_describe_secret(const struct p11_session *session, const struct template *template,
@@ -37,15 +39,15 @@ static CK_RV prepare_for_store(const struct p11_session *session, struct ncr_obj
 			       int key, struct ncr_store **store)
 {
 	struct ncr_store *stores[NCR_MAX_STORES];
-	CK_RV rv = error_code(stores_get(stores), IN_STORE);
+	CK_RV rv = error_code(stores_get(session->slot, stores), IN_STORE);
 
 	*store = stores[0];
 	if (!rv && key)
 		rv = error_code(ncr_object_set_key(record, module_ncr(), key), IN_LOAD);
 	if (!rv)
 		rv = create_seal_data(record);
-	if (!rv && session->slot != SLOT_MAIN)
-		rv = record_set_numbers(record, RECORD_SLOT, &session->slot, 1);
+	if (!rv && session->slot->id != SLOT_MAIN && !session->slot->store)
+		rv = record_set_numbers(record, RECORD_SLOT, &session->slot->id, 1);
 	return rv;
 }
 
@@ -60,7 +62,7 @@ CK_RV create_from_record(const struct p11_session *session, bool token, struct n
 		if (key)
 			ncr_key_close(module_ncr(), key);
 		if (!rv)
-			return object_from_store(store, record, object);
+			return object_from_store(session->slot, store, record, object);
 		ncr_object_free(record);
 		return rv;
 	}
@@ -132,6 +134,8 @@ CK_RV create_publish(struct object *const *objects, size_t count, CK_OBJECT_HAND
 	CK_RV rv = CKR_OK;
 
 	for (size_t i = 0; i < count; i++) {
+		if (objects[i]->slot && !object_is_visible(objects[i], objects[i]->slot))
+			return CKR_USER_NOT_LOGGED_IN;
 		if (objects[i]->store) {
 			store = objects[i]->store;
 			records[stored++] = objects[i]->record;
@@ -161,17 +165,10 @@ CK_RV create_one(const struct p11_session *session, const struct template *templ
 static uint32_t import_flags(const struct template *template, CK_OBJECT_CLASS class,
 			     const struct key_type *type)
 {
-	uint32_t asked = policy_asked(template), denied = policy_denied(template);
-
 	if (class == CKO_SECRET_KEY)
 		return policy_for_secret(template, type,
 					 template_find(template, CKA_VALUE)->ulValueLen * 8, 0);
-	/* Unless it is told otherwise, half of a pair goes on doing all that it could before. */
-	if (!(asked & policy_servable(type)))
-		asked = USE_ANY & ~USE_WRAP;
-	if (class == CKO_PUBLIC_KEY)
-		return policy_uses(type, asked & USE_PUBLIC, denied | ~USE_PUBLIC);
-	return policy_uses(type, asked, denied | USE_PUBLIC) | policy_exposure(template, 0);
+	return policy_for_half(template, class, type);
 }
 
 static CK_RV import_key(const struct p11_session *session, const struct template *template,
@@ -194,7 +191,7 @@ static CK_RV import_key(const struct p11_session *session, const struct template
 
 	policy_set(params, import_flags(template, class, type));
 	if (class != CKO_PUBLIC_KEY)
-		policy_set_gate(params, session->slot);
+		policy_set_holder(params, session->slot);
 	key = handle_with_room(ncr_key_import(module_ncr(), params));
 	if (key < 0) {
 		rv = error_code(key, IN_MAKE);

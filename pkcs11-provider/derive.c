@@ -57,6 +57,7 @@ static CK_RV describe_derived(const struct p11_session *session, const struct te
 				    request->params);
 	if (!rv)
 		policy_set(request->params, derived_flags(template, request, type));
+	policy_set_owner(request->params, session->slot);
 	*made = key_type_first(type);
 	return rv;
 }
@@ -83,7 +84,7 @@ static CK_RV derive_key(struct p11_session *session, const CK_MECHANISM *mechani
 
 	if (!handle)
 		return CKR_ARGUMENTS_BAD;
-	return request_prepare(&request, CKF_DERIVE, mechanism, base) ?:
+	return request_prepare(&request, session->slot, CKF_DERIVE, mechanism, base) ?:
 	       derive_prepared(session, template, &request, handle);
 }
 
@@ -106,7 +107,7 @@ static CK_RV encapsulate_key(struct p11_session *session, const CK_MECHANISM *me
 
 	if (!io.room || (io.out && !handle))
 		return CKR_ARGUMENTS_BAD;
-	rv = request_prepare(&request, CKF_ENCAPSULATE, mechanism, public) ?:
+	rv = request_prepare(&request, session->slot, CKF_ENCAPSULATE, mechanism, public) ?:
 	     describe_derived(session, template, &request, &type);
 	if (rv)
 		return rv;
@@ -145,7 +146,7 @@ static CK_RV decapsulate_key(struct p11_session *session, const CK_MECHANISM *me
 
 	if (!handle || !io.in)
 		return CKR_ARGUMENTS_BAD;
-	rv = request_prepare(&request, CKF_DECAPSULATE, mechanism, private);
+	rv = request_prepare(&request, session->slot, CKF_DECAPSULATE, mechanism, private);
 	if (rv)
 		return rv;
 	if (io.len != parameter_set_of(request.object->type)->output_size)

@@ -16,6 +16,7 @@ enum error_context {
 	IN_UNWRAP = BIT(5),
 	IN_LOAD = BIT(6),	/* sealing, unsealing or describing a key */
 	IN_STORE = BIT(7),
+	IN_TOKEN = BIT(8),	/* making a named token, or using its PINs */
 };
 
 /*

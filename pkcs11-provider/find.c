@@ -124,17 +124,19 @@ static void seal_if_clear(struct ncr_store *store, struct ncr_object *record)
 
 static CK_RV find_consider(struct query *query, struct ncr_object *record)
 {
+	const struct slot *slot = query->session->slot;
 	struct object *object scoped_object = NULL;
 	CK_OBJECT_HANDLE handle;
 	CK_RV rv;
 
 	seal_if_clear(query->store, record);
-	rv = object_from_store(query->store, record, &object);
+	rv = object_from_store(slot, query->store, record, &object);
 	if (rv)
 		return rv == CKR_OBJECT_HANDLE_INVALID ? CKR_OK : rv;
-	if (!find_matches(object, query->template) || !shown_in(object, query->session->slot))
+	if (!object_is_visible(object, slot) || !find_matches(object, query->template) ||
+	    !(slot->store || shown_in(object, slot->id)))
 		return CKR_OK;
-	if (object_has_secret(object) && !access_allowed(object->info)) {
+	if (object_has_secret(object) && !access_allowed(object)) {
 		query->withholder = query->store;
 		return CKR_OK;
 	}
@@ -203,7 +205,7 @@ static CK_RV search_stores(struct query *query)
 	if (!template_bool(query->template, CKA_TOKEN, true) ||
 	    length_of(query->label) > NCR_MAX_LABEL || length_of(query->id) > NCR_MAX_ID)
 		return CKR_OK;
-	count = stores_get(stores);
+	count = stores_get(query->session->slot, stores);
 	if (count < 0)
 		return error_code(count, IN_LOAD);
 
@@ -233,8 +235,9 @@ static CK_RV search_sessions(struct query *query)
 	for (ssize_t i = 0; i < count; i++) {
 		struct object *object scoped_object = objects[i];
 
-		if (!rv && find_matches(object, query->template) &&
-		    (!object_has_secret(object) || access_allowed(object->info)))
+		if (!rv && object_is_visible(object, query->session->slot) &&
+		    find_matches(object, query->template) &&
+		    (!object_has_secret(object) || access_allowed(object)))
 			rv = add_result(&query->session->search, object->handle);
 	}
 	free(objects);

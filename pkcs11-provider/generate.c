@@ -38,7 +38,7 @@ static CK_RV generate_key(struct p11_session *session, const CK_MECHANISM *mecha
 
 	if (!handle)
 		return CKR_ARGUMENTS_BAD;
-	rv = request_prepare(&request, CKF_GENERATE, mechanism, CK_INVALID_HANDLE) ?:
+	rv = request_prepare(&request, session->slot, CKF_GENERATE, mechanism, CK_INVALID_HANDLE) ?:
 	     generated_type(template, request.mechanism, &type) ?:
 	     create_describe_secret(session, template, type, true, request.params);
 	if (rv)
@@ -47,7 +47,7 @@ static CK_RV generate_key(struct p11_session *session, const CK_MECHANISM *mecha
 	policy_set(request.params,
 		   policy_for_secret(template, type,
 				     ncr_params_get_u32(request.params, NCR_ATTR_BITS), 0));
-	policy_set_gate(request.params, session->slot);
+	policy_set_holder(request.params, session->slot);
 	key = handle_with_room(ncr_key_generate(module_ncr(), request.params));
 
 	/* The mechanism may be all that says which kind of generic secret this is. */
@@ -147,7 +147,8 @@ static CK_RV generate_pair(struct p11_session *session, const CK_MECHANISM *mech
 
 	if (!public_handle || !private_handle)
 		return CKR_ARGUMENTS_BAD;
-	rv = request_prepare(&request, CKF_GENERATE_KEY_PAIR, mechanism, CK_INVALID_HANDLE) ?:
+	rv = request_prepare(&request, session->slot, CKF_GENERATE_KEY_PAIR, mechanism,
+			     CK_INVALID_HANDLE) ?:
 	     generated_type(public, request.mechanism, &type) ?:
 	     generated_type(private, request.mechanism, &type) ?:
 	     describe_pair(session, public, private, key_type_first(type), request.params);
@@ -155,7 +156,7 @@ static CK_RV generate_pair(struct p11_session *session, const CK_MECHANISM *mech
 		return rv;
 
 	policy_set(request.params, pair_flags(public, private, type));
-	policy_set_gate(request.params, session->slot);
+	policy_set_holder(request.params, session->slot);
 	key = handle_with_room(ncr_key_generate(module_ncr(), request.params));
 	rv = generation_code(key, request.params) ?:
 	     create_pair(session, public, private, key_type_first(type), key, handles);

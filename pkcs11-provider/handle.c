@@ -143,7 +143,7 @@ static CK_RV find_newer(struct object *old, struct object **new)
 	if (changed < 0)
 		return object_error(old, changed, IN_LOAD);
 	if (changed)
-		return object_from_store(old->store, record, new);
+		return object_from_store(old->slot, old->store, record, new);
 
 	/* A public key is everybody's, but the kernel's copy is its loader's. */
 	if (old->class == CKO_PUBLIC_KEY && old->key && old->loader != geteuid())
@@ -151,13 +151,13 @@ static CK_RV find_newer(struct object *old, struct object **new)
 	return CKR_OK;
 }
 
-CK_RV handle_get(CK_OBJECT_HANDLE handle, struct object **object)
+CK_RV handle_get(const struct slot *slot, CK_OBJECT_HANDLE handle, struct object **object)
 {
 	struct object *old scoped_object = handle_follow(handle);
 	struct object *new = NULL;
 	CK_RV rv;
 
-	if (!old)
+	if (!old || !object_is_visible(old, slot))
 		return CKR_OBJECT_HANDLE_INVALID;
 
 	rv = find_newer(old, &new);
@@ -171,9 +171,10 @@ CK_RV handle_get(CK_OBJECT_HANDLE handle, struct object **object)
 	return rv == CKR_KEY_FUNCTION_NOT_PERMITTED ? CKR_OBJECT_HANDLE_INVALID : rv;
 }
 
-CK_RV handle_get_key(CK_OBJECT_HANDLE handle, CK_RV invalid, struct object **object)
+CK_RV handle_get_key(const struct slot *slot, CK_OBJECT_HANDLE handle, CK_RV invalid,
+		     struct object **object)
 {
-	CK_RV rv = handle_get(handle, object);
+	CK_RV rv = handle_get(slot, handle, object);
 
 	if (!rv && !(*object)->info) {
 		object_put(*object);
@@ -183,7 +184,7 @@ CK_RV handle_get_key(CK_OBJECT_HANDLE handle, CK_RV invalid, struct object **obj
 	return rv == CKR_OBJECT_HANDLE_INVALID ? invalid : rv;
 }
 
-ssize_t handle_session_objects(CK_SLOT_ID slot, struct object ***objects)
+ssize_t handle_session_objects(const struct slot *slot, struct object ***objects)
 {
 	struct object *object;
 	ssize_t count = 0;

@@ -11,16 +11,17 @@
 CK_RV handle_add(struct object *object, CK_OBJECT_HANDLE *handle);
 
 /* A reference to the object as it is now, whatever other processes have done to it. */
-CK_RV handle_get(CK_OBJECT_HANDLE handle, struct object **object);
+CK_RV handle_get(const struct slot *slot, CK_OBJECT_HANDLE handle, struct object **object);
 /* The same for a key. @invalid is the code for a handle that leads to none. */
-CK_RV handle_get_key(CK_OBJECT_HANDLE handle, CK_RV invalid, struct object **object);
+CK_RV handle_get_key(const struct slot *slot, CK_OBJECT_HANDLE handle, CK_RV invalid,
+		     struct object **object);
 
 /* Puts @new in @old's place. False if another thread got there first. */
 bool handle_replace(struct object *old, struct object *new);
 void handle_remove(CK_OBJECT_HANDLE handle);
 
 /* References to all session objects of @slot, in an array to free. Negative without memory. */
-ssize_t handle_session_objects(CK_SLOT_ID slot, struct object ***objects);
+ssize_t handle_session_objects(const struct slot *slot, struct object ***objects);
 
 /* Checks a few stored objects, so that in time the table forgets all that were deleted. */
 void handle_sweep(void);

@@ -93,7 +93,7 @@ static CK_RV get_info_3_2(CK_INFO *info)
 
 static CK_RV not_supported(CK_SESSION_HANDLE handle __attribute__((unused)))
 {
-	return CKR_FUNCTION_NOT_SUPPORTED;
+	return module_is_running() ? CKR_FUNCTION_NOT_SUPPORTED : CKR_CRYPTOKI_NOT_INITIALIZED;
 }
 
 static const CK_FUNCTION_LIST functions_2_40 = { .version = { 2, 40 }, F(GetInfo), FUNCTIONS };

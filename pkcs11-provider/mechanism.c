@@ -69,7 +69,7 @@ static const struct mechanism mechanisms[] = {
 	ROW(ML_KEM,		CKF_ENCAPSULATE, TYPES_ML_KEM, ML_KEM_ENCAPSULATE, NULL),
 	ROW(ML_KEM,		CKF_DECAPSULATE, TYPES_ML_KEM, ML_KEM_DECAPSULATE, NULL),
 
-	ROW(AES_KEY_WRAP,	WRAP,	TYPE(AES),	AES_KW,		NULL),
+	ROW(AES_KEY_WRAP,	WRAP,	TYPE(AES),	AES_KW,		parameter_wrap_iv),
 	ROW(AES_KEY_WRAP_KWP,	WRAP,	TYPE(AES),	AES_KWP,	NULL),
 	/* The standard leaves this one's padding unclear. SoftHSM takes it for RFC 5649. */
 	ROW(AES_KEY_WRAP_PAD,	WRAP,	TYPE(AES),	AES_KWP,	NULL),

@@ -2,6 +2,7 @@
 /* Copying, changing and destroying objects. A key's flags only ever narrow. */
 #include "create.h"
 #include "handle.h"
+#include "login.h"
 #include "module.h"
 #include "policy.h"
 
@@ -63,11 +64,13 @@ static CK_RV modify_copy(struct p11_session *session, CK_OBJECT_HANDLE handle,
 	CK_RV rv;
 	int key;
 
-	rv = copied ? template_readable(template) ?: handle_get(handle, &old) : CKR_ARGUMENTS_BAD;
+	rv = copied ? template_readable(template) ?: handle_get(session->slot, handle, &old) :
+		      CKR_ARGUMENTS_BAD;
 	if (rv)
 		return rv;
 	token = template_bool(template, CKA_TOKEN, old->store);
 	return check_permitted(session, old, token, CKA_COPYABLE) ?:
+	       login_check_trust(session, template) ?:
 	       template_check_change(template, FOR_COPY, old) ?:
 	       modify_apply(old, template, token, &record, &key) ?:
 	       create_from_record(session, token, record, key, &new) ?:
@@ -106,8 +109,9 @@ static CK_RV try_set(const struct p11_session *session, CK_OBJECT_HANDLE handle,
 	CK_RV rv;
 	int key;
 
-	rv = handle_get(handle, &old) ?:
+	rv = handle_get(session->slot, handle, &old) ?:
 	     check_permitted(session, old, old->store, CKA_MODIFIABLE) ?:
+	     login_check_trust(session, template) ?:
 	     template_check_change(template, FOR_SET, old) ?:
 	     modify_apply(old, template, old->store, &record, &key);
 	if (rv)
@@ -138,7 +142,7 @@ CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object, CK_
 static CK_RV modify_destroy(struct p11_session *session, CK_OBJECT_HANDLE handle)
 {
 	struct object *object scoped_object = NULL;
-	CK_RV rv = handle_get(handle, &object) ?:
+	CK_RV rv = handle_get(session->slot, handle, &object) ?:
 		   check_permitted(session, object, object->store, CKA_DESTROYABLE);
 
 	if (!rv && object->store)

@@ -8,6 +8,7 @@
 #include "module.h"
 #include "presence.h"
 #include "session.h"
+#include "slot.h"
 #include "stores.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -25,19 +26,40 @@ static struct ncr *ncr;
 /* Changes only while the process has one thread. */
 static unsigned int forks;
 
+/*
+ * A program whose threads are not the system's gives us its own mutex. That is taken around ours,
+ * for which such threads then never wait. It is set and cleared while no other thread is in here.
+ */
+static CK_C_INITIALIZE_ARGS callbacks;
+static void *given_mutex;
+
 void module_lock(void)
 {
+	if (given_mutex)
+		callbacks.LockMutex(given_mutex);
 	pthread_mutex_lock(&lock);
 }
 
 void module_unlock(void)
 {
+	void *given = given_mutex;
+
 	pthread_mutex_unlock(&lock);
+	if (given)
+		callbacks.UnlockMutex(given);
 }
 
 void module_wait(void)
 {
+	void *given = given_mutex;
+
+	if (given)
+		callbacks.UnlockMutex(given);
 	pthread_cond_wait(&changed, &lock);
+	if (given) {
+		pthread_mutex_unlock(&lock);
+		module_lock();
+	}
 }
 
 void module_wake(void)
@@ -91,19 +113,20 @@ void module_text(CK_UTF8CHAR *field, size_t size, const char *text)
 
 static void before_fork(void)
 {
-	module_lock();
+	pthread_mutex_lock(&lock);
 	log_lock();
 }
 
 static void after_fork(void)
 {
 	log_unlock();
-	module_unlock();
+	pthread_mutex_unlock(&lock);
 }
 
 static void enter_child(void)
 {
 	pthread_cond_init(&changed, NULL);
+	given_mutex = NULL;	/* It may be held by a thread that the child lacks. */
 	forks++;
 	handle_inherit();
 	session_inherit_all();
@@ -121,7 +144,6 @@ static void watch_forks(void)
 	fork_watch_error = pthread_atfork(before_fork, after_fork, enter_child);
 }
 
-/* We use our own lock whatever the caller offers, so the arguments only need to be well formed. */
 static bool arguments_valid(const CK_C_INITIALIZE_ARGS *args)
 {
 	int given;
@@ -133,7 +155,35 @@ static bool arguments_valid(const CK_C_INITIALIZE_ARGS *args)
 	return !args->pReserved && (given == 0 || given == 4);
 }
 
-static CK_RV module_start(void)
+/* The caller holds our lock, and then holds the program's too. */
+static CK_RV take_callbacks(const CK_C_INITIALIZE_ARGS *args)
+{
+	void *made;
+	CK_RV rv;
+
+	if (!args || !args->CreateMutex || (args->flags & CKF_OS_LOCKING_OK))
+		return CKR_OK;
+	rv = args->CreateMutex(&made);
+	if (rv)
+		return rv;
+	callbacks = *args;
+	callbacks.LockMutex(made);
+	given_mutex = made;
+	return CKR_OK;
+}
+
+static void drop_callbacks(void)
+{
+	void *given = given_mutex;
+
+	if (!given)
+		return;
+	given_mutex = NULL;
+	callbacks.UnlockMutex(given);
+	callbacks.DestroyMutex(given);
+}
+
+static CK_RV module_start(const CK_C_INITIALIZE_ARGS *args)
 {
 	CK_RV rv;
 
@@ -141,7 +191,7 @@ static CK_RV module_start(void)
 		module_wait();
 	if (state == RUNNING)
 		return CKR_CRYPTOKI_ALREADY_INITIALIZED;
-	rv = stores_init();
+	rv = stores_init() ?: take_callbacks(args);
 	if (rv)
 		return rv;
 
@@ -167,7 +217,7 @@ CK_RV C_Initialize(void *args)
 		return CKR_HOST_MEMORY;
 
 	module_lock();
-	rv = module_start();
+	rv = module_start(args);
 	module_unlock();
 	return rv;
 }
@@ -182,10 +232,12 @@ CK_RV C_Finalize(void *reserved)
 	presence_stop();
 	session_close_all();
 	handle_drop_all();
+	slot_forget_all();
 	stores_close();
 	ncr_close(ncr);
 	ncr = NULL;
 	state = STOPPED;
+	drop_callbacks();
 	module_wake();
 	module_unlock();
 	return CKR_OK;

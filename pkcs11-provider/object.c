@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "access.h"
+#include "attribute.h"
 #include "handle.h"
 #include "log.h"
 #include "module.h"
@@ -86,7 +87,8 @@ CK_RV object_new(struct ncr_object *record, int key, struct object **made)
 	return rv;
 }
 
-CK_RV object_from_store(struct ncr_store *store, struct ncr_object *record, struct object **object)
+CK_RV object_from_store(const struct slot *slot, struct ncr_store *store, struct ncr_object *record,
+			struct object **object)
 {
 	CK_RV rv;
 
@@ -97,9 +99,18 @@ CK_RV object_from_store(struct ncr_store *store, struct ncr_object *record, stru
 		return CKR_OBJECT_HANDLE_INVALID;
 	}
 	rv = object_new(record, 0, object);
-	if (!rv)
+	if (!rv) {
 		(*object)->store = store;
+		(*object)->slot = slot && slot->store ? slot : NULL;
+	}
 	return rv;
+}
+
+bool object_is_visible(struct object *object, const struct slot *slot)
+{
+	if (object->slot != slot && (slot->store || (object->slot && object->slot->store)))
+		return false;
+	return !slot->is_locked || !attribute_is_true(object, CKA_PRIVATE);
 }
 
 struct object *object_get(struct object *object)

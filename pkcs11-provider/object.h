@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 
 #include "error.h"
+#include "slot.h"
 #include "keytype.h"
 
 /*
@@ -20,7 +21,7 @@ struct object {
 
 	struct ncr_store *store;	/* a token object's; otherwise NULL */
 	CK_SESSION_HANDLE session;	/* a session object's; otherwise zero */
-	CK_SLOT_ID slot;		/* that session's */
+	const struct slot *slot;	/* that session's, or a named token's; otherwise NULL */
 	struct ncr_object *record;	/* the label, the id, the value and other attributes */
 	CK_OBJECT_CLASS class;
 
@@ -40,8 +41,12 @@ struct object {
  * CKR_OBJECT_HANDLE_INVALID means that this module does not show such an object.
  */
 CK_RV object_new(struct ncr_object *record, int key, struct object **object);
-/* The same for a record found in @store. */
-CK_RV object_from_store(struct ncr_store *store, struct ncr_object *record, struct object **object);
+/* The same for a record found in @store, through @slot unless that is NULL. */
+CK_RV object_from_store(const struct slot *slot, struct ncr_store *store, struct ncr_object *record,
+			struct object **object);
+
+/* Named tokens see only their own, and the private ones only after a login. */
+bool object_is_visible(struct object *object, const struct slot *slot);
 
 struct object *object_get(struct object *object);
 void object_put(struct object *object);

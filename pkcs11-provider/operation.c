@@ -81,7 +81,7 @@ CK_RV operation_init(struct p11_session *session, enum ncr_operation kind,
 	if (op->kind)
 		return CKR_OPERATION_ACTIVE;
 	op->kind = kind;
-	rv = request_prepare(&op->request, function_of[kind], mechanism, key);
+	rv = request_prepare(&op->request, session->slot, function_of[kind], mechanism, key);
 	return rv ? operation_end(op, rv) : CKR_OK;
 }
 
@@ -231,10 +231,10 @@ CK_RV operation_absorb(struct p11_session *session, enum ncr_operation kind, con
 			 operation_code(op, ncr_session_absorb(module_ncr(), op->kernel, in, len)));
 }
 
-static CK_RV absorb_key(const struct operation *op, CK_OBJECT_HANDLE handle)
+static CK_RV absorb_key(const struct slot *slot, const struct operation *op, CK_OBJECT_HANDLE handle)
 {
 	struct object *object scoped_object = NULL;
-	CK_RV rv = handle_get_key(handle, CKR_KEY_HANDLE_INVALID, &object);
+	CK_RV rv = handle_get_key(slot, handle, CKR_KEY_HANDLE_INVALID, &object);
 	int key;
 
 	if (rv)
@@ -250,7 +250,8 @@ CK_RV operation_absorb_key(struct p11_session *session, CK_OBJECT_HANDLE key)
 {
 	struct operation *op = operation_of(session, NCR_OP_DIGEST);
 
-	return go_on(op, operation_prepare(op, STEP_UPDATE, NULL, 0) ?: absorb_key(op, key));
+	return go_on(op, operation_prepare(op, STEP_UPDATE, NULL, 0) ?:
+			 absorb_key(session->slot, op, key));
 }
 
 static CK_RV verify_operation(struct operation *op, enum step step, const struct io *io,

@@ -9,6 +9,7 @@
 #include "parameter.h"
 
 #define AES_BLOCK	16
+#define WRAP_IV		8
 #define DES3_BLOCK	8
 #define MIN_MAC		8
 #define MIN_GCM_TAG	12
@@ -175,6 +176,13 @@ bool parameter_iv(const struct parameter *parameter)
 
 	return parameter->len == block &&
 	       set_bytes(parameter->params, NCR_ATTR_IV, parameter->data, block, block);
+}
+
+bool parameter_wrap_iv(const struct parameter *parameter)
+{
+	return !parameter->len ||
+	       (parameter->len == WRAP_IV && set_bytes(parameter->params, NCR_ATTR_IV, parameter->data,
+						       WRAP_IV, WRAP_IV));
 }
 
 /* Camellia's structure is the same as AES's. */

@@ -13,6 +13,7 @@ bool parameter_eddsa(const struct parameter *parameter);
 bool parameter_gcm(const struct parameter *parameter);
 bool parameter_hkdf(const struct parameter *parameter);
 bool parameter_iv(const struct parameter *parameter);
+bool parameter_wrap_iv(const struct parameter *parameter);
 bool parameter_mac(const struct parameter *parameter);
 bool parameter_ml_dsa(const struct parameter *parameter);
 bool parameter_oaep(const struct parameter *parameter);

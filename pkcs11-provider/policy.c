@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From a template's booleans to the kernel's flags. */
+#include <unistd.h>
+
 #include "handle.h"
 #include "log.h"
 #include "module.h"
@@ -110,6 +112,19 @@ uint32_t policy_for_secret(const struct template *template, const struct key_typ
 	return flags;
 }
 
+/* Unless it is told otherwise, half of a pair goes on doing all that it could before. */
+uint32_t policy_for_half(const struct template *template, CK_OBJECT_CLASS class,
+			 const struct key_type *type)
+{
+	uint32_t asked = policy_asked(template), denied = policy_denied(template);
+
+	if (!(asked & policy_servable(type)))
+		asked = USE_ANY & ~USE_WRAP;
+	if (class == CKO_PUBLIC_KEY)
+		return policy_uses(type, asked & USE_PUBLIC, denied | ~USE_PUBLIC);
+	return policy_uses(type, asked, denied | USE_PUBLIC) | policy_exposure(template, 0);
+}
+
 void policy_set(struct ncr_params *params, uint32_t flags)
 {
 	ncr_params_set_u32(params, NCR_ATTR_FLAGS, flags);
@@ -117,8 +132,15 @@ void policy_set(struct ncr_params *params, uint32_t flags)
 			   flags & USE_WRAP ? NCR_PURPOSE_WRAPPING : NCR_PURPOSE_GENERAL);
 }
 
-void policy_set_gate(struct ncr_params *params, CK_SLOT_ID slot)
+void policy_set_owner(struct ncr_params *params, const struct slot *slot)
 {
+	if (slot->owner && !geteuid())
+		ncr_params_set_u32(params, NCR_ATTR_OWNER, slot->owner);
+}
+
+void policy_set_holder(struct ncr_params *params, const struct slot *slot)
+{
+	policy_set_owner(params, slot);
 	if (slot_is_gated(slot))
 		ncr_params_set_u32(params, NCR_ATTR_GATE, NCR_GATE_TOKEN);
 }

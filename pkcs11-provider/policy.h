@@ -27,10 +27,16 @@ uint32_t policy_exposure(const struct template *template, uint32_t absent);
 uint32_t policy_for_secret(const struct template *template, const struct key_type *type,
 			   CK_ULONG bits, uint32_t exposure);
 
+/* All the flags of a public or private key that comes from outside. */
+uint32_t policy_for_half(const struct template *template, CK_OBJECT_CLASS class,
+			 const struct key_type *type);
+
 /* Sets the flags, and the purpose that goes with them. */
 void policy_set(struct ncr_params *params, uint32_t flags);
-/* A key that is generated, imported or unwrapped in a gated slot is gated, or is not made. */
-void policy_set_gate(struct ncr_params *params, CK_SLOT_ID slot);
+/* What root makes in a user's named token is that user's. */
+void policy_set_owner(struct ncr_params *params, const struct slot *slot);
+/* Likewise, and a key that is made in a gated slot is gated, or is not made. */
+void policy_set_holder(struct ncr_params *params, const struct slot *slot);
 
 /*
  * Makes a kernel key like @key, without what the template denies, and returns its

@@ -39,10 +39,10 @@ static bool is_allowed(const struct object *key, CK_MECHANISM_TYPE type)
 	return count == 0;
 }
 
-static CK_RV take_key(struct request *request, const struct function *function,
-		      CK_OBJECT_HANDLE handle)
+static CK_RV take_key(struct request *request, const struct slot *slot,
+		      const struct function *function, CK_OBJECT_HANDLE handle)
 {
-	CK_RV rv = handle_get_key(handle, function->bad_handle, &request->object);
+	CK_RV rv = handle_get_key(slot, handle, function->bad_handle, &request->object);
 	struct object *object = request->object;
 
 	if (rv)
@@ -83,14 +83,14 @@ static CK_RV read_parameter(struct request *request, const CK_MECHANISM *given)
 	return CKR_MECHANISM_PARAM_INVALID;
 }
 
-CK_RV request_prepare(struct request *request, CK_FLAGS function, const CK_MECHANISM *given,
-		      CK_OBJECT_HANDLE key)
+CK_RV request_prepare(struct request *request, const struct slot *slot, CK_FLAGS function,
+		      const CK_MECHANISM *given, CK_OBJECT_HANDLE key)
 {
 	CK_RV rv = mechanism_find(given, function, &request->mechanism);
 
 	for (size_t i = 0; i < ARRAY_SIZE(functions) && !rv; i++) {
 		if (functions[i].function == function)
-			rv = take_key(request, &functions[i], key);
+			rv = take_key(request, slot, &functions[i], key);
 	}
 	return rv ?: read_parameter(request, given);
 }

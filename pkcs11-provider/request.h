@@ -16,8 +16,8 @@ struct request {
  * Finds the mechanism and the key, checks that they suit @function and each other,
  * and reads the parameter. Whatever it returns, the caller clears @request.
  */
-CK_RV request_prepare(struct request *request, CK_FLAGS function, const CK_MECHANISM *given,
-		      CK_OBJECT_HANDLE key);
+CK_RV request_prepare(struct request *request, const struct slot *slot, CK_FLAGS function,
+		      const CK_MECHANISM *given, CK_OBJECT_HANDLE key);
 void request_clear(struct request *request);
 
 #define scoped_request __attribute__((cleanup(request_clear)))

@@ -8,7 +8,6 @@
 #include "table.h"
 
 /* All under the module's lock. A handle is not used again, even after C_Finalize(). */
-struct token session_tokens[SLOT_COUNT];
 static LIST_HEAD(, p11_session) sessions;
 static struct table table;
 
@@ -58,17 +57,18 @@ CK_RV session_leave(struct p11_session *session, CK_RV rv)
 	return rv;
 }
 
-static CK_RV open_session(CK_SLOT_ID slot, CK_FLAGS flags, CK_SESSION_HANDLE *handle)
+static CK_RV open_session(struct slot *slot, CK_FLAGS flags, CK_SESSION_HANDLE *handle)
 {
-	struct token *token = &session_tokens[slot];
 	bool writable = flags & CKF_RW_SESSION;
 	struct p11_session *session;
 
 	if (!handle)
 		return CKR_ARGUMENTS_BAD;
+	if (slot_is_free(slot))
+		return CKR_TOKEN_NOT_RECOGNIZED;
 	if (!(flags & CKF_SERIAL_SESSION))
 		return CKR_SESSION_PARALLEL_NOT_SUPPORTED;
-	if (!writable && token->logged_in && token->user == CKU_SO)
+	if (!writable && slot->logged_in && slot->user == CKU_SO)
 		return CKR_SESSION_READ_WRITE_SO_EXISTS;
 
 	session = malloc(sizeof(*session));
@@ -82,16 +82,17 @@ static CK_RV open_session(CK_SLOT_ID slot, CK_FLAGS flags, CK_SESSION_HANDLE *ha
 	}
 	table_set(&table, session->handle, session);
 	LIST_INSERT_HEAD(&sessions, session, link);
-	token->sessions++;
-	token->writable += writable;
+	slot->sessions++;
+	slot->writable += writable;
 	*handle = session->handle;
 	return CKR_OK;
 }
 
-CK_RV C_OpenSession(CK_SLOT_ID slot, CK_FLAGS flags, void *application __attribute__((unused)),
+CK_RV C_OpenSession(CK_SLOT_ID id, CK_FLAGS flags, void *application __attribute__((unused)),
 		    CK_NOTIFY notify __attribute__((unused)), CK_SESSION_HANDLE *handle)
 {
-	CK_RV rv = slot_enter(slot);
+	struct slot *slot;
+	CK_RV rv = slot_enter(id, &slot);
 
 	if (rv)
 		return rv;
@@ -117,14 +118,14 @@ CK_RV C_SessionCancel(CK_SESSION_HANDLE handle, CK_FLAGS flags)
 static CK_RV close_session(CK_SESSION_HANDLE handle)
 {
 	struct p11_session *session = session_await(handle);
-	struct token *token;
+	struct slot *slot;
 
 	if (!session)
 		return CKR_SESSION_HANDLE_INVALID;
-	token = &session_tokens[session->slot];
-	token->writable -= session->writable;
-	if (--token->sessions == 0)
-		token->logged_in = false;
+	slot = session->slot;
+	slot->writable -= session->writable;
+	if (--slot->sessions == 0)
+		slot_set_login(slot, false, CKU_USER);
 
 	table_remove(&table, handle);
 	LIST_REMOVE(session, link);
@@ -145,7 +146,7 @@ CK_RV C_CloseSession(CK_SESSION_HANDLE handle)
 	return rv;
 }
 
-static CK_SESSION_HANDLE first_in_slot(CK_SLOT_ID slot)
+static CK_SESSION_HANDLE first_in_slot(const struct slot *slot)
 {
 	const struct p11_session *session;
 
@@ -157,28 +158,35 @@ static CK_SESSION_HANDLE first_in_slot(CK_SLOT_ID slot)
 }
 
 /* Closing may drop the lock, so each turn looks at the list anew. */
-static void close_slot(CK_SLOT_ID slot)
+static void close_slot(const struct slot *slot)
 {
-	while (session_tokens[slot].sessions)
+	while (slot->sessions)
 		close_session(first_in_slot(slot));
 }
 
 /* Sessions outlast a departure, so they can be closed during one. */
-CK_RV C_CloseAllSessions(CK_SLOT_ID slot)
+CK_RV C_CloseAllSessions(CK_SLOT_ID id)
 {
-	CK_RV rv = slot_is_gated(slot) && slot < SLOT_COUNT ? module_enter() : slot_enter(slot);
+	CK_RV rv = module_enter();
+	const struct slot *slot;
 
 	if (rv)
 		return rv;
-	close_slot(slot);
+	slot = slot_find(id);
+	if (!slot)
+		rv = CKR_SLOT_ID_INVALID;
+	else if (!slot_is_gated(slot) && !module_connect())
+		rv = CKR_TOKEN_NOT_PRESENT;
+	else
+		close_slot(slot);
 	module_unlock();
-	return CKR_OK;
+	return rv;
 }
 
 void session_close_all(void)
 {
-	for (CK_SLOT_ID slot = 0; slot < SLOT_COUNT; slot++)
-		close_slot(slot);
+	while (!LIST_EMPTY(&sessions))
+		close_slot(LIST_FIRST(&sessions)->slot);
 }
 
 void session_inherit_all(void)
@@ -199,24 +207,23 @@ void session_inherit_all(void)
 
 static CK_RV session_describe(struct p11_session *session, CK_SESSION_INFO *info)
 {
-	struct token token;
+	const struct slot *slot = session->slot;
 
 	if (!info)
 		return CKR_ARGUMENTS_BAD;
-	module_lock();
-	token = session_tokens[session->slot];
-	module_unlock();
 
 	*info = (CK_SESSION_INFO){
-		.slotID = session->slot,
+		.slotID = slot->id,
 		.flags = CKF_SERIAL_SESSION | (session->writable ? CKF_RW_SESSION : 0),
 	};
-	if (!token.logged_in)
+	module_lock();
+	if (!slot->logged_in)
 		info->state = session->writable ? CKS_RW_PUBLIC_SESSION : CKS_RO_PUBLIC_SESSION;
-	else if (token.user == CKU_USER)
+	else if (slot->user == CKU_USER)
 		info->state = session->writable ? CKS_RW_USER_FUNCTIONS : CKS_RO_USER_FUNCTIONS;
 	else
 		info->state = CKS_RW_SO_FUNCTIONS;
+	module_unlock();
 	return CKR_OK;
 }
 

@@ -16,7 +16,7 @@ enum session_use {
 
 struct p11_session {
 	CK_SESSION_HANDLE handle;
-	CK_SLOT_ID slot;
+	struct slot *slot;
 	bool writable;
 	LIST_ENTRY(p11_session) link;	/* under the module's lock */
 
@@ -27,16 +27,6 @@ struct p11_session {
 	struct operation operations[OPERATION_COUNT];
 	struct search search;
 };
-
-/* What the sessions of one token share. Under the module's lock. */
-struct token {
-	CK_ULONG sessions;
-	CK_ULONG writable;
-	bool logged_in;
-	CK_USER_TYPE user;
-};
-
-extern struct token session_tokens[SLOT_COUNT];
 
 /*
  * Gives the calling thread the session to itself, without the module's lock.

@@ -1,145 +1,158 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The slots. A token is present if /dev/ncr opens; a gated one needs the user's token too. */
-#include "mechanism.h"
+/* Which slots there are. A token needs /dev/ncr, and a gated one the user's token too. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "error.h"
+#include "log.h"
 #include "module.h"
-#include "output.h"
 #include "presence.h"
-#include "session.h"
 #include "slot.h"
+#include "stores.h"
 
-#define MAX_PIN 255
+/* As in SoftHSM, so that a token which came from there keeps its slot. */
+#define SERIAL_TO_ID	0x7fffffff
 
-static const struct {
-	const char *label;
-	const char *serial;
-	const char *description;
-} slots[SLOT_COUNT] = {
-	[SLOT_MAIN] = { "NCR", "0", "Kernel keys" },
-	[SLOT_EXTRA] = { "NCR-extra", "1", "Kernel keys: pairs other than RSA and EC" },
-	[SLOT_GATED] = { "NCR-gated", "2", "Token-gated keys" },
-	[SLOT_GATED_EXTRA] = {
-		"NCR-gated-extra", "3", "Token-gated keys: pairs other than RSA and EC" },
+/* All under the module's lock. The others follow these, with the free one last. */
+static struct slot fixed[FIXED_SLOTS] = {
+	{ SLOT_MAIN, .is_listed = true, .next = &fixed[SLOT_EXTRA] },
+	{ SLOT_EXTRA, .is_listed = true, .next = &fixed[SLOT_GATED] },
+	{ SLOT_GATED, .is_listed = true, .next = &fixed[SLOT_GATED_EXTRA] },
+	{ SLOT_GATED_EXTRA, .is_listed = true },
 };
 
-CK_RV slot_enter(CK_SLOT_ID slot)
+#define for_each_slot(slot) for (struct slot *slot = fixed; slot; slot = slot->next)
+
+static struct slot *slot_with_id(CK_SLOT_ID id)
+{
+	for_each_slot(slot) {
+		if (slot->id == id)
+			return slot;
+	}
+	return NULL;
+}
+
+/* It gets the first id from @id on that is not taken. */
+static struct slot *slot_add(CK_SLOT_ID id)
+{
+	struct slot *slot = calloc(1, sizeof(*slot)), *last = fixed;
+
+	if (!slot)
+		return NULL;
+	while (slot_with_id(id))
+		id++;
+	while (last->next && !slot_is_free(last->next))
+		last = last->next;
+	slot->id = id;
+	slot->is_listed = true;
+	slot->next = last->next;
+	last->next = slot;
+	return slot;
+}
+
+static int slot_note_token(void *arg __attribute__((unused)), struct ncr_store *token)
+{
+	struct ncr_named named;
+	int err = ncr_named_describe(token, &named);
+	struct slot *added;
+
+	if (err && err != -EACCES && err != -ENOENT)
+		log_message("%s", ncr_error());
+	for_each_slot(slot) {
+		if (slot->store && !strcmp(ncr_store_path(slot->store), ncr_store_path(token))) {
+			slot->is_listed = !err;
+			err = -EEXIST;
+		}
+	}
+	added = err ? NULL : slot_add(MAX(named.serial & SERIAL_TO_ID, FIXED_SLOTS + 1UL));
+	if (added) {
+		added->store = token;
+		added->named = named;
+	} else {
+		ncr_store_close(token);
+	}
+	return 0;
+}
+
+struct slot *slot_scan(void)
+{
+	struct ncr_store *stores[NCR_MAX_STORES];
+	int count = stores_get_locked(stores);
+	bool has_free = false;
+
+	for_each_slot(slot) {
+		slot->is_listed = !slot->store;
+		has_free |= slot_is_free(slot);
+	}
+	if (!has_free)
+		slot_add(FIXED_SLOTS);
+	/* A store that cannot be read is reported by the first search. */
+	for (int i = 0; i < count; i++)
+		ncr_named_list(stores[i], slot_note_token, NULL);
+	return fixed;
+}
+
+/* A server's worker may know its slot from before it called C_Finalize(). */
+struct slot *slot_find(CK_SLOT_ID id)
+{
+	if (!slot_with_id(id))
+		slot_scan();
+	return slot_with_id(id);
+}
+
+bool slot_has_pin(const struct slot *slot)
+{
+	return slot->named.has_pin[NCR_PIN_SO] || slot->named.has_pin[NCR_PIN_USER];
+}
+
+void slot_set_login(struct slot *slot, bool logged_in, CK_USER_TYPE user)
+{
+	slot->logged_in = logged_in;
+	slot->user = user;
+	slot->is_locked = slot_has_pin(slot) && !(logged_in && user == CKU_USER);
+}
+
+CK_RV slot_refresh(struct slot *slot)
+{
+	int err = slot->store ? ncr_named_describe(slot->store, &slot->named) : 0;
+
+	if (err) {
+		log_message("%s", ncr_error());
+		return err == -ENOMEM ? CKR_HOST_MEMORY : CKR_TOKEN_NOT_PRESENT;
+	}
+	slot->owner = slot->named.owner;
+	slot_set_login(slot, slot->logged_in, slot->user);
+	return CKR_OK;
+}
+
+CK_RV slot_enter(CK_SLOT_ID id, struct slot **slot)
 {
 	CK_RV rv = module_enter();
 
 	if (rv)
 		return rv;
-	if (slot >= SLOT_COUNT)
+	*slot = slot_find(id);
+	if (!*slot)
 		rv = CKR_SLOT_ID_INVALID;
-	else if (!module_connect() || (slot_is_gated(slot) && !presence_check()))
+	else if (!module_connect() || (slot_is_gated(*slot) && !presence_check()))
 		rv = CKR_TOKEN_NOT_PRESENT;
+	else
+		rv = slot_refresh(*slot);
 	if (rv)
 		module_unlock();
 	return rv;
 }
 
-/* As slot_enter(), for a caller that has no use for the lock. */
-static CK_RV slot_check(CK_SLOT_ID slot)
+void slot_forget_all(void)
 {
-	CK_RV rv = slot_enter(slot);
+	struct slot *last = &fixed[FIXED_SLOTS - 1];
 
-	if (!rv)
-		module_unlock();
-	return rv;
-}
+	while (last->next) {
+		struct slot *slot = last->next;
 
-CK_RV C_GetSlotList(CK_BBOOL with_token, CK_SLOT_ID *list, CK_ULONG *count)
-{
-	static const CK_SLOT_ID ids[SLOT_COUNT] = {
-		SLOT_MAIN, SLOT_EXTRA, SLOT_GATED, SLOT_GATED_EXTRA,
-	};
-	CK_RV rv = slot_check(SLOT_MAIN);
-	size_t listed = SLOT_COUNT;
-
-	if (rv && rv != CKR_TOKEN_NOT_PRESENT)
-		return rv;
-	if (with_token && rv)
-		listed = 0;
-	else if (with_token && slot_check(SLOT_GATED))
-		listed = SLOT_GATED;
-	return output_array(list, count, ids, listed, sizeof(*list));
-}
-
-CK_RV C_GetSlotInfo(CK_SLOT_ID slot, CK_SLOT_INFO *info)
-{
-	CK_RV rv = slot_check(slot);
-
-	if (rv && rv != CKR_TOKEN_NOT_PRESENT)
-		return rv;
-	if (!info)
-		return CKR_ARGUMENTS_BAD;
-	*info = (CK_SLOT_INFO){
-		/* The standard lets only a removable token be absent. */
-		.flags = (rv || slot_is_gated(slot) ? CKF_REMOVABLE_DEVICE : 0) |
-			 (rv ? 0 : CKF_TOKEN_PRESENT),
-		.hardwareVersion = MODULE_VERSION,
-		.firmwareVersion = MODULE_VERSION,
-	};
-	module_text(info->slotDescription, sizeof(info->slotDescription), slots[slot].description);
-	module_text(info->manufacturerID, sizeof(info->manufacturerID), MODULE_MANUFACTURER);
-	return CKR_OK;
-}
-
-static CK_RV describe_token(CK_SLOT_ID slot, CK_TOKEN_INFO *info)
-{
-	if (!info)
-		return CKR_ARGUMENTS_BAD;
-	*info = (CK_TOKEN_INFO){
-		.flags = CKF_RNG | CKF_TOKEN_INITIALIZED | CKF_USER_PIN_INITIALIZED,
-		.ulMaxSessionCount = CK_EFFECTIVELY_INFINITE,
-		.ulSessionCount = session_tokens[slot].sessions,
-		.ulMaxRwSessionCount = CK_EFFECTIVELY_INFINITE,
-		.ulRwSessionCount = session_tokens[slot].writable,
-		.ulMaxPinLen = MAX_PIN,
-		.ulTotalPublicMemory = CK_UNAVAILABLE_INFORMATION,
-		.ulFreePublicMemory = CK_UNAVAILABLE_INFORMATION,
-		.ulTotalPrivateMemory = CK_UNAVAILABLE_INFORMATION,
-		.ulFreePrivateMemory = CK_UNAVAILABLE_INFORMATION,
-		.hardwareVersion = MODULE_VERSION,
-		.firmwareVersion = MODULE_VERSION,
-	};
-	module_text(info->label, sizeof(info->label), slots[slot].label);
-	module_text(info->manufacturerID, sizeof(info->manufacturerID), MODULE_MANUFACTURER);
-	module_text(info->model, sizeof(info->model), "ncr.ko");
-	module_text(info->serialNumber, sizeof(info->serialNumber), slots[slot].serial);
-	module_text(info->utcTime, sizeof(info->utcTime), "");
-	return CKR_OK;
-}
-
-CK_RV C_GetTokenInfo(CK_SLOT_ID slot, CK_TOKEN_INFO *info)
-{
-	CK_RV rv = slot_enter(slot);
-
-	if (rv)
-		return rv;
-	rv = describe_token(slot, info);
-	module_unlock();
-	return rv;
-}
-
-CK_RV C_GetMechanismList(CK_SLOT_ID slot, CK_MECHANISM_TYPE *list, CK_ULONG *count)
-{
-	CK_MECHANISM_TYPE types[MAX_MECHANISMS];
-	CK_RV rv = slot_enter(slot);
-	size_t found;
-
-	if (rv)
-		return rv;
-	found = mechanism_list(types);
-	module_unlock();
-	return output_array(list, count, types, found, sizeof(*list));
-}
-
-CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_INFO *info)
-{
-	CK_RV rv = slot_enter(slot);
-
-	if (rv)
-		return rv;
-	rv = info ? mechanism_describe(type, info) : CKR_ARGUMENTS_BAD;
-	module_unlock();
-	return rv;
+		last->next = slot->next;
+		ncr_store_close(slot->store);
+		free(slot);
+	}
 }

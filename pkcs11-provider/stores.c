@@ -95,14 +95,24 @@ static int open_view(uid_t uid)
 	return count;
 }
 
-int stores_get(struct ncr_store *stores[NCR_MAX_STORES])
+int stores_get_locked(struct ncr_store *stores[NCR_MAX_STORES])
 {
 	uid_t uid = geteuid();
+	int count = view_count && view_uid == uid ? view_count : open_view(uid);
+
+	memcpy(stores, view, sizeof(view));
+	return count;
+}
+
+int stores_get(const struct slot *slot, struct ncr_store *stores[NCR_MAX_STORES])
+{
 	int count;
 
+	stores[0] = slot->store;
+	if (slot->store)
+		return 1;
 	module_lock();
-	count = view_count && view_uid == uid ? view_count : open_view(uid);
-	memcpy(stores, view, sizeof(view));
+	count = stores_get_locked(stores);
 	module_unlock();
 	return count;
 }

@@ -4,16 +4,17 @@
 
 #include <ncr/store.h>
 
-#include "cryptoki.h"
+#include "slot.h"
 
-/* The caller of these two holds the module's lock. */
+/* The caller of these three holds the module's lock. */
 CK_RV stores_init(void);
 void stores_close(void);
+int stores_get_locked(struct ncr_store *stores[NCR_MAX_STORES]);
 
 /*
- * The stores that the effective uid sees, and their number or a negative errno.
+ * A named token's store, or those that the effective uid sees. Their number or a negative errno.
  * A store has one address, and stays open, until C_Finalize().
  */
-int stores_get(struct ncr_store *stores[NCR_MAX_STORES]);
+int stores_get(const struct slot *slot, struct ncr_store *stores[NCR_MAX_STORES]);
 
 #endif /* NCR_PKCS11_STORES_H */

@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The functions that a module must have, and that mean nothing for these tokens. */
-#include "cryptoki.h"
+#include "module.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-#define ANSWER(rv, name, ...)	CK_RV name(__VA_ARGS__) { return rv; }
+#define ANSWER(rv, name, ...) \
+	CK_RV name(__VA_ARGS__) { return module_is_running() ? (rv) : CKR_CRYPTOKI_NOT_INITIALIZED; }
 #define UNSUPPORTED(name, ...)	ANSWER(CKR_FUNCTION_NOT_SUPPORTED, name, __VA_ARGS__)
 
 #define SESSION		CK_SESSION_HANDLE handle
 #define INIT		SESSION, CK_MECHANISM *mechanism, CK_OBJECT_HANDLE key
 #define TRANSFORM	SESSION, CK_BYTE *in, CK_ULONG len, CK_BYTE *out, CK_ULONG *room
-
-/* The tokens need no setting up, and have no PIN. */
-UNSUPPORTED(C_InitToken, CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG len, CK_UTF8CHAR *label)
-UNSUPPORTED(C_InitPIN, SESSION, CK_UTF8CHAR *pin, CK_ULONG len)
-UNSUPPORTED(C_SetPIN, SESSION, CK_UTF8CHAR *old, CK_ULONG old_len, CK_UTF8CHAR *pin, CK_ULONG len)
 
 /* An operation's state is as secret as its key. */
 UNSUPPORTED(C_GetOperationState, SESSION, CK_BYTE *state, CK_ULONG *room)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Wrapping and unwrapping, which the kernel allows only to the administrator. */
+/* Wrapping and unwrapping: bare if the key can be read anyway, and otherwise with its flags. */
 #include "create.h"
 #include "handle.h"
 #include "module.h"
 #include "output.h"
 #include "policy.h"
 
-#define SEMIBLOCK 8
+#define SEMIBLOCK	8
+#define TYPES_BARE	(TYPES_SECRET | TYPE(RSA) | TYPES_CURVE)
 
 static CK_RV check_wrappable(struct object *object, struct object *wrapper)
 {
@@ -22,9 +23,22 @@ static CK_RV check_wrappable(struct object *object, struct object *wrapper)
 	return CKR_OK;
 }
 
-static CK_RV p11_wrap(struct p11_session *session __attribute__((unused)),
-		      const CK_MECHANISM *mechanism, CK_OBJECT_HANDLE wrapper,
-		      CK_OBJECT_HANDLE handle, CK_BYTE *out, CK_ULONG *room)
+/* Only what the kernel could unwrap again goes bare. */
+static ssize_t wrap_object(const struct request *request, const struct object *object, int key,
+			   uint8_t **wrapped)
+{
+	ssize_t len = -EMSGSIZE;
+
+	if ((object->flags & NCR_KEY_EXPORTABLE) && (BIT(object->type) & TYPES_BARE) &&
+	    !ncr_params_get(object->info, NCR_ATTR_RSA_PSS, NULL))
+		len = ncr_key_wrap_bare(module_ncr(), key, request->key, request->params, wrapped);
+	return len == -EMSGSIZE ?
+	       ncr_key_wrap(module_ncr(), key, request->key, request->params, wrapped) : len;
+}
+
+static CK_RV p11_wrap(struct p11_session *session, const CK_MECHANISM *mechanism,
+		      CK_OBJECT_HANDLE wrapper, CK_OBJECT_HANDLE handle, CK_BYTE *out,
+		      CK_ULONG *room)
 {
 	struct request request scoped_request = {};
 	struct object *object scoped_object = NULL;
@@ -35,13 +49,13 @@ static CK_RV p11_wrap(struct p11_session *session __attribute__((unused)),
 
 	if (!room)
 		return CKR_ARGUMENTS_BAD;
-	rv = request_prepare(&request, CKF_WRAP, mechanism, wrapper) ?:
-	     handle_get_key(handle, CKR_KEY_HANDLE_INVALID, &object) ?:
+	rv = request_prepare(&request, session->slot, CKF_WRAP, mechanism, wrapper) ?:
+	     handle_get_key(session->slot, handle, CKR_KEY_HANDLE_INVALID, &object) ?:
 	     check_wrappable(object, request.object) ?: object_key(object, &key);
 	if (rv)
 		return rv;
 
-	len = ncr_key_wrap(module_ncr(), key, request.key, request.params, &wrapped);
+	len = wrap_object(&request, object, key, &wrapped);
 	rv = error_code(len, IN_WRAP) ?: output_array(out, room, wrapped, len, 1);
 	ncr_free(wrapped);
 	return rv;
@@ -121,9 +135,8 @@ static CK_RV unwrap_key(const struct request *request, const struct template *te
 	if (*key != -ENODATA)
 		return error_code(*key, IN_UNWRAP);
 
-	/* A bare payload. The kernel parses no PKCS#8, so it can only be a secret key. */
 	if (!(type->types & TYPES_SECRET))
-		return CKR_WRAPPED_KEY_INVALID;
+		flags = policy_for_half(template, CKO_PRIVATE_KEY, type);
 	policy_set(request->params, flags);
 	ncr_params_set_u32(request->params, NCR_ATTR_TYPE, key_type_first(type));
 	*key = call_unwrap(request, io);
@@ -142,12 +155,12 @@ static CK_RV wrap_unwrap(struct p11_session *session, const CK_MECHANISM *mechan
 
 	if (!handle || !io.in)
 		return CKR_ARGUMENTS_BAD;
-	rv = request_prepare(&request, CKF_UNWRAP, mechanism, wrapper) ?:
+	rv = request_prepare(&request, session->slot, CKF_UNWRAP, mechanism, wrapper) ?:
 	     template_readable(template) ?: template_key_type(template, NULL, &type);
 	if (rv)
 		return rv;
 	class = type->types & TYPES_SECRET ? CKO_SECRET_KEY : CKO_PRIVATE_KEY;
-	policy_set_gate(request.params, session->slot);
+	policy_set_holder(request.params, session->slot);
 	return create_check(session, template, FOR_MAKE, class, key_type_first(type)) ?:
 	       unwrap_key(&request, template, type, io, &key) ?:
 	       create_one(session, template, class, key_type_first(type), key, handle);

@@ -8,7 +8,7 @@ from ctypes import byref, c_ulong, create_string_buffer
 
 import pytest
 
-from support.cryptoki import INSTALLED, SLOT_EXTRA, C, Struct, mechanism
+from support.cryptoki import INSTALLED, SLOT_EXTRA, SLOT_FREE, C, Struct, mechanism
 from support.processor import ON_ARM64
 from support.tokens import MESSAGE, fails, oaep, pair, rsa_private, rsa_public, secret
 
@@ -51,7 +51,7 @@ def test_initialization(loaded):
     assert loaded.code("Finalize", None) == "CKR_CRYPTOKI_NOT_INITIALIZED"
     assert loaded.code("Initialize", Struct(1, 0, 0, 0, 0, 0)) == "CKR_ARGUMENTS_BAD"
     assert loaded.code("Initialize", Struct(0, 0, 0, 0, 0, 1)) == "CKR_ARGUMENTS_BAD"
-    loaded.call("Initialize", Struct(1, 1, 1, 1, 0, 0))
+    loaded.call("Initialize", Struct(1, 1, 1, 1, C.CKF_OS_LOCKING_OK, 0))
     session = loaded.open()
     assert loaded.code("Initialize", None) == "CKR_CRYPTOKI_ALREADY_INITIALIZED"
     assert loaded.code("Finalize", info) == "CKR_ARGUMENTS_BAD"
@@ -82,16 +82,16 @@ def test_interfaces(module):
 
 def test_tokens(module):
     info, count = create_string_buffer(256), c_ulong(1)
-    assert module.slots() == [0, 1]
+    assert module.slots() == [0, 1, SLOT_FREE]
     assert module.code("GetSlotList", True, info, byref(count)) == "CKR_BUFFER_TOO_SMALL"
-    assert count.value == 2
+    assert count.value == 3
     for slot, label in enumerate([b"NCR", b"NCR-extra"]):
         module.call("GetTokenInfo", slot, info)
         assert info.raw[:32] == label.ljust(32)
         flags = c_ulong.from_buffer(info, 96).value
         assert flags & (C.CKF_LOGIN_REQUIRED | C.CKF_TOKEN_INITIALIZED) == C.CKF_TOKEN_INITIALIZED
     assert module.code("GetTokenInfo", 2, info) == "CKR_TOKEN_NOT_PRESENT"
-    assert module.code("GetTokenInfo", 4, info) == "CKR_SLOT_ID_INVALID"
+    assert module.code("GetTokenInfo", SLOT_FREE + 1, info) == "CKR_SLOT_ID_INVALID"
     code = module.code("OpenSession", 0, 0, None, None, byref(count))
     assert code == "CKR_SESSION_PARALLEL_NOT_SUPPORTED"
 

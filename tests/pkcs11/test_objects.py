@@ -427,6 +427,7 @@ def test_certificates_and_data_round_trip(session):
     der = certificate("ca", "ec:p256").public_bytes(serialization.Encoding.DER)
     cert = {"CLASS": C.CKO_CERTIFICATE, "CERTIFICATE_TYPE": C.CKC_X_509, "VALUE": der}
     data = {"CLASS": C.CKO_DATA, "APPLICATION": b"app", "VALUE": MESSAGE * 1000}
+    session.call("Login", C.CKU_SO, b"", 0)
     for attrs in (cert | {"TRUSTED": True, "CERTIFICATE_CATEGORY": 2, "ID": b"1"}, data):
         handle = session.create(TOKEN=True, LABEL="old", **attrs)
         session.set(handle, LABEL="new")

@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives import hashes, keywrap
 from cryptography.hazmat.primitives.asymmetric import padding
 
 from support.children import as_user
-from support.cryptoki import C, Struct
+from support.cryptoki import C, Error, Struct
 from support.ncr_keys import rsa_key
 from support.tokens import (
     READABLE,
@@ -74,9 +74,8 @@ def test_bare_keys_from_elsewhere(session, kek):
         (("RSA_AES_KEY_WRAP", Struct(256, oaep())), private, public.encrypt(KEK, scheme) + padded),
     ):
         assert has_value(session, session.unwrap(which, unwrapper, wrapped, VALUE_LEN=16, **AES))
-        for attrs in (READABLE, {"VALUE_LEN": 32}):
-            with fails("TEMPLATE_INCONSISTENT"):
-                session.unwrap(which, unwrapper, wrapped, **attrs, **AES)
+        with fails("TEMPLATE_INCONSISTENT"):
+            session.unwrap(which, unwrapper, wrapped, VALUE_LEN=32, **AES)
 
 
 def test_wrap_then_decrypt(session, kek):
@@ -125,15 +124,22 @@ def test_what_cannot_be_wrapped(session, kek):
     ):
         with fails(code):
             session.wrap(KWP, wrapper, key)
+    session.call("Login", C.CKU_SO, b"", 0)
     assert session.wrap(KWP, session.copy(kek, TRUSTED=True), wary)
 
 
-def test_only_the_administrator_has_wrapping_keys(session):
+def test_a_user_wraps_under_no_key_whose_value_he_may_know(session):
     def try_keys():
-        secret(session, "AES", KEK, ENCRYPT=True)
-        with fails("TEMPLATE_INCONSISTENT"):
-            secret(session, "AES", KEK, WRAP=True)
-        with fails("TEMPLATE_INCONSISTENT"):
-            rsa_public(session, WRAP=True)
+        key = session.generate("AES_KEY_GEN", VALUE_LEN=16, EXTRACTABLE=True)
+        made = session.generate("AES_KEY_GEN", VALUE_LEN=32, WRAP=True, UNWRAP=True)
+        copy = session.unwrap(KWP, made, session.wrap(KWP, made, key), **AES)
+        block = bytes(16)
+        assert session.once("Encrypt", "AES_ECB", copy, block) == session.once(
+            "Encrypt", "AES_ECB", key, block
+        )
+        with pytest.raises(Error, match="CKR_"):
+            session.wrap(KWP, secret(session, "AES", KEK, WRAP=True), key)
+        with pytest.raises(Error, match="CKR_"):
+            session.wrap(OAEP, rsa_public(session, WRAP=True), key)
 
     as_user(WWW_DATA, try_keys)

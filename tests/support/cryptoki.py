@@ -22,7 +22,7 @@ from support.paths import ROOT
 from support.processor import LIBDIR
 
 INSTALLED = f"{LIBDIR}/pkcs11/ncr-pkcs11.so"
-SLOT_MAIN, SLOT_EXTRA, SLOT_GATED, SLOT_GATED_EXTRA = range(4)
+SLOT_MAIN, SLOT_EXTRA, SLOT_GATED, SLOT_GATED_EXTRA, SLOT_FREE = range(5)
 UNAVAILABLE = c_ulong(-1).value
 
 _STANDARD = Path("/usr/include/p11-kit-1/p11-kit/pkcs11.h").read_text()

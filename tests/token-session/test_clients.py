@@ -9,7 +9,7 @@ from ctypes import byref, c_ulong, create_string_buffer
 import pytest
 
 from support import https, manual
-from support.cryptoki import INSTALLED, SLOT_GATED, SLOT_GATED_EXTRA, C, Error, Module
+from support.cryptoki import INSTALLED, SLOT_FREE, SLOT_GATED, SLOT_GATED_EXTRA, C, Error, Module
 from support.mock_token import MockToken
 from support.ncr_ioctl import N
 from support.shell import Shell, is_listening, wait_until
@@ -83,7 +83,7 @@ def test_gated_keys_and_their_certificates_are_on_the_removable_tokens(module, s
         "ncrtool generate ssh --type ed25519 --token",
         "ncrtool cert tls --subject CN=localhost",
     )
-    sessions = [module.open(slot) for slot in module.slots()]
+    sessions = [module.open(slot) for slot in module.slots() if slot != SLOT_FREE]
     labels = [[session.get(found, "LABEL") for found in session.find()] for session in sessions]
     assert labels == [[b"plain"] * 2, [], [b"tls"] * 3, [b"ssh"] * 2]
 
@@ -95,8 +95,8 @@ def test_the_removable_tokens_come_and_go_and_sessions_outlast_that(token, modul
     assert events(module) == []
 
     token.leave()
-    assert (events(module), module.slots()) == (GATED_SLOTS, [0, 1])
-    assert list(module.array(c_ulong, "GetSlotList", False)) == [0, 1, *GATED_SLOTS]
+    assert (events(module), module.slots()) == (GATED_SLOTS, [0, 1, SLOT_FREE])
+    assert list(module.array(c_ulong, "GetSlotList", False)) == [0, 1, *GATED_SLOTS, SLOT_FREE]
     flags = [slot_flags(module, slot) for slot in range(4)]
     assert flags == [C.CKF_TOKEN_PRESENT] * 2 + [C.CKF_REMOVABLE_DEVICE] * 2
     with pytest.raises(Error, match="CKR_TOKEN_NOT_PRESENT"):
