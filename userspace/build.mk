@@ -2,7 +2,7 @@
 
 KEYFILE_SOURCES := $(wildcard userspace/ncrtool/keyfile/*.c)
 KEYFILE_LIBS := $(call pkg-libs,nettle libsodium libtomcrypt gmp) -lunistring
-NCRTOOL_SOURCES := $(wildcard userspace/ncrtool/*.c) $(KEYFILE_SOURCES)
+NCRTOOL_SOURCES := $(wildcard userspace/ncrtool/*.c userspace/ncrtool/softhsm/*.c) $(KEYFILE_SOURCES)
 NCRTOOL := $(B)/userspace/ncrtool/ncrtool
 
 C_SOURCES += $(NCRTOOL_SOURCES)
@@ -10,7 +10,8 @@ TARGETS += $(NCRTOOL)
 INSTALLS += install-ncrtool
 
 $(B)/userspace/ncrtool/%: private FLAGS += -iquote . -Ilib/include -DVERSION='"$(VERSION)"' \
-	$(call pkg-cflags,gnutls nettle libsodium libtomcrypt gmp)
+	-DP11_MODULE_DIR='"$(P11_MODULE_DIR)"' \
+	$(call pkg-cflags,gnutls p11-kit-1 nettle libsodium libtomcrypt gmp)
 $(NCRTOOL): private LIBS += $(call pkg-libs,gnutls) $(KEYFILE_LIBS)
 $(NCRTOOL): $(call objects,$(NCRTOOL_SOURCES) lib/der/ber.c) $(COMMON) $(LIBNCR)
 	$(LINK)

@@ -8,8 +8,8 @@ FUZZER := $(B)/tests/fuzz/parsers/fuzzer
 FUZZER_SOURCES := $(wildcard tests/fuzz/parsers/*.c)
 # These are built again, with the sanitizers. What else they call is linked as the product has it.
 FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/policy/*.c) \
-	$(patsubst %,lib/%.c,params number store/format store/object) \
-	userspace/ncrtool/chain.c userspace/ncrtool/x509.c \
+	$(patsubst %,lib/%.c,params number store/format store/named-file store/object) \
+	userspace/ncrtool/chain.c userspace/ncrtool/x509.c userspace/ncrtool/softhsm/format.c \
 	$(patsubst %,userspace/netauth/%.c,answers enrolled prefix verify words) \
 	$(patsubst %,userspace/common/%.c,escape json text) \
 	$(patsubst %,userspace/zia/shared/%.c,bluetooth cert codec fido2 kekset roster update) \
@@ -21,7 +21,7 @@ FUZZER_PLAIN := $(patsubst %,$(B)/lib/%.o,error secret netauth/metadata netauth/
 	netauth/failure) $(ZIA_ATTEST) $(ZIA_SHARED) $(COMMON) $(LIBNCR)
 FUZZER_CC := clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZER_FLAGS := -Ilib/include -Ilib/netauth/include -Ilsm/include/uapi -iquote . -iquote userspace \
-	-iquote lib $(call pkg-cflags,$(LIBNCR_PACKAGES) gnutls nettle libsodium tss2-mu)
+	-iquote lib $(call pkg-cflags,$(LIBNCR_PACKAGES) gnutls nettle libsodium p11-kit-1 tss2-mu)
 FUZZER_WRAPS := exit fsync getgrnam getpwnam operand option randombytes_buf der_read pem_read \
 	crypto_sign_verify_detached nettle_ecdsa_verify
 # For the half of x509.c that signs.

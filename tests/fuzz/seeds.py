@@ -207,6 +207,12 @@ def domain() -> Iterator[bytes]:
         yield b"zia-%s-1-" % name + base64.urlsafe_b64encode(keys + sha256(keys)[:4]).rstrip(b"=")
 
 
+def softhsm() -> Iterator[bytes]:
+    private = struct.pack(">QQQB", 1, 2, 1, 0xFF) + struct.pack(">3Q", 0, 2, 4)
+    yield private + struct.pack(">3Q", 0x11, 3, 32) + RANDOM + struct.pack(">4Q", 0x600, 5, 1, 1)
+    yield struct.pack(">4Q", 1, 0x8000534D, 3, 72) + (3 * RANDOM)[:72]
+
+
 def token() -> Iterator[bytes]:
     def ask(service: int, body: bytes) -> bytes:
         parts = enumerate(body[at : at + 1176] for at in range(0, len(body) or 1, 1176))
@@ -232,6 +238,7 @@ def store() -> Iterator[bytes]:
     body = b"".join(struct.pack("<II", tag, len(data)) + data for tag, data in fields.items())
     for kind in range(1, 5):
         yield struct.pack("<8sIIQQ", b"NCRSTORE", 1, kind, SERIAL, 1) + body
+    yield struct.pack("<8sI32s104x", b"NCRTOKEN", 1, b"label")
     fields = {4: struct.pack(">BIIB", 1, 2, 1, 1), 6: b"sealed key", 7: b"ciphertext"}
     body = b"".join(struct.pack("<II", tag, len(data)) + data for tag, data in fields.items())
     yield struct.pack("<8sIIQQ", b"NCRSTORE", 2, 4, SERIAL, 1) + body
@@ -248,6 +255,7 @@ def dictionary(*patterns: str) -> str:
 SEEDS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {
     "keyfile": (keyfile, ["userspace/ncrtool/keyfile/*.c"]),
     "certificate": (certificate, ["lib/der/curve.c"]),
+    "softhsm": (softhsm, []),
     "store": (store, []),
     "policy": (policy, ["userspace/netauth/policy/*.c"]),
     "enrolled": (enrolled, ["userspace/netauth/enrolled.c"]),

@@ -40,7 +40,7 @@ def test_a_working_machine_passes_and_missing_headers_only_warn():
     ((result, name, text),) = [row for row in rows if row[0] != "ok"]
     assert (result, name) == ("warning", "headers")
     assert f"apt install linux-headers-{platform.release()}" in text
-    assert len(rows) == 10
+    assert len(rows) == 11
 
 
 def test_an_unsupported_kernel_is_named():

@@ -55,15 +55,29 @@ def test_a_use_is_lost_only_by_choice_and_the_file_is_then_not_called_spare():
     assert "remove" not in notes
 
 
+def pkcs(oid):
+    return tlv(6, bytes.fromhex("2a864886f70d01" + oid))
+
+
+def typed(oid, value, attributes=b""):
+    return tlv(0x30, pkcs(oid) + tlv(0xA0, value) + attributes)
+
+
+def pkcs12(bags):
+    safes = tlv(0x30, typed("0701", tlv(4, tlv(0x30, bags))))
+    return tlv(0x30, tlv(2, b"\3") + typed("0701", tlv(4, safes)))
+
+
+def test_every_key_of_a_pkcs12_file_is_stored():
+    alias = tlv(0x31, tlv(0x30, pkcs("0914") + tlv(0x31, tlv(0x1E, "mail".encode("utf-16-be")))))
+    bags = typed("0c0a0101", private(key("p256"), DER), alias)
+    bags += typed("0c0a0101", private(key("ed25519"), DER))
+    says("store site -", stdin=pkcs12(bags))
+    for name, kind in ("site-mail", "p256"), ("site-2", "ed25519"):
+        assert tool(f"public {name}") == public(key(kind))
+
+
 def test_a_file_that_is_still_needed_is_not_called_spare():
-    def typed(oid, value):
-        oid = bytes.fromhex("2a864886f70d01" + oid)
-        return tlv(0x30, tlv(6, oid) + tlv(0xA0, value))
-
-    def pkcs12(bags):
-        safes = tlv(0x30, typed("0701", tlv(4, tlv(0x30, bags))))
-        return tlv(0x30, tlv(2, b"\3") + typed("0701", tlv(4, safes)))
-
     bag = typed("0c0a0101", private(key("p256"), DER))
     assert "so remove that" in says("store a -", stdin=pkcs12(bag))
     notes = says("store b -", stdin=pkcs12(bag + typed("0c0a0105", tlv(0x30, b""))))

@@ -30,3 +30,9 @@ def test_lattice_keys_and_an_odd_rsa_key_give_the_same_answers(tmp_path):
     expected = unpack(ROOT / "tests/promises/pairs-1.tar.gz", tmp_path)
     assert "".join(expected.values()).count("BEGIN PUBLIC KEY") == 9
     assert_answers(tmp_path, expected)
+
+
+def test_a_named_token_and_a_limited_key_give_the_same_answers(tmp_path):
+    expected = unpack(ROOT / "tests/promises/tokens-1.tar.gz", tmp_path)
+    assert "in /web" in "".join(expected.values())
+    assert_answers(tmp_path, expected)

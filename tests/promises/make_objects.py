@@ -56,7 +56,23 @@ for n in 768 1024; do ncrtool sign $n message | base64 && ncrtool delete $n; don
 for f in *.wrapped; do ncrtool unwrap $f $f --with transport >&2; ncrtool public $f; done
 for f in *.wrapped; do ncrtool delete $f; done
 """
-ARCHIVES = {"objects": (OBJECTS, OBJECTS_QUESTIONS), "pairs": (PAIRS, PAIRS_QUESTIONS)}
+
+TOKENS = r"""
+echo 1234 | ncrtool token create dns --pin-file -
+ncrtool generate zone --type ed25519 --in dns
+ncrtool generate bound --type ed25519 --cgroup /web --rate 5/h --last-day 2999-12-31 --audit
+"""
+TOKENS_QUESTIONS = r"""
+ncrtool sign zone message --in dns | base64
+pkcs11-tool --module /usr/lib/*/pkcs11/ncr-pkcs11.so --token-label dns -p 1234 -O | grep -c Private
+ncrtool sign bound message | base64
+ncrtool list bound | grep -o -e audited -e 'in /web, 5 in .*, until 2999-12-31'
+"""
+ARCHIVES = {
+    "objects": (OBJECTS, OBJECTS_QUESTIONS),
+    "pairs": (PAIRS, PAIRS_QUESTIONS),
+    "tokens": (TOKENS, TOKENS_QUESTIONS),
+}
 
 
 def main() -> None:

@@ -56,15 +56,11 @@ const char *duration_text(uint64_t seconds)
 	return xformat("%llu %.*s", count, (int)strlen(unit->plural) - (count == 1), unit->plural);
 }
 
-uint32_t option_duration(unsigned int which, uint32_t max, uint32_t fallback)
+uint32_t duration_parse(const char *text, uint32_t max)
 {
-	const char *text = option(which);
-	unsigned long count;
 	char *rest;
+	unsigned long count = strtoul(text, &rest, 10);
 
-	if (!text)
-		return fallback;
-	count = strtoul(text, &rest, 10);
 	rest += *rest == ' ';
 	for_each_row(unit, units)
 		if (isdigit((unsigned char)*text) && *rest && count &&
@@ -72,4 +68,9 @@ uint32_t option_duration(unsigned int which, uint32_t max, uint32_t fallback)
 			return count * unit->seconds;
 	die(STATUS_USAGE, "'%s' is not a time from 1 second to %s; write 90s, 15m, 12h or 30d",
 	    text, duration_text(max));
+}
+
+uint32_t option_duration(unsigned int which, uint32_t max, uint32_t fallback)
+{
+	return option(which) ? duration_parse(option(which), max) : fallback;
 }

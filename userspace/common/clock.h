@@ -18,7 +18,8 @@ int ms_until(uint64_t deadline);
 const char *date_text(uint64_t seconds);
 /* Rounded up, such as "3 minutes". */
 const char *duration_text(uint64_t seconds);
-/* In seconds, from an option such as 90s, 15m, 12h or 30d. */
+/* In seconds, from text or an option such as 90s, 15m, 12h or 30d. */
+uint32_t duration_parse(const char *text, uint32_t max);
 uint32_t option_duration(unsigned int which, uint32_t max, uint32_t fallback);
 
 #endif /* COMMON_CLOCK_H */

@@ -8,8 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "input.h"
+#include "memory.h"
+#include "output.h"
 #include "process.h"
 #include "report.h"
+
+#define FILTER_SIZE 4096
 
 static int ready_fd = -1;
 
@@ -71,6 +76,26 @@ bool run_program(const char *const *argv)
 }
 
 /* The parent leaves by _exit(), since all that it would tidy up is now the child's. */
+bool run_filter(const char *const *argv, struct bytes input, struct bytes *output)
+{
+	int in[2], out[2];
+	pid_t child;
+
+	if (input.len > FILTER_SIZE)
+		return false;
+	if (pipe2(in, O_CLOEXEC) || pipe2(out, O_CLOEXEC) || !write_all(in[1], input))
+		die_errno("cannot run %s", argv[0]);
+	close(in[1]);
+	child = spawn(argv, (struct spawn_options){ .input = in[0], .output = out[1] });
+	if (child < 0)
+		note("cannot run %s: %s", argv[0], strerror(errno));
+	close(in[0]);
+	close(out[1]);
+	*output = input_read((struct input){ out[0], argv[0] }, xalloc(FILTER_SIZE), FILTER_SIZE);
+	close(out[0]);
+	return child > 0 && !child_wait(child, 0);
+}
+
 void daemon_detach(void)
 {
 	int ends[2], status;

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "bytes.h"
+
 /* Zero leaves each of these as the caller has it. */
 struct spawn_options {
 	int input, output, errors;	/* descriptors for its standard streams */
@@ -20,6 +22,8 @@ pid_t spawn(const char *const *argv, struct spawn_options options);
 int child_wait(pid_t child, int flags);
 /* Returns whether the program succeeded. */
 bool run_program(const char *const *argv);
+/* Likewise, through pipes, so that no file has a secret. Each of the two fits in a page. */
+bool run_filter(const char *const *argv, struct bytes input, struct bytes *output);
 
 /* Only the child returns. The parent exits at daemon_ready(), or as the child does before it. */
 void daemon_detach(void);

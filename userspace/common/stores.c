@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <ncr/named.h>
 #include <stdlib.h>
 
 #include "kernel.h"
@@ -16,11 +17,40 @@ const char *stores_override(void)
 	return path && *path ? path : NULL;
 }
 
+static int take_if_wanted(void *found, struct ncr_store *token)
+{
+	struct ncr_named named;
+
+	if (ncr_named_describe(token, &named) || strcmp(named.label, option(option_named("in"))) != 0) {
+		ncr_store_close(token);
+		return 0;
+	}
+	*(struct ncr_store **)found = token;
+	return 1;
+}
+
+static struct ncr_store *token_among(struct ncr_store **all)
+{
+	struct ncr_store *found = NULL;
+
+	for (; *all && !found; all++)
+		must(ncr_named_list(*all, take_if_wanted, &found), "cannot list the tokens");
+	if (!found)
+		die(STATUS_NOT_FOUND, "you have no token called '%s'; see 'ncrtool token list'",
+		    option(option_named("in")));
+	return found;
+}
+
 struct ncr_store **stores(void)
 {
 	static struct ncr_store *all[NCR_MAX_STORES + 1];
 
-	if (!all[0])
-		must(ncr_store_open_default(stores_override(), all), "cannot open the key store");
+	if (all[0])
+		return all;
+	must(ncr_store_open_default(stores_override(), all), "cannot open the key store");
+	if (option(option_named("in"))) {
+		all[0] = token_among(all);
+		all[1] = NULL;
+	}
 	return all;
 }

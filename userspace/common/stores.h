@@ -7,7 +7,10 @@
 
 /* What --store or $NCR_STORE names, or NULL. */
 const char *stores_override(void);
-/* The stores, and then NULL. New objects go to the first. */
+/*
+ * The stores, or the one named token that --in asks for, and then NULL.
+ * New objects go to the first.
+ */
 struct ncr_store **stores(void);
 
 #endif /* COMMON_STORES_H */

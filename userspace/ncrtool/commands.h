@@ -15,6 +15,7 @@ void cmd_encapsulate(void);
 void cmd_encrypt(void);
 void cmd_export(void);
 void cmd_generate(void);
+void cmd_limit(void);
 void cmd_list(void);
 void cmd_public(void);
 void cmd_sign(void);

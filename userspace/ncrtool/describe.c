@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
+#include <ncr/named.h>
 
 #include "common/account.h"
 #include "common/escape.h"
@@ -7,6 +8,7 @@
 #include "common/memory.h"
 #include "describe.h"
 #include "policy.h"
+#include "usage.h"
 
 static const char *const origins[] = {
 	[NCR_ORIGIN_GENERATED] = "generated",
@@ -74,7 +76,7 @@ static const char *class_of(const struct name *name)
 }
 
 /* The PKCS#11 module keeps apart the pairs that libp11 cannot bear, and the gated keys. */
-static const char *token_of(const struct name *name)
+static const char *fixed_token(const struct name *name)
 {
 	const struct ncr_params *info = name_info(name);
 	const struct key_type *type = info ? type_of(info) : NULL;
@@ -83,6 +85,29 @@ static const char *token_of(const struct name *name)
 		     type->family != NCR_TYPE_EC_P256;
 
 	return xformat("NCR%s%s", gated ? "-gated" : "", extra ? "-extra" : "");
+}
+
+const char *describe_named_token(const struct name *name)
+{
+	static const struct ncr_store *last;
+	static const char *label;
+	struct ncr_named named;
+
+	if (main_entry(name)->store != last)
+		label = ncr_named_describe(main_entry(name)->store, &named) ? NULL :
+									      xformat("%s", named.label);
+	last = main_entry(name)->store;
+	return label;
+}
+
+const char *describe_token(const struct name *name)
+{
+	return describe_named_token(name) ?: fixed_token(name);
+}
+
+const char *describe_store(const struct name *name)
+{
+	return ncr_store_path(main_entry(name)->store);
 }
 
 static const char *uri_part(const char *attribute, struct bytes value, bool is_binary)
@@ -102,7 +127,8 @@ const char *describe_uri(const struct name *name)
 		entry = &name->cert;
 		class = "cert";
 	}
-	return xformat("pkcs11:token=%s%s%s;type=%s", token_of(name),
+	return xformat("pkcs11:token=%s%s%s;type=%s",
+		       as_uri(bytes_of_string(describe_token(name)), false),
 		       uri_part("id", name->id, true),
 		       uri_part("object", object_field(entry->object, NCR_FIELD_LABEL), false),
 		       class);
@@ -132,10 +158,13 @@ static void json_key(const struct name *name, const struct ncr_params *info)
 	json_number("uid", owner);
 	json_string("group", group_name(group));
 	json_number("gid", group);
+	limits_json(info);
 }
 
 void describe_json(const struct name *name)
 {
+	struct usage usage = usage_of(name);
+
 	json_open(NULL, '{');
 	json_bytes("name", describe_label(name));
 	json_string("name_hex", as_hex(describe_label(name)));
@@ -146,7 +175,9 @@ void describe_json(const struct name *name)
 		json_key(name, describe_info(name));
 	json_bool("certificate", name->cert.object);
 	json_string("uri", describe_uri(name));
-	json_string("store", ncr_store_path(main_entry(name)->store));
+	usage_json(&usage);
+	json_string("token", describe_token(name));
+	json_string("store", describe_store(name));
 	json_string("file", ncr_object_path(main_entry(name)->object));
 	json_close('}');
 }

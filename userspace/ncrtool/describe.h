@@ -6,6 +6,10 @@
 #include "name.h"
 
 const char *describe_uri(const struct name *name);
+/* The label of its PKCS#11 token. The first gives NULL unless that is a named one. */
+const char *describe_named_token(const struct name *name);
+const char *describe_token(const struct name *name);
+const char *describe_store(const struct name *name);
 /* One JSON object, alone or in an array. */
 void describe_json(const struct name *name);
 /* With --json, describes what was just stored as @label. */

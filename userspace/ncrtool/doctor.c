@@ -12,6 +12,7 @@
 #include "common/output.h"
 #include "common/platform.h"
 #include "common/report.h"
+#include "masterfile.h"
 #include "options.h"
 
 /* The kernel that is asked about. */
@@ -102,17 +103,21 @@ static const struct {
 	const char *(*run)(void);
 	const char *passed;
 	unsigned int flags;
+	const char *(*describe)(void);	/* in place of @passed */
 } checks[] = {
-	{ "kernel", check_kernel, "this kernel is recent enough", ANY_KERNEL },
-	{ "headers", check_headers, "its headers are installed", ANY_KERNEL | WARNS },
-	{ "modules", check_installed, "ncr.ko, zia.ko and netauth.ko are installed", ANY_KERNEL },
-	{ "pages", platform_check_pages, "zia can work with the size of its pages", WARNS },
-	{ "secure-boot", check_signature, "no demand for signatures keeps the modules out", 0 },
-	{ "device", check_device, "/dev/ncr opens", 0 },
-	{ "master-key", check_master_key, "a master key is loaded", 0 },
-	{ "bpf-lsm", platform_check_bpf_lsm, "the kernel runs BPF security hooks", 0 },
-	{ "next-boot", check_next_boot, NULL, 0 },
-	{ "others", check_other_kernels, "no other installed kernel lacks the modules", WARNS },
+	{ "kernel", check_kernel, "this kernel is recent enough", ANY_KERNEL, NULL },
+	{ "headers", check_headers, "its headers are installed", ANY_KERNEL | WARNS, NULL },
+	{ "modules", check_installed, "ncr.ko, zia.ko and netauth.ko are installed",
+	  ANY_KERNEL, NULL },
+	{ "pages", platform_check_pages, "zia can work with the size of its pages", WARNS, NULL },
+	{ "secure-boot", check_signature, "no demand for signatures keeps the modules out", 0, NULL },
+	{ "device", check_device, "/dev/ncr opens", 0, NULL },
+	{ "master-key", check_master_key, "a master key is loaded", 0, NULL },
+	{ "at-rest", NULL, NULL, 0, masterfile_describe },
+	{ "bpf-lsm", platform_check_bpf_lsm, "the kernel runs BPF security hooks", 0, NULL },
+	{ "next-boot", check_next_boot, NULL, 0, describe_next_boot },
+	{ "others", check_other_kernels, "no other installed kernel lacks the modules",
+	  WARNS, NULL },
 };
 
 static void print_check(const char *name, const char *result, const char *text)
@@ -143,12 +148,12 @@ void cmd_doctor(void)
 
 		if (operand(0) && !(check->flags & ANY_KERNEL))
 			continue;
-		fault = check->run();
+		fault = check->run ? check->run() : NULL;
 		if (fault)
 			result = check->flags & WARNS ? "warning" : "failed";
 		if (fault && !(check->flags & WARNS) && !first)
 			first = check->name;
-		print_check(check->name, result, fault ?: check->passed ?: describe_next_boot());
+		print_check(check->name, result, fault ?: check->passed ?: check->describe());
 	}
 	if (option(OPT_JSON))
 		json_close('}');

@@ -35,6 +35,32 @@ void cmd_public(void)
 	}
 }
 
+static struct bytes der_item(uint8_t tag, struct bytes first, struct bytes second)
+{
+	size_t len = first.len + second.len;
+	uint8_t *item = xalloc(4 + len), *at = item;
+
+	*at++ = tag;
+	if (len >= 0x80)
+		*at++ = len > 0xff ? 0x82 : 0x81;
+	if (len > 0xff)
+		*at++ = len >> 8;
+	*at++ = len;
+	at = mempcpy(mempcpy(at, first.data, first.len), second.data, second.len);
+	return bytes_of(item, at - item);
+}
+
+/* For programs that take only a key's file, and have OpenSSL's pkcs11-provider. */
+static const char *uri_as_pem(const char *uri)
+{
+	enum { UTF8_STRING = 0x0c, VISIBLE_STRING = 0x1a, SEQUENCE = 0x30 };
+	struct bytes none = bytes_of_string("");
+	struct bytes title = der_item(VISIBLE_STRING, bytes_of_string("PKCS#11 Provider URI v1.0"), none);
+
+	return as_pem("PKCS#11 PROVIDER URI",
+		      der_item(SEQUENCE, title, der_item(UTF8_STRING, bytes_of_string(uri), none)));
+}
+
 void cmd_uri(void)
 {
 	struct name name = name_find(operand(0), OPT_ID);
@@ -45,7 +71,8 @@ void cmd_uri(void)
 		die(STATUS_NOT_FOUND, "'%s' has no public key; leave out --public", name.label);
 	if (option(OPT_CERTIFICATE))
 		name_expect_cert(&name);
-	output_result(name.label, "uri", describe_uri(&name));
+	output_result(name.label, "uri",
+		      option_format(FORMAT_PEM, 0) ? uri_as_pem(describe_uri(&name)) : describe_uri(&name));
 }
 
 /* A secret key's bytes, or a private key's PKCS#8. */

@@ -1,28 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The command that shows what is stored. */
 #include <errno.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <uniwidth.h>
+#include <time.h>
 
 #include "commands.h"
 #include "common/account.h"
+#include "common/clock.h"
 #include "common/escape.h"
 #include "common/json.h"
 #include "common/memory.h"
 #include "common/output.h"
 #include "common/report.h"
 #include "describe.h"
+#include "inventory.h"
 #include "policy.h"
+#include "table.h"
+#include "usage.h"
 
-/* One long name should not push every other row off the screen. */
-#define MAX_COLUMN 40
+enum column {
+	COL_NAME, COL_TYPE, COL_OWNER, COL_ORIGIN, COL_HAS, COL_FLAGS, COL_ID,
+	COL_USES, COL_REFUSED, COL_LAST_USE, COL_AGE, COL_EXPIRES, COL_TOKEN, COL_LIMITS, COL_STORE,
+	COL_COUNT
+};
 
-enum column { COL_NAME, COL_TYPE, COL_OWNER, COL_ORIGIN, COL_HAS, COL_FLAGS, COL_ID, COL_COUNT };
-
-struct row {
-	const char *cells[COL_COUNT];
+struct names {
+	struct name *at;
+	size_t count;
+	size_t damaged;		/* files and tokens */
 };
 
 static int compare_field(const struct entry *a, const struct entry *b, enum ncr_field field)
@@ -107,73 +114,120 @@ static const char *flags_of(const struct ncr_params *info)
 	return flags ? xformat("%s,token", flag_list(flags)) : "token";
 }
 
-static struct row make_row(const struct name *name)
+static const char *last_use_of(const struct ncr_key_usage *counts)
+{
+	return counts->last_time ? xformat("%s by %s", date_text(counts->last_time),
+					   user_name(counts->last_uid)) : NULL;
+}
+
+static void fill_usage(const char *row[COL_COUNT], const struct name *name)
+{
+	struct usage usage = usage_of(name);
+	uint64_t now = time(NULL);
+
+	if (usage.is_known) {
+		row[COL_USES] = xformat("%llu", usage.counts.uses);
+		row[COL_REFUSED] = xformat("%llu", usage.counts.refusals);
+		row[COL_LAST_USE] = last_use_of(&usage.counts);
+	}
+	if (usage.created)
+		row[COL_AGE] = xformat("%" PRIu64 "d", (MAX(now, usage.created) - usage.created) / DAY);
+	if (usage.expires)
+		row[COL_EXPIRES] = xformat("%.10s", date_text(usage.expires));
+}
+
+static void fill_row(const char *row[COL_COUNT], const struct name *name)
 {
 	const struct ncr_params *info = describe_info(name);
+	const char *token = describe_named_token(name);
 
-	return (struct row){ {
-		[COL_NAME] = as_text(describe_label(name)),
-		[COL_TYPE] = describe_type(name),
-		[COL_OWNER] = info ? user_name(ncr_params_get_u32(info, NCR_ATTR_OWNER)) : "-",
-		[COL_ORIGIN] = describe_origin(name) ?: "-",
-		[COL_HAS] = parts_of(name),
-		[COL_FLAGS] = flags_of(info),
-		[COL_ID] = as_hex(name->id),
-	} };
+	row[COL_NAME] = as_text(describe_label(name));
+	row[COL_TYPE] = describe_type(name);
+	row[COL_OWNER] = info ? user_name(ncr_params_get_u32(info, NCR_ATTR_OWNER)) : NULL;
+	row[COL_ORIGIN] = describe_origin(name);
+	row[COL_HAS] = parts_of(name);
+	row[COL_FLAGS] = flags_of(info);
+	row[COL_ID] = name->id.len ? as_hex(name->id) : "-";
+	row[COL_TOKEN] = token ? as_text(bytes_of_string(token)) : NULL;
+	row[COL_LIMITS] = info ? limits_text(info) : NULL;
+	row[COL_STORE] = option(OPT_ALL) ? as_text(bytes_of_string(describe_store(name))) : NULL;
+	fill_usage(row, name);
 }
 
-static int width_of(const char *cell)
+static void print_table(struct names names)
 {
-	return u8_strwidth((const uint8_t *)cell, "UTF-8");
+	static const char *const headings[COL_COUNT] = {
+		"NAME", "TYPE", "OWNER", "ORIGIN", "HAS", "FLAGS", "ID", "USES", "REFUSED",
+		"LAST USE", "AGE", "CERT ENDS", "TOKEN", "LIMITS", "STORE",
+	};
+	const char **cells = memcpy(xalloc((names.count + 1) * sizeof(headings)), headings,
+				    sizeof(headings));
+
+	for (size_t i = 0; i < names.count; i++)
+		fill_row(cells + (i + 1) * COL_COUNT, &names.at[i]);
+	table_print(cells, names.count + 1, COL_COUNT);
 }
 
-static void print_table(struct entries rest)
-{
-	struct row *rows = xalloc((rest.count + 1) * sizeof(*rows)), *end = rows;
-	int widths[COL_COUNT] = { 0 };
-
-	*end++ = (struct row){ { "NAME", "TYPE", "OWNER", "ORIGIN", "HAS", "FLAGS", "ID" } };
-	while (rest.count) {
-		struct name name = take_name(&rest);
-
-		*end++ = make_row(&name);
-	}
-	for (const struct row *row = rows; row < end; row++)
-		for (int i = 0; i < COL_ID; i++)
-			widths[i] = MAX(widths[i], MIN(width_of(row->cells[i]), MAX_COLUMN));
-	for (const struct row *row = rows; row < end; row++) {
-		for (int i = 0; i < COL_ID; i++)
-			printf("%s%*s", row->cells[i],
-			       2 + MAX(widths[i] - width_of(row->cells[i]), 0), "");
-		puts(row->cells[COL_ID]);
-	}
-}
-
-static void print_json(struct entries rest)
+static void print_json(struct names names)
 {
 	json_open(NULL, '[');
-	while (rest.count) {
-		struct name name = take_name(&rest);
-
-		describe_json(&name);
-	}
+	for (size_t i = 0; i < names.count; i++)
+		describe_json(&names.at[i]);
 	json_close(']');
+}
+
+static void names_add(struct names *names, struct entries found)
+{
+	const struct name *old = names->at;
+
+	names->damaged += sort_out(&found);
+	if (!found.count)
+		return;
+	names->at = xalloc((names->count + found.count) * sizeof(*old));
+	if (old)
+		memcpy(names->at, old, names->count * sizeof(*old));
+	while (found.count)
+		names->at[names->count++] = take_name(&found);
+}
+
+static bool is_searched_anyway(const struct ncr_store *store)
+{
+	return store == stores()[0] || store == stores()[1];
+}
+
+static struct names names_find(void)
+{
+	struct names names = { 0 };
+	const struct holding *other = inventory(option(OPT_ALL), &names.damaged);
+
+	names_add(&names, stores_find(0, operand(0), bytes_of(NULL, 0)));
+	for (; other; other = other->next)
+		if (!is_searched_anyway(other->store))
+			names_add(&names, store_find(other->store, 0, operand(0)));
+	return names;
 }
 
 void cmd_list(void)
 {
-	struct entries found = stores_find(0, operand(0), bytes_of(NULL, 0));
-	size_t damaged = sort_out(&found);
+	struct names names;
 
-	if (operand(0) && !found.count && !damaged)
+	if (option(OPT_PROMETHEUS))
+		options_check("--prometheus", OPT(JSON), 0);
+	if (option(OPT_ALL))
+		options_check("--all", OPT(IN), 0);
+	names = names_find();
+	if (operand(0) && !names.count && !names.damaged)
 		name_find(operand(0), OPT_NONE);
 	if (option(OPT_JSON))
-		print_json(found);
-	else if (found.count)
-		print_table(found);
+		print_json(names);
+	else if (option(OPT_PROMETHEUS))
+		usage_print_metrics(names.at, names.count);
+	else if (names.count)
+		print_table(names);
 	output_finish();
-	if (damaged)
+	usage_note_unattributed();
+	if (names.damaged)
 		die(STATUS_BAD_INPUT,
 		    "%zu of the stored files cannot be read; restore them, or use 'ncrtool delete'",
-		    damaged);
+		    names.damaged);
 }

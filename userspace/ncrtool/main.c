@@ -9,6 +9,7 @@
 #include "common/memory.h"
 #include "master.h"
 #include "policy.h"
+#include "token.h"
 
 /* Few commands need GnuTLS, and setting it up costs more than the rest of the start. */
 int _gnutls_global_init_skip(void);
@@ -37,7 +38,8 @@ static const struct command commands[] = {
 		"not, with any certificates; or certificates alone; '-' is standard input. A\n"
 		"certificate joins the key of that name, or renews its certificate. With a\n"
 		"secret key's --type, FILE is that key in the format raw, hex or base64.\n"
-		"Without --usage, RSA signs and decrypts, and EC signs and derives.\n",
+		"Without --usage, RSA signs and decrypts, and EC signs and derives. Several keys\n"
+		"in a PKCS#12 file become NAME-ALIAS, or NAME-1 and so on.\n",
 		"  ncrtool store web key.pem --owner www-data\n"
 		"  ncrtool store web fullchain.pem\n"
 		"  ncrtool store web site.p12 --password-file password.txt\n"
@@ -50,10 +52,11 @@ static const struct command commands[] = {
 		"list", "[NAME]", cmd_list,
 		"show the stored keys and certificates",
 		"Other users' secret keys are left out, and only the public half of their\n"
-		"pairs is shown.\n",
+		"pairs is shown. Uses and refusals are those of all processes since boot.\n",
 		"  ncrtool list\n"
-		"  ncrtool list web --json\n",
-		.options = OPT(JSON),
+		"  ncrtool list web --json\n"
+		"  ncrtool list --all --prometheus\n",
+		.options = OPT(JSON) | OPT(PROMETHEUS) | OPT(ALL),
 	}, {
 		"public", "NAME", cmd_public,
 		"print a public key",
@@ -81,9 +84,10 @@ static const struct command commands[] = {
 	}, {
 		"uri", "NAME", cmd_uri,
 		"print a key's pkcs11: URI",
-		"It holds no PIN and no character that a configuration file would misread.\n",
+		"It holds no PIN and no character that a configuration file would misread.\n"
+		"The format pem stands in for a key's file, with OpenSSL's pkcs11-provider.\n",
 		"  openssl req -new -engine pkcs11 -keyform engine -key \"$(ncrtool uri web)\"\n",
-		.options = OPT(PUBLIC) | OPT(CERTIFICATE) | OPT(ID) | OPT(JSON),
+		.options = OPT(PUBLIC) | OPT(CERTIFICATE) | OPT(FORMAT) | OPT(ID) | OPT(JSON),
 	}, {
 		"sign", "NAME [FILE]", cmd_sign,
 		"sign or MAC standard input, or a file",
@@ -150,14 +154,15 @@ static const struct command commands[] = {
 	}, {
 		"wrap", "NAME", cmd_wrap,
 		"encrypt a wrappable key for a backup or another host",
-		"For root. KEY is a wrapping key at least as strong as NAME; RSA of 3072 bits or\n"
-		"more wraps anything.\n",
+		"KEY is a wrapping key at least as strong as NAME; RSA of 3072 bits or more\n"
+		"wraps anything. Only root wraps another user's key, or one that has limits.\n",
 		"  ncrtool wrap web --with host2 >web.wrapped\n",
-		.options = OPT(ID) | OPT(WITH_ID), .required = OPT(WITH), .kind = JOB_WRAP,
+		.options = OPT(ID) | OPT(WITH_ID) | OPT(BARE), .required = OPT(WITH),
+		.kind = JOB_WRAP,
 	}, {
 		"unwrap", "NAME FILE", cmd_unwrap,
 		"take in a wrapped key",
-		"For root. A key from 'ncrtool wrap' keeps its type and flags. A bare secret that\n"
+		"A key from 'ncrtool wrap' keeps its type and flags. A bare secret or PKCS#8 that\n"
 		"something else wrapped needs --type.\n",
 		"  ncrtool unwrap web web.wrapped --with transport --owner www-data\n"
 		"  ncrtool unwrap data hsm.bin --with transport --type aes\n",
@@ -171,6 +176,15 @@ static const struct command commands[] = {
 		"  ncrtool chown web www-data\n"
 		"  ncrtool chown web :ssl-cert\n",
 		.options = OPT(ID),
+	}, {
+		"limit", "NAME", cmd_limit,
+		"say where, until when and how often a key may be used",
+		"Only root can widen a limit, or end one with the value none. A copy of the key's\n"
+		"file that was made before keeps its old limits.\n",
+		"  ncrtool limit web --service nginx\n"
+		"  ncrtool limit release --rate 20/day --last-day 2031-12-31 --audit\n"
+		"  ncrtool limit release --rate none\n",
+		.options = LIMIT_OPTIONS | OPT(NO_AUDIT) | OPT(ID),
 	}, {
 		"delete", "NAME", cmd_delete,
 		"remove a key with its public half and certificates",
@@ -210,9 +224,11 @@ static void print_wrapped(const char *text)
 	putchar('\n');
 }
 
-static uint64_t job_options(const struct command *command)
+static uint64_t more_options(const struct command *command)
 {
-	return algorithm_options(command->kind);
+	bool takes_name = strstr(command->operands, "NAME");
+
+	return algorithm_options(command->kind) | (takes_name ? OPT(IN) : 0);
 }
 
 static void print_algorithms(const struct command *command)
@@ -240,8 +256,10 @@ static const struct program ncrtool = {
 	.options = ncrtool_options,
 	.option_count = OPT_COUNT,
 	.common_options = OPT(STORE),
-	.tables = (const struct command *const []){ commands, master_commands, NULL },
-	.more_options = job_options,
+	.tables = (const struct command *const []){
+		commands, token_commands, master_commands, NULL
+	},
+	.more_options = more_options,
 	.more_help = print_algorithms,
 };
 

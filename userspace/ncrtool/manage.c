@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The commands that change what is stored: chown and delete. */
+/* The commands that change what is stored: chown, limit and delete. */
 #include <errno.h>
 
 #include "commands.h"
@@ -8,6 +8,7 @@
 #include "common/memory.h"
 #include "common/report.h"
 #include "policy.h"
+#include "key-limits.h"
 #include "save.h"
 
 static struct ncr_params *parse_owner(const char *text, uint32_t flags)
@@ -43,6 +44,32 @@ void cmd_chown(void)
 
 	key = (int)must(ncr_key_copy(kernel(), key, parse_owner(operand(1), flags)),
 			"cannot change the owner of '%s'", name.label);
+	replace_key(&name, &name.key, key);
+	replace_key(&name, &name.public, key);
+}
+
+void cmd_limit(void)
+{
+	struct name name = name_find(operand(0), OPT_ID);
+	struct ncr_params *params = ncr_params_new();
+	int key = name_load(&name);
+	const struct ncr_params *info = kernel_key_info(key);
+	uint32_t flags = ncr_params_get_u32(info, NCR_ATTR_FLAGS);
+
+	if (option(OPT_AUDIT))
+		options_check("--audit", OPT(NO_AUDIT), 0);
+	else if (!option(OPT_NO_AUDIT) && !option(OPT_SERVICE) && !option(OPT_CGROUP) &&
+		 !option(OPT_RATE) && !option(OPT_LAST_DAY))
+		die(STATUS_USAGE, "say what to change; see 'ncrtool limit --help'");
+	if (option(OPT_AUDIT))
+		flags |= NCR_KEY_AUDITED;
+	if (option(OPT_NO_AUDIT))
+		flags &= ~NCR_KEY_AUDITED;
+	ncr_params_set_u32(params, NCR_ATTR_FLAGS, flags);
+	limits_set(params, info);
+
+	key = (int)must(ncr_key_copy(kernel(), key, params), "cannot change the limits of '%s'",
+			name.label);
 	replace_key(&name, &name.key, key);
 	replace_key(&name, &name.public, key);
 }

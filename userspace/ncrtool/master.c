@@ -1,22 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The commands init, rotate-master and restore-master.
+ * The commands init, rotate-master, seal-master and restore-master.
  *
  * Whenever one is killed, the file holds every master key that a stored key needs: a new key
  * reaches the disk before the kernel, and an old one leaves it only after the last resealing.
  */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "common/escape.h"
 #include "common/kernel.h"
 #include "common/memory.h"
+#include "common/output.h"
 #include "common/report.h"
 #include "data.h"
 #include "master.h"
 #include "masterfile.h"
 #include "masterlock.h"
+#include "mastertpm.h"
 #include "options.h"
 #include "registry.h"
 #include "retired.h"
@@ -102,6 +105,14 @@ static struct masters *add_file_to_credential(struct masters *credential)
 	return all;
 }
 
+static void keep_renewed_seal(const struct masters *masters, const char *path)
+{
+	if (!masters->seal || !masters->seal->is_renewed)
+		return;
+	masterfile_replace(path, masters);
+	note("sealed '%s' to the TPM again, with the same recovery code", path);
+}
+
 static void cmd_init(void)
 {
 	const char *credential = credential_path(), *path = credential ?: file_path();
@@ -120,6 +131,8 @@ static void cmd_init(void)
 	if (credential)
 		masters = add_file_to_credential(masters);
 	master_load(masters, path);
+	if (!credential)
+		keep_renewed_seal(masters, path);
 	masterlock_set_sources(path, credential ? MASTER_FILE : NULL);
 	registry_prepare();
 	seal_stored_data();
@@ -228,6 +241,32 @@ static void cmd_rotate_master(void)
 		master_rotate(masters, path);
 }
 
+/* The plain file's blocks may stay on the disk, so what it held stops sealing keys. */
+static void cmd_seal_master(void)
+{
+	const char *path = file_path(), *code;
+	struct masters *masters;
+
+	masterlock_take();
+	masters = read_to_change(path);
+	if (!masters)
+		die(STATUS_NOT_READY, "there is no master key file '%s' to seal; run 'ncrtool init'",
+		    path);
+	master_load(masters, path);
+	if (option(OPT_UNDO)) {
+		masters->seal = NULL;
+		masterfile_replace(path, masters);
+		return;
+	}
+	masters->seal = tpm_seal_new(&code);
+	printf("Recovery code: %s\n"
+	       "Write it down, and keep it off this machine. Without it, a change of firmware or\n"
+	       "of mainboard loses every key.\n", code);
+	output_finish();
+	masters->rotating = false;
+	master_rotate(masters, path);
+}
+
 /* Without their file, the kernel's keys can stay only if the backup has them all. */
 static void check_none_is_displaced(const struct masters *backup, const char *path)
 {
@@ -285,7 +324,7 @@ const struct command master_commands[] = {
 		"For root, once after each boot. It never overwrites a master key. It also takes\n"
 		"the systemd credential 'ncr-master', and then needs no file.\n",
 		"  ncrtool init\n",
-		.options = OPT(MASTER_FILE) | OPT(FORCE),
+		.options = OPT(MASTER_FILE) | OPT(FORCE) | OPT(PASSWORD_FILE),
 	}, {
 		"rotate-master", "[DIR...]", cmd_rotate_master,
 		"make a new master key and seal every stored key under it",
@@ -294,7 +333,14 @@ const struct command master_commands[] = {
 		"opening backups until --retire, which refuses while a store may need them.\n",
 		"  ncrtool rotate-master\n"
 		"  ncrtool rotate-master --retire /var/lib/app/keys\n",
-		.options = OPT(MASTER_FILE) | OPT(RETIRE) | OPT(FORCE),
+		.options = OPT(MASTER_FILE) | OPT(RETIRE) | OPT(FORCE) | OPT(PASSWORD_FILE),
+	}, {
+		"seal-master", "", cmd_seal_master,
+		"seal the master key to the TPM, with a recovery code",
+		"For root. It also rotates the master key, and later rotations keep the seal. If\n"
+		"the TPM ever refuses, 'ncrtool init' asks for the code, and seals the file anew.\n",
+		"  ncrtool seal-master\n",
+		.options = OPT(MASTER_FILE) | OPT(UNDO) | OPT(PASSWORD_FILE),
 	}, {
 		"restore-master", "FILE", cmd_restore_master,
 		"add the master keys of a backup to this host's",
@@ -302,7 +348,7 @@ const struct command master_commands[] = {
 		"place of FILE, the id of a master key that was retired here brings that back.\n",
 		"  ncrtool restore-master /media/safe/master.key.backup\n"
 		"  ncrtool restore-master 5f1c9a07c2e841d3b2d4056c18e2f977\n",
-		.options = OPT(MASTER_FILE),
+		.options = OPT(MASTER_FILE) | OPT(PASSWORD_FILE),
 	},
 	{ }
 };

@@ -15,6 +15,7 @@
 #include "common/memory.h"
 #include "common/report.h"
 #include "masterfile.h"
+#include "mastertpm.h"
 
 #define MAGIC		"ncr-master-keys"
 #define ID_LABEL	"NCR master id 1"
@@ -64,8 +65,11 @@ static struct masters *masterfile_parse(char *text, const char *path)
 	};
 	struct masters *masters = xalloc(sizeof(*masters));
 	struct keytext parsed;
-	enum keytext_fault fault = keytext_parse(&parsed, &format, text);
+	enum keytext_fault fault;
 
+	if (tpm_is_sealed(text))
+		masters->seal = tpm_open(&text, path);
+	fault = keytext_parse(&parsed, &format, text);
 	if (fault)
 		die(STATUS_BAD_INPUT, "'%s' is %s", path, faults[fault]);
 	memcpy(masters->keys, parsed.keys, sizeof(masters->keys));
@@ -90,10 +94,26 @@ struct masters *masterfile_read(const char *path, bool trusted)
 	return masterfile_parse(xtext(input_slurp(path, "a master key file")), path);
 }
 
+const char *masterfile_describe(void)
+{
+	struct bytes text;
+	int err = file_read(MASTER_FILE, INPUT_MAX_SIZE, &text);
+
+	if (err == -ENOENT)
+		return "the master key is not in " MASTER_FILE ", as with a systemd credential";
+	if (err)
+		return "only root can see how the master key rests";
+	if (tpm_is_sealed(xtext(text)))
+		return "the master key is sealed to the TPM, and has a recovery code";
+	return "the master key is in a plain file; 'ncrtool seal-master' seals it to a TPM";
+}
+
 static struct bytes masterfile_encode(const struct masters *masters)
 {
-	return keytext_print(&format, bytes_of(masters->keys, masters->count * KEYTEXT_KEY_SIZE),
-			     masters->rotating);
+	struct bytes keys = bytes_of(masters->keys, masters->count * KEYTEXT_KEY_SIZE);
+	struct bytes text = keytext_print(&format, keys, masters->rotating);
+
+	return masters->seal ? tpm_close(masters->seal, text) : text;
 }
 
 void masterfile_create(const char *path, const struct masters *masters)

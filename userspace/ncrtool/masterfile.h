@@ -11,6 +11,7 @@ struct masters {
 	uint8_t keys[NCR_MAX_MASTER_KEYS][NCR_MASTER_KEY_SIZE];	/* the first one seals */
 	size_t count;
 	bool rotating;	/* stored keys may not have been resealed under the first */
+	struct tpm_seal *seal;	/* NULL if the file is plain */
 };
 
 /* In hexadecimal, as the kernel names it. */
@@ -19,6 +20,8 @@ bool masters_have(const struct masters *masters, const uint8_t key[NCR_MASTER_KE
 /* Appends the keys of @more that are new. False if they do not all fit. */
 bool masters_merge(struct masters *masters, const struct masters *more);
 
+/* How the usual file rests, for doctor. */
+const char *masterfile_describe(void);
 /* NULL if there is no such file. Dies if others can read it, unless it is @trusted. */
 struct masters *masterfile_read(const char *path, bool trusted);
 /* Each is atomic and durable. The caller holds the lock on the master keys. */

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
+#include <ncr/named.h>
 
 #include "common/account.h"
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
+#include "common/stores.h"
 #include "policy.h"
 
 #define PUBLIC_USAGE (NCR_KEY_ENCRYPT | NCR_KEY_VERIFY | NCR_KEY_WRAP | NCR_KEY_ENCAPSULATE)
@@ -28,6 +30,8 @@ static const struct flag {
 	{ "wrappable", NCR_KEY_WRAPPABLE, 0, OPT_WRAPPABLE },
 	{ "hashable", NCR_KEY_HASHABLE, 0, OPT_HASHABLE },
 	{ "group", NCR_KEY_GROUP, 0, OPT_GROUP },
+	{ "audited", NCR_KEY_AUDITED, 0, OPT_AUDIT },
+	{ "untrusted", NCR_KEY_UNTRUSTED, 0, OPT_NONE },
 	{ "external", NCR_KEY_EXTERNAL, 0, OPT_NONE },
 	{ "was-exportable", NCR_KEY_WAS_EXPORTABLE, 0, OPT_NONE },
 	{ "was-wrappable", NCR_KEY_WAS_WRAPPABLE, 0, OPT_NONE },
@@ -116,8 +120,23 @@ void policy_set_flags(struct ncr_params *params, const struct key_type *type, ui
 	ncr_params_set_u32(params, NCR_ATTR_FLAGS, bits);
 }
 
+/* Nobody else could read the key's file. */
+static void set_tokens_owner(struct ncr_params *params)
+{
+	struct ncr_named named;
+
+	if (ncr_named_describe(stores()[0], &named))
+		return;
+	if (option(OPT_GROUP) || (option(OPT_OWNER) && user_parse(option(OPT_OWNER)) != named.owner))
+		die(STATUS_CONFLICT, "the keys in the token '%s' are for %s alone", named.label,
+		    user_name(named.owner));
+	ncr_params_set_u32(params, NCR_ATTR_OWNER, named.owner);
+}
+
 void policy_set_holder(struct ncr_params *params)
 {
+	set_tokens_owner(params);
+	limits_set(params, NULL);
 	if (option(OPT_WRAPPING))
 		ncr_params_set_u32(params, NCR_ATTR_PURPOSE, NCR_PURPOSE_WRAPPING);
 	if (option(OPT_TOKEN))

@@ -3,17 +3,18 @@
 #ifndef NCRTOOL_POLICY_H
 #define NCRTOOL_POLICY_H
 
-#include "options.h"
+#include "key-limits.h"
 #include "type.h"
 
 #define POLICY_OPTIONS	(OPT(USAGE) | OPT(OWNER) | OPT(GROUP) | OPT(EXPORTABLE) | \
-			 OPT(WRAPPABLE) | OPT(HASHABLE) | OPT(WRAPPING) | OPT(TOKEN))
+			 OPT(WRAPPABLE) | OPT(HASHABLE) | OPT(WRAPPING) | OPT(TOKEN) | \
+			 LIMIT_OPTIONS)
 
 #define USAGE_FLAGS	(NCR_KEY_ENCRYPT | NCR_KEY_DECRYPT | NCR_KEY_SIGN | NCR_KEY_VERIFY | \
 			 NCR_KEY_DERIVE | NCR_KEY_WRAP | NCR_KEY_UNWRAP | \
 			 NCR_KEY_ENCAPSULATE | NCR_KEY_DECAPSULATE)
 
-/* These add to @params what the options ask for. First the purpose, gate, owner and group. */
+/* These add to @params what the options ask for. First the purpose, gate, holders and limits. */
 void policy_set_holder(struct ncr_params *params);
 /* Then the flags of a new key of @type, or of its public half alone. @usage is the default. */
 void policy_set_flags(struct ncr_params *params, const struct key_type *type, uint32_t usage,

@@ -9,6 +9,7 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <limits.h>
+#include <ncr/named.h>
 #include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,11 +79,20 @@ static int stop_at_old(void *masters, struct ncr_object *object, const char *pat
 	return error == -EBADMSG || error == -ENOENT ? 0 : error ?: is_old;
 }
 
+static int search_token(void *masters, struct ncr_store *token)
+{
+	int result = sealed_search(token, stop_at_old, masters);
+
+	ncr_store_close(token);
+	return result;
+}
+
 static void check_store(struct check *check, const char *path)
 {
 	struct ncr_store *store;
 	int result = ncr_store_open(path, &store) ?:
-		     sealed_search(store, stop_at_old, (void *)check->masters);
+		     sealed_search(store, stop_at_old, (void *)check->masters) ?:
+		     ncr_named_list(store, search_token, (void *)check->masters);
 
 	if (result > 0)
 		note("the key store %s has keys under an old master key; name it as an operand, "

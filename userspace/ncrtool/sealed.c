@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <limits.h>
+#include <ncr/named.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -63,6 +64,23 @@ static bool was_visited(const struct stat *st)
 	return false;
 }
 
+static int search_token(void *arg, struct ncr_store *token)
+{
+	struct walk *walk = arg;
+	struct ncr_store *store = walk->store;
+	int result;
+
+	walk->store = token;
+	result = sealed_search(token, walk->visit, walk);
+	walk->store = store;
+	ncr_store_close(token);
+	if (result < 0) {
+		note("%s", ncr_error());
+		walk->tally.failed++;
+	}
+	return result > 0;
+}
+
 /* A store counts as visited only after success, or a link to it could have it passed over. */
 static int search_once(struct walk *walk)
 {
@@ -73,7 +91,8 @@ static int search_once(struct walk *walk)
 
 	if (exists ? was_visited(&st) : errno == ENOENT || errno == ENOTDIR)
 		return 0;
-	result = sealed_search(walk->store, walk->visit, walk);
+	result = sealed_search(walk->store, walk->visit, walk) ?:
+		 ncr_named_list(walk->store, search_token, walk);
 	if (exists && !result) {
 		seen = xalloc(sizeof(*seen));
 		*seen = (struct seen){ visited, st.st_dev, st.st_ino };

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "common/account.h"
 #include "common/input.h"
+#include "common/json.h"
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/report.h"
@@ -154,6 +155,41 @@ static void store_private(const char *label, const char *path, const struct keyf
 	note_imported(&name, key, path, file->has_more);
 }
 
+static const char *label_among(const char *prefix, const struct keyfile *file, size_t index)
+{
+	const char *alias = file->keys[index].alias;
+
+	for (size_t i = 0; alias && i < file->key_count; i++)
+		if (i != index && !strcmp(alias, file->keys[i].alias ?: ""))
+			alias = NULL;
+	return alias && *alias ? xformat("%s-%s", prefix, alias) : xformat("%s-%zu", prefix, index + 1);
+}
+
+/* Nothing is stored until every name is free, and the kernel has taken every key. */
+static void store_several(const char *prefix, const char *path, const struct keyfile *file)
+{
+	struct name *names = xalloc(file->key_count * sizeof(*names));
+	int *keys = xalloc(file->key_count * sizeof(*keys));
+
+	options_check("a file of several keys", OPT(ID), 0);
+	for (size_t i = 0; i < file->key_count; i++) {
+		names[i] = name_claim(label_among(prefix, file, i), OPT_NONE);
+		keys[i] = import_components(file->keys[i].key, false, path);
+	}
+	if (option(OPT_JSON))
+		json_open(NULL, '[');
+	for (size_t i = 0; i < file->key_count; i++) {
+		struct chain chain = chain_build(file, bare_public_der(kernel_key_info(keys[i])),
+						 input_name(path));
+
+		save(&names[i], keys[i], chain.count ? &chain : NULL);
+		note_imported(&names[i], keys[i], path, file->has_more);
+		describe_new(names[i].label, OPT_NONE);
+	}
+	if (option(OPT_JSON))
+		json_close(']');
+}
+
 static struct bytes known_public_der(const struct name *name)
 {
 	if (name->key.object || name->public.object)
@@ -206,12 +242,17 @@ static void store_certs(const char *label, const char *path, const struct keyfil
 	note_left_out(file, &chain, path);
 }
 
-static void store_keyfile(const char *label, const char *path)
+/* Returns false if what it stored has other names than @label. */
+static bool store_keyfile(const char *label, const char *path)
 {
 	const struct keyfile *file = load_keyfile(path);
 
 	if (option(OPT_CERTIFICATE) && !file->cert_count)
 		die(STATUS_BAD_INPUT, "%s holds no certificate; check the path", input_name(path));
+	if (file->key_count > 1 && !option(OPT_CERTIFICATE)) {
+		store_several(label, path, file);
+		return false;
+	}
 	if (file->private_key && !option(OPT_CERTIFICATE))
 		store_private(label, path, file);
 	else if (file->cert_count)
@@ -220,11 +261,13 @@ static void store_keyfile(const char *label, const char *path)
 		die(STATUS_BAD_INPUT,
 		    "%s holds only a public key; give the private key's file, or add --public",
 		    input_name(path));
+	return true;
 }
 
 void cmd_store(void)
 {
 	const char *label = operand(0), *path = operand(1);
+	bool is_one = true;
 	uint32_t bits = 0;
 	const struct key_type *type = option(OPT_TYPE) ? type_parse(option(OPT_TYPE), &bits) : NULL;
 
@@ -236,8 +279,9 @@ void cmd_store(void)
 	else if (option(OPT_PUBLIC))
 		store_public(label, path);
 	else
-		store_keyfile(label, path);
+		is_one = store_keyfile(label, path);
 	if (option(OPT_PASSWORD_FILE) && !load_used_password())
 		note("%s has no password, so --password-file was not read", input_name(path));
-	describe_new(label, OPT_ID);
+	if (is_one)
+		describe_new(label, OPT_ID);
 }

@@ -36,6 +36,21 @@ static int stores_collect(void *arg, struct ncr_object *object, const char *path
 	return 0;
 }
 
+static void search_in(struct search *search, enum ncr_kind kind, const char *label, struct bytes id)
+{
+	must(ncr_store_find(search->store, kind, label, label ? strlen(label) : 0, id.data, id.len,
+			    stores_collect, search), "cannot search the key store");
+}
+
+struct entries store_find(struct ncr_store *store, enum ncr_kind kind, const char *label)
+{
+	struct search search = { .store = store };
+
+	make_room(&search);
+	search_in(&search, kind, label, bytes_of(NULL, 0));
+	return search.found;
+}
+
 struct entries stores_find(enum ncr_kind kind, const char *label, struct bytes id)
 {
 	struct search search = { 0 };
@@ -43,8 +58,7 @@ struct entries stores_find(enum ncr_kind kind, const char *label, struct bytes i
 	make_room(&search);
 	for (struct ncr_store **store = stores(); *store; store++) {
 		search.store = *store;
-		must(ncr_store_find(*store, kind, label, label ? strlen(label) : 0, id.data, id.len,
-				    stores_collect, &search), "cannot search the key store");
+		search_in(&search, kind, label, id);
 	}
 	return search.found;
 }

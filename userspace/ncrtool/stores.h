@@ -23,6 +23,7 @@ struct entries {
 
 /* Store by store, everything of @kind unless zero, with @label and @id unless NULL. */
 struct entries stores_find(enum ncr_kind kind, const char *label, struct bytes id);
+struct entries store_find(struct ncr_store *store, enum ncr_kind kind, const char *label);
 
 struct bytes object_field(const struct ncr_object *object, enum ncr_field field);
 void object_set(struct ncr_object *object, enum ncr_field field, struct bytes value);

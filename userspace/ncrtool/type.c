@@ -106,14 +106,18 @@ const struct key_type *type_of(const struct ncr_params *key)
 	return &newer;
 }
 
-uint32_t type_file_usage(const struct ncr_params *key)
+uint32_t type_bare_usage(const struct key_type *type)
 {
-	const struct key_type *type = type_of(key);
-	struct ncr_rsa_pss pss;
-
-	if (type->family == NCR_TYPE_RSA && !ncr_params_get_pss(key, &pss))
+	if (type->family == NCR_TYPE_RSA)
 		return SIGNS | CRYPTS;
 	return type->family == NCR_TYPE_EC_P256 ? SIGNS | DERIVES : type->usage;
+}
+
+uint32_t type_file_usage(const struct ncr_params *key)
+{
+	struct ncr_rsa_pss pss;
+
+	return ncr_params_get_pss(key, &pss) ? type_of(key)->usage : type_bare_usage(type_of(key));
 }
 
 const char *type_describe(const struct ncr_params *key)

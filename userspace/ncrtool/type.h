@@ -21,6 +21,8 @@ const struct key_type *type_parse(const char *text, uint32_t *bits);
 const struct key_type *type_of(const struct ncr_params *key);
 /* All that the key could do in a file: for RSA and EC, more than is natural for a new key. */
 uint32_t type_file_usage(const struct ncr_params *key);
+/* The same for a key that says nothing of itself but its type. */
+uint32_t type_bare_usage(const struct key_type *type);
 /* As type_parse() reads it. */
 const char *type_describe(const struct ncr_params *key);
 /* Dies if --type is given, and the key that came from @source is of another. */

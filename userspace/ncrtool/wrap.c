@@ -31,11 +31,13 @@ void cmd_wrap(void)
 	int key = name_load(&name);
 	int wrapping_key = with.key.object ? name_load(&with) : name_load_public(&with);
 	uint8_t *wrapped;
-	ssize_t len = ncr_key_wrap(kernel(), key, wrapping_key,
-				   wrapping_params(&with, wrapping_key), &wrapped);
+	const struct ncr_params *params = wrapping_params(&with, wrapping_key);
+	ssize_t len = (option(OPT_BARE) ? ncr_key_wrap_bare : ncr_key_wrap)(kernel(), key, wrapping_key,
+									    params, &wrapped);
 
-	must(policy_explain(len, key, name.label, NCR_KEY_WRAPPABLE), "cannot wrap '%s' with '%s'",
-	     name.label, with.label);
+	must(policy_explain(len, key, name.label,
+			    option(OPT_BARE) ? NCR_KEY_EXPORTABLE : NCR_KEY_WRAPPABLE),
+	     "cannot wrap '%s' with '%s'", name.label, with.label);
 	output_expect_binary();
 	output_write(adopt(wrapped, len));
 }
@@ -55,7 +57,7 @@ static int wrap_unwrap(int wrapping_key, struct ncr_params *params, struct bytes
 static bool flags_are_chosen(void)
 {
 	return option(OPT_USAGE) || option(OPT_EXPORTABLE) || option(OPT_WRAPPABLE) ||
-	       option(OPT_HASHABLE);
+	       option(OPT_HASHABLE) || option(OPT_AUDIT);
 }
 
 /* Choosing other flags costs the key none of its uses. */
@@ -79,10 +81,10 @@ static int unwrap_as_asked(int wrapping_key, struct ncr_params *params, struct b
 	}
 	key = wrap_unwrap(wrapping_key, params, wrapped);
 	if (key == -ENODATA && !type)
-		die(STATUS_USAGE, "%s holds a bare secret; say what it is, such as --type aes",
+		die(STATUS_USAGE, "%s holds a bare key; say what it is, such as --type aes or rsa",
 		    input_name(operand(1)));
 	if (key == -ENODATA)
-		policy_set_flags(params, type, type->usage, false);
+		policy_set_flags(params, type, type_bare_usage(type), false);
 	else if (key > 0 && flags_are_chosen())
 		keep_usage(params, kernel_key_info(key));
 	else

@@ -107,6 +107,20 @@ time_t x509_expiry(struct bytes der)
 	return expiry;
 }
 
+time_t x509_expiry_if_any(struct bytes der)
+{
+	gnutls_datum_t datum = datum_of(der);
+	gnutls_x509_crt_t cert;
+	time_t expiry = 0;
+
+	x509_check(gnutls_global_init());
+	x509_check(gnutls_x509_crt_init(&cert));
+	if (!gnutls_x509_crt_import(cert, &datum, GNUTLS_X509_FMT_DER))
+		expiry = gnutls_x509_crt_get_expiration_time(cert);
+	gnutls_x509_crt_deinit(cert);
+	return expiry < 0 ? 0 : expiry;
+}
+
 const char *x509_summary(struct bytes der)
 {
 	gnutls_x509_crt_t cert = import_cert(der);

@@ -14,6 +14,9 @@ time_t x509_expiry(struct bytes cert);
 /* Its subject and last day, for messages. */
 const char *x509_summary(struct bytes cert);
 
+/* Zero if it is damaged. */
+time_t x509_expiry_if_any(struct bytes cert);
+
 /* Each returns DER, signed by the kernel's @key, which messages call @label. */
 struct bytes x509_self_sign(int key, const char *label, const struct subject *subject,
 			    uint32_t days, bool is_ca);

@@ -27,6 +27,7 @@ static const struct target {
 	{ "log", fuzz_log, true },
 	{ "policy", fuzz_policy, true },
 	{ "saved-policy", fuzz_saved_policy, true },
+	{ "softhsm", fuzz_softhsm, true },
 	{ "store", fuzz_store, false },
 	{ "token", fuzz_token, false },
 };

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A file of the key store. */
+/* A file of the key store: an object's, or a named token's. */
 #include <endian.h>
 #include <stdlib.h>
 #include <tomcrypt.h>
 
-#include "store/private.h"
+#include "store/named-file.h"
 #include "target.h"
 
 #define KIND_OFFSET	12
@@ -13,7 +13,8 @@
 /* The input lacks the checksum. A file that is read is written again as it was. */
 bool fuzz_store(const uint8_t *data, size_t len)
 {
-	struct ncr_object *object = len > KIND_OFFSET ? ncr_object_new(data[KIND_OFFSET]) : NULL;
+	struct ncr_object *object = len > KIND_OFFSET ?
+		ncr_object_new(data[KIND_OFFSET]) ?: ncr_object_new(NCR_KIND_DATA) : NULL;
 	uint8_t *file, *again;
 	crc32_state state;
 	uint32_t sum;
@@ -31,6 +32,7 @@ bool fuzz_store(const uint8_t *data, size_t len)
 	memcpy(mempcpy(file, data, len), &sum, sizeof(sum));
 
 	object->stored.serial = SERIAL;
+	named_file_decode(&(struct named_file){ }, (struct bytes){ file, len + sizeof(sum) }, "input");
 	object->stored.path = strdup("input");
 	err = format_decode(file, len + sizeof(sum), object);
 	assert(!err || err == -EBADMSG || err == -EPROTONOSUPPORT);

@@ -18,6 +18,7 @@ bool fuzz_keyfile(const uint8_t *data, size_t len);
 bool fuzz_log(const uint8_t *data, size_t len);
 bool fuzz_policy(const uint8_t *data, size_t len);
 bool fuzz_saved_policy(const uint8_t *data, size_t len);
+bool fuzz_softhsm(const uint8_t *data, size_t len);
 bool fuzz_store(const uint8_t *data, size_t len);
 bool fuzz_token(const uint8_t *data, size_t len);
 

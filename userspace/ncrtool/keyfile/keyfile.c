@@ -57,20 +57,37 @@ bool same_component(const struct ncr_params *a, const struct ncr_params *b, enum
 	return x.len == y.len && (!x.len || !sodium_memcmp(x.data, y.data, x.len));
 }
 
+static bool is_known(const struct keyfile *file, const struct ncr_params *key)
+{
+	for (size_t i = 0; i < file->key_count; i++)
+		if (same_component(file->keys[i].key, key, NCR_ATTR_SECRET) &&
+		    same_component(file->keys[i].key, key, NCR_ATTR_RSA_N))
+			return true;
+	return false;
+}
+
 int parser_add_private(struct parser *parser, struct ncr_params *key)
 {
-	const struct ncr_params *first = parser->file->private_key;
-	bool same;
+	struct keyfile *file = parser->file;
+	int err = 0;
 
-	if (!first) {
-		parser->file->private_key = key;
+	if (is_known(file, key)) {
+		ncr_params_free(key);
 		return 0;
 	}
-	same = same_component(first, key, NCR_ATTR_SECRET) &&
-	       same_component(first, key, NCR_ATTR_RSA_N);
-	ncr_params_free(key);
-	return same ? 0 : parser_fail(parser, EBADMSG,
-				      "holds several private keys; put each in a file of its own");
+	if (file->key_count && !parser->in_container)
+		err = parser_fail(parser, EBADMSG,
+				  "holds several private keys; put each in a file of its own");
+	else if (file->key_count == KEYFILE_MAX_KEYS)
+		err = parser_fail(parser, E2BIG, "holds more than %d private keys; split it",
+				  KEYFILE_MAX_KEYS);
+	if (err) {
+		ncr_params_free(key);
+		return err;
+	}
+	file->keys[file->key_count++] = (struct keyfile_key){ key, parser->alias };
+	file->private_key = file->keys[0].key;
+	return 0;
 }
 
 int parser_add_public(struct parser *parser, struct ncr_params *key)
@@ -204,7 +221,8 @@ int keyfile_parse(struct keyfile *file, struct bytes data, const char *password)
 
 void keyfile_wipe(struct keyfile *file)
 {
-	ncr_params_free(file->private_key);
+	for (size_t i = 0; i < file->key_count; i++)
+		ncr_params_free(file->keys[i].key);
 	ncr_params_free(file->public_key);
 	pool_wipe(&file->pool);
 	memset(file, 0, sizeof(*file));

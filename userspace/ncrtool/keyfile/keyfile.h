@@ -11,10 +11,18 @@
 #include "common/bytes.h"
 
 #define KEYFILE_MAX_SIZE	(1 << 20)
+#define KEYFILE_MAX_KEYS	32
 #define KEYFILE_MAX_CERTS	32
 
+struct keyfile_key {
+	struct ncr_params *key;
+	const char *alias;			/* or NULL */
+};
+
 struct keyfile {
-	struct ncr_params *private_key;		/* or NULL */
+	struct ncr_params *private_key;		/* the first of @keys, or NULL */
+	struct keyfile_key keys[KEYFILE_MAX_KEYS];	/* only PKCS#12 has several */
+	size_t key_count;
 	struct ncr_params *public_key;		/* the first that stands alone, or NULL */
 	size_t public_count;
 	struct bytes certs[KEYFILE_MAX_CERTS];	/* DER, in the file's order, each once */

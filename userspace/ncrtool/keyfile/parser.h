@@ -12,6 +12,7 @@ struct parser {
 	struct bytes password;
 	uint64_t work_left;	/* see kdf.h */
 	bool in_container;	/* which may not hold another */
+	const char *alias;	/* of the PKCS#12 bag that is being read, or NULL */
 	const char *bystander;	/* something that was seen, and is neither key nor certificate */
 
 	/* PKCS#12 programs disagree on how to encode an empty or non-ASCII password. */

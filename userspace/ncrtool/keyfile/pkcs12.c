@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* PKCS#12 (RFC 7292), and the PKCS#7 containers that it and .p7b files are made of. */
+#include "common/text.h"
 #include "kdf.h"
 #include "pbe.h"
 
@@ -7,12 +8,15 @@
 #define OID_SIGNED	"1.2.840.113549.1.7.2"
 #define OID_ENCRYPTED	"1.2.840.113549.1.7.6"
 #define OID_PBMAC1	"1.2.840.113549.1.5.14"
+#define OID_ALIAS	"1.2.840.113549.1.9.20"
 #define OID_X509	"1.2.840.113549.1.9.22.1"
 #define OID_KEY_BAG	"1.2.840.113549.1.12.10.1.1"
 #define OID_SHROUDED	"1.2.840.113549.1.12.10.1.2"
 #define OID_CERT_BAG	"1.2.840.113549.1.12.10.1.3"
 #define OID_CRL_BAG	"1.2.840.113549.1.12.10.1.4"
 
+#define BMP_STRING	0x1e
+#define UTF_16_MARK	"\xfe\xff"
 #define PFX_VERSION	3
 #define WHAT		"PKCS#12 structure"
 
@@ -41,8 +45,33 @@ static int read_cert_bag(struct parser *parser, struct bytes bag)
 	return der_read(parser, cert, "certificate");
 }
 
-static int read_bag(struct parser *parser, const char *oid, struct bytes value)
+static const char *alias_among(struct parser *parser, struct bytes rest)
 {
+	struct bytes attributes = { 0 }, values, name;
+	struct asn1_typed attribute;
+	uint8_t *marked;
+
+	asn1_take(&rest, ASN1_SET, &attributes);
+	while (asn1_take_typed(&attributes, &attribute)) {
+		if (strcmp(attribute.oid, OID_ALIAS) != 0 ||
+		    !asn1_take(&attribute.rest, ASN1_SET, &values) ||
+		    !asn1_take(&values, BMP_STRING, &name))
+			continue;
+		marked = parser_alloc(parser, strlen(UTF_16_MARK) + name.len);
+		if (!marked)
+			break;
+		memcpy(mempcpy(marked, UTF_16_MARK, strlen(UTF_16_MARK)), name.data, name.len);
+		return text_decode(&parser->file->pool,
+				   bytes_of(marked, strlen(UTF_16_MARK) + name.len));
+	}
+	return NULL;
+}
+
+static int read_bag(struct parser *parser, const struct asn1_typed *bag, struct bytes value)
+{
+	const char *oid = bag->oid;
+
+	parser->alias = alias_among(parser, bag->rest);
 	if (!strcmp(oid, OID_KEY_BAG) || !strcmp(oid, OID_SHROUDED))
 		return der_read(parser, value, "private key");
 	if (!strcmp(oid, OID_CERT_BAG))
@@ -61,7 +90,7 @@ static int read_bags(struct parser *parser, struct bytes contents)
 	if (!asn1_take(&contents, ASN1_SEQUENCE, &bags))
 		return parser_damaged(parser, WHAT);
 	while (!err && bags.len)
-		err = take_value(&bags, &bag, &value) ? read_bag(parser, bag.oid, value) :
+		err = take_value(&bags, &bag, &value) ? read_bag(parser, &bag, value) :
 							parser_damaged(parser, WHAT);
 	return err;
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <ctype.h>
 #include <errno.h>
 #include <sodium.h>
 #include <sys/stat.h>
@@ -8,6 +7,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/password.h"
+#include "common/recovery-code.h"
 #include "common/report.h"
 #include "escrow.h"
 #include "places.h"
@@ -15,11 +15,6 @@
 #define MAGIC		"ZIAE"
 #define MAX_FILE_SIZE	(1 << 20)
 #define PASSPHRASE_MIB	256
-
-/* Crockford's base 32. A code has 150 random bits, so there is no need to stretch it. */
-#define CODE_ALPHABET	"0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-#define CODE_LENGTH	30
-#define CODE_GROUP	5
 #define CODE_MIB	1
 
 struct escrow *escrow_read(const char *path)
@@ -55,24 +50,10 @@ struct escrow *escrow_read(const char *path)
 	return escrow;
 }
 
-/* Leaves out what only groups the characters, and mends those that look alike. */
-static const char *code_as_meant(const char *typed)
-{
-	char *code = xalloc(strlen(typed)), *out = code;
-
-	for (; *typed; typed++) {
-		char c = toupper((unsigned char)*typed);
-
-		if (isalnum((unsigned char)c))
-			*out++ = c == 'O' ? '0' : c == 'I' || c == 'L' ? '1' : c;
-	}
-	return code;
-}
-
 static void escrow_derive(struct escrow *escrow, struct stretching how, const char *secret)
 {
 	if (how.kind == ESCROW_RECOVERY_CODE)
-		secret = code_as_meant(secret);
+		secret = recovery_code_clean(secret);
 	if (!file_key_derive(&escrow->key, &how, secret))
 		die(STATUS_SYSTEM, "the escrow's passphrase needs %u MiB of free memory", how.mib);
 }
@@ -136,13 +117,8 @@ bool escrow_open_set(const struct escrow *escrow, const struct kekset *set,
 
 const char *escrow_set_code(struct escrow *escrow)
 {
-	char *code = xalloc(2 * CODE_LENGTH), *out = code;
+	const char *code = recovery_code_new();
 
-	for (int i = 0; i < CODE_LENGTH; i++) {
-		if (i && !(i % CODE_GROUP))
-			*out++ = '-';
-		*out++ = CODE_ALPHABET[randombytes_uniform(strlen(CODE_ALPHABET))];
-	}
 	escrow_derive(escrow, stretching_new(ESCROW_RECOVERY_CODE, CODE_MIB), code);
 	return code;
 }
