@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import https, manual
+from support import cgroups, https, manual
 from support.shell import children, is_listening, wait_until
 
 GUIDE = manual.sections("nginx.md")
@@ -16,6 +16,7 @@ GUIDE = manual.sections("nginx.md")
 [CHECK] = GUIDE["Check it"]
 REQUEST, INSTALL_CERTIFICATE = GUIDE["Get a certificate from a CA"]
 [MOVE_KEY] = manual.sections("migrating.md")["A TLS key"]
+[BIND] = GUIDE["Keep other programs out"]
 [CHANGE_KEY] = GUIDE["Change the key"]
 READ_LOG, HAND_OVER = GUIDE["If every handshake fails"]
 [LOG_LINE] = manual.sections("nginx.md", "text")["If every handshake fails"]
@@ -52,7 +53,7 @@ def assert_workers_serve(trusted=CERTIFICATE):
         assert f"Uid:\t{uid}\t{uid}\t{uid}" in Path(f"/proc/{pid}/status").read_text()
 
 
-@pytest.mark.parametrize("key_type", ["rsa:2048", "ec:p256"])
+@pytest.mark.parametrize("key_type", [pytest.param("rsa:2048", marks=pytest.mark.full), "ec:p256"])
 def test_workers_serve_before_and_after_a_reload(shell, key_type):
     shell.run(MAKE_KEY.replace("ec:p256", key_type), CONFIGURE)
     assert "</html>" in shell.run(CHECK)
@@ -93,3 +94,15 @@ def test_the_log_says_how_to_mend_a_key_with_the_wrong_owner(shell):
     assert LOG_LINE.endswith(HAND_OVER.splitlines(keepends=True)[0])
     reload(shell, HAND_OVER)
     assert_workers_serve()
+
+
+def test_a_bound_key_serves_nginx_and_no_other_program_of_its_user(shell):
+    php = "setpriv --reuid www-data --regid www-data --clear-groups ncrtool sign web <message >out"
+    with cgroups.inside("/system.slice/nginx.service"):
+        shell.run(MAKE_KEY, CONFIGURE, BIND)
+        assert_workers_serve()
+        shell.run(php)
+    assert "only for processes in the cgroup" in shell.fail(php)
+    with pytest.raises(ssl.SSLError, match="INTERNAL_ERROR"):
+        https.fetch(443, CERTIFICATE)
+    assert "cgroup /system.slice/nginx.service" in shell.run(READ_LOG)

@@ -72,6 +72,14 @@ def test_the_quick_start_serves_https(guest):
     assert "apt install ./build/deb/" in install  # make-disk has run that.
     assert "Welcome to nginx" in guest.run(serve)
     assert "ncr-pkcs11.so" in guest.run("cat /proc/$(</run/nginx.pid)/maps")
+    refused = guest.run("runuser -u www-data -- ncrtool sign web </dev/null 2>&1 >/dev/null", 5)
+    assert "cgroup /system.slice/nginx.service" in refused
+
+
+def test_a_dynamic_user_signs_with_its_services_key(guest):
+    guest.run("\n".join(sections("containers.md")["A unit with DynamicUser="]))
+    guest.run("ncrtool verify signer /var/lib/signer/signature /etc/os-release")
+    guest.run("ncrtool delete signer")
 
 
 @pytest.mark.skipif(RELEASE < 13, reason="Debian 12 has no pkcs11-provider")
@@ -173,6 +181,11 @@ def test_the_master_key_can_be_a_systemd_credential(guest):
         ncrtool sign web </dev/null >/dev/null
         mv /root/master.key /var/lib/ncr""")
     assert "restore it from its backup" in guest.log_of("ncr")
+
+
+def test_the_master_key_opens_from_the_tpm_inside_the_units_sandbox(guest):
+    guest.run("\n".join(sections("backup.md")["Seal the master key to the TPM"]))
+    guest.run(f"{UNLOAD}\nsystemctl start ncr\nncrtool sign web </dev/null >/dev/null")
 
 
 def test_a_module_that_secure_boot_refuses_is_explained(guest):
