@@ -24,8 +24,9 @@ FUZZER_FLAGS := -Ilib/include -Ilib/netauth/include -Ilsm/include/uapi -iquote .
 	-iquote lib $(call pkg-cflags,$(LIBNCR_PACKAGES) gnutls nettle libsodium p11-kit-1 tss2-mu)
 FUZZER_WRAPS := exit fsync getgrnam getpwnam operand option randombytes_buf der_read pem_read \
 	crypto_sign_verify_detached nettle_ecdsa_verify
-# For the half of x509.c that signs.
-FUZZER_UNUSED := policy_explain resign signature_der type_describe type_of
+# For the half of x509.c that signs, and the half of named-file.c that opens files.
+FUZZER_UNUSED := policy_explain resign signature_der type_describe type_of close_quietly \
+	file_write_all
 
 C_SOURCES += $(FUZZER_SOURCES)
 HELP += 'fuzz: fuzz the parsers and the modules (FUZZ_SECONDS=3600, FUZZ=names, FUZZ_SEED=1)'
