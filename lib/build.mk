@@ -4,7 +4,7 @@
 
 LIBNCR := $(B)/lib/libncr.so.1
 LIBNCR_SOURCES := $(wildcard lib/*.c lib/der/*.c lib/store/*.c)
-LIBNCR_PACKAGES := libnl-3.0 libtomcrypt libtommath
+LIBNCR_PACKAGES := libnl-3.0 libtomcrypt libtommath nettle
 LIBNCR_FLAGS := -Ilib/include -iquote lib -D_FILE_OFFSET_BITS=64 \
 	$(call pkg-cflags,$(LIBNCR_PACKAGES))
 LIBNCR_LIBS := $(call pkg-libs,$(LIBNCR_PACKAGES))

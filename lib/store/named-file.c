@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <endian.h>
-#include <pthread.h>
-#include <tomcrypt.h>
+#include <nettle/memops.h>
+#include <nettle/pbkdf2.h>
 
 #include "named-file.h"
 #include "secret.h"
@@ -100,48 +100,40 @@ int named_label_set(struct named_file *file, const char *label)
 	return 0;
 }
 
-static int sha256_index;
-
-static void register_sha256(void)
+/* libtomcrypt's PBKDF2 would register a hash in a table that it shares with the program. */
+static void pin_hash(const struct named_pin *stored, const void *pin, size_t len,
+		     uint8_t hash[HASH_SIZE])
 {
-	sha256_index = register_hash(&sha256_desc);
-}
-
-static int pin_hash(const struct named_pin *stored, const void *pin, size_t len,
-		    uint8_t hash[HASH_SIZE])
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	unsigned long size = HASH_SIZE;
-
-	pthread_once(&once, register_sha256);
-	if (pkcs_5_alg2(pin, len, stored->salt, sizeof(stored->salt), (int)le32toh(stored->rounds),
-			sha256_index, hash, &size))
-		return fail_memory();
-	return 0;
+	pbkdf2_hmac_sha256(len, pin, le32toh(stored->rounds), sizeof(stored->salt), stored->salt,
+			   HASH_SIZE, hash);
 }
 
 int named_pin_set(struct named_pin *stored, const void *pin, size_t len)
 {
+	int ret;
+
 	*stored = (struct named_pin){ .rounds = pin ? htole32(ROUNDS) : 0 };
 	if (!pin)
 		return 0;
 	if (!len || len > NCR_MAX_PIN)
 		return fail(EMSGSIZE, "a PIN has 1 to %d bytes", NCR_MAX_PIN);
-	return secret_random(stored->salt, sizeof(stored->salt)) ?:
-	       pin_hash(stored, pin, len, stored->hash);
+	ret = secret_random(stored->salt, sizeof(stored->salt));
+	if (!ret)
+		pin_hash(stored, pin, len, stored->hash);
+	return ret;
 }
 
 int named_pin_check(const struct named_pin *stored, const void *pin, size_t len)
 {
-	bool may_be_right = pin && len && len <= NCR_MAX_PIN;
 	uint8_t hash[HASH_SIZE];
-	int ret;
+	bool is_right = false;
 
 	if (!stored->rounds)
 		return fail(ENOKEY, "the token has no such PIN");
-	ret = may_be_right ? pin_hash(stored, pin, len, hash) : 0;
-	if (!ret && (!may_be_right || mem_neq(hash, stored->hash, sizeof(hash))))
-		ret = fail(EKEYREJECTED, "the PIN is wrong");
-	explicit_bzero(hash, sizeof(hash));
-	return ret;
+	if (pin && len && len <= NCR_MAX_PIN) {
+		pin_hash(stored, pin, len, hash);
+		is_right = memeql_sec(hash, stored->hash, sizeof(hash));
+		explicit_bzero(hash, sizeof(hash));
+	}
+	return is_right ? 0 : fail(EKEYREJECTED, "the PIN is wrong");
 }

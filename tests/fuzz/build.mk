@@ -21,7 +21,7 @@ FUZZER_PLAIN := $(patsubst %,$(B)/lib/%.o,error secret netauth/metadata netauth/
 	netauth/failure) $(ZIA_ATTEST) $(ZIA_SHARED) $(COMMON) $(LIBNCR)
 FUZZER_CC := clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZER_FLAGS := -Ilib/include -Ilib/netauth/include -Ilsm/include/uapi -iquote . -iquote userspace \
-	-iquote lib $(call pkg-cflags,$(LIBNCR_PACKAGES) gnutls nettle libsodium p11-kit-1 tss2-mu)
+	-iquote lib $(call pkg-cflags,$(LIBNCR_PACKAGES) gnutls libsodium p11-kit-1 tss2-mu)
 FUZZER_WRAPS := exit fsync getgrnam getpwnam operand option randombytes_buf der_read pem_read \
 	crypto_sign_verify_detached nettle_ecdsa_verify
 # For the half of x509.c that signs, and the half of named-file.c that opens files.

@@ -59,7 +59,7 @@ def test_metrics_keep_a_name_as_text():
     assert [line[-2:] for line in lines if line.startswith("ncr_key_uses_total{")] == [" 1"]
 
 
-def test_named_tokens_are_made_listed_resealed_and_removed(alice):
+def test_named_tokens_are_made_listed_and_removed(alice):
     tool("token create dns --owner nobody")
     tool("token create", "her own", user=alice)
     fails(CONFLICT, "already", "token create dns")
@@ -73,18 +73,7 @@ def test_named_tokens_are_made_listed_resealed_and_removed(alice):
     assert tokens == {"dns": 1, "her own": 1}
     assert set(listing()) == {"zone"}
 
-    files = [Path(row["file"]) for row in json.loads(tool("list --all --json"))]
-    before = [file.read_bytes() for file in files]
-    assert "resealed 2 keys" in says("rotate-master")
-    assert all(file.read_bytes() not in before for file in files)
-    tool("sign zone --in dns", user="nobody")
-
     fails(CONFLICT, "add --force", "token delete dns")
-    (description,) = Path("/var/lib/ncr/keys").rglob(".token")
-    good = description.read_bytes()
-    description.write_bytes(good[:-1])
-    assert "resealed 2 keys" in says("rotate-master")
-    description.write_bytes(good)
     tool("token delete dns --force")
     assert list(Path("/var/lib/ncr/keys").rglob("*.key")) == []
 

@@ -410,3 +410,21 @@ def test_the_manuals_backup_and_rotation():
     shell(guide["Retire the old master keys"])
     assert len(master_ids()) == 1
     assert tool("sign a", user="www-data") == Path("sig").read_bytes()
+
+
+def test_rotation_reaches_named_tokens_even_if_their_description_is_damaged(alice):
+    tool("token create dns --owner nobody")
+    tool("token create own", user=alice)
+    tool("generate zone --type ed25519 --in dns")
+    tool("generate mine --type aes --in own", user=alice)
+    files = [Path(row["file"]) for row in json.loads(tool("list --all --json"))]
+    before = [file.read_bytes() for file in files]
+    assert "resealed 2 keys" in says("rotate-master")
+    assert all(file.read_bytes() not in before for file in files)
+    tool("sign zone --in dns", user="nobody")
+
+    (description,) = Path("/var/lib/ncr/keys").rglob(".token")
+    good = description.read_bytes()
+    description.write_bytes(good[:-1])
+    assert "resealed 2 keys" in says("rotate-master")
+    description.write_bytes(good)

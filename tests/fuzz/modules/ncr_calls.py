@@ -3,6 +3,7 @@
 
 import ctypes
 import os
+import struct
 from contextlib import ExitStack, nullcontext
 from random import Random
 from typing import Any
@@ -114,6 +115,7 @@ def key_calls(ncr: Device, keys: dict[str, int], kinds: dict[str, Attrs]) -> lis
         ("key_unwrap", kwp | {"input": ncr.wrap(keys["aes"], keys["kek"])}),
         ("key_storage_unwrap", sealed),
         *(("key_copy", {"key": key}) for key in keys.values()),
+        ("key_generate", new | {"limits": struct.pack("<QII", 1 << 40, 1000, 1)}),
     ]
     for name, parts in kinds.items():
         public = {"public": ncr.info(keys[name]).get("public")}
@@ -130,6 +132,7 @@ def key_calls(ncr: Device, keys: dict[str, int], kinds: dict[str, Attrs]) -> lis
     makers.append(("key_derive", kem | algorithm("ML_KEM_DECAPSULATE", peer=ciphertext)))
     made = {"key": LAST}
     uses: Program = [
+        ("key_usage", made | ROOM),
         ("key_export", made | ROOM),
         ("key_storage_wrap", made | ROOM),
         ("key_close", made),
