@@ -102,7 +102,7 @@ ssize_t ncr_token_list(struct ncr *ncr, struct ncr_token_status **tokens)
 
 	*tokens = NULL;
 	for (count = 0;; count++) {
-		longer = reallocarray(list, count + 1, sizeof(*list));
+		longer = realloc(list, (count + 1) * sizeof(*list));
 		if (!longer) {
 			ret = fail_memory();
 			break;

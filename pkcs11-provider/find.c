@@ -33,7 +33,7 @@ static CK_RV add_result(struct search *search, CK_OBJECT_HANDLE handle)
 {
 	if (search->count == search->room) {
 		size_t room = search->room * 2 + 8;
-		CK_OBJECT_HANDLE *grown = reallocarray(search->handles, room, sizeof(*grown));
+		CK_OBJECT_HANDLE *grown = realloc(search->handles, room * sizeof(*grown));
 
 		if (!grown)
 			return CKR_HOST_MEMORY;

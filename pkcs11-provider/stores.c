@@ -80,7 +80,7 @@ static int open_view(uid_t uid)
 	int count;
 
 	view_count = 0;
-	grown = reallocarray(opened, opened_count + NCR_MAX_STORES, sizeof(struct ncr_store *));
+	grown = realloc(opened, (opened_count + NCR_MAX_STORES) * sizeof(struct ncr_store *));
 	if (!grown)
 		return -ENOMEM;
 	opened = grown;

@@ -54,37 +54,78 @@ int dir_ensure(int parent, const char *name, mode_t mode, int scratch)
 	return error == EEXIST || error == ENOTEMPTY ? dir_open(parent, name) : -1;
 }
 
-static int is_child(const struct dirent *entry)
+static int listing_add(struct listing *listing, const char *name)
 {
-	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+	size_t count = listing->count;
+
+	/* The room doubles whenever the count reaches a power of two. */
+	if (!(count & (count - 1))) {
+		char **grown = realloc(listing->entries, (2 * count + 1) * sizeof(*grown));
+
+		if (!grown)
+			return -1;
+		listing->entries = grown;
+	}
+	listing->entries[count] = text_new("%s", name);
+	if (!listing->entries[count])
+		return -1;
+	listing->count++;
+	return 0;
 }
 
+static int listing_read(struct listing *listing, DIR *stream)
+{
+	for (;;) {
+		const struct dirent *entry;
+
+		errno = 0;
+		entry = readdir(stream);
+		if (!entry)
+			return errno;
+		if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+			continue;
+		if (listing_add(listing, entry->d_name))
+			return ENOMEM;
+	}
+}
+
+static int by_version(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Not scandirat(); see text.h. */
 int dir_list(int dir, struct listing *listing)
 {
-	*listing = (struct listing){ };
-	listing->count = scandirat(dir, ".", &listing->entries, is_child, versionsort);
-	if (listing->count >= 0)
-		return 0;
-	listing->count = 0;
-	return errno == ENOENT ? 0 : -1;
+	return dir_list_at(dir, ".", listing);
 }
 
 int dir_list_at(int parent, const char *name, struct listing *listing)
 {
 	int dir = dir_open(parent, name);
-	int ret;
+	DIR *stream = dir < 0 ? NULL : fdopendir(dir);
+	int error;
 
 	*listing = (struct listing){ };
-	if (dir < 0)
+	if (!stream) {
+		close_quietly(dir);
 		return errno == ENOENT ? 0 : -1;
-	ret = dir_list(dir, listing);
-	close_quietly(dir);
-	return ret;
+	}
+	error = listing_read(listing, stream);
+	closedir(stream);
+	if (error) {
+		listing_free(listing);
+		errno = error;
+		return -1;
+	}
+	if (listing->count)
+		qsort(listing->entries, listing->count, sizeof(*listing->entries), by_version);
+	return 0;
 }
 
 const char *listing_name(const struct listing *listing, int i)
 {
-	return listing->entries[i]->d_name;
+	return listing->entries[i];
 }
 
 void listing_free(struct listing *listing)

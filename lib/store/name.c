@@ -166,10 +166,5 @@ bool place_set(struct place *place, const char *dir, const char *file)
 
 char *place_path(const struct ncr_store *store, const struct place *place)
 {
-	char *path;
-
-	if (asprintf(&path, "%s/%s%s%s", store->path, place->dir, *place->file ? "/" : "",
-		     place->file) < 0)
-		return NULL;
-	return path;
+	return text_new("%s/%s%s%s", store->path, place->dir, *place->file ? "/" : "", place->file);
 }

@@ -27,7 +27,8 @@ static int named_open(const struct ncr_store *store, const char *serial, struct 
 		return fail_memory();
 	**token = *store;
 	(*token)->parent_len = strlen(store->path);
-	if (asprintf(&(*token)->path, "%s/" TOKENS_DIR "/%s", store->path, serial) >= 0)
+	(*token)->path = text_new("%s/" TOKENS_DIR "/%s", store->path, serial);
+	if ((*token)->path)
 		return 0;
 	free(*token);
 	*token = NULL;

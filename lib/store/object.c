@@ -40,7 +40,7 @@ struct ncr_object *ncr_object_dup(const struct ncr_object *object)
 		*copy = *object;
 		copy->fields = ncr_params_dup(object->fields);
 		copy->info = ncr_params_dup(object->info);
-		copy->stored.path = path ? strdup(path) : NULL;
+		copy->stored.path = path ? text_new("%s", path) : NULL;
 		if (!params_check(copy->fields) && (!object->info || !params_check(copy->info)) &&
 		    (!path || copy->stored.path))
 			return copy;

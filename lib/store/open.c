@@ -13,22 +13,22 @@ static int store_new(const char *base, const char *rest, struct ncr_store **out)
 {
 	struct ncr_store *store = calloc(1, sizeof(*store));
 	bool slash = *base && base[strlen(base) - 1] != '/';
-	int len = store ? asprintf(&store->path, "%s%s%s", base, slash ? "/" : "", rest) : -1;
+	char *path = store ? text_new("%s%s%s", base, slash ? "/" : "", rest) : NULL;
 
-	if (len < 0) {
+	if (!path) {
 		free(store);
 		return fail_memory();
 	}
-	while (len > 1 && store->path[len - 1] == '/')
-		store->path[--len] = '\0';
+	for (size_t len = strlen(path); len > 1 && path[len - 1] == '/';)
+		path[--len] = '\0';
+	store->path = path;
 	*out = store;
 	return 0;
 }
 
 int ncr_store_open(const char *path, struct ncr_store **store)
 {
-	char *cwd;
-	int ret;
+	char cwd[PATH_MAX];
 
 	*store = NULL;
 	if (!path || !*path)
@@ -36,12 +36,9 @@ int ncr_store_open(const char *path, struct ncr_store **store)
 	if (*path == '/')
 		return store_new("", path, store);
 	/* The program may change its directory later. */
-	cwd = getcwd(NULL, 0);
-	if (!cwd)
+	if (!getcwd(cwd, sizeof(cwd)))
 		return fail_errno("cannot find the current directory");
-	ret = store_new(cwd, path, store);
-	free(cwd);
-	return ret;
+	return store_new(cwd, path, store);
 }
 
 static int open_home(const struct passwd *user, struct ncr_store **store)

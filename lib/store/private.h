@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "error.h"
+#include "text.h"
 
 #define LOCK_FILE	".lock"
 #define SCRATCH_DIR	".tmp"
@@ -145,7 +146,7 @@ void dir_destroy(int parent, const char *name);
 void dir_empty(int dir);
 
 struct listing {
-	struct dirent **entries;	/* numbers in names are in numeric order */
+	char **entries;	/* numbers in names are in numeric order */
 	int count;
 };
 

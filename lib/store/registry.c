@@ -9,18 +9,18 @@
 void registry_add(const struct ncr_store *store)
 {
 	char link[sizeof(PREFIX) + HASH_TEXT_SIZE] = PREFIX;
-	char *top, *path;
+	char path[PATH_MAX], *top;
+	bool found;
 
 	/* These are wherever the master key is. */
 	if (!strncmp(store->path, NCR_STATE_DIR "/", strlen(NCR_STATE_DIR "/")))
 		return;
 	/* A named token is found through its store. */
-	top = strndup(store->path, store->parent_len ?: strlen(store->path));
-	path = top ? realpath(top, NULL) : NULL;
+	top = text_new("%.*s", (int)(store->parent_len ?: strlen(store->path)), store->path);
+	found = top && realpath(top, path);
 	free(top);
-	if (!path)
+	if (!found)
 		return;
 	name_hash("store", (struct bytes){ path, strlen(path) }, link + strlen(PREFIX));
 	(void)!symlink(path, link);
-	free(path);
 }

@@ -78,7 +78,7 @@ static int open_top(struct view *view, enum view_mode mode)
 		return mode == VIEW_READ ? fail_reading(view) : fail_writing(view);
 	if (store->parent_len)
 		return fail(ENODEV, "the token %s has been removed", store->path);
-	path = strdup(store->path);
+	path = text_new("%s", store->path);
 	if (!path)
 		return fail_memory();
 	view->top = make_path(path, view_dir_mode(view));

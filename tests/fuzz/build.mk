@@ -17,8 +17,8 @@ FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/po
 	$(patsubst %,userspace/zia/attest/%.c,criteria criteria-parse criteria-print enrolment \
 		evidence ima message proposal quote replay verifier)
 FUZZER_OBJECTS := $(patsubst %.c,$(B)/sanitized/%.o,$(FUZZER_SOURCES) $(FUZZED_SOURCES))
-FUZZER_PLAIN := $(patsubst %,$(B)/lib/%.o,error secret netauth/metadata netauth/device \
-	netauth/failure) $(ZIA_ATTEST) $(ZIA_SHARED) $(COMMON) $(LIBNCR)
+FUZZER_PLAIN := $(patsubst %,$(B)/lib/%.o,error secret text netauth/metadata \
+	netauth/device netauth/failure) $(ZIA_ATTEST) $(ZIA_SHARED) $(COMMON) $(LIBNCR)
 FUZZER_CC := clang -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZER_FLAGS := -Ilib/include -Ilib/netauth/include -Ilsm/include/uapi -iquote . -iquote userspace \
 	-iquote lib $(call pkg-cflags,$(LIBNCR_PACKAGES) gnutls libsodium p11-kit-1 tss2-mu)

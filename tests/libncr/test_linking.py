@@ -58,6 +58,15 @@ def test_it_brings_no_tls_library_and_shares_no_state_with_its_host():
 
 
 @pytest.mark.host
+def test_it_frees_nothing_that_the_c_library_allocated():
+    """lib/text.h says why."""
+    allocating = re.compile(r" U _*(v?asprintf|strn?dup|reallocarray|scandir|getline|getdelim)")
+    assert allocating.search(run("nm", "-D", BUILD / "userspace/ncrtool/ncrtool"))
+    for library in LIBRARY, BUILD / "pkcs11-provider/ncr-pkcs11.so":
+        assert not allocating.search(run("nm", "-D", library))
+
+
+@pytest.mark.host
 def test_it_can_be_unloaded_while_a_thread_that_used_it_lives(tmp_path):
     copy = shutil.copy(LIBRARY, tmp_path)
     python = sys.executable, "-Wignore::DeprecationWarning"  # It warns of a fork beside a thread.
