@@ -94,8 +94,10 @@ static CK_FLAGS token_flags(const struct slot *slot)
 {
 	if (slot_is_free(slot))
 		return 0;
+	/* Some programs log in unasked. The last flag keeps them from prompting for a PIN. */
 	if (!slot_has_pin(slot))
-		return CKF_TOKEN_INITIALIZED | CKF_USER_PIN_INITIALIZED;
+		return CKF_TOKEN_INITIALIZED | CKF_USER_PIN_INITIALIZED |
+		       CKF_PROTECTED_AUTHENTICATION_PATH;
 	return CKF_TOKEN_INITIALIZED | CKF_LOGIN_REQUIRED |
 	       (slot->named.has_pin[NCR_PIN_USER] ? CKF_USER_PIN_INITIALIZED : 0);
 }

@@ -62,8 +62,9 @@ def test_haproxy_serves_from_its_chroot(shell):
         "mkdir -p /run/haproxy",
         *CONTAINERS["A chroot: HAProxy"],
     )
+    # No master process: that would run itself again, without the loader.
     server = f"""set -a; . /etc/default/haproxy; OPENSSL_MODULES={debian13.PROVIDERS}
-        exec {haproxy} -W -db -f /etc/haproxy/haproxy.cfg"""
+        exec {haproxy} -db -f /etc/haproxy/haproxy.cfg"""
     with shell.serving(server, 8443):
         fetch = "curl --silent --show-error --cacert /etc/haproxy/proxy.pem https://localhost:8443"
         assert shell.run(fetch) == "Hello from a chroot"

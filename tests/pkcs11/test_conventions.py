@@ -90,6 +90,7 @@ def test_tokens(module):
         assert info.raw[:32] == label.ljust(32)
         flags = c_ulong.from_buffer(info, 96).value
         assert flags & (C.CKF_LOGIN_REQUIRED | C.CKF_TOKEN_INITIALIZED) == C.CKF_TOKEN_INITIALIZED
+        assert flags & C.CKF_PROTECTED_AUTHENTICATION_PATH
     assert module.code("GetTokenInfo", 2, info) == "CKR_TOKEN_NOT_PRESENT"
     assert module.code("GetTokenInfo", SLOT_FREE + 1, info) == "CKR_SLOT_ID_INVALID"
     code = module.code("OpenSession", 0, 0, None, None, byref(count))
