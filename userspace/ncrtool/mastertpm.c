@@ -79,7 +79,7 @@ struct tpm_seal *tpm_seal_new(const char **code)
 	key_from_code(seal, *code);
 	if (!tpm_encrypt(seal))
 		die(STATUS_NOT_READY, "cannot use a TPM 2.0 through systemd-creds, so nothing has "
-		    "changed; check that " TPM_DEVICE " is there");
+		    "changed; check that " TPM_DEVICE " is there, and libtss2-rc installed");
 	return seal;
 }
 
