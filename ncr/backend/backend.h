@@ -173,4 +173,20 @@ int ncr_dsa_sign(const struct ncr_dsa_group *group, const u8 *x, const u8 *diges
 int ncr_dsa_verify(const struct ncr_dsa_group *group, const u8 *y, const u8 *digest,
 		   size_t digest_len, const u8 *sig);
 
+#define NCR_POLYVAL_SIZE	16
+#define NCR_POLYVAL_STRIDE	8
+
+struct ncr_polyval_key {
+	u8 powers[NCR_POLYVAL_STRIDE][NCR_POLYVAL_SIZE];	/* the highest first */
+};
+
+void ncr_polyval_prepare(struct ncr_polyval_key *key, const u8 *h);
+/* Between these nothing may sleep, and the next two may be called. */
+void ncr_polyval_begin(void);
+void ncr_polyval_end(void);
+/* Adds whole blocks to @sum. The second first copies them to @data, and hashes that copy. */
+void ncr_polyval(u8 *sum, const struct ncr_polyval_key *key, const u8 *data, size_t len);
+void ncr_polyval_copy(u8 *sum, const struct ncr_polyval_key *key, u8 *data, size_t len,
+		      const u8 *from);
+
 #endif /* _NCR_BACKEND_H */

@@ -21,7 +21,7 @@ S2N_TWINS := p256/p256_scalarmulbase \
 include $(BACKEND)/$(BACKEND_ARCH)/objects.mk
 
 OWN_OBJECTS := arena.o backend.o curve.o dh.o dsa.o ec.o ed25519.o mldsa.o mlkem.o modular.o \
-	nist.o number.o prime.o product.o rsa.o rsa_key.o sponge.o stack.o \
+	nist.o number.o polyval.o prime.o product.o rsa.o rsa_key.o sponge.o stack.o \
 	$(ARCH_OBJECTS:%=$(BACKEND_ARCH)/%)
 # These run in sections alone, so the compiler may use vector registers.
 LATTICE_OBJECTS := libraries/mldsa_native.o libraries/mlkem_native.o

@@ -16,6 +16,8 @@
 
 /* Whether the processor has all that the fastest routines need. */
 extern bool ncr_cpu_is_fast;
+/* Whether it multiplies without carries, as ncr_fast_polyval() needs. */
+extern bool ncr_cpu_has_clmul;
 /* Which of NCR_TWINS() suits it. */
 extern bool ncr_twin;
 

@@ -17,6 +17,9 @@
 
 /* The rest is for a section. */
 
+void ncr_fast_polyval(u8 *sum, const void *powers, const u8 *data, size_t len);
+#define ncr_fast_polyval_copy(...) false
+
 /* Copies one of 32 entries, reading them all. @words, their width, is a multiple of 8. */
 static inline void ncr_fast_select(u64 *r, const u64 *table, size_t words, u64 index)
 {

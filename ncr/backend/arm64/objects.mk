@@ -2,7 +2,7 @@
 #
 # The back end's objects for arm64: ours, and the libraries' assembly.
 
-ARCH_OBJECTS := section.o
+ARCH_OBJECTS := clmul.o section.o
 
 ASSEMBLY := $(addprefix s2n-bignum/arm/,$(S2N_ROUTINES) $(S2N_TWINS) $(S2N_TWINS:=_alt) \
 	generic/bignum_copy_row_from_table_8n sha3/sha3_keccak4_f1600_alt)

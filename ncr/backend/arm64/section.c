@@ -3,11 +3,13 @@
 #include <linux/cache.h>
 #include <linux/fpu.h>
 #include <linux/preempt.h>
+#include <asm/cpufeature.h>
 #include <asm/cputype.h>
 
 #include "section.h"
 
 bool ncr_cpu_is_fast __ro_after_init;
+bool ncr_cpu_has_clmul __ro_after_init;
 bool ncr_twin __ro_after_init;
 
 /* These start a 64-bit multiplication only every few cycles. Later cores do two in each. */
@@ -30,6 +32,7 @@ static bool has_narrow_multiplier(void)
 void ncr_section_init(void)
 {
 	ncr_cpu_is_fast = true;
+	ncr_cpu_has_clmul = cpu_have_named_feature(PMULL);
 	ncr_twin = has_narrow_multiplier();
 }
 

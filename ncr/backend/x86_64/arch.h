@@ -14,6 +14,15 @@
 /* Follows a yield in code that uses vector registers. The ABI has a call preserve none. */
 #define ncr_vectors_are_lost() ((void)0)
 
+/* For a section. */
+void ncr_polyval_avx(u8 *sum, const void *powers, const u8 *data, size_t len);
+void ncr_polyval_sse(u8 *sum, const void *powers, const u8 *data, size_t len);
+void ncr_polyval_copy_avx(u8 *sum, const void *powers, u8 *data, size_t len, const u8 *from);
+#define ncr_fast_polyval(...) \
+	(ncr_cpu_is_fast ? ncr_polyval_avx(__VA_ARGS__) : ncr_polyval_sse(__VA_ARGS__))
+/* False if it has done nothing. */
+#define ncr_fast_polyval_copy(...) (ncr_cpu_is_fast && (ncr_polyval_copy_avx(__VA_ARGS__), true))
+
 /* The rest is for a section, on a fast processor. */
 
 /* Copies one of 32 entries, reading them all. @words, their width, is a multiple of 8. */

@@ -2,7 +2,7 @@
 #
 # The back end's objects for x86-64: ours, and the libraries' assembly.
 
-ARCH_OBJECTS := section.o select.o
+ARCH_OBJECTS := clmul.o section.o select.o
 
 ASSEMBLY := $(addprefix s2n-bignum/x86_att/,$(S2N_ROUTINES) $(S2N_TWINS) $(S2N_TWINS:=_alt))
 $(foreach file,$(filter %_jscalarmul %_jscalarmul_alt %decode %decode_alt,$(ASSEMBLY)), \

@@ -6,6 +6,7 @@
 #include "section.h"
 
 bool ncr_cpu_is_fast __ro_after_init;
+bool ncr_cpu_has_clmul __ro_after_init;
 bool ncr_twin __ro_after_init;
 
 void ncr_section_init(void)
@@ -13,6 +14,7 @@ void ncr_section_init(void)
 	ncr_cpu_is_fast = boot_cpu_has(X86_FEATURE_AVX2) && boot_cpu_has(X86_FEATURE_BMI2) &&
 			  boot_cpu_has(X86_FEATURE_ADX) && boot_cpu_has(X86_FEATURE_POPCNT) &&
 			  cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
+	ncr_cpu_has_clmul = boot_cpu_has(X86_FEATURE_PCLMULQDQ);
 	ncr_twin = ncr_cpu_is_fast;
 }
 

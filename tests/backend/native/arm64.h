@@ -16,6 +16,8 @@ enum {
 /* Hiding any feature gives the twins that use no vector registers, as it does on x86-64. */
 #define read_cpuid_id() (native_is_hidden(-1) ? MIDR_NEOVERSE_V1 : MIDR_NEOVERSE_N1)
 
+#define cpu_have_named_feature(name) (!native_is_hidden(-1))
+
 /* Those that the library's callers expect a call to preserve. */
 void native_save_vectors(void);
 void native_restore_vectors(void);

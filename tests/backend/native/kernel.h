@@ -66,6 +66,9 @@ static inline void put_unaligned_be64(u64 value, void *p)
 	memcpy(p, &value, sizeof(value));
 }
 
+#define get_unaligned_le64(p) __builtin_bswap64(get_unaligned_be64(p))
+#define put_unaligned_le64(value, p) put_unaligned_be64(__builtin_bswap64(value), p)
+
 static inline void crypto_xor(u8 *to, const u8 *from, size_t size)
 {
 	for (; size >= sizeof(u64); size -= sizeof(u64), to += sizeof(u64), from += sizeof(u64))
