@@ -39,7 +39,8 @@ static int access_now(const struct ncr_token *token, const struct ncr_kek_ref *k
 		      unsigned int count)
 {
 	const struct ncr_lease *lease, *end = token->leases + READ_ONCE(token->lease_count);
-	ktime_t now = ktime_get_boottime();
+	/* Each read of a cached page comes here, so a deadline may pass a tick late. */
+	ktime_t now = ktime_get_coarse_boottime();
 	int err = -EACCES;
 	unsigned int i;
 
