@@ -9,6 +9,7 @@
 #include <crypto/chacha20poly1305.h>
 #include <crypto/curve25519.h>
 #include <crypto/skcipher.h>
+#include <linux/bvec.h>
 #include <linux/scatterlist.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -17,6 +18,7 @@
 #include "backend/backend.h"
 #include "base/compat.h"
 #include "base/tfm.h"
+#include "directory/tag.h"
 #include "selftest.h"
 
 struct trial {
@@ -127,6 +129,19 @@ static int __init try_xts(struct trial *t, size_t size)
 	return err ?: size;
 }
 
+static int __init try_tag(struct trial *t, size_t size)
+{
+	struct ncr_tag_key *key = ncr_tag_key_new(t->in);
+	struct bio_vec piece;
+
+	if (IS_ERR(key))
+		return PTR_ERR(key);
+	bvec_set_virt(&piece, t->in, size);
+	ncr_tag(key, &piece, NULL, 1, 1, 2, t->out);
+	ncr_tag_key_free(key);
+	return NCR_TAG_SIZE;
+}
+
 struct known_answer {
 	const char *name;
 	int (*try)(struct trial *t, size_t size);
@@ -149,6 +164,7 @@ static const struct known_answer known_answers[] __initconst = {
 	{ "GHASH", try_ghash, 1008, 0xdf7735de379b0fc2 },
 	{ "AES-CMAC", try_cmac, 300, 0x03a7ac6902df18dd },
 	{ "AES-XTS", try_xts, 1008, 0x171ce38599cba14d },
+	{ "AES-GCM-SIV", try_tag, 1008, 0xe141f8043a5bace6 },
 };
 
 static int __init check_answer(struct trial *t, const struct known_answer *known)

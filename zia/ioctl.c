@@ -71,7 +71,7 @@ static void describe_set(struct zia_set_info *info, const struct zia_set *set)
 	if (err)
 		info->access = err == -EAGAIN ? ZIA_ACCESS_AWAY : ZIA_ACCESS_DENIED;
 	info->size = set->size;
-	memcpy(info->id, ncr_set_id(set->ncr), sizeof(info->id));
+	memcpy(info->id, set->id, sizeof(info->id));
 	memcpy(info->descriptor, set->descriptor, set->size);
 }
 
@@ -126,15 +126,29 @@ static int begin_pinned(struct dentry *dentry, struct zia_set *set)
 	return pin_root(dentry, set) ?: zia_rekey_begin(dentry, set);
 }
 
+/* The format never goes back. The root goes first, so that an older release mounts none of it. */
+static int choose_version(struct dentry *dentry, u8 *version)
+{
+	struct inode *root = d_inode(dentry->d_sb->s_root);
+	const struct zia_set *newest = READ_ONCE(zia_inode(root)->next.set) ?: zia_inode_set(root);
+
+	if (*version == ZIA_FORMAT_VERSION)
+		*version = zia_inode_set(d_inode(dentry))->version;
+	if (!IS_ROOT(dentry) && *version == ZIA_TAGGED_VERSION && !zia_has_tags(newest))
+		return -EINVAL;
+	return 0;
+}
+
 static int begin_rekey(struct file *file, void *argument)
 {
-	const struct zia_rekey_begin *begin = argument;
+	struct zia_rekey_begin *begin = argument;
 	struct dentry *dentry = file->f_path.dentry;
 	struct ncr_key *kek = NULL;
 	struct zia_set *set;
 
 	if (begin->reserved || begin->size > sizeof(begin->descriptor) ||
-	    (begin->key_fd && !begin->key_handle))
+	    (begin->key_fd && !begin->key_handle) ||
+	    choose_version(dentry, &begin->descriptor[ZIA_SET_VERSION_OFFSET]))
 		return -EINVAL;
 	if (!inode_owner_or_capable(&nop_mnt_idmap, zia_lower_inode(d_inode(dentry))) &&
 	    !zia_rekey_follows_parent(dentry, begin->descriptor, begin->size))

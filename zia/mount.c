@@ -19,6 +19,7 @@
 #include "core/sets.h"
 #include "ioctl.h"
 #include "lower/hidden.h"
+#include "lower/layout.h"
 #include "names/iget.h"
 #include "names/operations.h"
 #include "options.h"
@@ -71,7 +72,6 @@ static int set_up_super(struct super_block *sb)
 	sb->s_xattr = zia_xattr_handlers;
 	sb->s_blocksize = PAGE_SIZE;
 	sb->s_blocksize_bits = PAGE_SHIFT;
-	sb->s_maxbytes = lower->mnt_sb->s_maxbytes - 2 * PAGE_SIZE;
 	sb->s_time_gran = lower->mnt_sb->s_time_gran;
 	sb->s_time_min = lower->mnt_sb->s_time_min;
 	sb->s_time_max = lower->mnt_sb->s_time_max;
@@ -92,6 +92,15 @@ static int read_root_keys(struct super_block *sb, struct fs_context *fc,
 	if (err == -EPROTONOSUPPORT)
 		return zia_refuse(fc, err, "the volume's format is too new; upgrade the module");
 	return err == -ENOKEY ? zia_refuse(fc, err, ZIA_NEEDS_KEY) : err;
+}
+
+/* An upgrade may come later, so the offsets of version 2 must fit whatever the root has. */
+static loff_t largest_size(const struct zia_mount *mount, const struct zia_set *set)
+{
+	loff_t length = mount->lower->mnt_sb->s_maxbytes - PAGE_SIZE;
+
+	return min(zia_contents_size(set, round_down(length, ZIA_UNIT_SIZE)),
+		   MAX_LFS_FILESIZE - MAX_LFS_FILESIZE / 128);
 }
 
 static struct zia_mount *mount_new(struct dentry *root)
@@ -139,6 +148,7 @@ static int fill_super(struct super_block *sb, struct fs_context *fc, const struc
 	if (err)
 		return err;
 
+	sb->s_maxbytes = largest_size(mount, keys.key.set);
 	root = zia_inode_get(sb, mount->lower->mnt_root, &keys);
 	if (IS_ERR(root))
 		return PTR_ERR(root);

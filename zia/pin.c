@@ -21,7 +21,7 @@ static struct pin_text text_of(const struct zia_set *set, const struct zia_set *
 	struct pin_text text;
 
 	for (int i = 0; i < ARRAY_SIZE(sets); i++)
-		*bin2hex(text.lines[i].id, ncr_set_id(sets[i]->ncr), NCR_SET_ID_SIZE) = '\n';
+		*bin2hex(text.lines[i].id, sets[i]->id, NCR_SET_ID_SIZE) = '\n';
 	return text;
 }
 
@@ -71,7 +71,7 @@ int zia_pins_update(struct super_block *sb, const struct zia_set *next)
 
 static bool has_id(const struct zia_set *set, const u8 *id)
 {
-	return set && !memcmp(id, ncr_set_id(set->ncr), NCR_SET_ID_SIZE);
+	return set && !memcmp(id, set->id, NCR_SET_ID_SIZE);
 }
 
 /*
@@ -92,7 +92,7 @@ int zia_pin_check(struct super_block *sb, struct fs_context *fc)
 	if (options->has_set && !has_id(set, options->set) && !has_id(next, options->set))
 		return zia_refuse(fc, -EKEYREJECTED,
 				  "its KEK set is %16phN, not the one that set= names",
-				  ncr_set_id(set->ncr));
+				  set->id);
 	if (!options->pin)
 		return 0;
 	len = kernel_read(options->pin, &found, sizeof(found), &pos);
@@ -108,7 +108,7 @@ int zia_pin_check(struct super_block *sb, struct fs_context *fc)
 	else
 		return zia_refuse(fc, -EKEYREJECTED,
 				  "another volume was here before; if you trust this one, mount it once with set=%16phN",
-				  ncr_set_id(set->ncr));
+				  set->id);
 
 	/* A host whose pins are read-only still checks them. */
 	if (!memcmp(&found, &text, sizeof(text)) || !(options->pin->f_mode & FMODE_WRITE))

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "base/inode.h"
+#include "core/sets.h"
 #include "options.h"
 #include "pin.h"
 #include "share.h"
@@ -19,16 +20,11 @@ int zia_share_test(struct super_block *sb, struct fs_context *fc)
 /* A mount that would not work by itself does not work by luck. @set may be NULL. */
 static int check_has_kek(const struct zia_options *options, const struct zia_set *set)
 {
-	struct ncr_set *opened = ERR_PTR(-ENOKEY);
+	int err = set && ncr_set_is_local(set->ncr) ? -ENOKEY : 0;
 
-	if (!set || !ncr_set_is_local(set->ncr))
-		return 0;
-	for (int i = 0; opened == ERR_PTR(-ENOKEY) && i < ZIA_MAX_LOCAL_KEYS; i++)
-		opened = ncr_set_open(set->descriptor, set->size, options->keks[i], NULL, NULL);
-	if (IS_ERR(opened))
-		return PTR_ERR(opened);
-	ncr_set_close(opened);
-	return 0;
+	for (int i = 0; err == -ENOKEY && i < ZIA_MAX_LOCAL_KEYS; i++)
+		err = zia_set_try_kek(set, options->keks[i]);
+	return err;
 }
 
 static int take_kek(struct zia_mount *mount, struct ncr_key **kek)

@@ -9,6 +9,7 @@
 #include "base/compat.h"
 #include "base/inode.h"
 #include "cache/cache.h"
+#include "cache/seal.h"
 #include "contents/redo.h"
 #include "lower/tree.h"
 #include "super.h"
@@ -59,6 +60,7 @@ static int zia_sync_fs(struct super_block *sb, int wait)
 
 	if (!wait)
 		return 0;
+	zia_seal_wait(&mount->cache);
 	err = zia_tree_sync_all(sb);
 	scoped_guard(spinlock, &mount->cache.lock)
 		lost = errseq_check_and_advance(&mount->lower->mnt_sb->s_wb_err,

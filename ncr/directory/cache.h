@@ -17,6 +17,7 @@ struct ncr_entry {
 	bool has_siv_key;
 	u8 secret[NCR_KDF_KEY_SIZE];
 	u8 siv_key[NCR_KDF_SIZE];
+	struct ncr_siv_memo siv_memo;
 };
 
 /* These need the set's lock. */

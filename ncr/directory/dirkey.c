@@ -10,6 +10,7 @@
 #include "cache.h"
 #include "fetch.h"
 #include "local.h"
+#include "tag.h"
 
 /* With this many fresh keys left, more are asked for. */
 #define POOL_LOW 32
@@ -17,9 +18,11 @@
 /* Finds the key, or unwraps it if that needs no token. NULL if a token must be asked. */
 static struct ncr_entry *find_dirkey(struct ncr_set *set, const struct ncr_dirkey *key)
 {
-	struct ncr_entry *entry = ncr_cache_find(set, key);
+	struct ncr_entry *entry = set->siv_entry;
 	int err;
 
+	if (!entry || memcmp(&entry->dirkey, key, sizeof(*key)))
+		entry = ncr_cache_find(set, key);
 	if (!entry)
 		return ncr_set_is_local(set) ? ncr_local_unwrap(set, key) : NULL;
 	if (entry->state == NCR_ENTRY_AWAITED)
@@ -155,7 +158,9 @@ static int run_siv(ncr_siv_fn *run, struct ncr_set *set, const struct ncr_dirkey
 
 	if (IS_ERR(entry))
 		return PTR_ERR(entry);
+	set->siv.memo = &entry->siv_memo;
 	err = ready_siv(set, entry) ?: run(&set->siv, context, in, len, out);
+	set->siv.memo = NULL;
 	mutex_unlock(&set->lock);
 	return err;
 }
@@ -174,23 +179,32 @@ int ncr_dirkey_decrypt(struct ncr_set *set, const struct ncr_dirkey *key,
 }
 EXPORT_SYMBOL_GPL(ncr_dirkey_decrypt);
 
-static int key_file_cipher(struct crypto_skcipher *tfm, struct ncr_set *set,
-			   const struct ncr_dirkey *key, const u8 *nonce)
+/* Returns NCR_KDF_SIZE bytes, for the caller to wipe and free. */
+static u8 *derive_file_key(struct ncr_set *set, const struct ncr_dirkey *key, const char *label,
+			   const u8 *nonce)
 {
 	u8 *secret __free(wipe) = kmalloc(NCR_KDF_SIZE, GFP_NOFS);
-	const struct ncr_siv_context context = { "ncr xts 1", nonce, NCR_FILE_NONCE_SIZE };
+	const struct ncr_siv_context context = { label, nonce, NCR_FILE_NONCE_SIZE };
 	struct ncr_entry *entry;
 	int err;
 
-	guard(ncr_vectors)();
 	if (!secret)
-		return -ENOMEM;
+		return ERR_PTR(-ENOMEM);
 	entry = lock_entry(set, key);
 	if (IS_ERR(entry))
-		return PTR_ERR(entry);
+		return ERR_CAST(entry);
 	err = derive_subkey(set, entry, &context, secret);
 	mutex_unlock(&set->lock);
-	return err ?: crypto_skcipher_setkey(tfm, secret, NCR_KDF_SIZE);
+	return err ? ERR_PTR(err) : no_free_ptr(secret);
+}
+
+static int key_file_cipher(struct crypto_skcipher *tfm, struct ncr_set *set,
+			   const struct ncr_dirkey *key, const u8 *nonce)
+{
+	u8 *secret __free(wipe) = derive_file_key(set, key, "ncr xts 1", nonce);
+
+	guard(ncr_vectors)();
+	return PTR_ERR_OR_ZERO(secret) ?: crypto_skcipher_setkey(tfm, secret, NCR_KDF_SIZE);
 }
 
 struct crypto_skcipher *ncr_dirkey_file_cipher(struct ncr_set *set, const struct ncr_dirkey *key,
@@ -211,3 +225,12 @@ struct crypto_skcipher *ncr_dirkey_file_cipher(struct ncr_set *set, const struct
 	return tfm;
 }
 EXPORT_SYMBOL_GPL(ncr_dirkey_file_cipher);
+
+struct ncr_tag_key *ncr_dirkey_tag_key(struct ncr_set *set, const struct ncr_dirkey *key,
+				       const u8 nonce[NCR_FILE_NONCE_SIZE])
+{
+	u8 *secret __free(wipe) = derive_file_key(set, key, "ncr tag 1", nonce);
+
+	return IS_ERR(secret) ? ERR_CAST(secret) : ncr_tag_key_new(secret);
+}
+EXPORT_SYMBOL_GPL(ncr_dirkey_tag_key);

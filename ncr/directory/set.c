@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sets of KEKs: who may use one, and securing it when they leave. */
 
-#include <crypto/sha2.h>
 #include <linux/slab.h>
 #include <linux/wait.h>
 
@@ -108,7 +107,6 @@ void ncr_sets_init(void)
 static struct ncr_set *set_new(const void *descriptor, size_t len)
 {
 	struct ncr_set *set = kzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
-	u8 digest[SHA256_DIGEST_SIZE];
 	int err;
 
 	if (!set)
@@ -121,8 +119,6 @@ static struct ncr_set *set_new(const void *descriptor, size_t len)
 		return ERR_PTR(err);
 	}
 
-	sha256(descriptor, len, digest);
-	memcpy(set->id, digest, sizeof(set->id));
 	refcount_set(&set->ref, 1);
 	mutex_init(&set->lock);
 	INIT_LIST_HEAD(&set->node);
@@ -188,12 +184,6 @@ void ncr_set_close(struct ncr_set *set)
 	ncr_set_put(set);
 }
 EXPORT_SYMBOL_GPL(ncr_set_close);
-
-const u8 *ncr_set_id(const struct ncr_set *set)
-{
-	return set->id;
-}
-EXPORT_SYMBOL_GPL(ncr_set_id);
 
 bool ncr_set_is_local(const struct ncr_set *set)
 {

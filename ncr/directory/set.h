@@ -18,7 +18,6 @@ struct ncr_request;
  */
 struct ncr_set {
 	refcount_t ref;
-	u8 id[NCR_SET_ID_SIZE];
 	struct ncr_descriptor *descriptor;
 	const struct ncr_set_ops *ops;
 	void *holder;

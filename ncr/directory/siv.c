@@ -12,9 +12,11 @@
 #include "siv.h"
 
 #define BLOCK AES_BLOCK_SIZE
+#define MAX_KDF_INPUT 64
 
 int ncr_siv_init(struct ncr_siv *siv)
 {
+	siv->memo = NULL;
 	siv->cmac = crypto_alloc_shash("cmac(aes)", 0, 0);
 	if (IS_ERR(siv->cmac))
 		return ncr_tfm_error(PTR_ERR(siv->cmac));
@@ -35,19 +37,22 @@ void ncr_siv_exit(struct ncr_siv *siv)
 int ncr_siv_derive(struct ncr_siv *siv, const u8 key[NCR_KDF_KEY_SIZE],
 		   const struct ncr_siv_context *context, u8 out[NCR_KDF_SIZE])
 {
-	const __be16 bits = cpu_to_be16(NCR_KDF_SIZE * BITS_PER_BYTE);
-	int err = crypto_shash_setkey(siv->cmac, key, NCR_KDF_KEY_SIZE);
+	size_t label_size = strlen(context->label) + 1, len = 1 + label_size + context->len;
 	SHASH_DESC_ON_STACK(desc, siv->cmac);
-	u8 counter;
+	u8 message[MAX_KDF_INPUT];
+	int err;
+
+	if (WARN_ON_ONCE(len + sizeof(__be16) > sizeof(message)))
+		return -EINVAL;
+	memcpy(message + 1, context->label, label_size);
+	memcpy(message + 1 + label_size, context->data, context->len);
+	put_unaligned_be16(NCR_KDF_SIZE * BITS_PER_BYTE, message + len);
 
 	guard(ncr_vectors)();
 	desc->tfm = siv->cmac;
-	for (counter = 1; counter <= NCR_KDF_SIZE / BLOCK && !err; counter++, out += BLOCK)
-		err = crypto_shash_init(desc) ?:
-		      crypto_shash_update(desc, &counter, sizeof(counter)) ?:
-		      crypto_shash_update(desc, context->label, strlen(context->label) + 1) ?:
-		      crypto_shash_update(desc, context->data, context->len) ?:
-		      crypto_shash_finup(desc, (const u8 *)&bits, sizeof(bits), out);
+	err = crypto_shash_setkey(siv->cmac, key, NCR_KDF_KEY_SIZE);
+	for (*message = 1; *message <= NCR_KDF_SIZE / BLOCK && !err; ++*message, out += BLOCK)
+		err = crypto_shash_digest(desc, message, len + sizeof(__be16), out);
 	shash_desc_zero(desc);
 	return err;
 }
@@ -98,6 +103,25 @@ static int absorb_last(struct shash_desc *desc, u8 *state, const u8 *text, size_
 	       crypto_shash_finup(desc, state, BLOCK, iv);
 }
 
+static int absorb_context(struct shash_desc *desc, u8 *state, const struct ncr_siv_context *context,
+			  struct ncr_siv_memo *memo)
+{
+	int err;
+
+	if (memo && memo->label == context->label) {
+		memcpy(state, memo->state, BLOCK);
+		return 0;
+	}
+	err = crypto_shash_digest(desc, state, BLOCK, state) ?:
+	      siv_absorb(desc, state, context->data, context->len) ?:
+	      siv_absorb(desc, state, context->label, strlen(context->label));
+	if (memo && !err) {
+		memcpy(memo->state, state, BLOCK);
+		memo->label = context->label;
+	}
+	return err;
+}
+
 static int siv_s2v(struct ncr_siv *siv, const struct ncr_siv_context *context, const u8 *text,
 		   size_t len, u8 *iv)
 {
@@ -106,9 +130,7 @@ static int siv_s2v(struct ncr_siv *siv, const struct ncr_siv_context *context, c
 	int err;
 
 	desc->tfm = siv->cmac;
-	err = crypto_shash_digest(desc, state, BLOCK, state) ?:
-	      siv_absorb(desc, state, context->data, context->len) ?:
-	      siv_absorb(desc, state, context->label, strlen(context->label)) ?:
+	err = absorb_context(desc, state, context, context->len ? NULL : siv->memo) ?:
 	      absorb_last(desc, state, text, len, iv);
 	shash_desc_zero(desc);
 	memzero_explicit(state, sizeof(state));

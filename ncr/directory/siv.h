@@ -8,6 +8,12 @@
 #define NCR_KDF_KEY_SIZE	AES_KEYSIZE_256
 #define NCR_KDF_SIZE		64	/* a key for AES-256-SIV or AES-256-XTS */
 
+/* One key's work on a label that comes with no context, which is most of a short message's. */
+struct ncr_siv_memo {
+	const char *label;
+	u8 state[AES_BLOCK_SIZE];
+};
+
 /*
  * AES-SIV and the key derivation, which share AES-CMAC. Making transforms costs
  * far more than keying them, so one of these serves many keys, one at a time.
@@ -15,6 +21,7 @@
 struct ncr_siv {
 	struct crypto_shash *cmac;
 	struct crypto_lskcipher *ecb;
+	struct ncr_siv_memo *memo;	/* of the present key; may be NULL */
 };
 
 int ncr_siv_init(struct ncr_siv *siv);

@@ -3,12 +3,14 @@
 
 import hashlib
 import re
+import struct
 import subprocess
 
 from cryptography.hazmat.primitives import cmac
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, x25519
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
+from support import gcm_siv
 from support.debian13 import OpensslKey
 from support.paths import BUILD, ROOT
 from support.shell import unload_holders
@@ -70,6 +72,7 @@ def answers(folder):
         "GHASH": ghash,
         "AES-CMAC": aes_cmac,
         "AES-XTS": xts,
+        "AES-GCM-SIV": lambda n: gcm_siv.tag(TEXT[:32], TEXT[:n] + struct.pack("<QQ", 1, 2)),
     }
 
 

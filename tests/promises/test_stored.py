@@ -6,7 +6,7 @@ import json
 import pytest
 
 from interfaces import output
-from support.paths import BUILD
+from support.paths import BUILD, ROOT
 from support.stored import ARCHIVES, describe, holds, unpack
 from support.trees import flip
 from support.zia_token import Program
@@ -36,6 +36,13 @@ def test_a_volume_is_recovered_whole(expected, tmp_path, volume, keys):
     flip(max((tmp_path / volume).iterdir(), key=lambda path: path.lstat().st_size), 24100)
     zia("recover", volume, "garbled", *keys)
     assert describe(tmp_path / "garbled") != expected["trees"][volume]
+
+
+def test_a_volume_of_format_2_is_recovered_whole(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    expected = unpack(ROOT / "tests/promises/volume-2.tar.gz", tmp_path)
+    zia("recover", "lower", "plain", "--backups", "local.key")
+    assert describe(tmp_path / "plain") == expected
 
 
 def test_a_policy_means_the_same(expected, tmp_path):

@@ -71,3 +71,12 @@ def siv_key(directory_key: bytes) -> bytes:
 
 def file_key(directory_key: bytes, nonce: bytes) -> bytes:
     return kdf(directory_key, b"ncr xts 1", nonce)
+
+
+def in_version(descriptor: bytes, version: int) -> bytes:
+    """As a volume of that format stores it. A token knows only version 1."""
+    return descriptor[:4] + bytes([version]) + descriptor[5:]
+
+
+def tag_key(directory_key: bytes, nonce: bytes) -> bytes:
+    return kdf(directory_key, b"ncr tag 1", nonce)[:32]

@@ -9,6 +9,7 @@ import struct
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -136,30 +137,42 @@ def new_kek() -> dict[bytes, bytes]:
 
 
 class KekSet:
-    def __init__(self, keks: dict[bytes, bytes], local: tuple[int, int] = (0, 0)) -> None:
+    def __init__(
+        self, keks: dict[bytes, bytes], local: tuple[int, int] = (0, 0), version: int = 2
+    ) -> None:
         self.local = local
         self.descriptor = keksets.make_set(keks, local=bool(local[1]))
         self.secret = keksets.set_key(self.descriptor, keks)
+        self.take_version(version)
+
+    def take_version(self, version: int) -> None:
+        self.descriptor = keksets.in_version(self.descriptor, version)
+        self.version = version
         self.id = hashlib.sha256(self.descriptor).digest()[:16]
         self.tag = self.id[:3]
 
+    def upgraded(self) -> "KekSet":
+        newer = copy(self)
+        newer.take_version(2)
+        return newer
+
     @classmethod
-    def of_local_key(cls, ncr: Device) -> "KekSet":
+    def of_local_key(cls, ncr: Device, version: int = 2) -> "KekSet":
         key = os.urandom(32)
         handle = ncr.secret(N.TYPE_AES, key, 0, purpose=N.PURPOSE_DIRECTORY)
-        return cls({keksets.local_ref(key): key}, (ncr.fd, handle))
+        return cls({keksets.local_ref(key): key}, (ncr.fd, handle), version)
 
     @property
     def option(self) -> str:
         return f"key={self.local[0]}:{self.local[1]}," if self.local[1] else ""
 
     def keyfile(self) -> str:
-        return b64(b"\1" + self.tag + keksets.wrap(self.secret, os.urandom(32)))
+        return b64(bytes([self.version]) + self.tag + keksets.wrap(self.secret, os.urandom(32)))
 
     def store_in(self, lower: Path) -> None:
         (lower / ".zia").mkdir(exist_ok=True)
-        for copy in ("", ".copy"):
-            (lower / f".zia/set.{self.tag.hex()}{copy}").write_bytes(self.descriptor)
+        for suffix in ("", ".copy"):
+            (lower / f".zia/set.{self.tag.hex()}{suffix}").write_bytes(self.descriptor)
 
     def begin(self, directory: Path) -> None:
         head = struct.pack("<IiI4x", len(self.descriptor), *self.local)

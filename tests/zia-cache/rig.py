@@ -59,10 +59,11 @@ class Mount:
     def make(cls, folder: Path, descriptor: bytes, wrapped: bytes, ttl: int = NEVER) -> "Mount":
         home = Path(tempfile.mkdtemp(dir=folder))
         lower, path = home / "lower", home / "plain"
+        descriptor = keksets.in_version(descriptor, 2)
         tag = hashlib.sha256(descriptor).digest()[:3]
         (lower / ".zia").mkdir(parents=True)
         (lower / ".zia" / f"set.{tag.hex()}").write_bytes(descriptor)
-        keyfile = base64.urlsafe_b64encode(b"\1" + tag + wrapped).rstrip(b"=")
+        keyfile = base64.urlsafe_b64encode(b"\2" + tag + wrapped).rstrip(b"=")
         (lower / ".zia-key").symlink_to(keyfile.decode())
         path.mkdir()
         home.chmod(0o755)

@@ -149,7 +149,8 @@ def test_the_return_reads_nothing_from_the_disk(mount, owner, disk):
         os.posix_fadvise(lower.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     cold = sectors_read(disk)
     with owner.away():
-        wait_until(lambda: sectors_read(disk) >= cold + (file.pages + 1) * PAGE // 512)
+        # With the header, and a node of tags.
+        wait_until(lambda: sectors_read(disk) >= cold + (file.pages + 2) * PAGE // 512)
         warm = sectors_read(disk)
     file.read(1)
     assert sectors_read(disk) == warm

@@ -9,11 +9,12 @@ import pytest
 
 import remote_guest
 from rig import NEVER, Presence, new_root
-from support import keksets, pattern
+from support import gcm_siv, keksets, pattern
 from support.paths import ON_DEBUG_KERNEL
 from support.pattern import new_seed
 from support.residue import Search, names
 from support.shell import wait_until
+from support.zia_tags import STATE
 
 pytestmark = pytest.mark.host
 
@@ -105,6 +106,18 @@ def test_departure_leaves_no_contents_and_no_keys(machine, stuck):
             machine.guest.freeze(False)
     assert left == []
     check(mount, seeds)
+
+
+def test_a_departure_seals_what_was_written_and_then_wipes_the_tag_key(machine):
+    mount = machine.mount()
+    mount.file("dirty").store(new_seed())
+    key = keksets.tag_key(machine.root_key, machine.guest.header(mount, "dirty")[44:60])
+    derived = b"".join(gcm_siv.aes(key, n.to_bytes(16, "little"))[:8] for n in range(6))
+    keys = {"hash key": derived[:16], "MAC key": derived[16:]}
+    assert machine.found(keys) == set(keys)
+    with machine.presence.away():
+        wait_until(lambda: not machine.found(keys | {"tag key": key}))
+    assert not any(machine.guest.header(mount, "dirty")[STATE + 24 : STATE + 40])
 
 
 def test_departure_leaves_no_name_of_a_closed_file(machine):
@@ -200,7 +213,8 @@ def test_a_local_key_volume_ages_but_its_key_stays(machine):
     seeds = fill(mount)
     kek = bytes.fromhex(machine.guest.local_key_text())
     header = machine.guest.header(mount, "dirty")
-    set_key = keksets.set_key(keksets.split(header[78:])[0], {keksets.local_ref(kek): kek})
+    descriptor = keksets.in_version(keksets.split(header[78:])[0], 1)
+    set_key = keksets.set_key(descriptor, {keksets.local_ref(kek): kek})
     secrets = markers(seeds) | machine.keys(mount, "dirty", keksets.unwrap(set_key, header[4:44]))
     assert machine.found(secrets) == set(secrets)
     mount.set_ttl(1)

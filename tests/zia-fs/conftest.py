@@ -4,12 +4,14 @@ import pytest
 from stack import stack_on
 from support.zia import FILE_SYSTEMS
 
+OLD = "format 1"
 KINDS = [pytest.param(kind, marks=[pytest.mark.full] * (kind != "ext4")) for kind in FILE_SYSTEMS]
 
 
-@pytest.fixture(scope="session", params=KINDS)
+@pytest.fixture(scope="session", params=[*KINDS, pytest.param(OLD, marks=pytest.mark.full)])
 def volume(request):
-    with stack_on(request.param) as stack:
+    kind, version = ("ext4", 1) if request.param == OLD else (request.param, 2)
+    with stack_on(kind, version=version) as stack:
         yield stack
 
 

@@ -15,6 +15,7 @@ from random import Random
 
 from support import zia
 from support.trees import throw
+from support.zia_tags import BLOCK, DIRECT, SECOND
 
 Action = Callable[[], object]
 
@@ -55,6 +56,11 @@ def write(path: Path, offset: int, data: bytes) -> None:
         file.write(data)
 
 
+def punch(path: Path, start: int, stop: int) -> None:
+    with path.open("rb+") as file:
+        zia.punch_hole(file.fileno(), start, stop)
+
+
 def fsync(paths: list[Path]) -> None:
     for path in paths:
         fd = os.open(path, os.O_RDONLY)
@@ -73,6 +79,7 @@ class Load:
         self.files: list[Node] = []
         self.count = 0
         self.ends = True
+        self.has_synced = False
 
     def path(self, node: Node) -> Path:
         return self.root.joinpath(*reversed([each.name for each in node.lineage()]))
@@ -100,6 +107,9 @@ class Load:
     def write(self) -> Action:
         node, data = self.file()
         start = self.random.choice([len(data), len(data), self.random.randrange(len(data) + 9000)])
+        if self.random.random() < 0.25:
+            edge = self.random.choice([DIRECT, SECOND]) * BLOCK
+            start = edge + self.random.randrange(-9000, 9000)
         text = self.random.randbytes(self.random.choice([1, 7, 100, 4096, 5000, 30000]))
         node.disturb(start, start + len(text))
         data[:] = data[:start].ljust(start, b"\0") + text + data[start + len(text) :]
@@ -111,6 +121,17 @@ class Load:
         node.disturb(size, 1 << 62)
         data[:] = data[:size].ljust(size, b"\0")
         return partial(os.truncate, self.path(node), size)
+
+    def punch(self) -> Action:
+        node, data = self.file()
+        start, stop = sorted(self.random.randrange(len(data) + 1) for _ in range(2))
+        node.disturb(start, stop)
+        data[start:stop] = bytes(stop - start)
+        return partial(punch, self.path(node), start, stop)
+
+    def seal(self) -> Action:
+        """It promises nothing, but the next change must mark its file again."""
+        return os.sync
 
     def rename(self) -> Action:
         node = self.random.choice(self.files + self.folders[1:])
@@ -136,6 +157,7 @@ class Load:
     def sync(self) -> Action:
         """A file, and each folder on the way to it."""
         node, data = max(self.file(), self.file(), key=lambda pair: len(pair[1]))
+        self.has_synced = True
         if self.ends:
             node.synced, node.intact = bytes(data), [range(len(data))] if data else []
             for each in node.lineage():
@@ -145,7 +167,9 @@ class Load:
     def plan(self) -> Action:
         """The next step. Leave it uncalled to replay a load that has run."""
         steps = [self.mkdir, self.create, self.write, self.truncate, self.rename, self.unlink]
-        [step] = self.random.choices([*steps, self.rmdir, self.sync], [3, 3, 10, 1, 4, 1, 1, 6])
+        steps += [self.rmdir, self.sync, self.punch, self.seal]
+        [step] = self.random.choices(steps, [3, 2, 14, 2, 3, 1, 1, 6, 1, 3])
+        self.has_synced = False
         return step() if len(self.files) > 1 else self.create()
 
     def replay(self, ended: int, begun: int) -> None:
@@ -187,7 +211,7 @@ def recover(volume: zia.Volume, seed: int, ended: int, begun: int) -> int:
     load.replay(ended, begun)
     load.check(repaired=False)
     volume.unmount()
-    zia.run("zia", "fsck", volume.lower, "--backups", volume.key.backup, "--repair")
-    zia.run("zia", "fsck", volume.lower, "--backups", volume.key.backup)
+    volume.fsck("--repair")
+    volume.fsck(*["--contents"] * (volume.version > 1))
     volume.mount()
     return load.check()

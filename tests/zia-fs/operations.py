@@ -10,7 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from support.zia import EXCHANGE, NOREPLACE, rename
+from support.ncr_ioctl import libc
+from support.zia import EXCHANGE, NOREPLACE, punch_hole, rename
+from support.zia_tags import DIRECT, SECOND
 
 PAGE = 4096
 NAMES = ["a", "b", "c", "d", "L" * 200, "M" * 255]
@@ -65,8 +67,11 @@ class Tree:
         return self.random.choice(self.files)
 
     def size(self) -> int:
-        """Often near the edge of a cipher block or a page."""
+        """Often near the edge of a cipher block, a page or a node of tags."""
         unit = self.random.choice([1, 16, PAGE, PAGE, 16 * PAGE])
+        if self.random.random() < 0.1:
+            edge = self.random.choice([DIRECT, SECOND, SECOND + 256]) * PAGE
+            return edge + self.random.randrange(-3, 3) * unit + self.random.choice([-1, 0, 1])
         return max(0, self.random.randrange(20) * unit + self.random.choice([-1, 0, 0, 1, 777]))
 
     def data(self) -> bytes:
@@ -91,6 +96,12 @@ class Tree:
 
     def allocate(self) -> None:
         os.posix_fallocate(self.file(), self.size(), self.size() + 1)
+
+    def punch(self) -> None:
+        punch_hole(self.file(), *sorted([self.size(), self.size()]))
+
+    def seal(self) -> None:
+        libc.syncfs(self.file())
 
     def map(self) -> None:
         fd, slot = self.file(), self.random.randrange(OPEN_FILES)
@@ -155,6 +166,8 @@ WEIGHTS: dict[Callable[[Tree], object], int] = {
     Tree.read: 14,
     Tree.truncate: 6,
     Tree.allocate: 1,
+    Tree.punch: 2,
+    Tree.seal: 1,
     Tree.map: 3,
     Tree.use_mapping: 10,
     Tree.sync: 2,

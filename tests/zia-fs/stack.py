@@ -22,12 +22,16 @@ def is_secured() -> bool:
 
 
 class Stack:
-    def __init__(self, folder: Path, kind: str) -> None:
+    def __init__(self, folder: Path, kind: str, version: int = 2) -> None:
         self.kind, self.lower, self.path = kind, folder / "lower", folder / "plain"
         self.lower.mkdir()
         self.path.mkdir()
         self.token = int(zia.run(ROOT / "tests/vm/zia-up", self.lower, self.path))
         self.below: dict[Path, Path] = {}
+        self.version = version
+        if version == 1:
+            with self.unmounted():
+                zia.make_old(self.lower)
 
     def mount(self, options: str = "rw") -> None:
         """By the system call, since starting a program under emulation takes far longer."""
@@ -77,9 +81,9 @@ class Stack:
 
 
 @contextmanager
-def stack_on(kind: str, mib: int = 512) -> Iterator[Stack]:
+def stack_on(kind: str, mib: int = 512, version: int = 2) -> Iterator[Stack]:
     with zia.lower_file_system(kind, mib) as folder:
-        stack = Stack(folder, kind)
+        stack = Stack(folder, kind, version)
         try:
             yield stack
         finally:

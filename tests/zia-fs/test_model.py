@@ -50,7 +50,7 @@ def answers(root, seed, steps, between=lambda _: None):
 
 
 def compare(volume, here, ext4, seed, steps, between):
-    model = ext4 / f"{volume.kind}-{seed}"
+    model = ext4 / f"{volume.kind}-{volume.version}-{seed}"
     model.mkdir()
     expected = answers(model, seed, steps)
     # With no swap, tmpfs can give nothing back.

@@ -72,7 +72,7 @@ def test_each_reason_for_not_mounting_has_its_error(vol, ncr):
             call("mount", vol.lower, vol.path, "zia", 0, KekSet.of_local_key(ncr).option)
         with refused(errno.EMEDIUMTYPE):
             call("mount", vol.path, vol.path, "zia", 0, "")
-        for target, error in [(b64(b"\2" * 50), errno.EPROTONOSUPPORT), ("!", errno.EUCLEAN)]:
+        for target, error in [(b64(b"\3" * 50), errno.EPROTONOSUPPORT), ("!", errno.EUCLEAN)]:
             relink(keyfile, target)
             with refused(error):
                 vol.mount()

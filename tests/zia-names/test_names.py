@@ -47,7 +47,7 @@ def test_names_of_every_length_come_back_and_leave_nothing(any_vol):
 
 def test_the_lower_tree_is_as_the_format_says(vol):
     def siv_key(ref):
-        assert ref[:4] == b"\1" + vol.set.tag
+        assert ref[:4] == b"\2" + vol.set.tag
         return keksets.siv_key(keksets.unwrap(vol.set.secret, ref[4:44]))
 
     def unseal(envelope, label, extra=b""):

@@ -159,7 +159,7 @@ def test_privileges_outlast_a_crash_unless_the_owner_wrote_to_the_redo_file(vol,
     assert CAPS not in os.listxattr(lower)
     if tampered:
         with as_user(ALICE), opened(redo, os.O_WRONLY) as fd:
-            os.write(fd, b"\1")
+            os.write(fd, b"\2")
     vol.mount()
     assert (vol / "file").read_bytes() == DATA
     found = (vol / "file").stat().st_mode & 0o7777, os.listxattr(vol / "file")

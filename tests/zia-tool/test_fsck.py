@@ -222,5 +222,5 @@ def test_it_takes_only_the_root_of_a_volume(sample, tmp_path):
     fails(BAD_INPUT, "is not a volume", "fsck", tmp_path)
     fails(BAD_INPUT, "is not a volume", "fsck", sample.file)
     fails(BAD_INPUT, "is inside a volume", "fsck", sample.docs.path)
-    relink(sample.root.keyfile, b64(b"\2" + sample.root.key.ref[1:]))
-    fails(BAD_INPUT, "format version 2", "fsck --repair", sample.lower)
+    relink(sample.root.keyfile, b64(b"\3" + sample.root.key.ref[1:]))
+    fails(BAD_INPUT, "format version 3", "fsck --repair", sample.lower)

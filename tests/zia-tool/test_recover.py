@@ -339,8 +339,8 @@ def test_the_source_must_be_a_volume_of_a_known_version(sample, out, tmp_path):
     fails(NOT_FOUND, "cannot open", "recover", tmp_path / "none", out, *sample.keys)
     fails(BAD_INPUT, "is not a lower tree", "recover", tmp_path, out, *sample.keys)
     fails(BAD_INPUT, "is not a lower tree", "recover", sample.set.backup, out, *sample.keys)
-    relink(sample.root.keyfile, b64(b"\2" + sample.root.key.ref[1:]))
-    fails(BAD_INPUT, "format version 2; use a newer", "recover", sample.lower, out, *sample.keys)
+    relink(sample.root.keyfile, b64(b"\3" + sample.root.key.ref[1:]))
+    fails(BAD_INPUT, "format version 3; use a newer", "recover", sample.lower, out, *sample.keys)
     assert not out.exists()
 
 

@@ -29,6 +29,10 @@
 #define filemap_alloc_folio(gfp, order, ...) alloc_hooks(filemap_alloc_folio_noprof(gfp, order))
 #endif
 
+#ifdef HAVE_BULK_ARRAY
+#define alloc_pages_bulk alloc_pages_bulk_array
+#endif
+
 #ifndef HAVE_COPY_FOLIO_ATOMIC
 #define copy_folio_from_iter_atomic(folio, ...) \
 	copy_page_from_iter_atomic(folio_page(folio, 0), __VA_ARGS__)
@@ -60,6 +64,14 @@
 #define lookup_one(...) lookup_by_text(lookup_one, __VA_ARGS__)
 #define lookup_one_unlocked(...) lookup_by_text(lookup_one_unlocked, __VA_ARGS__)
 #define lookup_one_positive_unlocked(...) lookup_by_text(lookup_one_positive_unlocked, __VA_ARGS__)
+#endif
+
+#ifdef HAVE_PARALLEL_QUEUE
+/* Waiters are woken for any lookup that ends, and look again. */
+#define d_alloc_parallel(parent, name) ({	\
+	static DECLARE_WAIT_QUEUE_HEAD(queue_);	\
+	d_alloc_parallel(parent, name, &queue_);\
+})
 #endif
 
 #ifndef HAVE_START_CREATING

@@ -4,10 +4,12 @@
 
 #include <linux/fs.h>
 #include <linux/path.h>
+#include <linux/sizes.h>
 #include <linux/xarray.h>
 
 #include "mount.h"
 #include "set.h"
+#include "tags.h"
 
 /* Bits of zia_inode.flags. All are for directories. */
 enum {
@@ -17,11 +19,12 @@ enum {
 };
 
 struct zia_inode_cache {
-	struct mutex header_lock;	/* for the header on disk, and for the next two */
+	struct mutex header_lock;	/* for the header on disk, and for the next three */
 	unsigned int opens;
 	struct folio *marker;		/* see range.h */
+	bool was_writable;		/* it has been opened so */
 	bool is_image;			/* a kernel thread uses it: see image.h; no lock */
-	errseq_t lower_errors;		/* the last that a range's sync passed on; under i_lock */
+	errseq_t lower_errors;		/* the last that has been passed on; under i_lock */
 	/* Holds the blocks, until a rekey can copy them back. Changed under @header_lock. */
 	struct file *redo;
 
@@ -31,16 +34,20 @@ struct zia_inode_cache {
 	struct ncr_dirkey dirkey;
 	u8 nonce[NCR_FILE_NONCE_SIZE];
 
-	/* Shared for making plaintext and for using @cipher; exclusive for the next three. */
+	/* Shared for making plaintext and for using @cipher; exclusive for the next four. */
 	struct rw_semaphore cipher_lock;
-	struct crypto_skcipher *cipher;	/* kept while the file has plaintext */
+	struct crypto_skcipher *cipher;
 	bool closing;			/* no more plaintext may be made */
+	bool shelved;			/* its plaintext may stay, though @cipher has gone */
 	unsigned int losses;		/* how often @cipher has become unusable */
 	unsigned long cipher_used;	/* in jiffies; no lock */
 
 	struct mutex lower_lock;	/* for changing the lower file's data, length or times */
 	bool overlong;			/* under @lower_lock: it still ends in old filler */
+	struct zia_tags tags;
 	struct xarray staged;		/* entries are added under their folio's lock */
+	unsigned long staged_count;	/* under its lock */
+	pgoff_t spare_slot;		/* may be reserved in it; under @lower_lock */
 	/*
 	 * Where the data ends: i_size, or further while a write is on its way to the
 	 * lower file. Changed under i_rwsem.
@@ -54,6 +61,7 @@ struct zia_inode_cache {
 	struct list_head active;	/* this and the rest are under the mount's lock */
 	unsigned int visitors;		/* of the set's active list; they keep the file on it */
 	struct list_head pending;
+	struct list_head unsealed;
 	struct list_head cold;		/* runs of blocks that the lower cache should read again */
 };
 
@@ -83,6 +91,23 @@ static inline struct zia_inode *zia_inode(const struct inode *inode)
 static inline struct zia_set *zia_inode_set(const struct inode *inode)
 {
 	return READ_ONCE(zia_inode(inode)->key.set);
+}
+
+static inline struct zia_tags *zia_tags(const struct inode *inode)
+{
+	return &zia_inode(inode)->cache.tags;
+}
+
+/* Such a file's header and keys take about as much memory as its contents. */
+static inline bool zia_is_small(const struct inode *inode)
+{
+	return i_size_read(inode) <= SZ_64K;
+}
+
+static inline bool zia_has_staged(const struct inode *inode)
+{
+	/* Pairs with count_staged(). */
+	return smp_load_acquire(&zia_inode(inode)->cache.staged_count);
 }
 
 static inline struct zia_set *zia_file_set(const struct file *file)

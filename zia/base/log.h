@@ -29,6 +29,8 @@
 /* What -EIO means from <ncr/directory.h>. */
 #define ZIA_BAD_DIRKEY	"its directory key is damaged, or the token's answer was"
 
+#define ZIA_BAD_LENGTH	"it has been cut short or lengthened from below"
+
 #define ZIA_DAMAGED_DIR	"it has no usable key; run 'zia fsck'"
 
 #endif /* _ZIA_LOG_H */

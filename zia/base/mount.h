@@ -16,10 +16,12 @@ struct zia_mount_cache {
 	unsigned int ttl;		/* plaintext_ttl, in seconds; read without a lock */
 	bool screen_locked;		/* likewise */
 
-	spinlock_t lock;		/* for the next two, and for the sets' lists */
+	spinlock_t lock;		/* for the next three, and for the sets' lists */
 	bool stopped;			/* the unmount has begun, so no reference may be taken */
 	struct list_head pending;	/* files that wait for @writeback, each with a reference */
+	struct list_head unsealed;	/* likewise for @seal */
 	struct work_struct writeback;
+	struct delayed_work seal;
 };
 
 /* One way in which the volume has been mounted. It lasts as long as the superblock. */

@@ -24,11 +24,20 @@ struct zia_set {
 	struct list_head node;		/* in zia_mount.sets */
 	struct super_block *sb;
 	struct ncr_set *ncr;
-	u8 tag[ZIA_TAG_SIZE];
+	union {
+		u8 id[NCR_SET_ID_SIZE];
+		u8 tag[ZIA_TAG_SIZE];
+	};
+	u8 version;			/* of the format of all that is under it */
 	struct zia_set_cache cache;
 	size_t size;
 	u8 descriptor[] __counted_by(size);
 };
+
+static inline bool zia_has_tags(const struct zia_set *set)
+{
+	return set->version >= ZIA_TAGGED_VERSION;
+}
 
 /* A directory key, and the set that it is wrapped for. */
 struct zia_key {

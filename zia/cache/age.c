@@ -40,8 +40,7 @@ static unsigned long age_file(struct inode *inode, void *context)
 {
 	unsigned long idle = *(unsigned long *)context, held;
 
-	/* Pages with no cipher are those that securing had to leave. */
-	held = zia_sweep_file(inode, READ_ONCE(zia_inode(inode)->cache.cipher) ? idle : 0);
+	held = zia_sweep_file(inode, zia_may_have_plaintext(&zia_inode(inode)->cache) ? idle : 0);
 	zia_cipher_expire(inode, idle);
 	return held;
 }

@@ -7,7 +7,10 @@
 #include "cipher.h"
 #include "folio.h"
 #include "image.h"
+#include "lower/tagkey.h"
+#include "lower/tags.h"
 #include "range.h"
+#include "seal.h"
 #include "sweep.h"
 #include "wipe.h"
 #include "writeback.h"
@@ -26,15 +29,20 @@ void zia_cache_init_super(struct super_block *sb, unsigned int ttl)
 	mount->ttl = ttl;
 	spin_lock_init(&mount->lock);
 	zia_writeback_init(mount);
+	zia_seal_init(mount);
 }
 
 void zia_cache_stop(struct super_block *sb)
 {
 	struct zia_set *set;
 
+	/* The unmount's own sync would come too late to seal. */
+	if (sb->s_root)
+		sync_filesystem(sb);
 	zia_for_each_set(set, sb)
 		disable_delayed_work_sync(&set->cache.age);
 	zia_writeback_stop(&zia_mount(sb)->cache);
+	zia_seal_wait(&zia_mount(sb)->cache);
 }
 
 static unsigned long count_file(struct inode *inode, void *context)
@@ -43,9 +51,9 @@ static unsigned long count_file(struct inode *inode, void *context)
 	unsigned long pages = zia_cached_pages(inode);
 	unsigned long overdue = min(READ_ONCE(cache->overdue), pages);
 	struct zia_cache_stats *stats = context;
-	bool keyed = READ_ONCE(cache->cipher);
+	bool keyed = zia_may_have_plaintext(cache);
 
-	/* With no cipher, any other page is an empty one that a read has not filled. */
+	/* Otherwise, any other page is an empty one that a read has not filled. */
 	stats->plaintext_pages += keyed ? pages : overdue;
 	stats->held_pages += overdue;
 	return 0;
@@ -69,21 +77,26 @@ void zia_cache_init_inode(struct inode *inode)
 	mutex_init(&cache->load_lock);
 	init_rwsem(&cache->cipher_lock);
 	mutex_init(&cache->lower_lock);
+	zia_tags_init(&cache->tags);
 	xa_init(&cache->staged);
 	INIT_LIST_HEAD(&cache->active);
 	INIT_LIST_HEAD(&cache->pending);
+	INIT_LIST_HEAD(&cache->unsealed);
 	INIT_LIST_HEAD(&cache->cold);
 }
 
 /* A file is marked dirty for what its lower file lacks, but that no dirty page stands for. */
 int zia_cache_write_inode(struct inode *inode, struct writeback_control *wbc)
 {
-	return inode->i_mapping->a_ops == &zia_aops ? zia_staged_save(inode) : 0;
+	int err = inode->i_mapping->a_ops == &zia_aops ? zia_staged_save(inode) : 0;
+
+	zia_seal_soon(inode);
+	return err;
 }
 
 static bool is_saved(const struct zia_inode_cache *cache)
 {
-	return xa_empty(&cache->staged) && !cache->overlong && !atomic64_read(&cache->touched);
+	return !cache->staged_count && !cache->overlong && !atomic64_read(&cache->touched);
 }
 
 static void report_loss(struct inode *inode, int err)
@@ -118,4 +131,7 @@ void zia_cache_evict(struct inode *inode)
 	if (err)
 		report_loss(inode, err);
 	zia_staged_discard(inode, 0, ULONG_MAX);
+	xa_destroy(&zia_inode(inode)->cache.staged);
+	zia_tag_key_give_up(inode);
+	zia_tags_forget(zia_tags(inode));
 }

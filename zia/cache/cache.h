@@ -8,9 +8,9 @@
  * lower file system or waiting for a token, so securing waits for neither.
  *
  * Lock order: i_rwsem, header_lock, lower_lock, the lower file system's locks,
- * mmap_lock, invalidate_lock or load_lock, a folio's lock, cipher_lock, the
- * mount's lock. The lower file system faults with its own locks held, so a fault
- * must wait for nothing that is held across a change of the lower file.
+ * mmap_lock, invalidate_lock or load_lock, a folio's lock, cipher_lock or the
+ * tags' lock, the mount's lock. The lower file system faults with its own locks held,
+ * so a fault must wait for nothing that is held across a change of the lower file.
  */
 #ifndef _ZIA_CACHE_H
 #define _ZIA_CACHE_H

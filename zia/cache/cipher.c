@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <crypto/skcipher.h>
-#include <linux/highmem.h>
 #include <linux/scatterlist.h>
 #include <ncr/vectors.h>
 
@@ -10,6 +9,7 @@
 #include "cipher.h"
 #include "gate.h"
 #include "lower/lower.h"
+#include "lower/tagkey.h"
 #include "range.h"
 
 /* Requests live on the stack, since writeback and securing must not fail for want of memory. */
@@ -51,17 +51,6 @@ int zia_decrypt_block(struct crypto_skcipher *cipher, pgoff_t index, struct page
 	return crypt_block(cipher, index, from, to, len, false);
 }
 
-unsigned int zia_block_extent(struct page *block, unsigned int size)
-{
-	unsigned int words = round_up(size, ZIA_UNIT_SIZE) / sizeof(u64);
-	const u64 *data = kmap_local_page(block);
-
-	while (words && !(data[words - 1] | data[words - 2]))
-		words -= 2;
-	kunmap_local(data);
-	return words * sizeof(u64);
-}
-
 /*
  * The gate closes before securing looks at the list of active files. So either
  * it is closed here, or securing will find this cipher.
@@ -87,10 +76,24 @@ static int install_cipher(struct inode *inode, struct crypto_skcipher *cipher)
 	return err;
 }
 
-static int load_locked(struct inode *inode)
+static int make_cipher(struct inode *inode)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	struct crypto_skcipher *cipher;
+	int err;
+
+	cipher = ncr_dirkey_file_cipher(zia_inode_set(inode)->ncr, &cache->dirkey, cache->nonce);
+	if (IS_ERR(cipher))
+		return PTR_ERR(cipher);
+	err = install_cipher(inode, cipher);
+	if (err)
+		crypto_free_skcipher(cipher);
+	return err;
+}
+
+static int load_locked(struct inode *inode)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	int err;
 
 	if (READ_ONCE(cache->cipher))
@@ -101,13 +104,14 @@ static int load_locked(struct inode *inode)
 	if (!cache->has_header)
 		return zia_eio(zia_lower_inode(inode), "it has contents, but no header");
 
-	cipher = ncr_dirkey_file_cipher(zia_inode_set(inode)->ncr, &cache->dirkey, cache->nonce);
-	if (IS_ERR(cipher))
-		return zia_explain(PTR_ERR(cipher), zia_lower_inode(inode), ZIA_BAD_DIRKEY);
-	err = install_cipher(inode, cipher);
-	if (err)
-		crypto_free_skcipher(cipher);
-	return err;
+	/* The cipher is one of the tag key's holders. */
+	err = zia_tag_key_load(&cache->tags, zia_inode_set(inode), &cache->dirkey, cache->nonce);
+	if (!err) {
+		err = make_cipher(inode);
+		if (err)
+			zia_tag_key_release(&cache->tags);
+	}
+	return zia_explain(err, zia_lower_inode(inode), ZIA_BAD_DIRKEY);
 }
 
 int zia_cipher_load(struct inode *inode)
@@ -156,6 +160,7 @@ void zia_cipher_close(struct zia_inode_cache *cache)
 {
 	down_write(&cache->cipher_lock);
 	cache->closing = cache->cipher;
+	WRITE_ONCE(cache->shelved, false);
 	WRITE_ONCE(cache->losses, cache->losses + 1);
 	up_write(&cache->cipher_lock);
 }
@@ -163,6 +168,8 @@ void zia_cipher_close(struct zia_inode_cache *cache)
 static void free_locked(struct zia_inode_cache *cache)
 {
 	lockdep_assert_held_write(&cache->cipher_lock);
+	if (cache->cipher)
+		zia_tag_key_release(&cache->tags);
 	crypto_free_skcipher(cache->cipher);
 	WRITE_ONCE(cache->cipher, NULL);
 	WRITE_ONCE(cache->losses, cache->losses + 1);
@@ -174,6 +181,20 @@ void zia_cipher_free(struct zia_inode_cache *cache)
 	down_write(&cache->cipher_lock);
 	free_locked(cache);
 	up_write(&cache->cipher_lock);
+}
+
+void zia_cipher_shelve(struct zia_inode_cache *cache)
+{
+	guard(rwsem_write)(&cache->cipher_lock);
+	if (!cache->cipher || cache->closing)
+		return;
+	WRITE_ONCE(cache->shelved, true);
+	free_locked(cache);
+}
+
+bool zia_may_have_plaintext(const struct zia_inode_cache *cache)
+{
+	return READ_ONCE(cache->cipher) || READ_ONCE(cache->shelved);
 }
 
 void zia_cipher_expire(struct inode *inode, unsigned long idle)

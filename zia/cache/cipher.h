@@ -23,6 +23,10 @@ int zia_cipher_hold_to_save(struct zia_inode_cache *cache);
 /* Waits for the holders, and refuses new ones. */
 void zia_cipher_close(struct zia_inode_cache *cache);
 void zia_cipher_free(struct zia_inode_cache *cache);
+/* Frees it, and lets the plaintext stay until it ages. No page may be able to become dirty. */
+void zia_cipher_shelve(struct zia_inode_cache *cache);
+/* Whether the file's pages are there by right, and not just what securing had to leave. */
+bool zia_may_have_plaintext(const struct zia_inode_cache *cache);
 /* Frees it if the file has no page, and has not used it for @idle jiffies. */
 void zia_cipher_expire(struct inode *inode, unsigned long idle);
 
@@ -31,7 +35,5 @@ int zia_encrypt_block(struct crypto_skcipher *cipher, pgoff_t index, struct page
 		      struct page *to, unsigned int len);
 int zia_decrypt_block(struct crypto_skcipher *cipher, pgoff_t index, struct page *from,
 		      struct page *to, unsigned int len);
-/* How many of a block's first @size bytes are ciphertext, in whole units. The rest is a hole. */
-unsigned int zia_block_extent(struct page *block, unsigned int size);
 
 #endif /* _ZIA_CIPHER_H */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/file.h>
 #include <linux/highmem.h>
 #include <linux/migrate.h>
 #include <linux/writeback.h>
@@ -8,24 +7,21 @@
 #include "base/compat.h"
 #include "base/inode.h"
 #include "base/internals.h"
-#include "base/log.h"
 #include "cipher.h"
+#include "fill.h"
 #include "folio.h"
-#include "lower/lower.h"
+#include "lower/tagkey.h"
 #include "range.h"
 #include "wipe.h"
 
 /* The page cache's reference, and that of whoever has locked the folio. */
 #define OWN_REFERENCES	2
 
-static struct zia_inode_cache *cache_of(struct folio *folio)
-{
-	return &zia_inode(folio->mapping->host)->cache;
-}
-
 unsigned int zia_folio_size(struct folio *folio)
 {
-	return clamp_t(loff_t, READ_ONCE(cache_of(folio)->end) - folio_pos(folio), 0, PAGE_SIZE);
+	loff_t end = READ_ONCE(zia_folio_cache(folio)->end);
+
+	return clamp_t(loff_t, end - folio_pos(folio), 0, PAGE_SIZE);
 }
 
 void zia_folio_publish(struct folio *folio)
@@ -34,83 +30,18 @@ void zia_folio_publish(struct folio *folio)
 	folio_mark_uptodate(folio);
 }
 
-/* @block may be NULL if @size is 0. */
-static int decrypt_folio(struct folio *folio, struct page *block, unsigned int size)
-{
-	unsigned int extent = size ? zia_block_extent(block, size) : 0;
-	struct zia_inode_cache *cache = cache_of(folio);
-	int err = zia_cipher_hold(cache);
-
-	if (err)
-		return err;
-	if (extent) {
-		err = zia_decrypt_block(cache->cipher, folio->index, block, &folio->page, extent);
-		folio_set_checked(folio);
-	}
-	folio_zero_segment(folio, err ? 0 : min(size, extent), PAGE_SIZE);
-	if (!err)
-		zia_folio_publish(folio);
-	zia_cipher_release(cache);
-	return err;
-}
-
-static bool is_being_punched(struct folio *folio)
-{
-	const struct zia_inode_cache *cache = cache_of(folio);
-
-	return folio->index >= cache->punch_start && folio->index < cache->punch_end;
-}
-
-static struct page *get_block(struct folio *folio, struct file *lower, unsigned long count)
-{
-	struct file *redo __free(fput) = zia_redo_get(folio->mapping->host);
-
-	return zia_lower_get_block(redo ?: lower, folio->index, count);
-}
-
-int zia_folio_fill(struct folio *folio, struct file *lower, unsigned long count)
-{
-	unsigned int size = zia_folio_size(folio), staged_size = size;
-	struct page *block;
-	int err;
-
-	if (!size || is_being_punched(folio))
-		return decrypt_folio(folio, NULL, 0);
-	block = zia_staged_get(folio->mapping->host, folio->index, &staged_size) ?:
-		get_block(folio, lower, count);
-	if (IS_ERR(block))
-		return PTR_ERR(block);
-	err = decrypt_folio(folio, block, min(size, staged_size));
-	put_page(block);
-	return err;
-}
-
-struct folio *zia_folio_get(struct inode *inode, struct file *lower, pgoff_t index)
-{
-	struct folio *folio = __filemap_get_folio(inode->i_mapping, index, FGP_LOCK | FGP_CREAT,
-						  mapping_gfp_mask(inode->i_mapping));
-	int err;
-
-	if (IS_ERR(folio) || folio_test_uptodate(folio))
-		return folio;
-	err = zia_folio_fill(folio, lower, 1);
-	if (!err)
-		return folio;
-	folio_unlock(folio);
-	folio_put(folio);
-	return ERR_PTR(err);
-}
-
 int zia_folio_stage(struct folio *folio, struct page *block, enum zia_origin origin)
 {
 	unsigned int size = zia_folio_size(folio), padded = round_up(size, ZIA_UNIT_SIZE);
-	struct zia_inode_cache *cache = cache_of(folio);
+	struct zia_inode_cache *cache = zia_folio_cache(folio);
 	int err = 0;
 
 	/* A mapping may have written past the end. */
 	folio_zero_segment(folio, size, origin == ZIA_FROM_MAPPING ? PAGE_SIZE : padded);
 	if (size)
 		err = zia_encrypt_block(cache->cipher, folio->index, &folio->page, block, padded);
+	if (size && !err)
+		err = zia_tag_key_hold(&cache->tags);
 	zia_cipher_release(cache);
 	if (err || !size) {
 		zia_block_free(block);
@@ -118,6 +49,7 @@ int zia_folio_stage(struct folio *folio, struct page *block, enum zia_origin ori
 	}
 	folio_set_checked(folio);
 	zia_staged_add(folio->mapping->host, folio->index, block, size, origin);
+	zia_tag_key_release(&cache->tags);
 	return 0;
 }
 
@@ -129,7 +61,7 @@ static void stage_if_dirty(struct folio *folio)
 	if (!folio_test_dirty(folio))
 		return;
 	block = zia_block_alloc();
-	if (zia_cipher_hold_to_save(cache_of(folio))) {
+	if (zia_cipher_hold_to_save(zia_folio_cache(folio))) {
 		zia_block_free(block);
 		return;
 	}
@@ -216,39 +148,6 @@ static int zia_writepages(struct address_space *mapping, struct writeback_contro
 	if (!err && !(current->flags & PF_KTHREAD))
 		zia_range_sync(inode, wbc->range_start, wbc->range_end);
 	return err;
-}
-
-static int fill_through(struct file *file, struct folio *folio, unsigned long count)
-{
-	if (!file)
-		return zia_eio(zia_lower_inode(folio->mapping->host),
-			       "the kernel reads it without opening it");
-	return zia_folio_fill(folio, file->private_data, count);
-}
-
-static int zia_read_folio(struct file *file, struct folio *folio)
-{
-	int err = fill_through(file, folio, 1);
-
-	folio_unlock(folio);
-	return err;
-}
-
-static void zia_readahead(struct readahead_control *control)
-{
-	struct folio *folio;
-	int err = 0;
-
-	while ((folio = readahead_folio(control))) {
-		/*
-		 * This is synchronous, so starting it early would gain nothing, and a
-		 * fault would hold the marked page meanwhile. The lower file reads ahead.
-		 */
-		folio_clear_readahead(folio);
-		if (!err)
-			err = fill_through(control->file, folio, readahead_count(control));
-		folio_unlock(folio);
-	}
 }
 
 /* Reclaim comes here with no reference left. Truncation does not wait for other holders. */

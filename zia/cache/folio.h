@@ -5,6 +5,7 @@
 
 #include <linux/pagemap.h>
 
+#include "base/inode.h"
 #include "staged.h"
 
 /*
@@ -15,6 +16,11 @@
 #define ZIA_STAMPED	1UL
 
 extern const struct address_space_operations zia_aops;
+
+static inline struct zia_inode_cache *zia_folio_cache(const struct folio *folio)
+{
+	return &zia_inode(folio->mapping->host)->cache;
+}
 
 static inline void *zia_stamp(void)
 {
@@ -35,16 +41,8 @@ static inline bool zia_folio_is_idle(struct folio *folio, unsigned long idle)
 	return time_after_eq(jiffies, ((unsigned long)READ_ONCE(folio->private) / 2) + idle);
 }
 
-/*
- * Returns the folio locked and up to date. The caller keeps truncation away,
- * with i_rwsem or invalidate_lock. -EAGAIN: the cipher is not loaded.
- */
-struct folio *zia_folio_get(struct inode *inode, struct file *lower, pgoff_t index);
-
 /* These need the folio's lock. */
 
-/* Likewise for a folio that is not up to date. The caller will want @count blocks in a row. */
-int zia_folio_fill(struct folio *folio, struct file *lower, unsigned long count);
 /* With the cipher held, once the folio holds its plaintext. */
 void zia_folio_publish(struct folio *folio);
 /* How many of its bytes are before the end of the data. */

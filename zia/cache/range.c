@@ -5,6 +5,7 @@
 #include "base/compat.h"
 #include "base/inode.h"
 #include "base/internals.h"
+#include "lower/layout.h"
 #include "lower/lower.h"
 #include "range.h"
 
@@ -89,15 +90,11 @@ unsigned long zia_cached_pages(struct inode *inode)
 void zia_range_sync(struct inode *inode, loff_t start, loff_t last)
 {
 	struct address_space *lower = zia_lower_inode(inode)->i_mapping;
-	loff_t max = inode->i_sb->s_maxbytes;
-	int lost;
+	const struct zia_set *set = zia_inode_set(inode);
+	loff_t max = inode->i_sb->s_maxbytes - 1;
 
-	/* The last unit and its filler reach past @last. */
-	filemap_write_and_wait_range(lower, ZIA_HEADER_SIZE + min(start, max),
-				     ZIA_HEADER_SIZE + min(last, max) + ZIA_UNIT_SIZE);
+	filemap_write_and_wait_range(lower, zia_block_offset(set, min(start, max) / ZIA_BLOCK_SIZE),
+				     zia_lower_length(set, min(last, max) + 1) - 1);
 	filemap_write_and_wait_range(lower, 0, ZIA_HEADER_SIZE - 1);
-	scoped_guard(spinlock, &inode->i_lock)
-		lost = errseq_check_and_advance(&lower->wb_err,
-						&zia_inode(inode)->cache.lower_errors);
-	mapping_set_error(inode->i_mapping, lost);
+	zia_lower_pass_errors(inode);
 }

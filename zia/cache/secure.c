@@ -10,6 +10,7 @@
 #include "cipher.h"
 #include "folio.h"
 #include "image.h"
+#include "seal.h"
 #include "sweep.h"
 #include "wipe.h"
 
@@ -33,6 +34,7 @@ static unsigned long close_file(struct inode *inode, void *context)
 	held = zia_sweep_file(inode, 0);
 	if (!held || closing->last_try)
 		zia_cipher_free(cache);
+	zia_seal_soon(inode);
 	return held;
 }
 

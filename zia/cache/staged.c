@@ -5,7 +5,11 @@
 #include <linux/sched/mm.h>
 
 #include "base/inode.h"
+#include "lower/blocks.h"
+#include "lower/layout.h"
 #include "lower/lower.h"
+#include "lower/mark.h"
+#include "lower/tagkey.h"
 #include "staged.h"
 
 /* A staged page's private word is its size, and this. It changes under the xarray's lock. */
@@ -17,13 +21,6 @@
 static DEFINE_SPINLOCK(spare_lock);
 static struct page *spare[MAX_SPARE];
 static unsigned int spare_count;
-
-/* Consecutive blocks, each with a reference, and after them the filler if they end the file. */
-struct run {
-	pgoff_t first;
-	unsigned int blocks, count;
-	struct bio_vec vec[ZIA_STAGE_BATCH + 1];
-};
 
 struct page *zia_block_alloc(void)
 {
@@ -65,6 +62,15 @@ static unsigned int size_of(const struct page *block)
 	return page_private(block) & ~ONLY_COPY;
 }
 
+static void count_staged(struct inode *inode, int change)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+
+	lockdep_assert_held(&cache->staged.xa_lock);
+	/* A reader that finds nothing staged must find it below. Pairs with zia_has_staged(). */
+	smp_store_release(&cache->staged_count, cache->staged_count + change);
+}
+
 void zia_staged_add(struct inode *inode, pgoff_t index, struct page *block, unsigned int size,
 		    enum zia_origin origin)
 {
@@ -76,9 +82,27 @@ void zia_staged_add(struct inode *inode, pgoff_t index, struct page *block, unsi
 	old = __xa_store(staged, index, block, GFP_NOFS | __GFP_NOFAIL);
 	if (old)
 		set_page_private(block, page_private(block) | (page_private(old) & ONLY_COPY));
+	else
+		count_staged(inode, 1);
 	xa_unlock(staged);
 	if (old)
 		zia_block_free(old);
+	zia_tag_key_keep(inode);
+}
+
+void zia_staged_offer(struct inode *inode, pgoff_t index, struct page *block, unsigned int size)
+{
+	struct xarray *staged = staged_of(inode);
+	bool taken;
+
+	set_page_private(block, size | ONLY_COPY);
+	xa_release(staged, index);
+	xa_lock(staged);
+	taken = !__xa_insert(staged, index, block, GFP_NOFS | __GFP_NOFAIL);
+	count_staged(inode, taken);
+	xa_unlock(staged);
+	if (!taken)
+		zia_block_free(block);
 }
 
 struct page *zia_staged_get(struct inode *inode, pgoff_t index, unsigned int *size)
@@ -96,7 +120,8 @@ struct page *zia_staged_get(struct inode *inode, pgoff_t index, unsigned int *si
 	return block;
 }
 
-static bool gather_run(struct inode *inode, struct run *run, pgoff_t last)
+/* Takes a reference to each block. */
+static bool gather_run(struct inode *inode, struct zia_run *run, pgoff_t last)
 {
 	struct xarray *staged = staged_of(inode);
 	unsigned int size, filler;
@@ -105,6 +130,8 @@ static bool gather_run(struct inode *inode, struct run *run, pgoff_t last)
 	run->blocks = 0;
 	xa_lock(staged);
 	block = xa_find(staged, &run->first, last, XA_PRESENT);
+	if (block)
+		last = min(last, zia_run_end(zia_inode_set(inode), run->first) - 1);
 	for (size = 0; block; block = xa_load(staged, run->first + run->blocks)) {
 		size = size_of(block);
 		get_page(block);
@@ -124,15 +151,33 @@ static bool gather_run(struct inode *inode, struct run *run, pgoff_t last)
 	return run->blocks;
 }
 
-/* Unstages the first @written blocks, but not any that has been staged again. */
-static void unstage_run(struct inode *inode, struct run *run, unsigned int written)
+/* Not if it has been staged again. Emptying the array would cost each write three allocations. */
+static void unstage_block(struct inode *inode, pgoff_t index, struct page *block)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	bool is_spare = index == cache->spare_slot || (index ^ cache->spare_slot) >= XA_CHUNK_SIZE;
+	struct xarray *staged = &cache->staged;
+
+	xa_lock(staged);
+	if (__xa_cmpxchg(staged, index, block, is_spare ? XA_ZERO_ENTRY : NULL, 0) == block) {
+		count_staged(inode, -1);
+		put_page(block);
+		if (is_spare && index != cache->spare_slot) {
+			__xa_cmpxchg(staged, cache->spare_slot, XA_ZERO_ENTRY, NULL, 0);
+			cache->spare_slot = index;
+		}
+	}
+	xa_unlock(staged);
+}
+
+/* Unstages the first @written blocks. */
+static void unstage_run(struct inode *inode, struct zia_run *run, unsigned int written)
 {
 	for (unsigned int i = 0; i < run->blocks; i++) {
 		struct page *block = run->vec[i].bv_page;
 
-		if (i < written &&
-		    xa_cmpxchg(staged_of(inode), run->first + i, block, NULL, 0) == block)
-			put_page(block);
+		if (i < written)
+			unstage_block(inode, run->first + i, block);
 		zia_block_free(block);
 	}
 	run->first += written;
@@ -140,18 +185,17 @@ static void unstage_run(struct inode *inode, struct run *run, unsigned int writt
 
 int zia_staged_flush(struct inode *inode, struct file *lower, pgoff_t *first, pgoff_t last)
 {
-	struct run run __uninitialized;
+	struct bio_vec vec[ZIA_STAGE_BATCH + 1] __uninitialized;
+	struct zia_run run = { .first = *first, .vec = vec };
 	int err = 0;
 
 	lockdep_assert_held(&zia_inode(inode)->cache.lower_lock);
-	run.first = *first;
 	while (!err && run.first <= last && gather_run(inode, &run, last)) {
-		loff_t start = zia_block_offset(run.first), pos = start;
-		unsigned int written = run.blocks;
+		unsigned int written = 0;
 
-		err = zia_lower_write(lower, run.vec, run.count, &pos);
-		if (err)
-			written = min_t(loff_t, (pos - start) / ZIA_BLOCK_SIZE, written - 1);
+		err = zia_mark(inode, lower, run.first, run.first + run.blocks) ?:
+		      zia_blocks_write(zia_tags(inode), zia_inode_set(inode), lower, &run,
+				       &written);
 		unstage_run(inode, &run, written);
 	}
 	*first = run.first;
@@ -169,6 +213,7 @@ bool zia_staged_revoke(struct inode *inode, pgoff_t index)
 	revoked = block && !(page_private(block) & ONLY_COPY);
 	if (revoked)
 		__xa_erase(staged, index);
+	count_staged(inode, -revoked);
 	xa_unlock(staged);
 	if (revoked)
 		zia_block_free(block);
@@ -182,7 +227,10 @@ void zia_staged_discard(struct inode *inode, pgoff_t first, pgoff_t last)
 	struct page *block;
 
 	xa_for_each_range(staged, index, block, first, last) {
-		block = xa_erase(staged, index);
+		xa_lock(staged);
+		block = __xa_erase(staged, index);
+		count_staged(inode, -!!block);
+		xa_unlock(staged);
 		if (block)
 			zia_block_free(block);
 	}
@@ -203,9 +251,10 @@ void zia_staged_truncate(struct inode *inode, loff_t size)
 }
 
 /* The data goes first, or a crash could leave the new length with zeros under it. */
-static int trim_lower(struct zia_inode_cache *cache, struct file *lower)
+static int trim_lower(struct inode *inode, struct file *lower)
 {
-	loff_t length = zia_lower_length(READ_ONCE(cache->end));
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	loff_t length = zia_lower_length(zia_inode_set(inode), READ_ONCE(cache->end));
 	int err = 0;
 
 	if (cache->overlong && i_size_read(file_inode(lower)) > length)
@@ -228,7 +277,7 @@ static int flush_late(struct inode *inode)
 		/* Btrfs and tmpfs ignore this, so the caller restores the mtime too. */
 		lower->f_mode |= FMODE_NOCMTIME;
 		err = zia_staged_flush(inode, lower, &first, ULONG_MAX) ?:
-		      trim_lower(&zia_inode(inode)->cache, lower);
+		      trim_lower(inode, lower);
 		zia_lower_close(lower);
 	}
 	revert_creds(caller);
@@ -244,8 +293,9 @@ int zia_staged_save(struct inode *inode)
 
 	mutex_lock(&cache->lower_lock);
 	mtime = inode_get_mtime(zia_lower_inode(inode));
-	if (!xa_empty(&cache->staged) || cache->overlong)
+	if (zia_has_staged(inode) || cache->overlong)
 		err = flush_late(inode);
+	xa_release(&cache->staged, cache->spare_slot);
 	zia_lower_sync_times(inode, mtime);
 	mutex_unlock(&cache->lower_lock);
 	if (err)

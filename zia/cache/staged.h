@@ -18,7 +18,10 @@ struct page *zia_block_alloc(void);
 void zia_block_free(struct page *block);
 void zia_blocks_exit(void);
 
-/* Under the lock of folio @index. Takes over @block, which stands for @size bytes. */
+/*
+ * Under the lock of folio @index, with the tag key held. Takes over @block, which
+ * stands for @size bytes.
+ */
 void zia_staged_add(struct inode *inode, pgoff_t index, struct page *block, unsigned int size,
 		    enum zia_origin origin);
 /* Under the same lock. For put_page(); NULL if there is none. */
@@ -26,6 +29,8 @@ struct page *zia_staged_get(struct inode *inode, pgoff_t index, unsigned int *si
 
 /* The rest of these need lower_lock, or an inode that nobody else can reach. */
 
+/* Takes over @block, a copy of the lower one, and stages it unless a newer one is. */
+void zia_staged_offer(struct inode *inode, pgoff_t index, struct page *block, unsigned int size);
 /* Writes blocks *@first to @last. A failure leaves *@first at the first that is still staged. */
 int zia_staged_flush(struct inode *inode, struct file *lower, pgoff_t *first, pgoff_t last);
 /* Drops the block if it is ZIA_FROM_WRITE, and says whether it did. */

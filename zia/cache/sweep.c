@@ -5,6 +5,7 @@
 #include "base/compat.h"
 #include "base/inode.h"
 #include "folio.h"
+#include "lower/layout.h"
 #include "lower/lower.h"
 #include "range.h"
 #include "sweep.h"
@@ -33,7 +34,8 @@ unsigned long zia_visit_files(struct zia_set *set, zia_visit_fn *visit, void *co
 		list_safe_reset_next(file, next, cache.active);
 		if (--cache->visitors)
 			continue;
-		if (!READ_ONCE(cache->cipher) && !zia_cached_pages(&file->vfs))
+		if (!READ_ONCE(cache->cipher) && !READ_ONCE(cache->tags.kept) &&
+		    !zia_cached_pages(&file->vfs))
 			list_del_init(&cache->active);
 		/* The waiter's side is in prepare_to_wait_event(). */
 		smp_mb();
@@ -63,11 +65,34 @@ void zia_file_deactivate(struct inode *inode)
 	wait_var_event(&cache->visitors, try_to_deactivate(mount, cache));
 }
 
+/* What the lower cache should read again, so that the file comes back without the disk. */
+struct cold {
+	struct list_head runs;
+	pgoff_t nodes_end;	/* the nodes of the blocks before this have been seen to */
+};
+
+static void keep_warm(struct inode *inode, loff_t pos, struct cold *cold)
+{
+	if (!zia_lower_is_warm(inode, pos))
+		zia_cold_add(&cold->runs, pos);
+}
+
+static void keep_block_warm(struct inode *inode, pgoff_t index, struct cold *cold)
+{
+	const struct zia_set *set = zia_inode_set(inode);
+
+	if (zia_has_tags(set) && index >= cold->nodes_end) {
+		for (unsigned int height = zia_tree_of(index).height; height; height--)
+			keep_warm(inode, zia_node_offset(zia_subtree_of(index, height)), cold);
+		cold->nodes_end = zia_run_end(set, index);
+	}
+	keep_warm(inode, zia_block_offset(set, index), cold);
+}
+
 /* Returns false if it is plaintext, has to go, and is held. */
 static bool sweep_folio(struct inode *inode, struct folio *folio, unsigned long idle,
-			struct list_head *cold)
+			struct cold *cold)
 {
-	loff_t pos = zia_block_offset(folio->index);
 	bool plaintext = folio_test_uptodate(folio), gone = true;
 
 	if (plaintext && idle && !zia_folio_is_idle(folio, idle))
@@ -83,8 +108,8 @@ static bool sweep_folio(struct inode *inode, struct folio *folio, unsigned long 
 		bool from_lower = folio_test_checked(folio) && !folio_test_dirty(folio);
 
 		gone = zia_folio_drop(folio) || !folio_test_uptodate(folio);
-		if (gone && from_lower && !zia_lower_is_warm(inode, pos))
-			zia_cold_add(cold, pos);
+		if (gone && from_lower)
+			keep_block_warm(inode, folio->index, cold);
 	}
 	folio_unlock(folio);
 	return gone;
@@ -93,16 +118,16 @@ static bool sweep_folio(struct inode *inode, struct folio *folio, unsigned long 
 unsigned long zia_sweep_file(struct inode *inode, unsigned long idle)
 {
 	struct address_space *mapping = inode->i_mapping;
+	struct cold cold = { LIST_HEAD_INIT(cold.runs) };
 	struct folio_batch batch;
 	unsigned long held = 0;
 	pgoff_t index = 0;
-	LIST_HEAD(cold);
 
 	/* Accessed bits are out of a module's reach, so a mapping shows its use by faulting. */
 	unmap_mapping_range(mapping, 0, 0, false);
 	/* The inode may be reclaimed once it has no pages, and the header is then read again. */
-	if (!idle && zia_cached_pages(inode) && !zia_lower_is_warm(inode, 0))
-		zia_cold_add(&cold, 0);
+	if (!idle && zia_cached_pages(inode) && !zia_is_small(inode))
+		keep_warm(inode, 0, &cold);
 
 	folio_batch_init(&batch);
 	while (filemap_get_folios(mapping, &index, zia_marker_index(inode) - 1, &batch)) {
@@ -112,6 +137,6 @@ unsigned long zia_sweep_file(struct inode *inode, unsigned long idle)
 		cond_resched();
 	}
 	WRITE_ONCE(zia_inode(inode)->cache.overdue, held);
-	zia_writeback_later(inode, &cold);
+	zia_writeback_later(inode, &cold.runs);
 	return held;
 }

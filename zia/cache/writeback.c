@@ -97,7 +97,7 @@ void zia_writeback_later(struct inode *inode, struct list_head *runs)
 	struct zia_mount_cache *mount = &zia_mount(inode->i_sb)->cache;
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 
-	if (xa_empty(&cache->staged) && list_empty(runs))
+	if (!zia_has_staged(inode) && list_empty(runs))
 		return;
 
 	/* An inode that gives no reference is being evicted, which saves it. */

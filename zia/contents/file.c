@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/backing-dev.h>
 #include <linux/fadvise.h>
 #include <linux/file.h>
 #include <linux/filelock.h>
@@ -8,13 +9,18 @@
 
 #include "base/internals.h"
 #include "base/trace.h"
+#include "cache/cipher.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
 #include "cache/range.h"
+#include "cache/seal.h"
 #include "core/dentry.h"
 #include "file.h"
 #include "header.h"
+#include "lower/blocks.h"
+#include "lower/layout.h"
 #include "lower/lower.h"
+#include "redo.h"
 
 static int add_opener(struct inode *inode, struct file *file, struct file *lower)
 {
@@ -29,8 +35,10 @@ static int add_opener(struct inode *inode, struct file *file, struct file *lower
 	if (!err && (!(file->f_flags & O_TRUNC) || file->f_mode & FMODE_CREATED))
 		err = zia_header_load(inode, lower);
 	err = err ?: zia_marker_open(file);
-	if (!err)
+	if (!err) {
 		cache->opens++;
+		cache->was_writable |= !!(file->f_mode & FMODE_WRITE);
+	}
 	mutex_unlock(&cache->header_lock);
 	return err;
 }
@@ -57,9 +65,27 @@ static int zia_open(struct inode *inode, struct file *file)
 		zia_lower_close(lower);
 		return err;
 	}
+	/* We decrypt a whole window at a time, so the disk must be further ahead than that. */
+	lower->f_ra.ra_pages *= 2;
 	file->private_data = lower;
 	file->f_mode |= FMODE_CAN_ODIRECT | FMODE_NOWAIT;
 	return 0;
+}
+
+/* Reading a small file again needs neither its keys nor its header, once it is all cached. */
+static void drop_overhead(struct inode *inode)
+{
+	struct address_space *lower = zia_lower_inode(inode)->i_mapping;
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+
+	if (cache->was_writable || !READ_ONCE(cache->cipher) || !zia_is_small(inode) ||
+	    zia_cached_pages(inode) < DIV_ROUND_UP(i_size_read(inode), PAGE_SIZE))
+		return;
+	zia_cipher_shelve(cache);
+	if (!mapping_can_writeback(lower))
+		return;
+	zia_drain_this_cpu();
+	invalidate_mapping_pages(lower, 0, 0);
 }
 
 static int zia_release(struct inode *inode, struct file *file)
@@ -71,6 +97,7 @@ static int zia_release(struct inode *inode, struct file *file)
 	if (!--cache->opens) {
 		zia_marker_remove(inode);
 		WRITE_ONCE(cache->is_image, false);
+		drop_overhead(inode);
 	}
 	mutex_unlock(&cache->header_lock);
 	return 0;
@@ -165,31 +192,36 @@ static ssize_t zia_write_iter(struct kiocb *iocb, struct iov_iter *from)
 /* Whatever is dirty or staged already has its room in the lower file, so that knows the holes. */
 static loff_t find_hole_or_data(struct file *file, loff_t pos, int whence)
 {
-	struct file *redo __free(fput) = zia_redo_get(file_inode(file));
-	loff_t size = i_size_read(file_inode(file)), found;
+	struct inode *inode = file_inode(file);
+	struct file *redo __free(fput) = zia_redo_get(inode);
+	loff_t size = i_size_read(inode), found;
 
 	if (pos < 0 || pos >= size)
 		return -ENXIO;
-	found = vfs_llseek(redo ?: file->private_data, zia_block_offset(pos / ZIA_BLOCK_SIZE),
-			   whence);
+	found = zia_cipher_load(inode) ?:
+		zia_block_seek(inode, redo ?: file->private_data, pos / ZIA_BLOCK_SIZE, whence);
 	if (found < 0)
 		return found;
-	found -= ZIA_HEADER_SIZE;
-	if (whence == SEEK_HOLE)
-		return clamp(round_up(found, ZIA_BLOCK_SIZE), pos, size);
-	return found < size ? max(round_down(found, ZIA_BLOCK_SIZE), pos) : -ENXIO;
+	found = clamp(found * ZIA_BLOCK_SIZE, pos, size);
+	return whence == SEEK_HOLE || found < size ? found : -ENXIO;
 }
 
 static loff_t zia_llseek(struct file *file, loff_t pos, int whence)
 {
 	struct inode *inode = file_inode(file);
+	loff_t found;
 
 	if (whence != SEEK_HOLE && whence != SEEK_DATA)
 		return generic_file_llseek(file, pos, whence);
-	inode_lock_shared(inode);
-	pos = find_hole_or_data(file, pos, whence);
-	inode_unlock_shared(inode);
-	return pos < 0 ? pos : vfs_setpos(file, pos, inode->i_sb->s_maxbytes);
+	do {
+		found = zia_gate_file(zia_inode_set(inode), file);
+		if (found)
+			return found;
+		inode_lock_shared(inode);
+		found = find_hole_or_data(file, pos, whence);
+		inode_unlock_shared(inode);
+	} while (found == -EAGAIN);
+	return found < 0 ? found : vfs_setpos(file, found, inode->i_sb->s_maxbytes);
 }
 
 /* The header and the length matter to every range, so the lower file is synced whole. */
@@ -205,6 +237,7 @@ static int zia_fsync(struct file *file, loff_t start, loff_t end, int datasync)
 
 static int zia_fadvise(struct file *file, loff_t pos, loff_t len, int advice)
 {
+	const struct zia_set *set = zia_file_set(file);
 	loff_t lower_pos = 0, lower_len = 0;
 	int err;
 
@@ -215,9 +248,9 @@ static int zia_fadvise(struct file *file, loff_t pos, loff_t len, int advice)
 	if (err || pos < 0 || pos > file_inode(file)->i_sb->s_maxbytes)
 		return err;
 	if (pos)
-		lower_pos = pos + ZIA_HEADER_SIZE;
+		lower_pos = zia_block_offset(set, pos / ZIA_BLOCK_SIZE) + pos % ZIA_BLOCK_SIZE;
 	if (len && len < file_inode(file)->i_sb->s_maxbytes - pos)
-		lower_len = pos + len + ZIA_HEADER_SIZE - lower_pos;
+		lower_len = zia_lower_length(set, pos + len) - lower_pos;
 	return vfs_fadvise(file->private_data, lower_pos, lower_len, advice);
 }
 
@@ -237,9 +270,28 @@ static const struct file_operations zia_file_operations = {
 	.splice_write = zia_splice_write,
 };
 
+int zia_contents_settle(struct inode *inode)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	struct file *lower = zia_lower_open(inode, O_RDONLY);
+	int err;
+
+	if (IS_ERR(lower))
+		return PTR_ERR(lower);
+	/* A crash may have left a seal to be done. */
+	err = mutex_lock_killable(&cache->header_lock);
+	if (!err) {
+		err = zia_header_load(inode, lower);
+		mutex_unlock(&cache->header_lock);
+	}
+	zia_lower_close(lower);
+	return err ?: zia_redo_complete(inode) ?: filemap_write_and_wait(inode->i_mapping) ?:
+	       zia_seal_now(inode);
+}
+
 void zia_contents_init(struct inode *inode)
 {
-	loff_t size = zia_contents_size(i_size_read(zia_lower_inode(inode)));
+	loff_t size = zia_contents_size(zia_inode_set(inode), zia_redo_length(inode));
 
 	inode->i_fop = &zia_file_operations;
 	inode->i_mapping->a_ops = &zia_aops;

@@ -40,6 +40,8 @@ ssize_t zia_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t
 
 /* Gives a new regular inode its file operations and i_size, which is the truth from then on. */
 void zia_contents_init(struct inode *inode);
+/* Under i_rwsem. Leaves nothing to be written to the lower file later, until the next change. */
+int zia_contents_settle(struct inode *inode);
 /* Under i_rwsem, once the caller is checked. Sets the times too. -EAGAIN: the key is away. */
 int zia_contents_truncate(struct inode *inode, const struct iattr *attr);
 

@@ -5,12 +5,20 @@
 
 #include "base/inode.h"
 #include "base/log.h"
+#include "cache/cipher.h"
 #include "cache/range.h"
+#include "cache/seal.h"
 #include "cache/staged.h"
 #include "header.h"
 #include "lower/envelope.h"
 #include "lower/lower.h"
+#include "lower/mark.h"
+#include "lower/tagkey.h"
+#include "lower/tags.h"
 #include "redo.h"
+
+/* Pages: the header, and the first block with it. */
+#define FIRST_READ	2
 
 /* What follows the envelope. The module never reads it: it is for repairs. */
 struct descriptor_copy {
@@ -32,29 +40,81 @@ static void remember_header(struct zia_inode_cache *cache, const struct ncr_dirk
 	smp_store_release(&cache->has_header, true);
 }
 
-static int load_header(struct inode *inode, struct file *lower)
+void zia_header_forget(struct inode *inode)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
-	loff_t length = i_size_read(file_inode(lower));
-	struct zia_envelope envelope;
-	loff_t pos = 0;
-	ssize_t got;
+
+	lockdep_assert_held(&cache->header_lock);
+	scoped_guard(mutex, &cache->load_lock) {
+		cache->has_header = false;
+		zia_cipher_free(cache);
+	}
+	zia_seal_abandon(inode);
+}
+
+/* The caller holds the tag key. The cipher takes it over, and so lets a departure find it. */
+static void hand_over_key(struct inode *inode)
+{
+	if (zia_tags(inode)->enabled && zia_cipher_load(inode))
+		zia_seal_soon(inode);
+	zia_tag_key_release(zia_tags(inode));
+}
+
+static int read_header(struct file *lower, struct page *header)
+{
+	if (i_size_read(file_inode(lower)) < ZIA_HEADER_SIZE)
+		return zia_eio(file_inode(lower), "its header is cut short");
+	return zia_lower_copy_page(lower, 0, FIRST_READ, header);
+}
+
+/* Overwrites @header with that of the redo file, if the file has or had one. */
+static int load_state(struct inode *inode, struct file *lower, struct page *header, bool reread)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	int err;
+
+	lower = cache->redo ?: lower;
+	err = reread ? read_header(lower, header) : 0;
+	guard(mutex)(&cache->lower_lock);
+	return err ?: zia_mark_load(inode, lower, page_address(header));
+}
+
+static int open_header(struct inode *inode, struct file *lower, struct page *header)
+{
+	struct zia_envelope envelope = *(struct zia_envelope *)page_address(header);
+	bool may_have_redo = atomic_read(&zia_mount(inode->i_sb)->redo_files);
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	struct zia_set *set = zia_inode_set(inode);
+	int err;
+
+	err = zia_envelope_open(&envelope, file_inode(lower), set, &purpose, NULL, 0) ?:
+	      zia_redo_load(inode, &envelope) ?:
+	      zia_tag_key_load(&cache->tags, set, &envelope.ref.key, envelope.nonce);
+	if (err)
+		return err;
+	err = load_state(inode, lower, header, may_have_redo);
+	if (err) {
+		zia_tag_key_release(&cache->tags);
+		zia_seal_abandon(inode);
+		return err;
+	}
+	remember_header(cache, &envelope.ref.key, envelope.nonce);
+	hand_over_key(inode);
+	zia_seal_soon(inode);
+	return 0;
+}
+
+static int load_header(struct inode *inode, struct file *lower)
+{
+	struct page *header;
 	int err;
 
 	zia_redo_release(inode);
-	if (!length && !i_size_read(inode))
+	if (!i_size_read(file_inode(lower)) && !i_size_read(inode))
 		return 0;
-	got = length < ZIA_HEADER_SIZE ? 0 : kernel_read(lower, &envelope, sizeof(envelope), &pos);
-	if (got < 0)
-		return zia_explain(got, file_inode(lower), "the disk cannot read its header");
-	if (got != sizeof(envelope))
-		return zia_eio(file_inode(lower), "its header is cut short");
-
-	err = zia_envelope_open(&envelope, file_inode(lower), zia_inode_set(inode), &purpose,
-				NULL, 0) ?:
-	      zia_redo_load(inode, &envelope);
-	if (!err)
-		remember_header(cache, &envelope.ref.key, envelope.nonce);
+	header = zia_block_alloc();
+	err = read_header(lower, header) ?: open_header(inode, lower, header);
+	zia_block_free(header);
 	return err;
 }
 
@@ -68,28 +128,42 @@ int zia_header_load(struct inode *inode, struct file *lower)
 	return err ?: lower->f_mode & FMODE_WRITE ? zia_redo_finish(inode) : 0;
 }
 
-int zia_header_write(struct file *to, const struct zia_key *key, u8 *nonce)
+static int write_header(struct file *to, struct page *header)
 {
-	struct page *page = zia_block_alloc();
-	struct zia_envelope *envelope = page_address(page);
-	struct descriptor_copy *copy = (void *)envelope->ciphertext;
 	struct bio_vec vec;
 	loff_t pos = 0;
 	int err;
 
+	bvec_set_page(&vec, header, ZIA_HEADER_SIZE, 0);
+	err = zia_lower_write(to, &vec, 1, &pos);
+	/* Part of a header would make the file unreadable. */
+	if (err && pos)
+		zia_lower_truncate(to, 0);
+	return err;
+}
+
+int zia_header_write(struct file *to, const struct zia_key *key, u8 *nonce, struct zia_tags *tags)
+{
+	struct page *page = zia_block_alloc();
+	struct zia_envelope *envelope = page_address(page);
+	struct descriptor_copy *copy = (void *)envelope->ciphertext;
+	int err;
+
 	clear_page(envelope);
-	err = zia_explain(zia_envelope_seal(envelope, key, &purpose, NULL, 0), file_inode(to),
-			  ZIA_BAD_DIRKEY);
+	err = zia_explain(zia_envelope_seal(envelope, key, &purpose, NULL, 0) ?:
+			  zia_tag_key_load(tags, key->set, &key->dirkey, envelope->nonce),
+			  file_inode(to), ZIA_BAD_DIRKEY);
 	if (!err) {
 		memcpy(nonce, envelope->nonce, sizeof(envelope->nonce));
 		copy->size = cpu_to_le16(key->set->size);
 		memcpy(copy->bytes, key->set->descriptor, key->set->size);
-		bvec_set_page(&vec, page, ZIA_HEADER_SIZE, 0);
-		err = zia_lower_write(to, &vec, 1, &pos);
+		zia_mark_create(tags, to, envelope);
+		err = write_header(to, page);
+		if (err)
+			zia_tag_key_release(tags);
 	}
-	/* Part of a header would make the file unreadable. */
-	if (err && pos)
-		zia_lower_truncate(to, 0);
+	if (err)
+		zia_tags_forget(tags);
 	zia_block_free(page);
 	return err;
 }
@@ -102,11 +176,15 @@ static int create_header(struct inode *inode, struct file *lower)
 	int err;
 
 	mutex_lock(&cache->lower_lock);
-	err = zia_header_write(lower, key, nonce);
-	mutex_unlock(&cache->lower_lock);
+	err = zia_header_write(lower, key, nonce, &cache->tags);
 	if (!err)
-		remember_header(cache, &key->dirkey, nonce);
-	return err;
+		zia_tag_key_keep(inode);
+	mutex_unlock(&cache->lower_lock);
+	if (err)
+		return err;
+	remember_header(cache, &key->dirkey, nonce);
+	hand_over_key(inode);
+	return 0;
 }
 
 int zia_header_ensure(struct inode *inode, struct file *lower)

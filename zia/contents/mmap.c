@@ -6,11 +6,13 @@
 #include <linux/sched/signal.h>
 
 #include "base/internals.h"
+#include "base/log.h"
 #include "cache/cipher.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
 #include "cache/restart.h"
 #include "file.h"
+#include "lower/tagkey.h"
 
 static vm_fault_t wait_for_token(struct vm_fault *vmf, struct zia_set *set)
 {
@@ -50,13 +52,12 @@ static int lock_in_file(struct inode *inode, struct folio *folio)
 }
 
 /* Makes the lower file find room for a hole, by writing zeros: the block is still a hole then. */
-static int reserve_hole(struct file *file, struct folio *folio)
+static int write_hole(struct file *file, struct folio *folio)
 {
 	struct inode *inode = file_inode(file);
 	pgoff_t first = folio->index;
 	int err;
 
-	guard(mutex)(&zia_inode(inode)->cache.lower_lock);
 	if (lock_in_file(inode, folio))
 		return 0;
 	if (!folio_test_checked(folio)) {
@@ -75,6 +76,20 @@ static int reserve_hole(struct file *file, struct folio *folio)
 	if (!err)
 		folio_set_checked(folio);
 	folio_unlock(folio);
+	return err;
+}
+
+/* If the key has gone, the retry of the fault waits for it. */
+static int reserve_hole(struct file *file, struct folio *folio)
+{
+	struct zia_inode_cache *cache = &zia_inode(file_inode(file))->cache;
+	int err;
+
+	guard(mutex)(&cache->lower_lock);
+	if (zia_tag_key_hold(&cache->tags))
+		return 0;
+	err = write_hole(file, folio);
+	zia_tag_key_release(&cache->tags);
 	return err;
 }
 
@@ -185,6 +200,8 @@ static int make_dirty(struct file *file, struct folio *folio)
 
 	if (unlikely(IS_IMMUTABLE(inode)))
 		return -EPERM;
+	if (unlikely(cache->tags.sound_end != ZIA_NO_END))
+		return zia_eio(zia_lower_inode(inode), ZIA_BAD_LENGTH);
 	err = lock_in_file(inode, folio);
 	if (err)
 		return err;

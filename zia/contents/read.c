@@ -9,18 +9,19 @@
 #include <linux/uio.h>
 
 #include "cache/cipher.h"
+#include "cache/fill.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
 #include "file.h"
 
 #define FIRST_WINDOW	4UL
+#define BETWEEN_CHECKS	SZ_64K
 
 /* Decrypts what the caller has asked for, and for a sequential reader ever more beyond it. */
 static void read_ahead(struct file *file, pgoff_t index, unsigned long wanted)
 {
 	pgoff_t end = DIV_ROUND_UP(i_size_read(file_inode(file)), PAGE_SIZE);
 	struct file_ra_state *state = &file->f_ra;
-	DEFINE_READAHEAD(control, file, state, file->f_mapping, index);
 
 	if (!(file->f_mode & FMODE_RANDOM) && (!index || index == state->start + state->size))
 		wanted = max3(wanted, FIRST_WINDOW, 2UL * state->size);
@@ -28,7 +29,7 @@ static void read_ahead(struct file *file, pgoff_t index, unsigned long wanted)
 	state->start = index;
 	state->size = wanted;
 	if (wanted > 1)
-		page_cache_ra_unbounded(&control, wanted, 0);
+		zia_fill_ahead(file, index, wanted);
 }
 
 static struct folio *read_folio_slow(struct kiocb *iocb, size_t count)
@@ -44,10 +45,10 @@ static struct folio *read_folio_slow(struct kiocb *iocb, size_t count)
 	err = zia_cipher_load(inode);
 	if (err)
 		return ERR_PTR(err);
-	if (!zia_is_uncached(iocb))
-		read_ahead(file, index, DIV_ROUND_UP(iocb->ki_pos % PAGE_SIZE + count, PAGE_SIZE));
 
 	filemap_invalidate_lock_shared(inode->i_mapping);
+	if (!zia_is_uncached(iocb))
+		read_ahead(file, index, DIV_ROUND_UP(iocb->ki_pos % PAGE_SIZE + count, PAGE_SIZE));
 	folio = zia_folio_get(inode, file->private_data, index);
 	if (!IS_ERR(folio))
 		folio_unlock(folio);
@@ -102,8 +103,8 @@ size_t zia_read(struct kiocb *iocb, struct iov_iter *to, int *err)
 	struct inode *inode = file_inode(iocb->ki_filp);
 	size_t done = 0;
 
-	while (!(*err = zia_gate_check_file(iocb->ki_filp)) && iov_iter_count(to) &&
-	       iocb->ki_pos < i_size_read(inode)) {
+	*err = zia_gate_check_file(iocb->ki_filp);
+	while (!*err && iov_iter_count(to) && iocb->ki_pos < i_size_read(inode)) {
 		ssize_t copied = read_block(iocb, to);
 
 		if (copied < 0) {
@@ -114,11 +115,11 @@ size_t zia_read(struct kiocb *iocb, struct iov_iter *to, int *err)
 		done += copied;
 		if (!iov_iter_count(to))
 			break;
-		if (fatal_signal_pending(current)) {
-			*err = -EINTR;
-			break;
-		}
+		/* Faulting the buffer in may have taken any time. */
+		if (copied && iocb->ki_pos % BETWEEN_CHECKS)
+			continue;
 		cond_resched();
+		*err = fatal_signal_pending(current) ? -EINTR : zia_gate_check_file(iocb->ki_filp);
 	}
 	file_accessed(iocb->ki_filp);
 	return done;

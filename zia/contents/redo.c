@@ -7,6 +7,7 @@
  */
 
 #include <linux/bvec.h>
+#include <linux/falloc.h>
 #include <linux/file.h>
 #include <linux/mount.h>
 #include <linux/sched/signal.h>
@@ -61,17 +62,28 @@ static int share_or_copy(struct file *from, struct file *to, loff_t pos, loff_t 
 	return copy_range(from, to, pos, end);
 }
 
-/* The two files have the same length, and the same blocks of zeros. */
+/* An upgrade moves the blocks, so the old file may have data where the new one has a hole. */
+static int copy_hole(struct file *to, loff_t pos, loff_t end)
+{
+	loff_t data = vfs_llseek(to, pos, SEEK_DATA);
+
+	if (data < 0 || data >= end)
+		return data < 0 && data != -ENXIO ? data : 0;
+	return zia_lower_fallocate(to, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, data,
+				   end - data);
+}
+
 static int copy_blocks(struct file *from, struct file *to)
 {
-	loff_t start, end = ZIA_HEADER_SIZE;
-	int err = 0;
+	loff_t length = i_size_read(file_inode(from)), start, end = ZIA_HEADER_SIZE;
+	int err = i_size_read(file_inode(to)) == length ? 0 : zia_lower_truncate(to, length);
 
 	while (!err && (start = vfs_llseek(from, end, SEEK_DATA)) != -ENXIO) {
-		end = start < 0 ? start : vfs_llseek(from, start, SEEK_HOLE);
+		err = start < 0 ? start : copy_hole(to, end, start);
+		end = err ?: vfs_llseek(from, start, SEEK_HOLE);
 		err = end < 0 ? end : share_or_copy(from, to, start, end);
 	}
-	return err;
+	return err ?: copy_hole(to, end, length);
 }
 
 static int read_header(struct file *file, struct zia_envelope *header)
@@ -241,6 +253,28 @@ static int attach_unloaded(struct inode *inode)
 	zia_redo_release(inode);
 	len = zia_tree_read_start(inode->i_sb, zia_inode(inode)->lower, &header, sizeof(header));
 	return len == sizeof(header) ? attach_redo(inode, &header) : min(len, 0);
+}
+
+/* The lower file's length, as it will be when its redo file has been copied back. */
+loff_t zia_redo_length(struct inode *inode)
+{
+	struct zia_mount *mount = zia_mount(inode->i_sb);
+	loff_t length = i_size_read(zia_lower_inode(inode));
+	struct zia_hidden_name name;
+	struct zia_envelope header;
+	struct dentry *redo;
+
+	if (likely(!atomic_read(&mount->redo_files)) || !length ||
+	    zia_tree_read_start(inode->i_sb, zia_inode(inode)->lower, &header,
+				sizeof(header)) != sizeof(header))
+		return length;
+	zia_hidden_name(&name, ZIA_REDO_PREFIX, header.nonce);
+	redo = zia_hidden_lookup(inode->i_sb, mount->store, name.text);
+	if (IS_ERR(redo))
+		return length;
+	length = i_size_read(d_inode(redo));
+	dput(redo);
+	return length;
 }
 
 /* Under i_rwsem. Comes before a change of the owner, mode, times or capabilities. */

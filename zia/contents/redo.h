@@ -9,6 +9,7 @@
 int zia_redo_count(struct super_block *sb);
 int zia_redo_convert(struct inode *inode, const struct zia_key *key);
 int zia_redo_load(struct inode *inode, const struct zia_envelope *header);
+loff_t zia_redo_length(struct inode *inode);
 int zia_redo_finish(struct inode *inode);
 int zia_redo_complete(struct inode *inode);
 void zia_redo_release(struct inode *inode);

@@ -6,12 +6,18 @@
 #include <linux/uio.h>
 
 #include "cache/cipher.h"
+#include "cache/fill.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
 #include "cache/range.h"
 #include "file.h"
 #include "header.h"
+#include "lower/blocks.h"
+#include "lower/layout.h"
 #include "lower/lower.h"
+#include "lower/mark.h"
+#include "lower/tagkey.h"
+#include "lower/tags.h"
 #include "resize.h"
 
 static void clear_cached_tail(struct inode *inode)
@@ -90,23 +96,94 @@ void zia_cut_cache(struct inode *inode, loff_t size)
 	filemap_invalidate_unlock(inode->i_mapping);
 }
 
-static int set_size(struct inode *inode, struct file *lower, loff_t size)
+static int set_length(struct inode *inode, struct file *lower, loff_t size)
 {
-	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	loff_t old = inode->i_size;
 	int err;
 
-	mutex_lock(&cache->lower_lock);
 	/* Readers look at the size once they have a page, so none sees what is half cut off. */
 	i_size_write(inode, min(old, size));
-	err = zia_lower_truncate(lower, size ? zia_lower_length(size) : 0);
+	err = zia_lower_truncate(lower, size ? zia_lower_length(zia_inode_set(inode), size) : 0);
 	if (err) {
 		i_size_write(inode, old);
 	} else {
 		zia_cut_cache(inode, size);
 		zia_lower_modified(inode);
 	}
-	mutex_unlock(&cache->lower_lock);
+	return err;
+}
+
+/* The block that a new size ends in will need a new tag. Until then it is read from the stage. */
+static int stage_cut_block(struct inode *inode, struct file *lower, pgoff_t index)
+{
+	unsigned int size = min(inode->i_size - (loff_t)index * PAGE_SIZE, ZIA_BLOCK_SIZE);
+	struct bio_vec block;
+	int got;
+
+	if (xa_load(&zia_inode(inode)->cache.staged, index))
+		return 0;
+	bvec_set_page(&block, zia_block_alloc(), size, 0);
+	got = zia_blocks_read(inode, lower, index, &block, 1, 1);
+	if (got < 0 || !block.bv_len) {
+		zia_block_free(block.bv_page);
+		return min(got, 0);
+	}
+	memzero_page(block.bv_page, block.bv_len, PAGE_SIZE - block.bv_len);
+	zia_staged_offer(inode, index, block.bv_page, size);
+	/* Waits for the readers that have gone past the stage. */
+	filemap_invalidate_lock(inode->i_mapping);
+	filemap_invalidate_unlock(inode->i_mapping);
+	return 0;
+}
+
+static int shrink_tagged(struct inode *inode, struct file *lower, loff_t size)
+{
+	pgoff_t last = size / PAGE_SIZE, end = DIV_ROUND_UP(size, PAGE_SIZE);
+	int err;
+
+	err = zia_mark(inode, lower, last, ZIA_NO_END) ?:
+	      zia_blocks_prepare_cut(inode, lower, end) ?:
+	      (last < end ? stage_cut_block(inode, lower, last) : 0) ?:
+	      set_length(inode, lower, size);
+	if (err)
+		return err;
+	zia_tags_clear(zia_tags(inode), end, ZIA_NO_END);
+	/* If this fails, writeback tries again. */
+	zia_staged_flush(inode, lower, &last, end - 1);
+	return 0;
+}
+
+/* A file whose length is damaged can be cut back to what is sound, and is then whole again. */
+static int set_tagged_size(struct inode *inode, struct file *lower, loff_t size)
+{
+	struct zia_tags *tags = zia_tags(inode);
+	pgoff_t sound_end = tags->sound_end;
+	int err;
+
+	if (size >= inode->i_size)
+		return zia_mark(inode, lower, size / PAGE_SIZE, ZIA_NO_END) ?:
+		       set_length(inode, lower, size);
+	if (DIV_ROUND_UP(size, PAGE_SIZE) <= sound_end)
+		WRITE_ONCE(tags->sound_end, ZIA_NO_END);
+	err = shrink_tagged(inode, lower, size);
+	if (err)
+		WRITE_ONCE(tags->sound_end, sound_end);
+	return err;
+}
+
+static int set_size(struct inode *inode, struct file *lower, loff_t size)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	int err = size && cache->tags.enabled ? zia_cipher_load(inode) : 0;
+
+	guard(mutex)(&cache->lower_lock);
+	if (!size || !cache->tags.enabled)
+		return set_length(inode, lower, size);
+	err = err ?: zia_tag_key_hold(&cache->tags);
+	if (err)
+		return err;
+	err = set_tagged_size(inode, lower, size);
+	zia_tag_key_release(&cache->tags);
 	return err;
 }
 
@@ -119,12 +196,8 @@ static int empty_file(struct inode *inode, struct file *lower)
 	if (mutex_lock_killable(&cache->header_lock))
 		return -EINTR;
 	err = set_size(inode, lower, 0);
-	if (!err) {
-		guard(mutex)(&cache->load_lock);
-
-		cache->has_header = false;
-		zia_cipher_free(cache);
-	}
+	if (!err)
+		zia_header_forget(inode);
 	mutex_unlock(&cache->header_lock);
 	return err;
 }
@@ -181,22 +254,22 @@ static int write_zeros(struct file *file, loff_t start, loff_t end)
 	return err;
 }
 
-static int punch_blocks(struct inode *inode, struct file *lower, loff_t start, loff_t end)
+static int punch_locked(struct inode *inode, struct file *lower, loff_t start, loff_t end)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
 	pgoff_t first = start / PAGE_SIZE, last = end / PAGE_SIZE - 1;
 	struct address_space *mapping = inode->i_mapping;
-	int err;
+	int err = zia_mark(inode, lower, first, last + 1);
 
-	guard(mutex)(&cache->lower_lock);
+	if (err)
+		return err;
 	/* Readers get zeros meanwhile: a block that is partly zeroed would decrypt to noise. */
 	filemap_invalidate_lock(mapping);
 	cache->punch_start = first;
 	cache->punch_end = last + 1;
 	filemap_invalidate_unlock(mapping);
 
-	err = zia_lower_fallocate(lower, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-				  ZIA_HEADER_SIZE + start, end - start);
+	err = zia_blocks_punch(inode, lower, first, last + 1);
 
 	filemap_invalidate_lock(mapping);
 	cache->punch_end = 0;
@@ -208,6 +281,19 @@ static int punch_blocks(struct inode *inode, struct file *lower, loff_t start, l
 		zia_lower_modified(inode);
 	}
 	filemap_invalidate_unlock(mapping);
+	return err;
+}
+
+static int punch_blocks(struct inode *inode, struct file *lower, loff_t start, loff_t end)
+{
+	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
+	int err = zia_cipher_load(inode) ?: zia_tag_key_hold(&cache->tags);
+
+	if (err)
+		return err;
+	scoped_guard(mutex, &cache->lower_lock)
+		err = punch_locked(inode, lower, start, end);
+	zia_tag_key_release(&cache->tags);
 	return err;
 }
 
@@ -226,11 +312,13 @@ static int punch_range(struct file *file, loff_t start, loff_t end)
 static int reserve_range(struct inode *inode, struct file *lower, loff_t start, loff_t end)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
-	loff_t pos = zia_block_offset(start / PAGE_SIZE);
+	const struct zia_set *set = zia_inode_set(inode);
+	loff_t pos = zia_range_offset(set, start / PAGE_SIZE, ZIA_NO_END);
 	int err;
 
 	mutex_lock(&cache->lower_lock);
-	err = zia_lower_fallocate(lower, FALLOC_FL_KEEP_SIZE, pos, zia_lower_length(end) - pos);
+	err = zia_lower_fallocate(lower, FALLOC_FL_KEEP_SIZE, pos,
+				  zia_lower_length(set, end) - pos);
 	mutex_unlock(&cache->lower_lock);
 	return err;
 }

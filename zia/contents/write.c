@@ -10,12 +10,16 @@
 
 #include "base/compat.h"
 #include "cache/cipher.h"
+#include "cache/fill.h"
 #include "cache/folio.h"
 #include "cache/gate.h"
 #include "cache/range.h"
 #include "file.h"
 #include "header.h"
+#include "lower/blocks.h"
+#include "lower/layout.h"
 #include "lower/lower.h"
+#include "lower/mark.h"
 #include "resize.h"
 
 /* A fault may wait for a token. For this much of the buffer, that happens before i_rwsem. */
@@ -97,6 +101,20 @@ static void revoke_blocks(struct inode *inode, pgoff_t first, pgoff_t last)
 	}
 }
 
+/* If this fails too, the file has a tail that nobody was promised. */
+static void cut_lower(struct inode *inode, struct file *lower, loff_t reached, loff_t size)
+{
+	const struct zia_set *set = zia_inode_set(inode);
+	loff_t length = zia_lower_length(set, size);
+	/* The block that the size ends in keeps its tag, unless the write began in it. */
+	pgoff_t first = reached / PAGE_SIZE == size / PAGE_SIZE ? size / PAGE_SIZE :
+								  DIV_ROUND_UP(size, PAGE_SIZE);
+
+	if (i_size_read(file_inode(lower)) > length && !zia_mark(inode, lower, first, ZIA_NO_END) &&
+	    !zia_lower_truncate(lower, length))
+		zia_blocks_retag(zia_tags(inode), set, lower, first, ZIA_NO_END, false);
+}
+
 /* Of the bytes from @start to @end, only those before @reached are written. */
 static void roll_back(struct inode *inode, struct file *lower, loff_t start, loff_t reached,
 		      loff_t end)
@@ -105,14 +123,13 @@ static void roll_back(struct inode *inode, struct file *lower, loff_t start, lof
 	loff_t size = max(inode->i_size, reached > start ? reached : 0);
 
 	mutex_lock(&cache->lower_lock);
+	if (cache->end > size)
+		cut_lower(inode, lower, reached, size);
 	filemap_invalidate_lock(inode->i_mapping);
 	revoke_blocks(inode, reached / PAGE_SIZE, (end - 1) / PAGE_SIZE);
 	filemap_invalidate_unlock(inode->i_mapping);
-	if (cache->end > size) {
+	if (cache->end > size)
 		zia_cut_cache(inode, size);
-		/* If this fails too, the file has a tail that nobody was promised. */
-		zia_lower_truncate(lower, zia_lower_length(size));
-	}
 	zia_lower_modified(inode);
 	mutex_unlock(&cache->lower_lock);
 }
@@ -125,7 +142,8 @@ static void roll_back(struct inode *inode, struct file *lower, loff_t start, lof
 static void grow_file(struct inode *inode, struct file *lower)
 {
 	struct zia_inode_cache *cache = &zia_inode(inode)->cache;
-	bool overlong = i_size_read(file_inode(lower)) > zia_lower_length(cache->end);
+	loff_t length = zia_lower_length(zia_inode_set(inode), cache->end);
+	bool overlong = i_size_read(file_inode(lower)) > length;
 
 	i_size_write(inode, cache->end);
 	WRITE_ONCE(cache->overlong, overlong);

@@ -16,12 +16,15 @@ static int resolve_keyref(struct super_block *sb, const struct zia_keyref *ref,
 	return PTR_ERR_OR_ZERO(key->set);
 }
 
-static bool is_well_formed(const struct zia_keyfile *file, size_t len)
+/* Both references have the version of the newer set. */
+static bool versions_agree(const struct zia_keyfile *file, const struct zia_inode_keys *keys)
 {
-	if (len == sizeof(*file) && file->next.version != ZIA_FORMAT_VERSION)
-		return false;
-	return (len == sizeof(file->key) || len == sizeof(*file)) &&
-	       file->key.version == ZIA_FORMAT_VERSION;
+	const struct zia_set *next = keys->next.set;
+
+	if (!next)
+		return file->key.version == keys->key.set->version;
+	return keys->key.set->version <= next->version && file->key.version == next->version &&
+	       file->next.version == next->version;
 }
 
 /*
@@ -40,18 +43,20 @@ int zia_keyfile_read(struct super_block *sb, struct dentry *lower, struct zia_se
 
 	if (len < 0)
 		return len;
-	if (len && data.file.key.version > ZIA_FORMAT_VERSION)
+	if (len && data.file.key.version > ZIA_FORMAT_NEWEST)
 		return -EPROTONOSUPPORT;
-	if (!is_well_formed(&data.file, len))
+	if (len != sizeof(data.file.key) && len != sizeof(data.file))
 		return zia_eio(d_inode(lower), "its keyfile is malformed");
 	*keys = (struct zia_inode_keys){};
 	err = resolve_keyref(sb, &data.file.key, likely, &keys->key);
-	if (err || len == sizeof(data.file.key))
+	if (!err && len == sizeof(data.file))
+		err = resolve_keyref(sb, &data.file.next, likely, &keys->next);
+	if (err)
 		return err;
-	err = resolve_keyref(sb, &data.file.next, likely, &keys->next);
-	if (!err && keys->next.set == keys->key.set)
+	if (keys->next.set == keys->key.set)
 		return zia_eio(d_inode(lower), "its keyfile names one set twice");
-	return err;
+	return versions_agree(&data.file, keys) ? 0 :
+	       zia_eio(d_inode(lower), "its keyfile is malformed");
 }
 
 static int compose_keyfile(struct zia_keyfile *file, const struct zia_key *key,
@@ -65,6 +70,8 @@ static int compose_keyfile(struct zia_keyfile *file, const struct zia_key *key,
 	if (!next)
 		return 0;
 	zia_keyref_init(&file->next, next);
+	/* So that what knows only the older format refuses an upgrade that is under way. */
+	file->key.version = file->next.version;
 	return ncr_dirkey_encrypt(key->set->ncr, &key->dirkey, &context, "", 0, file->mac) ?:
 	       ncr_dirkey_encrypt(next->set->ncr, &next->dirkey, &context, "", 0, file->next_mac);
 }

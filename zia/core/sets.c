@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The sets that a mount has met, and their descriptors in the volume's store. */
 
+#include <crypto/sha2.h>
 #include <linux/file.h>
 #include <linux/rculist.h>
 #include <linux/slab.h>
@@ -61,14 +62,40 @@ static void set_free(struct zia_set *set)
 	kfree(set);
 }
 
+/* ncr.ko, like a token, knows nothing of the format's version. */
+static struct ncr_set *open_with(const struct zia_set *set, struct ncr_key *kek,
+				 const struct ncr_set_ops *ops, void *holder)
+{
+	u8 *plain __free(kfree) = kmemdup(set->descriptor, set->size, GFP_KERNEL);
+
+	if (!plain)
+		return ERR_PTR(-ENOMEM);
+	if (set->version == ZIA_TAGGED_VERSION)
+		plain[ZIA_SET_VERSION_OFFSET] = ZIA_FORMAT_VERSION;
+	return ncr_set_open(plain, set->size, kek, ops, holder);
+}
+
+/* -ENOKEY: @kek, which may be NULL, does not open the set. */
+int zia_set_try_kek(const struct zia_set *set, struct ncr_key *kek)
+{
+	struct ncr_set *opened = open_with(set, kek, NULL, NULL);
+
+	if (!IS_ERR(opened))
+		ncr_set_close(opened);
+	return PTR_ERR_OR_ZERO(opened);
+}
+
 /* Tries @kek, which may be NULL, and then each of the mount's. */
 static struct zia_set *set_new(struct super_block *sb, const void *descriptor, size_t size,
 			       struct ncr_key *kek)
 {
 	struct zia_mount *mount = zia_mount(sb);
+	u8 digest[SHA256_DIGEST_SIZE];
 	struct zia_set *set;
 	struct ncr_set *ncr;
 
+	if (size <= ZIA_SET_VERSION_OFFSET)
+		return ERR_PTR(-EBADMSG);
 	if (mount->set_count >= MAX_SETS)
 		return ERR_PTR(-ENOSPC);
 	set = kzalloc(struct_size(set, descriptor, size), GFP_KERNEL_ACCOUNT);
@@ -77,17 +104,19 @@ static struct zia_set *set_new(struct super_block *sb, const void *descriptor, s
 	set->sb = sb;
 	set->size = size;
 	memcpy(set->descriptor, descriptor, size);
+	set->version = set->descriptor[ZIA_SET_VERSION_OFFSET];
+	sha256(descriptor, size, digest);
+	memcpy(set->id, digest, sizeof(set->id));
 	zia_cache_init_set(set);
 
-	ncr = ncr_set_open(descriptor, size, kek, &set_ops, set);
+	ncr = open_with(set, kek, &set_ops, set);
 	for (int i = 0; ncr == ERR_PTR(-ENOKEY) && i < ZIA_MAX_LOCAL_KEYS && mount->keks[i]; i++)
-		ncr = ncr_set_open(descriptor, size, mount->keks[i], &set_ops, set);
+		ncr = open_with(set, mount->keks[i], &set_ops, set);
 	if (IS_ERR(ncr)) {
 		kfree(set);
 		return ERR_CAST(ncr);
 	}
 	set->ncr = ncr;
-	memcpy(set->tag, ncr_set_id(ncr), sizeof(set->tag));
 	return set;
 }
 

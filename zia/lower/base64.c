@@ -3,22 +3,27 @@
 
 #include <linux/errno.h>
 #include <linux/minmax.h>
+#include <linux/unaligned.h>
 
 #include "base64.h"
 
 static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-static int value_of(char c)
+/* One more than each character's value, and zero for the rest. */
+static const u8 values[256] = {
+	['A'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13,
+	['N'] = 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26,
+	['a'] = 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
+	['n'] = 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52,
+	['0'] = 53, 54, 55, 56, 57, 58, 59, 60, 61, 62,
+	['-'] = 63,
+	['_'] = 64,
+};
+
+/* All ones if it is no digit. */
+static u32 value_of(u8 c)
 {
-	if (c >= 'a' && c <= 'z')
-		return c - 'a' + 26;
-	if (c >= 'A' && c <= 'Z')
-		return c - 'A';
-	if (c >= '0' && c <= '9')
-		return c - '0' + 52;
-	if (c == '-')
-		return 62;
-	return c == '_' ? 63 : -1;
+	return values[c] - 1U;
 }
 
 static void encode_run(char *out, const u8 *in, size_t len)
@@ -55,22 +60,25 @@ void zia_base64_encode(char *text, const void *data, size_t len)
 
 static bool decode_run(u8 *out, const char *text, size_t len)
 {
-	unsigned int count = 0;
-	u32 bits = 0;
+	u32 bits;
 
-	for (size_t i = 0; i < len; i++) {
-		int value = value_of(text[i]);
-
-		if (value < 0)
+	for (; len >= 4; len -= 4, text += 4, out += 3) {
+		bits = value_of(text[0]) << 18 | value_of(text[1]) << 12 | value_of(text[2]) << 6 |
+		       value_of(text[3]);
+		if (bits >> 24)
 			return false;
-		bits = bits << 6 | value;
-		count += 6;
-		if (count >= 8) {
-			count -= 8;
-			*out++ = bits >> count;
-		}
+		put_unaligned_be24(bits, out);
 	}
-	return !(bits & ((1U << count) - 1));
+	if (len < 2)
+		return !len;
+	bits = value_of(text[0]) << 10 | value_of(text[1]) << 4;
+	if (len == 2) {
+		*out = bits >> 8;
+		return !(bits & ~0xff00);
+	}
+	bits = bits << 2 | value_of(text[2]);
+	put_unaligned_be16(bits >> 2, out);
+	return !(bits & ~0x3fffc);
 }
 
 /* Returns the number of bytes, or -EBADMSG unless they fit and encode to exactly @text. */

@@ -19,7 +19,7 @@ struct binding {
 
 void zia_keyref_init(struct zia_keyref *ref, const struct zia_key *key)
 {
-	ref->version = ZIA_FORMAT_VERSION;
+	ref->version = key->set->version;
 	memcpy(ref->tag, key->set->tag, sizeof(ref->tag));
 	ref->key = key->dirkey;
 }
@@ -27,7 +27,7 @@ void zia_keyref_init(struct zia_keyref *ref, const struct zia_key *key)
 /* @set may be NULL. */
 bool zia_keyref_is_of(const struct zia_keyref *ref, const struct zia_set *set)
 {
-	return set && ref->version == ZIA_FORMAT_VERSION &&
+	return set && ref->version == set->version &&
 	       !memcmp(ref->tag, set->tag, sizeof(ref->tag));
 }
 

@@ -11,7 +11,7 @@
 #include "listing.h"
 
 /* Most directories are small, and memory is zeroed as it is allocated. */
-#define FIRST_BATCH	512
+#define FIRST_BATCH	256
 #define LARGEST_BATCH	SZ_8K
 
 static size_t record_size(size_t len)
@@ -64,7 +64,7 @@ static int refill_batch(struct zia_listing *listing)
 	listing->used = 0;
 	listing->cursor = 0;
 	if (!listing->batch || (listing->overflowed && listing->size < LARGEST_BATCH)) {
-		listing->size = listing->batch ? listing->size * 4 : FIRST_BATCH;
+		listing->size = listing->batch ? listing->size * 2 : FIRST_BATCH;
 		kfree(listing->batch);
 		listing->batch = kmalloc(listing->size, GFP_KERNEL_ACCOUNT);
 		if (!listing->batch)

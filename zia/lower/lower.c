@@ -30,14 +30,6 @@ struct change {
 	struct work_struct work;
 };
 
-loff_t zia_contents_size(loff_t length)
-{
-	length -= ZIA_HEADER_SIZE;
-	if (length % ZIA_UNIT_SIZE)
-		length -= ZIA_UNIT_SIZE;
-	return max(length, 0);
-}
-
 struct file *zia_lower_open(struct inode *inode, int mode)
 {
 	const struct cred *mounter = zia_mount(inode->i_sb)->cred;
@@ -54,6 +46,32 @@ struct file *zia_lower_open(struct inode *inode, int mode)
 void zia_lower_close(struct file *lower)
 {
 	__fput_sync(lower);
+}
+
+void zia_lower_pass_errors(struct inode *inode)
+{
+	int lost;
+
+	scoped_guard(spinlock, &inode->i_lock)
+		lost = errseq_check_and_advance(&zia_lower_inode(inode)->i_mapping->wb_err,
+						&zia_inode(inode)->cache.lower_errors);
+	mapping_set_error(inode->i_mapping, lost);
+}
+
+/* Through a file of its own, since each open file hears of an error once. */
+int zia_lower_sync(struct inode *inode, loff_t last)
+{
+	struct file *lower = zia_lower_open(inode, O_RDONLY);
+	int err;
+
+	if (IS_ERR(lower))
+		return PTR_ERR(lower);
+	err = zia_explain(vfs_fsync_range(lower, 0, last, true), file_inode(lower),
+			  "the disk has refused a write");
+	zia_lower_close(lower);
+	if (err)
+		zia_lower_pass_errors(inode);
+	return err;
 }
 
 static void make_in_worker(struct work_struct *work)
@@ -221,9 +239,8 @@ static struct page *read_from_disk(struct file *lower, pgoff_t index)
 	return page;
 }
 
-struct page *zia_lower_get_block(struct file *lower, pgoff_t index, unsigned long count)
+struct page *zia_lower_get_page(struct file *lower, loff_t pos, unsigned long count)
 {
-	loff_t pos = zia_block_offset(index);
 	struct page *page = borrow_page(lower, pos / PAGE_SIZE, count);
 	int err;
 
@@ -237,6 +254,66 @@ struct page *zia_lower_get_block(struct file *lower, pgoff_t index, unsigned lon
 		return page;
 	put_page(page);
 	return ERR_PTR(err);
+}
+
+int zia_lower_copy_page(struct file *lower, loff_t pos, unsigned long count, struct page *to)
+{
+	struct page *page = zia_lower_get_page(lower, pos, count);
+
+	if (IS_ERR(page))
+		return PTR_ERR(page);
+	copy_highpage(to, page);
+	put_page(page);
+	return 0;
+}
+
+/* Those that are simply there, in one search. */
+static unsigned int borrow_cached(struct file *lower, pgoff_t first, struct page **pages,
+				  unsigned int room)
+{
+	pgoff_t next = first, index = first, end = first + room;
+	struct folio_batch batch __uninitialized;
+
+	folio_batch_init(&batch);
+	filemap_get_folios_contig(lower->f_mapping, &next, end - 1, &batch);
+	for (unsigned int i = 0; i < folio_batch_count(&batch); i++) {
+		struct folio *folio = batch.folios[i];
+
+		if (index == end || !folio_contains(folio, index) || !folio_test_uptodate(folio) ||
+		    folio_test_readahead(folio)) {
+			folio_put(folio);
+			continue;
+		}
+		folio_mark_accessed(folio);
+		*pages++ = folio_file_page(folio, index++);
+		for (; index < min(end, folio_next_index(folio)); index++) {
+			folio_get(folio);
+			*pages++ = folio_file_page(folio, index);
+		}
+		lower->f_ra.prev_pos = (loff_t)(index - 1) * PAGE_SIZE;
+	}
+	return index - first;
+}
+
+int zia_lower_get_pages(struct file *lower, loff_t pos, unsigned long count, struct page **pages,
+			unsigned int room)
+{
+	bool in_bulk = room > 1 && is_on_local_disk(file_inode(lower));
+	unsigned int done = 0;
+
+	while (done < room) {
+		if (in_bulk)
+			done += borrow_cached(lower, pos / PAGE_SIZE + done, pages + done,
+					      room - done);
+		if (done == room)
+			break;
+		pages[done] = zia_lower_get_page(lower, pos + done * PAGE_SIZE,
+						 max(count, room) - done);
+		if (IS_ERR(pages[done]))
+			return done ?: PTR_ERR(pages[done]);
+		done++;
+	}
+	return done;
 }
 
 bool zia_lower_is_warm(struct inode *inode, loff_t pos)
@@ -295,6 +372,37 @@ void zia_lower_sync_times(struct inode *inode, struct timespec64 mtime)
 	if (!timespec64_equal(&mtime, &now))
 		set_mtime(inode, mtime);
 	atomic64_cmpxchg(&cache->touched, touched, 0);
+}
+
+/* Btrfs and tmpfs ignore FMODE_NOCMTIME. Returns whether they were frozen before. */
+static bool freeze_times(struct inode *lower, bool frozen)
+{
+	bool before;
+
+	inode_lock(lower);
+	before = IS_NOCMTIME(lower);
+	inode_set_flags(lower, frozen ? S_NOCMTIME : 0, S_NOCMTIME);
+	inode_unlock(lower);
+	return before;
+}
+
+int zia_lower_change_unseen(struct inode *inode, int (*change)(struct inode *, struct file *))
+{
+	struct timespec64 mtime = inode_get_mtime(zia_lower_inode(inode));
+	struct file *lower = zia_lower_open(inode, O_RDWR);
+	bool was_frozen;
+	int err;
+
+	if (IS_ERR(lower))
+		return PTR_ERR(lower);
+	CLASS(zia_mounter, saved)(inode->i_sb);
+	was_frozen = freeze_times(file_inode(lower), true);
+	err = change(inode, lower);
+	freeze_times(file_inode(lower), was_frozen);
+	zia_lower_close(lower);
+	/* A truncation sets it all the same. */
+	zia_lower_sync_times(inode, mtime);
+	return err;
 }
 
 void zia_contents_lock_times(struct inode *inode)

@@ -5,8 +5,7 @@
 
 #include "access.h"
 #include "base/inode.h"
-#include "cache/staged.h"
-#include "contents/redo.h"
+#include "contents/file.h"
 #include "core/update.h"
 #include "operations.h"
 
@@ -55,8 +54,7 @@ static int save_contents(struct inode *inode, u32 wanted)
 {
 	if (!S_ISREG(inode->i_mode) || !(wanted & (FS_IMMUTABLE_FL | FS_APPEND_FL)))
 		return 0;
-	return zia_redo_complete(inode) ?: filemap_write_and_wait(inode->i_mapping) ?:
-	       zia_staged_save(inode);
+	return zia_contents_settle(inode);
 }
 
 int zia_fileattr_set(struct mnt_idmap *idmap, struct dentry *dentry, struct file_kattr *attr)

@@ -16,7 +16,7 @@ static int name_grant(struct zia_hidden_name *grant, const struct zia_key *key,
 
 	if (name->len > NAME_MAX)
 		return -ENAMETOOLONG;
-	memcpy(data, ncr_set_id(set->ncr), NCR_SET_ID_SIZE);
+	memcpy(data, set->id, NCR_SET_ID_SIZE);
 	memcpy(data + NCR_SET_ID_SIZE, name->name, name->len);
 	err = ncr_dirkey_encrypt(key->set->ncr, &key->dirkey, &context, "", 0, mac);
 	memzero_explicit(data, context.len);
@@ -50,6 +50,9 @@ int zia_grant_check(struct inode *dir, const struct qstr *name, const struct zia
 
 	if (zia_dir_accepts(dir, set))
 		return 0;
+	/* Or an old copy of a subdirectory could bring back files that have no tags. */
+	if (set->version < zia_inode_set(dir)->version)
+		return -ENOENT;
 	err = check_under(dir, &zi->key, name, set);
 	return err == -ENOENT && zi->next.set ? check_under(dir, &zi->next, name, set) : err;
 }

@@ -2,6 +2,7 @@
 /* From a name to an inode, and to the set that the inode is expected to have. */
 
 #include "access.h"
+#include "base/compat.h"
 #include "base/log.h"
 #include "base/trace.h"
 #include "core/dentry.h"
@@ -9,6 +10,7 @@
 #include "grant.h"
 #include "iget.h"
 #include "lookup.h"
+#include "lower/hidden.h"
 #include "name.h"
 #include "operations.h"
 #include "symlink.h"
@@ -92,7 +94,7 @@ struct inode *zia_lookup_inode(struct inode *dir, const struct qstr *name, struc
 
 static struct inode *lookup_entry(struct inode *dir, struct dentry *dentry)
 {
-	struct zia_name name;
+	struct zia_name name __uninitialized;
 	struct dentry *lower;
 	int err;
 
@@ -109,19 +111,53 @@ static struct inode *lookup_entry(struct inode *dir, struct dentry *dentry)
 	return zia_lookup_inode(dir, &dentry->d_name, lower);
 }
 
-struct dentry *zia_lookup(struct inode *dir, struct dentry *dentry, unsigned int flags)
+static struct dentry *finish_lookup(struct inode *dir, struct dentry *dentry, struct inode *inode)
 {
-	struct inode *inode = lookup_entry(dir, dentry);
 	struct dentry *alias;
 
 	trace_zia_lookup(dir->i_ino, IS_ERR_OR_NULL(inode) ? 0 : inode->i_ino,
 			 PTR_ERR_OR_ZERO(inode));
 	if (IS_ERR(inode))
-		return ERR_PTR(zia_restart_if_away(PTR_ERR(inode)));
+		return ERR_CAST(inode);
 	alias = d_splice_alias(inode, dentry);
 
 	/* So that a repair is noticed. */
 	if (!IS_ERR(alias) && inode && test_bit(ZIA_DAMAGED, &zia_inode(inode)->flags))
 		d_mark_dontcache(inode);
+	return alias;
+}
+
+struct dentry *zia_lookup(struct inode *dir, struct dentry *dentry, unsigned int flags)
+{
+	struct dentry *alias = finish_lookup(dir, dentry, lookup_entry(dir, dentry));
+
+	return IS_ERR(alias) ? ERR_PTR(zia_restart_if_away(PTR_ERR(alias))) : alias;
+}
+
+static struct inode *lookup_below(struct inode *dir, struct dentry *dentry, const char *lower_name)
+{
+	struct dentry *lower = zia_hidden_lookup(dir->i_sb, zia_inode(dir)->lower, lower_name);
+
+	if (IS_ERR(lower))
+		return ERR_CAST(lower);
+	zia_dentry_set_lower(dentry, lower);
+	return zia_lookup_inode(dir, &dentry->d_name, lower);
+}
+
+/* For a listing, which has both forms of the name. It saves the next lookup all its work. */
+struct dentry *zia_lookup_listed(struct dentry *parent, struct qstr name, const char *lower_name)
+{
+	struct inode *dir = d_inode(parent);
+	struct dentry *dentry, *alias;
+
+	name.hash = full_name_hash(parent, name.name, name.len);
+	dentry = d_alloc_parallel(parent, &name);
+	if (IS_ERR(dentry) || !d_in_lookup(dentry))
+		return dentry;
+	alias = finish_lookup(dir, dentry, lookup_below(dir, dentry, lower_name));
+	d_lookup_done(dentry);
+	if (!alias)
+		return dentry;
+	dput(dentry);
 	return alias;
 }

@@ -21,7 +21,7 @@ static bool is_long(size_t sealed_size)
 int zia_name_encrypt(struct zia_name *name, const struct zia_key *key, const struct qstr *plain)
 {
 	size_t len = round_up(plain->len, ZIA_NAME_BLOCK);
-	u8 padded[NAME_MAX + 1];
+	u8 padded[NAME_MAX + 1] __uninitialized;
 	int err;
 
 	if (plain->len > NAME_MAX)
@@ -80,7 +80,7 @@ static int open_under(struct zia_plain_name *plain, const struct zia_key *key, c
 int zia_name_decrypt(struct zia_plain_name *plain, struct inode *dir, const char *text, size_t len)
 {
 	const struct zia_inode *zi = zia_inode(dir);
-	u8 sealed[NCR_SIV_SIZE + NAME_MAX + 1];
+	u8 sealed[NCR_SIV_SIZE + NAME_MAX + 1] __uninitialized;
 	ssize_t size = decode_name(sealed, dir, text, len);
 	int err;
 

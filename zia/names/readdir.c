@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "core/dentry.h"
 #include "core/keyfile.h"
+#include "lookup.h"
 #include "lower/listing.h"
 #include "name.h"
 #include "operations.h"
@@ -17,6 +18,7 @@
 
 /* Whoever lists a directory is likely to enter its subdirectories: fetch their keys together. */
 struct prefetch {
+	struct dentry *parent;
 	struct zia_set *set;
 	struct ncr_dirkey *keys;
 	unsigned int count, room;
@@ -29,23 +31,8 @@ static void prefetch_flush(struct prefetch *prefetch)
 	prefetch->count = 0;
 }
 
-static void prefetch_add(struct prefetch *prefetch, struct inode *dir, const char *lower_name)
+static void prefetch_add(struct prefetch *prefetch, const struct ncr_dirkey *key)
 {
-	struct zia_keyfile keyfile;
-	struct dentry *lower;
-	ssize_t len;
-
-	if (ncr_set_is_local(prefetch->set->ncr))
-		return;
-	lower = zia_hidden_lookup(dir->i_sb, zia_inode(dir)->lower, lower_name);
-	if (IS_ERR(lower))
-		return;
-	len = d_can_lookup(lower) ?
-	      zia_hidden_read(dir->i_sb, lower, ZIA_KEYFILE, &keyfile, sizeof(keyfile)) : -ENOTDIR;
-	dput(lower);
-	if (len < (ssize_t)sizeof(keyfile.key) || !zia_keyref_is_of(&keyfile.key, prefetch->set))
-		return;
-
 	if (prefetch->count == prefetch->room) {
 		unsigned int room = prefetch->room ? PREFETCH_BATCH : PREFETCH_BATCH / 16;
 		void *keys = krealloc_array(prefetch->keys, room, sizeof(*prefetch->keys),
@@ -56,9 +43,29 @@ static void prefetch_add(struct prefetch *prefetch, struct inode *dir, const cha
 		prefetch->keys = keys;
 		prefetch->room = room;
 	}
-	prefetch->keys[prefetch->count++] = keyfile.key.key;
+	prefetch->keys[prefetch->count++] = *key;
 	if (prefetch->count == PREFETCH_BATCH)
 		prefetch_flush(prefetch);
+}
+
+static void prefetch_entry(struct prefetch *prefetch, const struct qstr *name,
+			   const char *lower_name)
+{
+	struct dentry *dentry = zia_lookup_listed(prefetch->parent, *name, lower_name);
+	struct zia_key key = {};
+
+	if (IS_ERR(dentry))
+		return;
+	if (d_can_lookup(dentry)) {
+		struct inode *inode = d_inode(dentry);
+
+		spin_lock(&inode->i_lock);
+		key = zia_inode(inode)->key;
+		spin_unlock(&inode->i_lock);
+	}
+	dput(dentry);
+	if (key.set == prefetch->set)
+		prefetch_add(prefetch, &key.dirkey);
 }
 
 /* Opens the lower directory on first use, which f_pos_lock serialises. */
@@ -86,7 +93,7 @@ static struct zia_listing *listing_of(struct file *file)
 static int emit_entry(struct dir_context *context, struct inode *dir,
 		      const struct zia_listed *entry, struct prefetch *prefetch)
 {
-	struct zia_plain_name plain;
+	struct zia_plain_name plain __uninitialized;
 	bool taken;
 	int err;
 
@@ -97,9 +104,10 @@ static int emit_entry(struct dir_context *context, struct inode *dir,
 	if (err)
 		return err == -EBADMSG ? 0 : err;
 	taken = dir_emit(context, plain.text, plain.name.len, entry->ino, entry->type);
+	if (taken && (entry->type == DT_DIR || entry->type == DT_UNKNOWN) &&
+	    !ncr_set_is_local(prefetch->set->ncr))
+		prefetch_entry(prefetch, &plain.name, entry->name);
 	zia_name_wipe(&plain);
-	if (taken && (entry->type == DT_DIR || entry->type == DT_UNKNOWN))
-		prefetch_add(prefetch, dir, entry->name);
 	return !taken;
 }
 
@@ -107,7 +115,7 @@ static int list_entries(struct file *file, struct dir_context *context)
 {
 	struct inode *dir = file_inode(file);
 	const struct zia_key *key = &zia_inode(dir)->key;
-	struct prefetch prefetch = { .set = key->set };
+	struct prefetch prefetch = { .parent = file->f_path.dentry, .set = key->set };
 	const struct zia_listed *entry;
 	struct zia_listing *listing;
 	int err;
@@ -135,6 +143,10 @@ static int list_entries(struct file *file, struct dir_context *context)
 
 int zia_iterate(struct file *file, struct dir_context *context)
 {
+	const struct zia_listing *listing = file->private_data;
+
+	if (listing && listing->ended)
+		return 0;
 	return zia_access_wait_listing(file) ?: zia_restart_if_away(list_entries(file, context));
 }
 

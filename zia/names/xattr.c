@@ -13,6 +13,7 @@
 #include "access.h"
 #include "base/log.h"
 #include "cache/gate.h"
+#include "contents/file.h"
 #include "contents/redo.h"
 #include "core/keyfile.h"
 #include "core/update.h"
@@ -201,7 +202,9 @@ static int set_clear(const struct xattr_handler *handler, struct mnt_idmap *idma
 		if (!capable_wrt_inode_uidgid(&nop_mnt_idmap, d_inode(lower.dentry), CAP_SETFCAP))
 			return -EPERM;
 		/* A later write to the lower file would take the capabilities away. */
-		err = zia_redo_complete(inode) ?: filemap_write_and_wait(inode->i_mapping);
+		if (S_ISREG(inode->i_mode))
+			err = value ? zia_restart_if_away(zia_contents_settle(inode)) :
+				      zia_redo_complete(inode);
 	}
 	err = err ?: mnt_get_write_access(lower.mnt);
 	if (err)

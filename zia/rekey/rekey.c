@@ -64,6 +64,8 @@ static int begin_locked(struct inode *dir, struct zia_set *set)
 		return zi->next.set == set ? 0 : -EALREADY;
 	if (zi->key.set == set)
 		return 0;
+	if (set->version < zi->key.set->version)
+		return -EALREADY;
 	err = ncr_dirkey_create(set->ncr, &next.dirkey) ?:
 	      zia_keyfile_write(dir->i_sb, zi->lower, &zi->key, &next);
 	if (err)
@@ -148,7 +150,7 @@ static int carry_subdirectory(struct inode *dir, const struct qstr *name, struct
 
 	if (test_bit(ZIA_DAMAGED, &zia_inode(child)->flags))
 		return zia_eio(zia_lower_inode(child), ZIA_DAMAGED_DIR);
-	if (set == zi->key.set)
+	if (set == zi->key.set || set->version < zi->next.set->version)
 		return -EBUSY;
 	err = zia_grant_give(dir, name, set);
 	if (!err)

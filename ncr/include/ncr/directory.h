@@ -15,9 +15,12 @@
 #include <linux/types.h>
 #include <linux/uidgid.h>
 
+struct bio_vec;
 struct crypto_skcipher;
 struct ncr_key;
 struct ncr_set;
+struct ncr_tag_key;
+struct page;
 struct wait_queue_head;
 
 #define NCR_SET_MAX_KEKS	8
@@ -26,6 +29,7 @@ struct wait_queue_head;
 #define NCR_DIRKEY_SIZE		40
 #define NCR_SIV_SIZE		16
 #define NCR_FILE_NONCE_SIZE	16
+#define NCR_TAG_SIZE		16
 
 /* A directory key, wrapped for its set. This is no secret. */
 struct ncr_dirkey {
@@ -58,8 +62,6 @@ struct ncr_set *ncr_set_open(const void *descriptor, size_t len, struct ncr_key 
 /* Waits for a running ->secure(), and wipes the keys. Nothing else may be using the set. */
 void ncr_set_close(struct ncr_set *set);
 
-/* NCR_SET_ID_SIZE bytes that stand for the whole descriptor. Never sleeps. */
-const u8 *ncr_set_id(const struct ncr_set *set);
 bool ncr_set_is_local(const struct ncr_set *set);
 
 /*
@@ -89,7 +91,7 @@ int ncr_dirkey_create(struct ncr_set *set, struct ncr_dirkey *key);
 
 /* What a message is for. Decryption must give the same. */
 struct ncr_siv_context {
-	const char *label;		/* not empty */
+	const char *label;		/* not empty; constant while the set is open */
 	const void *data;
 	size_t len;			/* may be zero */
 };
@@ -113,6 +115,18 @@ int ncr_dirkey_decrypt(struct ncr_set *set, const struct ncr_dirkey *key,
  */
 struct crypto_skcipher *ncr_dirkey_file_cipher(struct ncr_set *set, const struct ncr_dirkey *key,
 					       const u8 nonce[NCR_FILE_NONCE_SIZE]);
+
+/* The key that authenticates the ciphertext of the file with this @nonce. It decrypts nothing. */
+struct ncr_tag_key *ncr_dirkey_tag_key(struct ncr_set *set, const struct ncr_dirkey *key,
+				       const u8 nonce[NCR_FILE_NONCE_SIZE]);
+void ncr_tag_key_free(struct ncr_tag_key *key);
+/*
+ * Gives @count tags. Each is of one piece, of @first plus that piece's place in @pieces, and of
+ * @second. A piece is a multiple of 16 bytes, and a page at most. Unless @from is NULL, each is
+ * first copied from its page there. Never sleeps.
+ */
+void ncr_tag(const struct ncr_tag_key *key, const struct bio_vec *pieces,
+	     struct page *const *from, unsigned int count, u64 first, u64 second, u8 *tags);
 
 /*
  * Wipes the cached keys that have not been used since the call before, or all

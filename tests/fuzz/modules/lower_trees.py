@@ -13,16 +13,18 @@ from random import Random
 
 from fuzz.modules import mutate
 from fuzz.modules.target import Target
-from support import keksets, zia_mount
+from support import keksets, zia_mount, zia_tags
 from support.ncr_ioctl import Device, N
 from support.netauth_world import World
 from support.shell import PATIENCE
-from support.trees import relink
-from support.zia import EXCHANGE, local_key, lower_file_system, rename
+from support.trees import overwrite, relink
+from support.zia import EXCHANGE, local_key, lower_file_system, punch_hole, rename
 from support.zia_mount import KEYFILE, LONG, KekSet, Mount, b64, unb64
+from support.zia_tags import BLOCK, DIRECT, NO_END, SECOND, STATE, offset_of
 
 NOTE = "user.note"
 ODD_NAMES = [b"", b".", b"..", b"a/b", b"/", b"a\0b", b"\0a", b"x" * 160, b"x" * 255, b"x" * 256]
+PLACES = [STATE, BLOCK, *(offset_of(i) - n * BLOCK for i in (DIRECT, SECOND) for n in range(3))]
 HIDDEN = [".zia", ".zia-new", KEYFILE, *(f".zia-{k}.{'A' * 22}" for k in ("name", "grant", "lost"))]
 
 
@@ -48,7 +50,8 @@ class Vandal:
 
     def __init__(self, rng: Random, volume: Mount, reference: bytes) -> None:
         self.rng, self.lower, self.reference = rng, volume.lower, reference
-        self.key = keksets.siv_key(keksets.unwrap(volume.set.secret, reference[4:]))
+        self.secret = keksets.unwrap(volume.set.secret, reference[4:])
+        self.key = keksets.siv_key(self.secret)
 
     def envelope(self, label: bytes, text: bytes, extra: bytes = b"") -> bytes:
         head = self.reference + self.rng.randbytes(16)
@@ -69,6 +72,15 @@ class Vandal:
             path.touch()
             os.setxattr(path, NOTE, self.envelope(b"zia xattr", text, NOTE.encode()))
 
+    def forge_state(self, path: Path) -> None:
+        rng = self.rng
+        with path.open("rb") as file:
+            key = keksets.tag_key(self.secret, file.read(60)[44:])
+        edges = [0, 1, DIRECT, DIRECT + 1, SECOND, SECOND + 1, 2**32, 2**51, NO_END]
+        first, end = sorted(rng.choices(edges, k=2))
+        size = (rng.choice(edges) * BLOCK + rng.choice((0, 1, 4090))) % 2**64
+        overwrite(path, STATE, zia_tags.state(key, size, first, end))
+
     def change(self, path: Path) -> None:
         rng, mode = self.rng, path.lstat().st_mode
         if stat.S_ISLNK(mode):
@@ -80,7 +92,11 @@ class Vandal:
         elif not stat.S_ISREG(mode) or rng.random() < 0.2:
             os.setxattr(path, NOTE, mutate.blob(rng, self.envelope(b"zia xattr", b"x")))
         elif rng.random() < 0.3:
-            os.truncate(path, rng.choice((0, 4096, 8192, 2**40)) + rng.randrange(33))
+            self.forge_state(path)
+        elif rng.random() < 0.3:
+            overwrite(path, rng.choice(PLACES) + rng.randrange(64), rng.randbytes(16))
+        elif rng.random() < 0.3:
+            os.truncate(path, rng.choice((0, *PLACES, 2**40)) + rng.randrange(33))
         else:
             data = path.read_bytes() if path.stat().st_size < 1 << 16 else b""
             path.write_bytes(mutate.blob(rng, data[:160]) + data[160:])
@@ -147,6 +163,9 @@ class LowerTrees(Target):
             (volume / name).mkdir()
             (volume / name / "file").write_bytes(b"f" * 5001)
         (volume / LONG).write_bytes(b"l" * 9000)
+        (volume / "sparse").touch()
+        for index in DIRECT, SECOND:
+            overwrite(volume / "sparse", index * BLOCK, b"s")
         os.setxattr(volume / LONG, NOTE, b"note")
         (volume / "half way/link").symlink_to("file")
         os.link(volume / "half way/link", volume / "half way/twin", follow_symlinks=False)
@@ -165,10 +184,13 @@ class LowerTrees(Target):
             assert os.readlink(path)
         elif stat.S_ISREG(mode):
             with zia_mount.opened(Path(path), os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW) as fd:
-                os.pread(fd, 16384, 0)
+                start = rng.choice((0, 0, DIRECT - 1, SECOND - 1)) * BLOCK
+                if os.pread(fd, 16384, start):
+                    os.lseek(fd, start, rng.choice((os.SEEK_HOLE, os.SEEK_DATA)))
                 if rng.random() < 0.5:
-                    os.pwrite(fd, b"new", rng.randrange(12000))
-                    os.ftruncate(fd, rng.randrange(12000))
+                    os.pwrite(fd, b"new", start + rng.randrange(12000))
+                    punch_hole(fd, rng.randrange(start + 1), start + rng.randrange(12000))
+                    os.ftruncate(fd, start + rng.randrange(12000))
                     os.fsync(fd)
         for name in os.listxattr(path, follow_symlinks=False):
             os.getxattr(path, name, follow_symlinks=False)
@@ -199,7 +221,7 @@ class LowerTrees(Target):
         keys = ["--backups", str(self.backups)]
         command, *rest = rng.choice(
             [
-                ["fsck", *keys],
+                ["fsck", "--contents", *keys],
                 ["fsck", "--repair", *keys],
                 ["recover", str(target), *keys],
                 ["backup", str(target)],

@@ -41,13 +41,9 @@ static bool read_roster(struct bytes data)
 
 static bool read_descriptor(struct bytes data)
 {
-	uint8_t id[KEKSET_ID_SIZE];
 	struct kekset set;
 
-	if (kekset_parse(&set, data))
-		return false;
-	kekset_id(&set, id);
-	return true;
+	return !kekset_parse(&set, data);
 }
 
 static bool read_credential(struct bytes data)

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <sodium.h>
 
-#include "common/digest.h"
 #include "kekset.h"
 
 #define MAGIC		"NCRK"
@@ -67,14 +66,6 @@ int kekset_parse(struct kekset *set, struct bytes data)
 	}
 	set->descriptor = bytes_of(data.data, KEKSET_SIZE(set->count));
 	return 0;
-}
-
-void kekset_id(const struct kekset *set, uint8_t id[KEKSET_ID_SIZE])
-{
-	uint8_t digest[SHA256_DIGEST_SIZE];
-
-	DIGEST(digest, set->descriptor);
-	memcpy(id, digest, KEKSET_ID_SIZE);
 }
 
 bool kekset_open(const struct kekset *set, const struct kek *kek, uint8_t set_key[KEY_SIZE])

@@ -9,7 +9,6 @@
 #define KEK_ID_SIZE	16
 #define KEK_REF_SIZE	(KEK_ID_SIZE + 4)
 #define KEKSET_MAX_KEKS	8
-#define KEKSET_ID_SIZE	16
 #define KEKSET_SIZE(n)	(8 + (size_t)(n) * (KEK_REF_SIZE + SIV_IV_SIZE + KEY_SIZE))
 
 struct kek_ref {
@@ -40,7 +39,6 @@ void kek_from_local_key(struct kek *kek, const uint8_t key[KEY_SIZE]);
  * -EPROTONOSUPPORT: its version is unknown. -EBADMSG: it is not a descriptor.
  */
 int kekset_parse(struct kekset *set, struct bytes data);
-void kekset_id(const struct kekset *set, uint8_t id[KEKSET_ID_SIZE]);
 /* False if @kek is not in @set, or the descriptor was changed. */
 bool kekset_open(const struct kekset *set, const struct kek *kek, uint8_t set_key[KEY_SIZE]);
 /* Writes a descriptor, with a new set key, for 1 to KEKSET_MAX_KEKS different KEKs on tokens. */

@@ -67,16 +67,16 @@ void key_wrap(uint8_t wrapped[WRAPPED_KEY_SIZE], const uint8_t set_key[KEY_SIZE]
 	sodium_memzero(&aes, sizeof(aes));
 }
 
-bool key_unwrap(uint8_t key[KEY_SIZE], const uint8_t set_key[KEY_SIZE],
-		const uint8_t wrapped[WRAPPED_KEY_SIZE])
+void keys_unwrap(struct unwrapped *keys, const uint8_t set_key[KEY_SIZE], struct bytes wrapped)
 {
 	struct aes256_ctx aes;
-	bool good;
 
 	aes256_set_decrypt_key(&aes, set_key);
-	good = aes256_keyunwrap(&aes, wrap_iv, KEY_SIZE, key, wrapped);
+	for (; wrapped.len; keys++) {
+		keys->good = aes256_keyunwrap(&aes, wrap_iv, KEY_SIZE, keys->key,
+					      bytes_take(&wrapped, WRAPPED_KEY_SIZE).data);
+		if (!keys->good)
+			sodium_memzero(keys->key, KEY_SIZE);
+	}
 	sodium_memzero(&aes, sizeof(aes));
-	if (!good)
-		sodium_memzero(key, KEY_SIZE);
-	return good;
 }

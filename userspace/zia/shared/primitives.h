@@ -22,8 +22,14 @@ bool siv_decrypt(uint8_t *out, const uint8_t key[KDF_SIZE], struct bytes context
 
 void key_wrap(uint8_t wrapped[WRAPPED_KEY_SIZE], const uint8_t set_key[KEY_SIZE],
 	      const uint8_t key[KEY_SIZE]);
-/* @key is zeros if it returns false. */
-bool key_unwrap(uint8_t key[KEY_SIZE], const uint8_t set_key[KEY_SIZE],
-		const uint8_t wrapped[WRAPPED_KEY_SIZE]);
+
+/* As a token's reply has it. */
+struct unwrapped {
+	uint8_t good;
+	uint8_t key[KEY_SIZE];	/* zeros unless it is good */
+};
+
+/* @wrapped is a whole number of keys. */
+void keys_unwrap(struct unwrapped *keys, const uint8_t set_key[KEY_SIZE], struct bytes wrapped);
 
 #endif /* ZIA_PRIMITIVES_H */

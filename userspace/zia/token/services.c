@@ -143,11 +143,9 @@ static enum ncr_wire_status services_unwrap(struct host_link *session, struct by
 	if (status == NCR_REPLY_OK && (!request.len || request.len % WRAPPED_KEY_SIZE ||
 				       request.len > MAX_BATCH * WRAPPED_KEY_SIZE))
 		status = NCR_REPLY_DAMAGED;
-	while (status == NCR_REPLY_OK && request.len) {
-		uint8_t *out = put_space(reply, 1 + KEY_SIZE);
-
-		*out = key_unwrap(out + 1, set_key, bytes_take(&request, WRAPPED_KEY_SIZE).data);
-	}
+	if (status == NCR_REPLY_OK)
+		keys_unwrap((void *)put_space(reply, request.len / WRAPPED_KEY_SIZE *
+						     sizeof(struct unwrapped)), set_key, request);
 	sodium_memzero(set_key, sizeof(set_key));
 	return status;
 }

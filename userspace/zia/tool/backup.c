@@ -35,16 +35,22 @@ static void copy_attributes(struct place *place)
 	walk_raw_attributes(place->node, target_set_attribute, place);
 }
 
-static bool same_nonce(int a, int b)
+/*
+ * The header goes last, since its mark then covers all that has changed meanwhile. False if the
+ * file was emptied: it has a new key, and its later blocks would be noise.
+ */
+static bool renew_header(int in, int out)
 {
-	struct envelope_head heads[2] = { 0 };
+	struct header *headers = xalloc(2 * sizeof(*headers));
+	ssize_t len = pread(in, headers, sizeof(*headers), 0);
 
-	return pread(a, heads, sizeof(*heads), 0) < 0 ||
-	       pread(b, heads + 1, sizeof(*heads), 0) < 0 ||
-	       !memcmp(heads, heads + 1, sizeof(*heads));
+	if (len < 0 || pread(out, headers + 1, sizeof(*headers), 0) < 0 ||
+	    !memcmp(headers, headers + 1, sizeof(*headers)))
+		return true;
+	return !memcmp(headers, headers + 1, sizeof(headers->head)) &&
+	       pwrite(out, headers, len, 0) == len;
 }
 
-/* A file that is emptied meanwhile gets a new key, and its later blocks would be noise. */
 static bool copy_blocks(const struct node *node, int out)
 {
 	uint64_t damaged = findings_count(FINDING_DAMAGED);
@@ -54,7 +60,7 @@ static bool copy_blocks(const struct node *node, int out)
 		/* A block that cannot be read has been reported, and the rest is worth having. */
 		if (!contents_copy(&now, out))
 			return findings_count(FINDING_DAMAGED) > damaged;
-		if (same_nonce(now.fd, out))
+		if (renew_header(now.fd, out))
 			return true;
 		if (ftruncate(out, 0) || fstat(now.fd, &now.st))
 			return false;
@@ -136,7 +142,7 @@ static void copy_root(struct node *root)
 	copy_entry(root, ZIA_KEYFILE);
 }
 
-/* Each step of a rekey takes a shared lock. This one lasts until the program ends. */
+/* Each step of a rekey, and each seal, takes a shared lock. This lasts until the program ends. */
 static void hold_off_rekeys(const struct node *root, const char *path)
 {
 	int dir = entry_open_directory(root->dir, ".");
@@ -150,7 +156,7 @@ static void hold_off_rekeys(const struct node *root, const char *path)
 		die_errno("cannot lock '%s'", path);
 }
 
-/* What was written through a mapping is not in the lower tree yet. */
+/* What was written through a mapping is not in the lower tree yet, and files are not sealed. */
 static void flush_mounts(void)
 {
 	for (const struct mounted *volume = mounts_list(); volume; volume = volume->next) {
@@ -173,8 +179,8 @@ static void cmd_backup(void)
 		die(STATUS_BAD_INPUT, "'%s' is not the root of a lower tree; see 'zia status'",
 		    operand(0));
 	umask(077);
-	hold_off_rekeys(root, operand(0));
 	flush_mounts();
+	hold_off_rekeys(root, operand(0));
 	if (!open_source(root))
 		die_errno("cannot read '%s'", operand(0));
 	top = target_open(root, operand(1), &filler, backing_fault_for_copy);

@@ -9,7 +9,7 @@ INSTALLS += install-zia
 
 $(B)/userspace/zia/tool/%: private FLAGS += $(ZIA_VOLUME_FLAGS) $(ZIA_ATTEST_FLAGS)
 $(B)/userspace/zia/tool/home/%: private FLAGS += -DUSER_UNIT_DIR='"$(SYSTEMD_USER_UNIT_DIR)"'
-$(ZIA_TOOL): private LIBS += $(TPM_LIBS) $(ZIA_ATTEST_LIBS) $(call pkg-libs,liblzma mount) \
+$(ZIA_TOOL): private LIBS += $(TPM_LIBS) $(ZIA_ATTEST_LIBS) $(call pkg-libs,libgcrypt liblzma mount) \
 	$(COMMON_LIBS)
 $(ZIA_TOOL): $(call objects,$(ZIA_TOOL_SOURCES)) $(ZIA_VOLUME) $(ZIA_ATTEST) $(ZIA_SHARED) \
 		$(COMMON) $(LIBNCR)

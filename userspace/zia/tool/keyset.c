@@ -26,9 +26,10 @@ const char *kek_name(const struct ncr_kek_info *info)
 static struct keyset keyset_split(uint8_t *made, size_t len, int key)
 {
 	struct bytes rest = adopt(made, len);
-	struct keyset set = { .first.version = ZIA_FORMAT_VERSION, .key = key };
+	struct keyset set = { .first.version = ZIA_FORMAT_NEWEST, .key = key };
 
-	set.descriptor = bytes_take(&rest, len - sizeof(set.first.wrapped));
+	set.descriptor = descriptor_in_version(bytes_take(&rest, len - sizeof(set.first.wrapped)),
+					       ZIA_FORMAT_NEWEST);
 	memcpy(set.first.tag, descriptor_id(set.descriptor), ZIA_TAG_SIZE);
 	memcpy(set.first.wrapped, rest.data, rest.len);
 	return set;

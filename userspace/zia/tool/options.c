@@ -18,6 +18,8 @@ const struct option_row zia_options[OPT_COUNT] = {
 		       false },
 	[OPT_OWNER] = { "owner", "USER", "whose directory it is (whoever ran sudo, or you)",
 			false },
+	[OPT_CONTENTS] = { "contents", NULL, "also read every file, and name what is damaged",
+			   false },
 	[OPT_REPAIR] = { "repair", NULL, "mend what can be mended", false },
 	[OPT_ESCROW] = { "escrow", "PATH", "a copy of the escrow, or the domain's folder", false },
 	[OPT_BACKUPS] = { "backups", "FILES", "local keys' backup files", true },

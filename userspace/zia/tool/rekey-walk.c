@@ -15,11 +15,13 @@
 #include "common/report.h"
 #include "rekey-walk.h"
 #include "zia/volume/entries.h"
+#include "zia/volume/layout.h"
 
 struct place {
 	int dir;
 	const char *path;
 	unsigned int depth;
+	struct zia_rekey_begin next;
 	bool done;		/* the directory has the new set already */
 };
 
@@ -69,6 +71,15 @@ static bool is_set(const struct zia_set_info *set, const uint8_t *descriptor, si
 	return bytes_equal(bytes_of(set->descriptor, set->size), bytes_of(descriptor, size));
 }
 
+struct zia_rekey_begin upgrade_of(const struct zia_set_info *set)
+{
+	struct zia_rekey_begin next = { .size = set->size };
+
+	memcpy(next.descriptor, set->descriptor, sizeof(next.descriptor));
+	next.descriptor[ZIA_SET_VERSION_OFFSET] = ZIA_FORMAT_NEWEST;
+	return next;
+}
+
 /* Whether the pass has work in the directory. */
 static bool rekey_walk_admit(struct pass *pass, struct place *at)
 {
@@ -79,10 +90,11 @@ static bool rekey_walk_admit(struct pass *pass, struct place *at)
 		fail_errno(pass, at->path);
 		return false;
 	}
-	at->done = is_set(&info.set, job->next.descriptor, job->next.size);
+	at->next = job->upgrades ? upgrade_of(&info.set) : job->next;
+	at->done = is_set(&info.set, at->next.descriptor, at->next.size);
 	if (at->done)
 		return pass->enters_done;
-	if (!is_set(&info.set, job->old.descriptor, job->old.size)) {
+	if (!job->upgrades && !is_set(&info.set, job->old.descriptor, job->old.size)) {
 		if (pass->reports) {
 			progress_clear();
 			note("'%s' has a set of its own, and keeps it; rekey it too if that set "
@@ -91,7 +103,7 @@ static bool rekey_walk_admit(struct pass *pass, struct place *at)
 		}
 		return false;
 	}
-	if (!info.next.size || is_set(&info.next, job->next.descriptor, job->next.size))
+	if (!info.next.size || is_set(&info.next, at->next.descriptor, at->next.size))
 		return true;
 	rekey_failed(pass, at->path, EALREADY,
 		     "it is in the middle of another rekey; finish that first");
@@ -121,7 +133,8 @@ static void rekey_walk_descend(struct pass *pass, const struct place *in, const 
 	} else if (errno == EXDEV) {
 		rekey_failed(pass, path, EBUSY, "something is mounted on it; unmount that");
 	} else if (errno == EACCES) {
-		rekey_failed(pass, path, EACCES, "you may not enter it; its owner can rekey it");
+		rekey_failed(pass, path, EACCES,
+			     "you may not enter it; its owner can do that part");
 	} else {
 		fail_errno(pass, path);
 	}
@@ -207,7 +220,7 @@ void rekey_survey(struct rekey *job, int top, const char *path)
 	uint64_t strays = 0;
 
 	progress_start("found", 0);
-	rekey_walk_traverse(&pass, &(struct place){ .dir = top, .path = path });
+	rekey_walk_traverse(&pass, &(struct place){ .dir = top, .path = path, .next = job->next });
 	progress_clear();
 	twalk_r(pass.links, count_strays, &strays);
 	tdestroy(pass.links, free);
@@ -218,7 +231,7 @@ void rekey_survey(struct rekey *job, int top, const char *path)
 
 static void rekey_walk_begin(struct pass *pass, const struct place *at)
 {
-	if (ioctl(at->dir, ZIA_IOC_REKEY_BEGIN, &pass->job->next))
+	if (ioctl(at->dir, ZIA_IOC_REKEY_BEGIN, &at->next))
 		fail_errno(pass, at->path);
 }
 
@@ -232,7 +245,7 @@ void rekey_begin_below(struct rekey *job, int top, const char *path)
 {
 	progress_start("prepared", 0);
 	rekey_walk_traverse(&(struct pass){ job, .enter = begin_and_count },
-	     &(struct place){ .dir = top, .path = path });
+	     &(struct place){ .dir = top, .path = path, .next = job->next });
 	progress_clear();
 }
 
@@ -277,7 +290,7 @@ void rekey_convert(struct rekey *job, int top, const char *path)
 		.visit = rekey_walk_convert, .leave = rekey_walk_finish
 	};
 
-	progress_start("rekeyed", job->objects);
-	rekey_walk_traverse(&pass, &(struct place){ .dir = top, .path = path });
+	progress_start(job->upgrades ? "upgraded" : "rekeyed", job->objects);
+	rekey_walk_traverse(&pass, &(struct place){ .dir = top, .path = path, .next = job->next });
 	progress_clear();
 }

@@ -11,6 +11,7 @@ struct rekey {
 	struct zia_set_info old;
 	struct zia_rekey_begin next;
 	bool resumes;
+	bool upgrades;		/* each directory moves to its own set in the newest format */
 
 	uint64_t objects;	/* that the survey found still to do */
 	uint64_t left_alone;	/* directories that have a set of their own */
@@ -18,6 +19,8 @@ struct rekey {
 	uint64_t failed;
 	int first_error;
 };
+
+struct zia_rekey_begin upgrade_of(const struct zia_set_info *set);
 
 /* Changes nothing. Dies if a file has a hard link that the rekey would not reach. */
 void rekey_survey(struct rekey *job, int top, const char *path);

@@ -14,7 +14,6 @@
 #include "common/report.h"
 #include "keyset.h"
 #include "rekey-walk.h"
-#include "zia/shared/kekset.h"
 #include "zia/volume/walk.h"
 #include "zia/volume/mounts.h"
 
@@ -28,7 +27,7 @@ static bool have_same_keks(struct bytes a, struct bytes b)
 	struct kekset x, y;
 	size_t shared = 0;
 
-	if (kekset_parse(&x, a) || kekset_parse(&y, b) || x.count != y.count)
+	if (descriptor_parse(&x, a) || descriptor_parse(&y, b) || x.count != y.count)
 		return false;
 	for (size_t i = 0; i < x.count; i++)
 		for (size_t k = 0; k < y.count; k++)
@@ -100,6 +99,9 @@ static void choose_set(struct rekey *job, int top, const struct zia_directory_in
 	bool chosen = option(OPT_KEK) || option(OPT_KEY);
 	struct keyset set;
 
+	if (descriptor_version(pending) > descriptor_version(descriptor_of(&info->set)))
+		die(STATUS_CONFLICT, "'%s' is in the middle of an upgrade; run 'zia upgrade' again",
+		    path);
 	if (pending.len) {
 		if (chosen && !have_same_keks(pending, keyset_from_options().descriptor))
 			die(STATUS_CONFLICT, "'%s' is in the middle of a rekey to other KEKs; "
@@ -111,6 +113,8 @@ static void choose_set(struct rekey *job, int top, const struct zia_directory_in
 	if (!chosen)
 		die(STATUS_USAGE, "'%s' has no rekey to resume; give --kek or --key", path);
 	set = keyset_from_options();
+	set.descriptor = descriptor_in_version(set.descriptor,
+					       descriptor_version(descriptor_of(&info->set)));
 
 	/* Back in its parent's set, a directory again takes renames and links from there. */
 	if (!parent.next.size && !bytes_equal(above, descriptor_of(&info->set)) &&
@@ -129,6 +133,11 @@ static void begin_top(struct rekey *job, int top, const struct zia_directory_inf
 			die(STATUS_REFUSED, "only the owner of '%s' may change its set", path);
 		if (errno == EALREADY)
 			die(STATUS_CONFLICT, "another rekey of '%s' has just begun", path);
+		if (errno == EINVAL && job->upgrades)
+			die(STATUS_CONFLICT,
+			    "an upgrade begins at the mount point, and not at '%s'", path);
+		if (errno == EEXIST && job->upgrades)
+			die(STATUS_CONFLICT, "'%s' needs a new set; run 'zia rekey' first", path);
 		if (errno != EEXIST || !tries--)
 			die_errno("cannot begin to rekey '%s'", path);
 		choose_set(job, top, info, path);
@@ -143,7 +152,9 @@ static void print_result(const struct rekey *job, const char *path)
 
 	if (!option(OPT_JSON)) {
 		if (finished)
-			printf("%s now has the set %s\n", as_text(bytes_of_string(path)), hex);
+			printf("%s now has %sthe set %s\n", as_text(bytes_of_string(path)),
+			       job->upgrades ? xformat("format %d, and ", ZIA_FORMAT_NEWEST) : "",
+			       hex);
 		return;
 	}
 	json_open(NULL, '{');
@@ -157,6 +168,30 @@ static void print_result(const struct rekey *job, const char *path)
 	json_close('}');
 }
 
+static void run_passes(struct rekey *job, int top, const struct zia_directory_info *info,
+		       const char *path)
+{
+	const char *left = job->upgrades ? "the old format remains in" : "the old keys still open";
+
+	job->old = info->set;
+	walk_allow_depth();
+	rekey_survey(job, top, path);
+	begin_top(job, top, info, path);
+	/* A converted file must be at home in each directory that has a link to it. */
+	rekey_begin_below(job, top, path);
+	rekey_convert(job, top, path);
+	if (syncfs(top))
+		die_errno("cannot sync '%s'", path);
+
+	print_result(job, path);
+	if (job->failed)
+		die(job->first_error == EIO ? STATUS_NOT_AUTHENTIC : status_of(job->first_error),
+		    "%s part of '%s'; see to the above, and run this again", left, path);
+	if (job->busy)
+		die(STATUS_CONFLICT, "%s part of '%s'; run this again when the above is no longer "
+		    "in use", left, path);
+}
+
 static void cmd_rekey(void)
 {
 	const char *path = operand(0);
@@ -166,25 +201,25 @@ static void cmd_rekey(void)
 
 	keyset_check_options();
 	top = open_top(path, &info);
-	job.old = info.set;
-	walk_allow_depth();
 	choose_set(&job, top, &info, path);
-	rekey_survey(&job, top, path);
-	begin_top(&job, top, &info, path);
-	/* A converted file must be at home in each directory that has a link to it. */
-	rekey_begin_below(&job, top, path);
-	rekey_convert(&job, top, path);
-	if (syncfs(top))
-		die_errno("cannot sync '%s'", path);
+	run_passes(&job, top, &info, path);
+}
 
-	print_result(&job, path);
-	if (job.failed)
-		die(job.first_error == EIO ? STATUS_NOT_AUTHENTIC : status_of(job.first_error),
-		    "the old keys still open part of '%s'; see to the above, and run this again",
-		    path);
-	if (job.busy)
-		die(STATUS_CONFLICT, "the old keys still open part of '%s'; run this again when "
-		    "the above is no longer in use", path);
+static void cmd_upgrade(void)
+{
+	const char *path = operand(0);
+	struct zia_directory_info info;
+	int top = open_top(path, &info);
+	struct rekey job = { .upgrades = true, .resumes = info.next.size };
+
+	job.next = upgrade_of(&info.set);
+	if (descriptor_version(descriptor_of(&info.set)) == ZIA_FORMAT_NEWEST)
+		print_result(&job, path);
+	else if (info.next.size &&
+		 descriptor_version(descriptor_of(&info.next)) < ZIA_FORMAT_NEWEST)
+		die(STATUS_CONFLICT, "'%s' is in the middle of a rekey; finish that first", path);
+	else
+		run_passes(&job, top, &info, path);
 }
 
 const struct command rekey_commands[] = {
@@ -200,6 +235,16 @@ const struct command rekey_commands[] = {
 		"  zia rekey ~/private/project --kek user\n"
 		"  zia rekey /srv/data --key data2\n",
 		.options = KEYSET_OPTIONS | OPT(JSON),
+	},
+	{
+		"upgrade", "DIRECTORY", cmd_upgrade,
+		"bring a mounted volume to the newest format",
+		"Format 2 notices damage to files' contents. This encrypts every file again with\n"
+		"the same KEKs, and the volume stays usable. Files that are open are left for a\n"
+		"later run, and each needs its own size in free space. After an interruption, run\n"
+		"it again. From its start on, older releases refuse the volume.\n",
+		"  zia upgrade ~/private\n",
+		.options = OPT(JSON),
 	},
 	{ }
 };

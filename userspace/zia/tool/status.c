@@ -19,6 +19,7 @@
 #include "zia/attest/status.h"
 #include "zia/shared/kekset.h"
 #include "zia/shared/terms.h"
+#include "zia/volume/layout.h"
 #include "zia/volume/mounts.h"
 
 #define SHORT_ID 4
@@ -86,8 +87,8 @@ static void gather_volume(struct volume *volume, const struct mounted *mounted)
 	    ioctl(root, ZIA_IOC_DIRECTORY, &volume->root))
 		volume->error = mounted_error();
 	else if (volume->root.set.access >= ARRAY_SIZE(access_names) ||
-		 kekset_parse(&volume->set,
-			      bytes_of(volume->root.set.descriptor, ZIA_SET_MAX_SIZE)))
+		 descriptor_parse(&volume->set,
+				  bytes_of(volume->root.set.descriptor, ZIA_SET_MAX_SIZE)))
 		volume->error = "the module is newer than this zia";
 	if (root >= 0)
 		close(root);
@@ -202,6 +203,16 @@ static void print_token(const struct token *token)
 		printf("  attestation  %s\n", status_shown(status_sentence(token)));
 }
 
+static unsigned int format_of(const struct zia_set_info *set)
+{
+	return descriptor_version(bytes_of(set->descriptor, set->size));
+}
+
+static bool is_upgrading(const struct volume *volume)
+{
+	return format_of(&volume->root.next) > format_of(&volume->root.set);
+}
+
 static void print_volume(const struct volume *volume)
 {
 	const struct zia_status *status = &volume->status;
@@ -215,7 +226,10 @@ static void print_volume(const struct volume *volume)
 	}
 	printf("  state        %s%s%s\n", access_names[volume->root.set.access],
 	       volume->root.set.access && status->open_sets ? " to you; others have it open" : "",
-	       volume->root.next.size ? "; its rekey is unfinished" : "");
+	       volume->root.next.size && !is_upgrading(volume) ? "; its rekey is unfinished" : "");
+	if (format_of(&volume->root.set) < ZIA_FORMAT_NEWEST)
+		printf("  format       %u, which does not notice damage; run 'zia upgrade'%s\n",
+		       format_of(&volume->root.set), is_upgrading(volume) ? " again" : "");
 	printf("  set          %s\n", as_hex(bytes_of(volume->root.set.id, ZIA_SET_ID_SIZE)));
 	for (const struct kek_ref *ref = volume->set.refs;
 	     ref < volume->set.refs + volume->set.count && !is_scratch(volume); ref++)
@@ -324,6 +338,7 @@ static void json_volume(const struct volume *volume)
 		return;
 	}
 	json_string("set", as_hex(bytes_of(volume->root.set.id, ZIA_SET_ID_SIZE)));
+	json_number("format", format_of(&volume->root.set));
 	json_bool("local", volume->set.local);
 	json_open("keks", '[');
 	for (size_t i = 0; i < volume->set.count; i++) {

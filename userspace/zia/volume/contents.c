@@ -11,6 +11,7 @@
 #include "common/progress.h"
 #include "contents.h"
 #include "findings.h"
+#include "verify.h"
 
 #define CHUNK_SIZE	(64L * ZIA_BLOCK_SIZE)
 
@@ -153,6 +154,14 @@ static off_t plaintext_size(off_t lower_length)
 	return rest % ZIA_UNIT_SIZE ? MAX(rest - ZIA_UNIT_SIZE, 0) : rest;
 }
 
+static bool put_block(void *arg, uint64_t index, uint8_t *data, size_t len)
+{
+	const struct pass *pass = arg;
+
+	decrypt_block(pass->key, index, data, len);
+	return write_at(pass->out, (off_t)(index * ZIA_BLOCK_SIZE), bytes_of(data, len));
+}
+
 bool contents_decrypt(const struct node *node, int out)
 {
 	struct xts_aes256_key *key = xalloc(sizeof(*key));
@@ -161,12 +170,14 @@ bool contents_decrypt(const struct node *node, int out)
 	struct stat st;
 	off_t size;
 
+	dirkey_xts_key(raw, node->keys[0].key, bytes_of(node->header->head.nonce, NONCE_SIZE));
+	xts_aes256_set_decrypt_key(key, raw);
+	if (node->keys[0].set->version >= ZIA_TAGGED_VERSION)
+		return contents_verify(node, put_block, &pass, &size) && !ftruncate(out, size);
 	if (fstat(node->fd, &st))
 		return false;
 	size = plaintext_size(st.st_size);
 	pass.end = ZIA_HEADER_SIZE + (size + ZIA_UNIT_SIZE - 1) / ZIA_UNIT_SIZE * ZIA_UNIT_SIZE;
-	dirkey_xts_key(raw, node->keys[0].key, bytes_of(node->header->head.nonce, NONCE_SIZE));
-	xts_aes256_set_decrypt_key(key, raw);
 	return run_pass(&pass) && !ftruncate(out, size);
 }
 
@@ -186,7 +197,7 @@ bool contents_are_blank(const struct node *node)
 	uint8_t first;
 
 	if (pass.end < ZIA_HEADER_SIZE && pread(node->fd, &first, 1, 0) == 1 &&
-	    first == ZIA_FORMAT_VERSION)
+	    version_is_known(first))
 		return true;
 	return run_pass(&pass) && !pass.unreadable;
 }

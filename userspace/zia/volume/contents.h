@@ -17,7 +17,7 @@ bool redo_is_needed(const struct node *node);
 
 /*
  * Each writes to the empty file @out, keeping holes, and returns false, with errno set, if that
- * fails. A block that cannot be read is reported, and becomes a hole.
+ * fails. A block that cannot be read, or is damaged, is reported, and becomes a hole.
  */
 bool contents_decrypt(const struct node *node, int out);
 bool contents_copy(const struct node *node, int out);

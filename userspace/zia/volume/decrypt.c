@@ -7,14 +7,18 @@
 
 enum health dirkey_open(struct dirkey *key, const struct key_ref *ref)
 {
+	struct unwrapped *opened = xalloc(sizeof(*opened));
+
 	key->is_open = false;
-	key->set = ref->version == ZIA_FORMAT_VERSION ? set_find(ref->tag) : NULL;
-	if (!key->set)
+	key->set = version_is_known(ref->version) ? set_find(ref->tag) : NULL;
+	if (!key->set || key->set->version != ref->version)
 		return HEALTH_DAMAGED;
 	if (!key->set->is_open)
 		return HEALTH_LOCKED;
-	if (!key_unwrap(key->key, key->set->key, ref->wrapped))
+	keys_unwrap(opened, key->set->key, bytes_of(ref->wrapped, sizeof(ref->wrapped)));
+	if (!opened->good)
 		return HEALTH_DAMAGED;
+	memcpy(key->key, opened->key, KEY_SIZE);
 	dirkey_siv_key(key->siv, key->key);
 	key->is_open = true;
 	return HEALTH_SOUND;

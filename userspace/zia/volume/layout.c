@@ -41,6 +41,20 @@ const char *descriptor_name(const uint8_t tag[ZIA_TAG_SIZE], bool copy)
 		       copy ? ZIA_COPY_SUFFIX : "");
 }
 
+struct bytes descriptor_in_version(struct bytes descriptor, uint8_t version)
+{
+	uint8_t *copy = memcpy(xalloc(descriptor.len), descriptor.data, descriptor.len);
+
+	if (version_is_known(descriptor_version(descriptor)))
+		copy[ZIA_SET_VERSION_OFFSET] = version;
+	return bytes_of(copy, descriptor.len);
+}
+
+int descriptor_parse(struct kekset *set, struct bytes descriptor)
+{
+	return kekset_parse(set, descriptor_in_version(descriptor, ZIA_FORMAT_VERSION));
+}
+
 const uint8_t *descriptor_id(struct bytes descriptor)
 {
 	uint8_t *digest = xalloc(SHA256_DIGEST_SIZE);

@@ -25,9 +25,9 @@ static void judge_errno(struct node *node)
 /* @what starts with the key reference @ref, unless that is NULL. */
 static const char *node_explain(const char *what, const struct key_ref *ref)
 {
-	if (ref && ref->version > ZIA_FORMAT_VERSION)
+	if (ref && ref->version > ZIA_FORMAT_NEWEST)
 		return xformat("its %s is damaged, or needs a newer zia", what);
-	if (ref && ref->version == ZIA_FORMAT_VERSION && !set_find(ref->tag))
+	if (ref && version_is_known(ref->version) && !set_find(ref->tag))
 		return xformat("its %s names a KEK set that is nowhere to be found", what);
 	return xformat("its %s is damaged", what);
 }
@@ -52,7 +52,7 @@ static bool is_torn(const struct header *header, size_t len)
 
 	if (bytes_are_zero(bytes_of(header, offsetof(struct header, descriptor_len))))
 		return true;
-	return len < ZIA_HEADER_SIZE && ref->version == ZIA_FORMAT_VERSION &&
+	return len < ZIA_HEADER_SIZE && version_is_known(ref->version) &&
 	       (len <= ZIA_TAG_SIZE || set_find(ref->tag));
 }
 
@@ -95,6 +95,18 @@ static void examine_symlink(struct node *node)
 		node_judge(node, HEALTH_DAMAGED, node_explain("target", NULL));
 }
 
+/* During an upgrade, the old key's reference has the next one's version. */
+static const struct key_ref *own_version(struct bytes keyfile, size_t which)
+{
+	struct key_ref *ref = xalloc(sizeof(*ref));
+
+	*ref = ((const struct key_ref *)keyfile.data)[which];
+	if (!which && keyfile.len > sizeof(*ref) && ref->version == ZIA_TAGGED_VERSION &&
+	    set_find(ref->tag))
+		ref->version = set_find(ref->tag)->version;
+	return ref;
+}
+
 static void open_keyfile(struct node *node, struct bytes raw)
 {
 	const struct rekey_keyfile *keyfile = (const struct rekey_keyfile *)raw.data;
@@ -106,7 +118,7 @@ static void open_keyfile(struct node *node, struct bytes raw)
 	}
 	node->key_count = raw.len == sizeof(*keyfile) ? 2 : 1;
 	for (size_t i = 0; i < node->key_count; i++) {
-		const struct key_ref *ref = (const struct key_ref *)raw.data + i;
+		const struct key_ref *ref = own_version(raw, i);
 		enum health health = dirkey_open(&node->keys[i], ref);
 
 		if (health == HEALTH_SOUND && node->key_count == 2 &&
@@ -180,7 +192,7 @@ bool node_has_objects(const struct node *node)
 		if (entry_is_hidden(*name) || entry_is_of_store(*name))
 			continue;
 		ref = key_of_entry(node->fd, *name);
-		if (ref.version == ZIA_FORMAT_VERSION && set_find(ref.tag))
+		if (version_is_known(ref.version) && set_find(ref.tag))
 			return true;
 	}
 	return false;

@@ -49,23 +49,27 @@ static bool is_good(struct bytes descriptor, const uint8_t *tag)
 {
 	struct kekset parsed;
 
-	return !kekset_parse(&parsed, descriptor) && parsed.descriptor.len == descriptor.len &&
+	return !descriptor_parse(&parsed, descriptor) && parsed.descriptor.len == descriptor.len &&
 	       !memcmp(descriptor_id(descriptor), tag, ZIA_TAG_SIZE);
 }
 
 static void sets_learn(struct bytes descriptor, const uint8_t *tag)
 {
+	struct kekset parsed;
 	struct set *set;
 
 	if (sets_known(tag) || !is_good(descriptor, tag))
 		return;
 	set = allocated(pool_alloc(&pool, sizeof(*set) + descriptor.len));
-	kekset_parse(&set->parsed,
-		     bytes_of(memcpy(set + 1, descriptor.data, descriptor.len), descriptor.len));
-	kekset_id(&set->parsed, set->id);
-	set->is_open = escrow && escrow_open_set(escrow, &set->parsed, set->key);
+	memcpy(set + 1, descriptor.data, descriptor.len);
+	set->descriptor = bytes_of(set + 1, descriptor.len);
+	set->version = descriptor_version(descriptor);
+	memcpy(set->id, descriptor_id(descriptor), sizeof(set->id));
+	descriptor_parse(&parsed, descriptor);
+	set->is_local = parsed.local;
+	set->is_open = escrow && escrow_open_set(escrow, &parsed, set->key);
 	for (size_t i = 0; i < local_count && !set->is_open; i++)
-		set->is_open = kekset_open(&set->parsed, &local_keks[i], set->key);
+		set->is_open = kekset_open(&parsed, &local_keks[i], set->key);
 	set->next = sets;
 	sets = set;
 }

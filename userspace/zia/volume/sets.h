@@ -4,14 +4,15 @@
 #define ZIA_LOWER_SETS_H
 
 #include "layout.h"
-#include "zia/shared/kekset.h"
 
 struct escrow;
 
 struct set {
 	struct set *next;
 	uint8_t id[ZIA_SET_ID_SIZE];
-	struct kekset parsed;
+	struct bytes descriptor;
+	uint8_t version;	/* of the format */
+	bool is_local;
 	bool is_open;
 	uint8_t key[KEY_SIZE];	/* if it is open */
 };

@@ -98,7 +98,7 @@ static void check_set(struct node *node)
 	/* A grant under a directory's old set is needed again once that has been rekeyed. */
 	if (set == dir->keys[0].set && dir->key_count == 1)
 		return;
-	if (is_directory && has_grant(node))
+	if (is_directory && has_grant(node) && set->version >= dir->keys[0].set->version)
 		return;
 	if (set == dir->keys[0].set || set == dir->keys[dir->key_count - 1].set)
 		return;
@@ -170,7 +170,7 @@ void walk(struct node *node, const struct visitor *visitor)
 	    (!node->parent || node->parent->health != HEALTH_LOCKED))
 		found(FINDING_SKIPPED, node, NULL,
 		      "no key that was given opens its KEK set; give %s",
-		      node->keys[node->keys[0].is_open].set->parsed.local ?
+		      node->keys[node->keys[0].is_open].set->is_local ?
 		      "its local key's file with --backups" : "its domain's escrow with --escrow");
 	progress_add(1, 0);
 	if (!visitor->enter(node) || !S_ISDIR(node->st.st_mode))
@@ -230,7 +230,7 @@ void walk_examine_top(struct node *top, const char *path)
 		close(fd);
 	} else if (S_ISDIR(top->st.st_mode)) {
 		keyfile = b64_decode(entry_read_link(top->dir, ZIA_KEYFILE) ?: "");
-		if (keyfile.len >= sizeof(struct key_ref) && *keyfile.data > ZIA_FORMAT_VERSION)
+		if (keyfile.len >= sizeof(struct key_ref) && *keyfile.data > ZIA_FORMAT_NEWEST)
 			die(STATUS_BAD_INPUT, "'%s' has the format version %d; use a newer zia",
 			    path, *keyfile.data);
 		sets_load(top->dir);

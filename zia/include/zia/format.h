@@ -11,6 +11,18 @@
 #define ZIA_UNIT_SIZE		16	/* the cipher's block */
 #define ZIA_HEADER_SIZE		ZIA_BLOCK_SIZE
 
+/* Version 2 has a tree of tags for each file, whose root is in the header. */
+#define ZIA_TAGGED_VERSION	2
+#define ZIA_STATE_OFFSET	640
+#define ZIA_STATE_HEIGHT	255	/* what stands for the height in the state's own tag */
+#define ZIA_NODE_SHIFT		8	/* a node has 256 tags */
+#define ZIA_MAX_HEIGHT		7
+#define ZIA_DIRECT_BLOCKS	206	/* the first ones, whose tags are in the root */
+#define ZIA_ROOT_SLOTS		(ZIA_DIRECT_BLOCKS + ZIA_MAX_HEIGHT)
+
+/* A set's descriptor has the format's version in this byte. To a token, it is always 1. */
+#define ZIA_SET_VERSION_OFFSET	4
+
 /* A name is padded to whole blocks. One that is not short keeps most of itself in a sidecar. */
 #define ZIA_NAME_BLOCK		16
 #define ZIA_SHORT_NAME_MAX	160

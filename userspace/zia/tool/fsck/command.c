@@ -100,7 +100,7 @@ static noreturn void fsck_lower(const char *path)
 	if (volume && option(OPT_REPAIR))
 		die(STATUS_CONFLICT, "'%s' is mounted on '%s'; unmount it to repair it", path,
 		    volume->path);
-	offline_keys_take(false);
+	offline_keys_take(option(OPT_CONTENTS));
 	walk_examine_top(root, path);
 	if (option(OPT_REPAIR))
 		lock_for_repair(root, path);
@@ -146,6 +146,9 @@ static noreturn void fsck_mounted(const char *path)
 	findings_start(option(OPT_JSON));
 	progress_start("checked", 0);
 	objects = check_mounted(dir);
+	if (option(OPT_CONTENTS) &&
+	    info.set.descriptor[ZIA_SET_VERSION_OFFSET] < ZIA_TAGGED_VERSION)
+		found_at(FINDING_SKIPPED, ".", NULL, NO_TAGS);
 	if (!root) {
 		found_at(FINDING_NOTE, ".", NULL, "its lower tree is out of reach, and unchecked");
 		findings_finish("checked", objects);
@@ -174,13 +177,14 @@ const struct command fsck_commands[] = {
 		"check a volume, and repair what a crash left",
 		"VOLUME is a lower tree or a mount point. Without keys only the structure is\n"
 		"checked. With them, or through a mount, every name, header, target and\n"
-		"attribute is too. --repair needs the volume unmounted, and destroys no data.\n"
+		"attribute is too, and with --contents every byte of every file. --repair needs\n"
+		"the volume unmounted, and destroys no data.\n"
 		"It exits with 0 if all is well now, 1 if something is damaged or repairable, 7\n"
 		"if a part was skipped, and 8 if a repair failed.\n",
-		"  zia fsck /home/alice\n"
+		"  zia fsck /home/alice --contents\n"
 		"  zia fsck /home/.alice --repair\n"
 		"  zia fsck /srv/.data --repair --backups /media/safe/data.key\n",
-		.options = OFFLINE_KEY_OPTIONS | OPT(REPAIR) | OPT(JSON),
+		.options = OFFLINE_KEY_OPTIONS | OPT(CONTENTS) | OPT(REPAIR) | OPT(JSON),
 	},
 	{ }
 };

@@ -5,6 +5,8 @@
 
 #include "zia/volume/findings.h"
 
+#define NO_TAGS "it has files of format 1, whose contents cannot be checked; see 'zia upgrade'"
+
 /* Reports @problem. With --repair it returns true, and the caller mends it and calls mended(). */
 bool may_mend(const struct node *node, const char *entry, const char *problem);
 /* If it is not @done, errno says why. */
@@ -20,6 +22,8 @@ uint64_t check_lower(struct node *root, bool is_mounted);
 /* Before the walk; for each file with a header, saying if it has a redo file; and after it. */
 void store_begin(const struct node *root);
 bool store_note_file(const struct node *node);
+/* Gives @node the descriptor of its redo file, if it has one. False if that does not open. */
+bool store_follow_redo(struct node *node);
 void store_note_set(const struct set *set);
 void store_finish(const struct node *root, bool is_mounted, bool saw_everything);
 

@@ -3,12 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/param.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "common/memory.h"
 #include "common/progress.h"
 #include "fsck.h"
+#include "zia/tool/options.h"
+
+#define CHUNK_SIZE (64L * ZIA_BLOCK_SIZE)
 
 /* Reports errno, unless the object has merely gone. */
 static void report_mounted(const struct node *node, const char *what)
@@ -36,15 +40,63 @@ static void check_attributes(const struct node *node)
 	}
 }
 
+static void report_range(const struct node *node, off_t start, off_t end)
+{
+	if (start < end)
+		found_at(FINDING_DAMAGED, node_path(node), NULL,
+			 xformat("its bytes %jd to %jd are damaged", (intmax_t)start,
+				 (intmax_t)end - 1));
+}
+
+/* The module checks the holes as it skips them. False, with errno set, if it cannot go on. */
+static bool read_contents(const struct node *node)
+{
+	uint8_t *chunk = xalloc(CHUNK_SIZE);
+	off_t at = 0, damaged = 0, damaged_end = 0;
+	struct stat st;
+
+	/* What is cached was checked when it was read, and says nothing of the disk. */
+	posix_fadvise(node->fd, 0, 0, POSIX_FADV_DONTNEED);
+	while (!fstat(node->fd, &st) && at < st.st_size) {
+		off_t data = lseek(node->fd, at, SEEK_DATA);
+		ssize_t got;
+
+		if (data < 0 && errno == ENXIO)
+			break;
+		at = MAX(at, data);
+		got = pread(node->fd, chunk, CHUNK_SIZE, at);
+		if (got < 0 && errno != EIO)
+			return false;
+		if (got < 0) {
+			got = MIN(ZIA_BLOCK_SIZE, st.st_size - at);
+			if (at != damaged_end) {
+				report_range(node, damaged, damaged_end);
+				damaged = at;
+			}
+			damaged_end = at + got;
+		}
+		progress_add(0, got);
+		at += got;
+	}
+	report_range(node, damaged, damaged_end);
+	return true;
+}
+
+static bool try_file(struct node *node)
+{
+	node->fd = entry_open_file(node->dir, node->name);
+	if (node->fd < 0)
+		return false;
+	return option(OPT_CONTENTS) ? read_contents(node) : read(node->fd, xalloc(1), 1) >= 0;
+}
+
 /* False, with errno set, if it cannot be read. */
 static bool try_object(struct node *node)
 {
 	if (S_ISLNK(node->st.st_mode))
 		return entry_read_link(node->dir, node->name);
-	if (S_ISREG(node->st.st_mode)) {
-		node->fd = entry_open_file(node->dir, node->name);
-		return node->fd >= 0 && read(node->fd, xalloc(1), 1) >= 0;
-	}
+	if (S_ISREG(node->st.st_mode))
+		return try_file(node);
 	if (!S_ISDIR(node->st.st_mode))
 		return true;
 	errno = ELOOP;

@@ -49,6 +49,15 @@ bool store_note_file(const struct node *node)
 	return false;
 }
 
+bool store_follow_redo(struct node *node)
+{
+	int redo = store < 0 || !entry_exists(store, redo_name(node)) ? node->fd :
+									 redo_open(store, node);
+
+	node->fd = redo;
+	return redo >= 0;
+}
+
 void store_note_set(const struct set *set)
 {
 	for (size_t i = 0; i < set_count; i++)
@@ -70,7 +79,7 @@ static void check_descriptor(const struct node *root, const struct set *set, boo
 		return;
 	if (store < 0)
 		store = entry_make_store(root->fd);
-	mended(store >= 0 && entry_write_descriptor(store, name, set->parsed.descriptor), root,
+	mended(store >= 0 && entry_write_descriptor(store, name, set->descriptor), root,
 	       store_shown(name), problem, "it is written again");
 }
 

@@ -6,7 +6,9 @@
 
 #include "common/memory.h"
 #include "fsck.h"
+#include "zia/tool/options.h"
 #include "zia/volume/contents.h"
+#include "zia/volume/verify.h"
 #include "zia/volume/walk.h"
 
 static struct {
@@ -14,6 +16,7 @@ static struct {
 	bool is_mounted;
 	bool has_lost;		/* there are blocks whose header the walk does not see */
 	uint64_t objects;
+	uint64_t untagged;	/* files whose contents cannot be checked */
 } check;
 
 /* A repair is no change that the user made. */
@@ -102,7 +105,7 @@ static void mend_unwritten_file(const struct node *node)
 static void check_descriptor_copy(const struct node *node)
 {
 	const char *problem = "the copy of the KEK set in its header is damaged";
-	struct bytes descriptor = node->keys[0].set->parsed.descriptor;
+	struct bytes descriptor = node->keys[0].set->descriptor;
 	const size_t start = offsetof(struct header, descriptor_len);
 	uint8_t *wanted = xalloc(ZIA_HEADER_SIZE);
 	ssize_t len = (ssize_t)descriptor.len + 2;
@@ -138,6 +141,12 @@ static void mend_keyfile(const struct node *node, struct bytes keyfile, const ch
 		mended(entry_write_keyfile(node->fd, keyfile), node, NULL, node->problem, remedy);
 }
 
+static bool is_upgrading(const struct node *dir)
+{
+	return dir->keys[0].set && dir->keys[1].set &&
+	       dir->keys[0].set->version < dir->keys[1].set->version;
+}
+
 static void check_directory(const struct node *node)
 {
 	if (node->health == HEALTH_UNWRITTEN && !node->parent)
@@ -152,7 +161,25 @@ static void check_directory(const struct node *node)
 		report_problem(node);
 
 	if (node->key_count > 1 && (!node->parent || node->parent->key_count == 1))
-		found(FINDING_NOTE, node, NULL, "its rekey is unfinished; run 'zia rekey' again");
+		found(FINDING_NOTE, node, NULL, "its rekey is unfinished; run 'zia %s' again",
+		      is_upgrading(node) ? "upgrade" : "rekey");
+}
+
+static void check_contents(const struct node *node)
+{
+	struct node file = *node;
+	off_t size;
+
+	if (node->keys[0].set->version < ZIA_TAGGED_VERSION) {
+		check.untagged++;
+		return;
+	}
+	if (!store_follow_redo(&file))
+		return;
+	if (!contents_verify(&file, NULL, NULL, &size))
+		found(FINDING_DAMAGED, node, NULL, "it cannot be read: %s", strerror(errno));
+	if (file.fd != node->fd)
+		close(file.fd);
 }
 
 static bool tree_enter(struct node *node)
@@ -171,6 +198,8 @@ static bool tree_enter(struct node *node)
 		else
 			check_descriptor_copy(node);
 	}
+	if (option(OPT_CONTENTS) && node->header && node->health == HEALTH_SOUND)
+		check_contents(node);
 	for (size_t i = 0; i < node->key_count; i++)
 		if (node->keys[i].set)
 			store_note_set(node->keys[i].set);
@@ -219,5 +248,7 @@ uint64_t check_lower(struct node *root, bool is_mounted)
 	check.is_mounted = is_mounted;
 	store_begin(root);
 	walk(root, &(const struct visitor){ .enter = tree_enter, .leave = tree_leave });
+	if (check.untagged)
+		found(FINDING_SKIPPED, root, NULL, NO_TAGS);
 	return check.objects;
 }

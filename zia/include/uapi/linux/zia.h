@@ -30,7 +30,9 @@
 
 /* Grows by one with each release that adds to this file. */
 #define ZIA_ABI_VERSION		2
+/* The first and the last version of the disk format that the module opens. */
 #define ZIA_FORMAT_VERSION	1
+#define ZIA_FORMAT_NEWEST	2
 /* As statmount(2) gives it. Since version 2, statfs(2) gives ext4's. */
 #define ZIA_SUPER_MAGIC		0x5a494131
 
@@ -108,7 +110,8 @@ struct zia_directory_info {
  * @key_fd: for a local set that the mount has not met, an open /dev/ncr
  * @key_handle: and the key's handle in it; otherwise both are zero
  * @reserved: zero
- * @descriptor: from NCRIO_KEK_SET_CREATE, without the wrapped key that follows it
+ * @descriptor: from NCRIO_KEK_SET_CREATE, without the wrapped key that follows it.
+ *	Its version is the format to move to, unless the directory has a newer one.
  */
 struct zia_rekey_begin {
 	__u32 size;
@@ -150,8 +153,9 @@ struct zia_rekey_entry {
  *   EEXIST    BEGIN: another set has the same tag; make a new one
  *   EDQUOT    BEGIN: the mount has met 512 sets, and the caller lacks CAP_SYS_ADMIN
  *   EBADMSG   BEGIN: the descriptor is damaged
- *   EINVAL    ENTRY: the directory has not begun
- *   EBUSY     ENTRY: the file is open. FINISH: an entry still has the old set
+ *   EINVAL    BEGIN: the set is of a newer format than the root has begun.
+ *             ENTRY: the directory has not begun
+ *   EBUSY     ENTRY: the file is open. FINISH: an entry still has the old set or format
  */
 #define ZIA_IOC_REKEY_BEGIN	_IOW(ZIA_IOC_MAGIC, 0xc4, struct zia_rekey_begin)
 #define ZIA_IOC_REKEY_ENTRY	_IOW(ZIA_IOC_MAGIC, 0xc5, struct zia_rekey_entry)
