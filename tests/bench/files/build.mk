@@ -5,3 +5,4 @@ BENCH_TARGETS += $(B)/tests/bench/files/work
 
 $(B)/tests/bench/files/work: $(B)/tests/bench/files/work.o
 	$(LINK)
+$(B)/tests/bench/files/work: private LIBS += -lsqlite3

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""zia at ten times the usual size, and the kernel's memory for an open file."""
+"""zia at ten times the usual size, and the kernel's memory for an open or a cached file."""
 
 import os
 import resource
@@ -10,7 +10,7 @@ from support.kernel_memory import page_cache_bytes, slab_bytes
 from systems import Ext4, Fscrypt, Zia, on_new_disk
 from work import BLOCK, MIB, cold, cost_of
 
-OPEN_FILES = 1000
+OPEN_FILES, SMALL = 1000, 1024
 
 # For what grows and an operation: the instructions in all of them, and the memory that they took.
 Readings = dict[tuple[str, str], tuple[float, float | None]]
@@ -30,6 +30,21 @@ def large_directory(zia: Zia, files: int) -> Readings:
         (what, "make a file"): (made.instructions, None),
         (what, "list and stat a file, cold"): (scanned.instructions, slab_bytes() - before),
     }
+
+
+def small_files(system: Ext4, files: int) -> Readings:
+    """What stays when each has been read and closed."""
+    cost_of(system.path, "files", files, SMALL, may_idle=True)
+    system.forget()
+    before = memory()
+    read = cold(cost_of(system.path, "scan", files, SMALL), files * BLOCK)
+    return {("Cached files of 1 KiB", "read a file, cold"): (read.instructions, memory() - before)}
+
+
+def bytes_per_cached_file(system: Ext4) -> float:
+    with on_new_disk(system):
+        [(_, used)] = small_files(system, OPEN_FILES).values()
+    return (used or 0) / OPEN_FILES
 
 
 def large_file(zia: Zia, blocks: int) -> Readings:
@@ -86,6 +101,10 @@ def main() -> None:
     peers = {system.name: bytes_per_open_file(system) for system in (Ext4(), Fscrypt())}
     ours = bytes_per_open_file(Zia())
     emit(Comparison("Kernel memory per open file", ours, peers, unit="bytes"))
+    peers = {system.name: bytes_per_cached_file(system) for system in (Ext4(), Fscrypt())}
+    ours = bytes_per_cached_file(Zia())
+    emit(Comparison("Memory per cached file of 1 KiB", ours, peers, unit="bytes"))
+    grow(small_files, 1000)
     grow(large_directory, 1000)
     grow(large_file, 32 * MIB // BLOCK)
 

@@ -24,6 +24,7 @@ from work import cost_of
 HOME = Path("/run/measured")
 DISK, LOWER, UPPER = HOME / "disk", HOME / "disk/lower", HOME / "upper"
 RAM_DISK, RAM_DISK_KIB = "/dev/ram0", 512 << 10
+LOOP_DISK = "/dev/loop0"
 FS_IOC_SET_ENCRYPTION_POLICY, FS_IOC_ADD_ENCRYPTION_KEY = 0x800C6613, 0xC0506617
 PASSPHRASE = "only for measuring"
 
@@ -31,6 +32,7 @@ PASSPHRASE = "only for measuring"
 class Ext4:
     name = "ext4"
     path = LOWER
+    device = RAM_DISK
 
     def make(self) -> None:
         """Leaves it mounted."""
@@ -45,7 +47,7 @@ class Ext4:
         """Empties its caches and the disk's, and leaves those of the programs alone."""
         self.unmount()
         run("umount", DISK)
-        run("mount", RAM_DISK, DISK)
+        run("mount", self.device, DISK)
         self.mount()
 
 
@@ -161,12 +163,16 @@ SYSTEMS = (Ext4(), Fscrypt(), Ecryptfs(), Gocryptfs(), Zia())
 
 
 @contextmanager
-def on_new_disk(system: Ext4) -> Iterator[Path]:
+def on_new_disk(system: Ext4, device: str = RAM_DISK) -> Iterator[Path]:
     for folder in (DISK, UPPER):
         folder.mkdir(parents=True, exist_ok=True)
     run("modprobe", "brd", "rd_nr=1", f"rd_size={RAM_DISK_KIB}")
     run("mkfs.ext4", "-qF", "-b4096", "-Oencrypt", "-Elazy_itable_init=0", RAM_DISK)
-    run("mount", RAM_DISK, DISK)
+    if device == LOOP_DISK:
+        run("modprobe", "loop")
+        run("losetup", device, RAM_DISK)
+    system.device = device
+    run("mount", device, DISK)
     LOWER.mkdir()
     system.make()
     # The first use loads modules, and brings in pages of the programs.
@@ -176,6 +182,8 @@ def on_new_disk(system: Ext4) -> Iterator[Path]:
     yield system.path
     system.unmount()
     run("umount", DISK)
+    if device == LOOP_DISK:
+        run("losetup", "--detach", device)
     run("rmmod", "brd")
 
 

@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sqlite3.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,11 +22,14 @@
 #include <unistd.h>
 
 #define BLOCK_WORDS	512
+#define LARGE_BLOCKS	256
+#define RECORD_SIZE	100
 #define FILLER		'x'
 /* Long enough for a silent token's session to end, and for all that follows. */
 #define ABSENCE_SECONDS	4
 
 static uint64_t block[BLOCK_WORDS];
+static uint64_t large[LARGE_BLOCKS][BLOCK_WORDS];
 static long count, size;
 static char **command;
 
@@ -67,10 +71,88 @@ static void read_blocks(void)
 	close(fd);
 }
 
+static void write_large(void)
+{
+	int fd = must(open("bulk", O_WRONLY | O_CREAT | O_EXCL, 0644), "open");
+
+	for (long i = 0; i < count; i++) {
+		for (long k = 0; k < LARGE_BLOCKS; k++)
+			large[k][0] = i * LARGE_BLOCKS + k;
+		expect(write(fd, large, sizeof(large)), sizeof(large), "write");
+	}
+	must(fsync(fd), "fsync");
+	must(close(fd), "close");
+}
+
+static void read_large(void)
+{
+	int fd = must(open("bulk", O_RDONLY), "open");
+
+	for (long i = 0; i < count; i++) {
+		expect(read(fd, large, sizeof(large)), sizeof(large), "read");
+		for (long k = 0; k < LARGE_BLOCKS; k++)
+			expect(large[k][0], i * LARGE_BLOCKS + k, "a block's first word");
+	}
+	close(fd);
+}
+
+/* Among @size blocks, which is a power of two. It comes to none twice. */
+static long next_block(long index)
+{
+	return (index * 1103515245 + 12345) % size;
+}
+
+static void read_random(void)
+{
+	int fd = must(open("bulk", O_RDONLY), "open");
+
+	for (long i = 0, at = next_block(0); i < count; i++, at = next_block(at)) {
+		expect(pread(fd, block, sizeof(block), at * sizeof(block)), sizeof(block), "read");
+		expect(block[0], at, "a block's first word");
+	}
+	close(fd);
+}
+
+static void write_random(void)
+{
+	int fd = must(open("bulk", O_WRONLY), "open");
+
+	for (long i = 0, at = next_block(0); i < count; i++, at = next_block(at))
+		expect(pwrite(fd, block, sizeof(block), at * sizeof(block)), sizeof(block),
+		       "write");
+	must(fsync(fd), "fsync");
+	must(close(fd), "close");
+}
+
+static void append_records(void)
+{
+	int fd = must(open("log", O_WRONLY | O_CREAT | O_APPEND, 0644), "open");
+
+	for (long i = 0; i < count; i++) {
+		expect(write(fd, block, RECORD_SIZE), RECORD_SIZE, "write");
+		must(fsync(fd), "fsync");
+	}
+	must(close(fd), "close");
+}
+
+/* With SQLite's defaults: a rollback journal, and full syncs. */
+static void commit_rows(void)
+{
+	const char *sql = "CREATE TABLE t (x)";
+	sqlite3 *database;
+
+	expect(sqlite3_open("database", &database), SQLITE_OK, "opening the database");
+	for (long i = 0; i <= count; i++, sql = "INSERT INTO t VALUES (zeroblob(100))")
+		expect(sqlite3_exec(database, sql, NULL, NULL, NULL), SQLITE_OK, sql);
+	expect(sqlite3_close(database), SQLITE_OK, "closing the database");
+}
+
 static void make_file(const char *path)
 {
 	int fd = must(open(path, O_WRONLY | O_CREAT | O_EXCL, 0644), path);
 
+	if (size < 0 || size > (long)sizeof(block))
+		errx(2, "a file has from 0 to %zu bytes", sizeof(block));
 	if (size)
 		expect(write(fd, block, size), size, "write");
 	must(close(fd), "close");
@@ -170,6 +252,12 @@ static const struct job {
 } jobs[] = {
 	{ "write", write_blocks },
 	{ "read", read_blocks },
+	{ "write-large", write_large },
+	{ "read-large", read_large },
+	{ "write-random", write_random },
+	{ "read-random", read_random },
+	{ "append", append_records },
+	{ "commit", commit_rows },
 	{ "files", make_files },
 	{ "directories", make_directories },
 	{ "scan", scan },
@@ -217,9 +305,8 @@ int main(int argc, char **argv)
 {
 	count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
 	size = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
-	if (size < 0 || size > (long)sizeof(block))
-		errx(2, "a file has from 0 to %zu bytes", sizeof(block));
 	memset(block, FILLER, sizeof(block));
+	memset(large, FILLER, sizeof(large));
 
 	for (const struct job *job = jobs; argc > 1 && job->name; job++) {
 		if (strcmp(job->name, argv[1]) != 0)
