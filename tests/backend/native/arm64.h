@@ -4,6 +4,8 @@
 #define NATIVE_ARM64_H
 
 #ifdef __ASSEMBLER__
+#define SYM_FUNC_START(name) .globl name; .type name, %function; name:
+#define SYM_FUNC_END(name) .size name, . - name
 #define emit_aarch64_feature_1_and
 #else
 #define current_stack_pointer ({ ulong sp; asm volatile("mov %0, sp" : "=r" (sp)); sp; })
