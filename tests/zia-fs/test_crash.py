@@ -98,7 +98,7 @@ def test_a_lower_file_system_that_is_stopped_dead(kind, crashes):
 @pytest.mark.host
 def test_the_check_notices_a_lost_byte_and_a_lost_name(tmp_path):
     load = Load(tmp_path, 1)
-    for _ in range(100):
+    while not any(node.intact for node in load.files):
         load.plan()()
     assert load.check() > 0
     node = next(node for node in load.files if node.intact)
