@@ -122,12 +122,14 @@ void netauth_audit_signature(kuid_t uid, const struct netauth_text *text, const 
 	end_record(ab, true);
 }
 
+/* By the new worker. */
 void netauth_audit_set_user(kuid_t uid, u16 port, kuid_t listener)
 {
 	struct audit_buffer *ab = start_record("set-user", GFP_KERNEL);
 
 	audit_log_format(ab, " acct_uid=%u port=%u", __kuid_val(uid), port);
 	log_caller(ab, listener);
+	audit_log_format(ab, " worker_uid=%u", __kuid_val(current_uid()));
 	end_record(ab, true);
 }
 

@@ -5,6 +5,7 @@
 
 #include <linux/cred.h>
 #include <linux/net.h>
+#include <linux/sched.h>
 
 /* Whether the kernel refuses IPv4 source routes to those who lack CAP_NET_RAW. */
 extern bool netauth_routes_need_capability;
@@ -13,6 +14,14 @@ void netauth_internals_init(void);
 
 /* Makes the new @cred count against the limits of @account's user. */
 int netauth_cred_set_accounting(struct cred *cred, const struct cred *account);
+
+/* audit_set_loginuid() is not exported, and wants a capability that no listener has. */
+static inline void netauth_set_login_uid(kuid_t uid)
+{
+#ifdef CONFIG_AUDIT
+	current->loginuid = uid;
+#endif
+}
 
 #ifdef CONFIG_MEMCG
 /*

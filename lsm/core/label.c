@@ -9,6 +9,7 @@
 
 #include "label.h"
 #include "login.h"
+#include "trees.h"
 
 /* Only the task itself changes its label. Others read it under RCU. */
 struct label {
@@ -16,6 +17,7 @@ struct label {
 	const struct task_struct *task;
 	u64 program;
 	struct netauth_login *login;	/* a reference; set once */
+	struct netauth_trees *trees;	/* likewise, or NULL */
 	struct rcu_head rcu;
 };
 
@@ -36,6 +38,7 @@ static void label_free(void *entry, void *unused)
 
 	if (label->login)
 		netauth_login_put(label->login);
+	netauth_trees_put(label->trees);
 	kfree_rcu(label, rcu);
 }
 
@@ -110,7 +113,7 @@ void netauth_label_set_program(u64 program)
 		WRITE_ONCE(label->program, program);
 }
 
-int netauth_label_set_login(struct netauth_login *login)
+int netauth_label_set_worker(struct netauth_login *login, struct netauth_trees *trees)
 {
 	struct label *label;
 
@@ -119,7 +122,17 @@ int netauth_label_set_login(struct netauth_login *login)
 	if (!label)
 		return -ENOMEM;
 	WRITE_ONCE(label->login, netauth_login_get(login));
+	WRITE_ONCE(label->trees, netauth_trees_get(trees));
 	return 0;
+}
+
+const struct netauth_trees *netauth_label_trees(const struct task_struct *task)
+{
+	const struct label *label;
+
+	guard(rcu)();
+	label = label_find(task);
+	return label ? READ_ONCE(label->trees) : NULL;
 }
 
 int netauth_label_inherit(const struct task_struct *child)
@@ -139,6 +152,7 @@ int netauth_label_inherit(const struct task_struct *child)
 	label->program = parent->program;
 	if (parent->login)
 		label->login = netauth_login_get(parent->login);
+	label->trees = netauth_trees_get(parent->trees);
 	return 0;
 }
 

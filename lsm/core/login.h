@@ -14,6 +14,7 @@
 struct netauth_login {
 	refcount_t ref;
 	kuid_t uid;
+	kuid_t account;			/* its workers'; another only for a shared service */
 	u16 port;
 	struct rcu_head rcu;
 

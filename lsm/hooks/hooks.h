@@ -23,5 +23,8 @@ int netauth_hook_task_free(struct task_struct *task);
 int netauth_hook_ptrace_access_check(struct task_struct *child, unsigned int mode);
 int netauth_hook_ptrace_traceme(struct task_struct *parent);
 int netauth_hook_uring_override_creds(const struct cred *new);
+int netauth_hook_file_open(const struct file *file);
+int netauth_hook_path_change(const struct path *path);
+int netauth_hook_path_link(struct dentry *old, const struct path *new_dir);
 
 #endif /* _NETAUTH_HOOKS_H */

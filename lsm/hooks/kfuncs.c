@@ -34,6 +34,15 @@ static const char *const hook_names[NETAUTH_HOOK_COUNT] = {
 	[NETAUTH_ON_PTRACE_ACCESS_CHECK] = "bpf_lsm_ptrace_access_check",
 	[NETAUTH_ON_PTRACE_TRACEME] = "bpf_lsm_ptrace_traceme",
 	[NETAUTH_ON_URING_OVERRIDE_CREDS] = "bpf_lsm_uring_override_creds",
+	[NETAUTH_ON_FILE_OPEN] = "bpf_lsm_file_open",
+	[NETAUTH_ON_PATH_MKNOD] = "bpf_lsm_path_mknod",
+	[NETAUTH_ON_PATH_MKDIR] = "bpf_lsm_path_mkdir",
+	[NETAUTH_ON_PATH_SYMLINK] = "bpf_lsm_path_symlink",
+	[NETAUTH_ON_PATH_UNLINK] = "bpf_lsm_path_unlink",
+	[NETAUTH_ON_PATH_RMDIR] = "bpf_lsm_path_rmdir",
+	[NETAUTH_ON_PATH_TRUNCATE] = "bpf_lsm_path_truncate",
+	[NETAUTH_ON_PATH_LINK] = "bpf_lsm_path_link",
+	[NETAUTH_ON_PATH_RENAME] = "bpf_lsm_path_rename",
 };
 
 __bpf_kfunc_start_defs();
@@ -78,6 +87,20 @@ __bpf_kfunc int netauth_call_hook(const u64 *args__ign, u32 hook)
 		return netauth_hook_ptrace_traceme(pointers[0]);
 	case NETAUTH_ON_URING_OVERRIDE_CREDS:
 		return netauth_hook_uring_override_creds(pointers[0]);
+	case NETAUTH_ON_FILE_OPEN:
+		return netauth_hook_file_open(pointers[0]);
+	case NETAUTH_ON_PATH_MKNOD:
+	case NETAUTH_ON_PATH_MKDIR:
+	case NETAUTH_ON_PATH_SYMLINK:
+	case NETAUTH_ON_PATH_UNLINK:
+	case NETAUTH_ON_PATH_RMDIR:
+	case NETAUTH_ON_PATH_TRUNCATE:
+		return netauth_hook_path_change(pointers[0]);
+	case NETAUTH_ON_PATH_LINK:
+		return netauth_hook_path_link(pointers[0], pointers[1]);
+	case NETAUTH_ON_PATH_RENAME:
+		return netauth_hook_path_change(pointers[0]) ?:
+		       netauth_hook_path_change(pointers[2]);
 	default:
 		return -EPERM;
 	}

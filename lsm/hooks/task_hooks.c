@@ -35,9 +35,14 @@ static bool may_trace_anyone(struct task_struct *tracer)
 	return cred->user_ns == &init_user_ns && cap_raised(cred->cap_effective, CAP_SYS_PTRACE);
 }
 
-static int check_tracer(struct task_struct *tracer, const struct task_struct *child)
+static int check_tracer(struct task_struct *tracer, const struct task_struct *child, bool attaches)
 {
-	return netauth_label_program(child) && !may_trace_anyone(tracer) ? -EPERM : 0;
+	const struct netauth_trees *trees = netauth_label_trees(tracer);
+
+	/* Otherwise any process of the user's would be a way out of the trees. */
+	if (trees && trees != netauth_label_trees(child))
+		return -EPERM;
+	return attaches && netauth_label_program(child) && !may_trace_anyone(tracer) ? -EPERM : 0;
 }
 
 int netauth_hook_bprm_creds_from_file(struct linux_binprm *bprm)
@@ -67,12 +72,12 @@ int netauth_hook_task_free(struct task_struct *task)
 
 int netauth_hook_ptrace_access_check(struct task_struct *child, unsigned int mode)
 {
-	return mode & PTRACE_MODE_ATTACH ? check_tracer(current, child) : 0;
+	return check_tracer(current, child, mode & PTRACE_MODE_ATTACH);
 }
 
 int netauth_hook_ptrace_traceme(struct task_struct *parent)
 {
-	return check_tracer(parent, current);
+	return check_tracer(parent, current, true);
 }
 
 /* A personality that the listener registered would give a worker the listener's ids back. */

@@ -9,6 +9,9 @@
 
 #include "policy.h"
 
+#define SERVICE_FLAGS	(NETAUTH_SERVICE_LOOPBACK | NETAUTH_SERVICE_NO_WEAK_KEYS | \
+			 NETAUTH_SERVICE_SHARED | NETAUTH_SERVICE_CONFINED)
+
 struct loading {
 	struct netauth_ruleset *policy;
 	struct xarray *creds;
@@ -112,7 +115,7 @@ static int read_service(struct loading *load, void *entry, const void *source, u
 {
 	const struct netauth_service *service = memcpy(entry, source, sizeof(*service));
 
-	if (!service->port || service->flags & ~NETAUTH_SERVICE_LOOPBACK)
+	if (!service->port || service->flags & ~SERVICE_FLAGS)
 		return reject_policy(load, -EINVAL, "its port is 0, or a flag is unknown");
 	netauth_filter_add_service(load->policy->filters, service->port);
 	return 0;
@@ -130,11 +133,13 @@ static int read_user(struct loading *load, void *entry, const void *source, u32 
 	const struct netauth_user *user = source;
 	struct netauth_account *account = entry;
 
-	if (!user->uid || user->reserved || user->expires > TIME64_MAX)
+	if (!user->uid || user->flags & ~NETAUTH_USER_WEAK || user->expires > TIME64_MAX)
 		return reject_policy(load, -EINVAL, "it is root, or is malformed");
-	if (!memchr_inv(user->key, 0, sizeof(user->key)))
-		return reject_policy(load, -EINVAL, "it has no key");
+	if (!memchr_inv(user->key, 0, sizeof(user->key)) == !user->port)
+		return reject_policy(load, -EINVAL, "it has no key, or both a key and a port");
 	memcpy(account->key, user->key, sizeof(account->key));
+	account->port = user->port;
+	account->flags = user->flags;
 	account->expires = user->expires ?: TIME64_MAX;
 	if (load->policy->head.flags & NETAUTH_POLICY_TRIAL)
 		return 0;
@@ -144,8 +149,9 @@ static int read_user(struct loading *load, void *entry, const void *source, u32 
 
 static int compare_accounts(const void *left, const void *right)
 {
-	static_assert(offsetof(struct netauth_account, key) == 0);
-	return memcmp(left, right, NETAUTH_KEY_SIZE);
+	const struct netauth_account *a = left, *b = right;
+
+	return memcmp(a->key, b->key, sizeof(a->key)) ?: a->port - b->port;
 }
 
 static int read_host(struct loading *load, void *entry, const void *source, u32 number)
@@ -299,11 +305,31 @@ const struct netauth_service *netauth_policy_service(const struct netauth_rulese
 				compare_services);
 }
 
+static const struct netauth_account *find_account(const struct netauth_ruleset *policy,
+						  const struct netauth_account *wanted)
+{
+	return bsearch(wanted, policy->accounts, policy->head.users.count, sizeof(*wanted),
+		       compare_accounts);
+}
+
 const struct netauth_account *netauth_policy_account(const struct netauth_ruleset *policy,
 						     const u8 *key)
 {
-	return bsearch(key, policy->accounts, policy->head.users.count, sizeof(*policy->accounts),
-		       compare_accounts);
+	struct netauth_account wanted = {};
+
+	memcpy(wanted.key, key, sizeof(wanted.key));
+	return find_account(policy, &wanted);
+}
+
+/* The account that the service at @port runs as, for the holder of @key. NULL if it has none. */
+const struct netauth_account *netauth_policy_worker(const struct netauth_ruleset *policy,
+						    const u8 *key, u16 port)
+{
+	const struct netauth_account shared = { .port = port };
+
+	if (netauth_policy_service(policy, port)->flags & NETAUTH_SERVICE_SHARED)
+		return find_account(policy, &shared);
+	return netauth_policy_account(policy, key);
 }
 
 const struct netauth_peer *netauth_policy_peer(const struct netauth_ruleset *policy,

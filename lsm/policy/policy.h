@@ -9,6 +9,8 @@ struct xarray;
 
 struct netauth_account {
 	u8 key[NETAUTH_KEY_SIZE];
+	u16 port;			/* of a shared account, whose key is zeros; or zero */
+	u16 flags;
 	time64_t expires;
 	const struct cred *cred;	/* NULL in a trial */
 };
@@ -46,6 +48,8 @@ const struct netauth_service *netauth_policy_service(const struct netauth_rulese
 						     u16 port);
 const struct netauth_account *netauth_policy_account(const struct netauth_ruleset *policy,
 						     const u8 *key);
+const struct netauth_account *netauth_policy_worker(const struct netauth_ruleset *policy,
+						    const u8 *key, u16 port);
 const struct netauth_peer *netauth_policy_peer(const struct netauth_ruleset *policy,
 					       const struct in6_addr *address);
 u64 netauth_policy_program(const struct netauth_ruleset *policy, const struct file *file);

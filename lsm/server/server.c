@@ -26,6 +26,7 @@ struct handshake {
 	struct netauth_verdict verdict;
 	struct ncr_psk *psk;
 	struct netauth_login *login;	/* stays while the connection is not cut */
+	kuid_t user;			/* once welcomed */
 	const char *reason;		/* of a refusal */
 };
 
@@ -55,7 +56,8 @@ static void server_welcome(struct handshake *shake, struct netauth_assoc *sessio
 
 	shake->verdict.reauth_ms = htonl(head->reauth_ms);
 	shake->verdict.grace_ms = htonl(head->grace_ms);
-	shake->conn->endpoint.owner = session->login->uid;
+	shake->conn->endpoint.owner = session->login->account;
+	shake->user = session->login->uid;
 }
 
 static int server_join(struct handshake *shake, struct netauth_assoc *session)
@@ -140,7 +142,7 @@ static int check_peer_signature(struct handshake *shake, bool renewal)
 		err = renewal ? -EPROTO : server_agree(shake);
 	err = err ?: record_signature(shake, renewal);
 	if (!err)
-		netauth_audit_signature(shake->conn->endpoint.owner, text, proof->seal);
+		netauth_audit_signature(shake->user, text, proof->seal);
 	return err;
 }
 

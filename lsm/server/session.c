@@ -40,24 +40,43 @@ static const struct netauth_account *account_of(struct netauth_ns *ns, const u8 
 	return policy ? netauth_policy_account(policy, key) : NULL;
 }
 
+/* For a key and a service that the policy has. */
+static const struct netauth_account *worker_of(struct netauth_ns *ns, const u8 *key, u16 port)
+{
+	lockdep_assert_held(&ns->lock);
+	return netauth_policy_worker(netauth_ns_policy(ns), key, port);
+}
+
+static time64_t seconds_left(struct netauth_ns *ns, const u8 *key, u16 port)
+{
+	return min(account_of(ns, key)->expires, worker_of(ns, key, port)->expires) -
+	       ktime_get_real_seconds();
+}
+
 /* Why the policy keeps this key from this service, or NULL if it does not. */
 const char *netauth_session_refusal(struct netauth_ns *ns, const struct netauth_route *route,
 				    const u8 *key)
 {
 	const struct netauth_ruleset *policy = netauth_ns_policy(ns);
 	const struct netauth_account *account = account_of(ns, key);
+	const struct netauth_service *service;
 	struct netauth_request request = {
 		.right = NETAUTH_RIGHT_LOGIN,
 		.place = { route->place[NETAUTH_CLIENT].address, netauth_route_service(route) },
 	};
 
-	if (!policy || !netauth_policy_service(policy, request.place.port))
+	service = policy ? netauth_policy_service(policy, request.place.port) : NULL;
+	if (!service)
 		return "no-service";
 	if (!netauth_route_holds(route, policy, NETAUTH_SERVER))
 		return "unknown-host";
 	if (!account)
 		return "unknown-user";
-	if (account->expires <= ktime_get_real_seconds())
+	if (account->flags & NETAUTH_USER_WEAK && service->flags & NETAUTH_SERVICE_NO_WEAK_KEYS)
+		return "weak-key";
+	if (!worker_of(ns, key, service->port))
+		return "no-account";
+	if (seconds_left(ns, key, service->port) <= 0)
 		return "expired";
 	request.subject.uid = account->cred->uid;
 	request.subject.gid = account->cred->gid;
@@ -72,14 +91,15 @@ static struct netauth_login *login_find(struct netauth_ns *ns, kuid_t uid, u16 p
 	return login_at(rb_find(&id, &ns->logins, compare_id));
 }
 
-static struct netauth_login *login_new(struct netauth_ns *ns, kuid_t uid, u16 port)
+static struct netauth_login *login_new(struct netauth_ns *ns, const u8 *key, u16 port)
 {
 	struct netauth_login *login = kzalloc(sizeof(*login), GFP_KERNEL);
 
 	if (!login)
 		return NULL;
 	refcount_set(&login->ref, 1);
-	login->uid = uid;
+	login->uid = account_of(ns, key)->cred->uid;
+	login->account = worker_of(ns, key, port)->cred->uid;
 	login->port = port;
 	INIT_LIST_HEAD(&login->sessions);
 	INIT_LIST_HEAD(&login->queues);
@@ -106,7 +126,7 @@ const struct cred *netauth_login_cred(struct netauth_ns *ns,
 	const struct netauth_assoc *session;
 
 	session = list_first_entry(&login->sessions, struct netauth_assoc, link);
-	return account_of(ns, session->key)->cred;
+	return worker_of(ns, session->key, login->port)->cred;
 }
 
 static bool same_addresses(const struct netauth_route *a, const struct netauth_route *b)
@@ -145,7 +165,7 @@ struct netauth_assoc *netauth_session_new(struct netauth_ns *ns,
 
 	if (!session)
 		return NULL;
-	login = login_find(ns, uid, port) ?: login_new(ns, uid, port);
+	login = login_find(ns, uid, port) ?: login_new(ns, key, port);
 	if (!login || list_count_nodes(&login->sessions) >= NETAUTH_LOGIN_SESSIONS)
 		return NULL;
 	session->login = login;
@@ -161,7 +181,7 @@ struct netauth_assoc *netauth_session_new(struct netauth_ns *ns,
 /* A session does not outlast its account. */
 static void schedule_lapse(struct netauth_ns *ns, struct netauth_assoc *session)
 {
-	time64_t left = account_of(ns, session->key)->expires - ktime_get_real_seconds();
+	time64_t left = seconds_left(ns, session->key, session->login->port);
 	unsigned long expiry = jiffies + clamp_t(time64_t, left, 0, S32_MAX) * HZ;
 
 	if (time_before(expiry, session->lapse_at))
@@ -236,11 +256,14 @@ void netauth_sessions_sweep(struct netauth_ns *ns)
 static const char *judge_by_policy(struct netauth_ns *ns, struct netauth_assoc *session)
 {
 	const char *reason = netauth_session_refusal(ns, &session->route, session->key);
+	const struct netauth_login *login = session->login;
 
 	if (reason)
 		return reason;
-	if (!uid_eq(account_of(ns, session->key)->cred->uid, session->login->uid))
+	if (!uid_eq(account_of(ns, session->key)->cred->uid, login->uid))
 		return "unknown-user";
+	if (!uid_eq(worker_of(ns, session->key, login->port)->cred->uid, login->account))
+		return "no-account";
 	schedule_lapse(ns, session);
 	return NULL;
 }

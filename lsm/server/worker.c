@@ -10,6 +10,7 @@
 #include "core/internals.h"
 #include "core/label.h"
 #include "core/trace.h"
+#include "core/trees.h"
 #include "credentials.h"
 #include "queue.h"
 #include "session.h"
@@ -76,7 +77,7 @@ static long queue_ioctl(struct file *file, unsigned int number, unsigned long va
 
 	if (number != NETAUTH_IOC_ACCEPT)
 		return -ENOTTY;
-	if (!uid_eq(current_euid(), queue->login->uid))
+	if (!uid_eq(current_euid(), queue->login->account))
 		return -EACCES;
 	if (put_user(__kuid_val(queue->login->uid), &arg->uid))
 		return -EFAULT;
@@ -118,13 +119,37 @@ static bool is_self_or_parent(const struct pid *process)
 	       task_tgid(rcu_dereference(current->real_parent)) == process;
 }
 
-/* Either all of this happens or none, and the user cannot be revoked in between. */
-static int use_reservation(struct reservation *reservation, struct file *queue_file)
+static int become_worker(struct netauth_ns *ns, struct netauth_login *login,
+			 struct netauth_trees *trees)
+{
+	struct cred *cred = netauth_credentials_prepare(netauth_login_cred(ns, login));
+	int err;
+
+	if (!cred)
+		return -ENOMEM;
+	err = netauth_label_set_worker(login, trees);
+	if (err) {
+		abort_creds(cred);
+		return err;
+	}
+	netauth_credentials_commit(cred);
+	netauth_set_login_uid(login->uid);
+	if (trees)
+		task_set_no_new_privs(current);
+	login->has_workers = true;
+	return 0;
+}
+
+/*
+ * Either all of this happens or none, and the user cannot be revoked in between.
+ * After a success the caller opens *@trees, and puts it.
+ */
+static int use_reservation(struct reservation *reservation, struct file *queue_file,
+			   struct netauth_trees **trees)
 {
 	struct netauth_listener *listener = reservation->listener;
 	struct netauth_ns *ns = listener->endpoint.ns;
 	struct netauth_login *login;
-	struct cred *cred;
 	int err;
 
 	guard(netauth)(ns);
@@ -139,16 +164,14 @@ static int use_reservation(struct reservation *reservation, struct file *queue_f
 	if (err)
 		return err;
 
-	cred = netauth_credentials_prepare(netauth_login_cred(ns, login));
-	if (!cred)
-		return -ENOMEM;
-	err = netauth_label_set_login(login);
+	*trees = netauth_trees_new(netauth_ns_policy(ns), login->port, login->account);
+	if (IS_ERR(*trees))
+		return PTR_ERR(*trees);
+	err = become_worker(ns, login, *trees);
 	if (err) {
-		abort_creds(cred);
+		netauth_trees_put(*trees);
 		return err;
 	}
-	netauth_credentials_commit(cred);
-	login->has_workers = true;
 	queue_file->private_data = reservation->queue;
 	reservation->queue = NULL;
 	return 0;
@@ -157,6 +180,7 @@ static int use_reservation(struct reservation *reservation, struct file *queue_f
 static struct file *set_net_user(struct reservation *reservation, u32 flags)
 {
 	const struct netauth_listener *listener = reservation->listener;
+	struct netauth_trees *trees;
 	struct file *file;
 	int err;
 
@@ -171,14 +195,18 @@ static struct file *set_net_user(struct reservation *reservation, u32 flags)
 	file = anon_inode_getfile("[netauth-queue]", &queue_fops, NULL, netauth_open_flags(flags));
 	if (IS_ERR(file))
 		return file;
-	err = use_reservation(reservation, file);
-	if (err) {
-		fput(file);
-		return ERR_PTR(err);
+	err = use_reservation(reservation, file, &trees);
+	if (!err) {
+		trace_netauth_set_user(__kuid_val(reservation->uid), listener->place.port);
+		netauth_audit_set_user(reservation->uid, listener->place.port,
+				       listener->endpoint.owner);
+		err = trees ? netauth_trees_open(trees) : 0;
+		netauth_trees_put(trees);
 	}
-	trace_netauth_set_user(__kuid_val(reservation->uid), listener->place.port);
-	netauth_audit_set_user(reservation->uid, listener->place.port, listener->endpoint.owner);
-	return file;
+	if (!err)
+		return file;
+	fput(file);
+	return ERR_PTR(err);
 }
 
 static long reservation_ioctl(struct file *file, unsigned int number, unsigned long value)

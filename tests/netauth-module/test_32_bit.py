@@ -67,7 +67,7 @@ def test_zia_reports_and_rekeys():
 def test_netauth_takes_a_policy(host):
     calls = dict.fromkeys(["load", "status", "query", "unload"], 0)
     refusals = {"credentials": -errno.EINVAL, "attach": -errno.EEXIST, "detach": -errno.EBUSY}
-    values = {"version": 1, "rules": 2, "tag": 101, "annex": 5, "annex-end": ord("x")}
+    values = {"version": 2, "rules": 2, "tag": 101, "annex": 5, "annex-end": ord("x")}
     assert results(start(POLICY, host.control.fd)) == calls | refusals | values
 
 

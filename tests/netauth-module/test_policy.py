@@ -56,9 +56,13 @@ FAULTS = [
     ({"users": [Account(KEY, 0)]}, errno.EINVAL, "root"),
     ({"users": [Account(KEY, BOB)]}, errno.ESRCH, "credentials"),
     ({"users": [Account(bytes(32), ALICE)]}, errno.EINVAL, "no key"),
+    ({"users": [Account(KEY, ALICE, port=1)]}, errno.EINVAL, "both a key and a port"),
+    ({"users": [Account(bytes(32), ALICE, port=1)] * 2}, errno.EINVAL, "two users"),
+    ({"users": [Account(KEY, ALICE, flags=2)]}, errno.EINVAL, "malformed"),
+    ({"services": [(1, 16)]}, errno.EINVAL, "a flag is unknown"),
     ({"users": [Account(KEY, ALICE)] * 2}, errno.EINVAL, "two users"),
     ({"hosts": [(KEY, n) for n in ("10.0.0.0/8", "9.0.0.1", "10.1.1.1")]}, errno.EINVAL, "overlap"),
-    ({"version": 2}, errno.EPROTONOSUPPORT, "version is 2"),
+    ({"version": 3}, errno.EPROTONOSUPPORT, "version is 3"),
     ({"flags": 4}, errno.EINVAL, "flag"),
     ({"reauth_ms": 0}, errno.EINVAL, "times"),
     ({"tunnel": b"w" * 16}, errno.EINVAL, "tunnel"),
@@ -104,7 +108,7 @@ def test_only_the_administrator_changes_it_or_asks_about_others(host):
 
 def test_malformed_calls(host):
     control = host.control
-    assert control.ioctl(na.IOC.VERSION) == 1
+    assert control.ioctl(na.IOC.VERSION) == 2
     assert outcome(control.query, Right.LOGIN, ("::", 0)) == errno.ENOPKG
     host.load(Policy())
     assert outcome(control.ioctl, na.IOC.PRE_ACCEPT, bytes(8)) == errno.ENOTTY

@@ -24,7 +24,9 @@ ANYONE, USER, GROUP, PROGRAM, ANY_ADDRESS = (1 << bit for bit in range(5))
 PERMISSIVE, TRIAL = 1, 2
 CLOEXEC, NONBLOCK, CLIENT, LISTENER, PER_CONNECTION = (1 << bit for bit in range(5))
 HOOKS, POLICY, IS_PERMISSIVE, TUNNEL = (1 << bit for bit in range(4))
-LOOPBACK = 1
+LOOPBACK, NO_WEAK_KEYS, SHARED, CONFINED = (1 << bit for bit in range(4))
+WEAK = 1
+READ, EXECUTE, WRITE, ACCOUNT = 2, 3, 4, 11
 MAX_RULES = 50000
 NO_RULE = 0xFFFFFFFF
 GAUGES = "listeners sockets queues sessions tickets".split()
@@ -110,6 +112,20 @@ class Account(NamedTuple):
     uid: int
     groups: Sequence[int] = ()
     expires: int = 0
+    flags: int = 0
+    port: int = 0
+
+    def pack(self) -> bytes:
+        return struct.pack("<32sQIHH", self.key, self.expires, self.uid, self.flags, self.port)
+
+
+def annex(records: Iterable[tuple[int, int, str]]) -> bytes:
+    """Each record is a kind, a number and a text."""
+    packed = bytes(16)
+    for kind, number, text in records:
+        data = text.encode() + b"\0"
+        packed += struct.pack("<III", kind, number, len(data)) + data + bytes(-len(data) % 4)
+    return packed
 
 
 @dataclass(frozen=True)
@@ -174,7 +190,7 @@ class Control:
             [r if isinstance(r, bytes) else r.pack(n + 1) for n, r in enumerate(policy.rules)],
             [struct.pack("<Q", address(path)) for path in paths],
             [struct.pack("<HH", *service) for service in policy.services],
-            [struct.pack("<32sQI4x", user.key, user.expires, user.uid) for user in policy.users],
+            [user.pack() for user in policy.users],
             [struct.pack("<32s16sB7x", key, *prefix(network)) for key, network in policy.hosts],
         ]
         arrays = [(b"".join(table), len(table)) for table in tables]

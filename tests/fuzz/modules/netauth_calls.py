@@ -74,8 +74,9 @@ class NetauthCalls(Target):
         policy = na.Policy(
             rules=[some_rule(rng) for _ in range(rng.choice((1, 2, 5, 20)))],
             programs=rng.sample(PROGRAMS[:3] if rng.random() < 0.8 else PROGRAMS, 2),
-            services=[(PORT, 0), (80, na.LOOPBACK)],
-            users=[na.Account(bytes([n]) + b"k" * 31, ALICE, expires=n - 1) for n in (1, 2)],
+            services=[(PORT, 0), (80, rng.randrange(16))],
+            users=[na.Account(bytes([n]) + b"k" * 31, ALICE, expires=n - 1) for n in (1, 2)]
+            + [na.Account(bytes(32), ALICE, port=80)] * rng.randrange(2),
             hosts=[(b"h" * 32, network) for network in rng.sample(NETWORKS, 2)],
             annex=rng.randbytes(rng.randrange(100)),
             flags=rng.randrange(4),

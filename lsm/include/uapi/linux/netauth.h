@@ -26,7 +26,7 @@
 #include <linux/types.h>
 
 /* Grows by one with each release that adds to this file. */
-#define NETAUTH_ABI_VERSION	1
+#define NETAUTH_ABI_VERSION	2
 
 #define NETAUTH_MAX_RULES	50000
 #define NETAUTH_MAX_USERS	50000
@@ -133,18 +133,29 @@ struct netauth_program {
 };
 
 #define NETAUTH_SERVICE_LOOPBACK	(1 << 0)	/* may be reached on 127/8 and ::1 */
+#define NETAUTH_SERVICE_NO_WEAK_KEYS	(1 << 1)	/* refuses NETAUTH_USER_WEAK */
+#define NETAUTH_SERVICE_SHARED		(1 << 2)	/* its workers run as one account */
+#define NETAUTH_SERVICE_CONFINED	(1 << 3)	/* its workers keep to file trees */
 
 struct netauth_service {
 	__u16 port;			/* not zero, and no two the same */
 	__u16 flags;
 };
 
-/* A remote user. An account may have several keys, but a key has one account. */
+#define NETAUTH_USER_WEAK	(1 << 0)	/* no kernel of ours guards the key */
+
+/*
+ * A remote user. An account may have several keys, but a key has one account.
+ *
+ * An entry with a port has zeros for its key, and is the account of the SHARED
+ * service there. Such a service admits nobody while it has no entry.
+ */
 struct netauth_user {
 	__u8 key[NETAUTH_KEY_SIZE];
 	__u64 expires;			/* seconds since 1970, or zero for never */
 	__u32 uid;			/* given to NETAUTH_IOC_ADD_CREDENTIALS before */
-	__u32 reserved;
+	__u16 flags;
+	__u16 port;
 };
 
 /* A peer of the tunnel, once for each of its allowed prefixes. Prefixes may not overlap. */
@@ -153,6 +164,30 @@ struct netauth_host {
 	__u8 address[16];
 	__u8 prefix_len;		/* 1 to 128 */
 	__u8 reserved[7];
+};
+
+/*
+ * The annex is the loader's own, except that the file trees of CONFINED services
+ * are read from it. It then has 16 bytes, and after them records, each padded to
+ * a multiple of four bytes. Other kinds are passed over, and a malformed record
+ * ends the list.
+ *
+ * A tree is an absolute path, which may have one "%u" for the account's name, or
+ * else "~" for its home and a path below that. From that part on, symbolic links
+ * are not followed. A tree that is missing when a worker starts grants nothing.
+ */
+#define NETAUTH_ANNEX_START	16
+
+#define NETAUTH_RECORD_READ	2	/* a tree; the number is the service's port */
+#define NETAUTH_RECORD_EXECUTE	3	/* these two allow reading as well */
+#define NETAUTH_RECORD_WRITE	4
+#define NETAUTH_RECORD_ACCOUNT	11	/* "NAME:HOME:SHELL"; the number is the uid */
+
+struct netauth_record {
+	__u32 kind;
+	__u32 number;
+	__u32 size;			/* of the text, with its NUL */
+	char text[];
 };
 
 struct netauth_table {
@@ -184,7 +219,7 @@ struct netauth_policy {
 	struct netauth_table services;
 	struct netauth_table users;
 	struct netauth_table hosts;
-	struct netauth_table annex;	/* bytes that are only kept, for NETAUTH_IOC_ANNEX */
+	struct netauth_table annex;	/* bytes, for NETAUTH_IOC_ANNEX */
 	char reason[NETAUTH_REASON_SIZE];	/* out: why it was refused, or empty */
 };
 
@@ -373,7 +408,7 @@ struct netauth_accept {
 
 /*
  * Returns the size of the policy's annex, and copies it out if it fits. Every
- * user may read it. It is for what user space enforces, such as file trees.
+ * user may read it.
  *   ENOPKG      there is no policy
  */
 #define NETAUTH_IOC_ANNEX		_IOW(NETAUTH_IOC_TYPE, 0x09, struct netauth_table)
@@ -399,6 +434,12 @@ struct netauth_accept {
  * ids and groups, loses its capabilities and keyrings, keeps its sandbox, and
  * gets the user's queue. It and all its descendants are killed when the user's
  * last session with the service ends, whether refused or just left idle.
+ *
+ * The user becomes its login uid. For a SHARED service the ids and groups are
+ * those of the shared account, which owns the queue and its connections. For a
+ * CONFINED one it also gets no_new_privs, and other files than its trees', or
+ * other processes than its own, are refused to it. If a tree cannot be looked
+ * up, the call fails with that error or EINTR, after the change of user.
  *   EPERM        the caller is neither the process that reserved nor its child,
  *                is or descends from a worker, or is in a user namespace
  *   EACCES       the listener is another user's, or the policy denies SET_USER
