@@ -41,6 +41,7 @@ P11_MODULE_DIR ?= $(LIBDIR)/pkcs11
 P11_CONFIG_DIR ?= $(DATADIR)/p11-kit/modules
 SYSTEMD_UNIT_DIR ?= $(PREFIX)/lib/systemd/system
 SYSTEMD_USER_UNIT_DIR ?= $(PREFIX)/lib/systemd/user
+PAM_DIR ?= $(PREFIX)/lib/pam.d
 UDEV_RULES_DIR ?= $(PREFIX)/lib/udev/rules.d
 
 VERSION := 0.2.0

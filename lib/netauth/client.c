@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <netauth.h>
 #include <poll.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "device.h"
@@ -95,20 +98,52 @@ int netauth_connected(int connection)
 	return error ? connect_failed(error) : 0;
 }
 
-int netauth_connect(const char *host, const char *service, int flags)
+/* Whether another address of the same host would do no better. */
+static bool is_final(int result)
 {
-	int ret, fd = metadata_port(service);
-	struct addrinfo *found;
+	return result >= 0 || result == -EKEYREJECTED || result == -EINTR;
+}
 
-	ret = fd < 0 ? fd : endpoint_resolve(host, fd, &found);
-	if (ret < 0)
-		return ret;
+static int connect_to(const char *host, int port, int flags)
+{
+	struct addrinfo *found;
+	int fd = endpoint_resolve(host, port, &found);
+
+	if (fd < 0)
+		return fd;
 	for (const struct addrinfo *each = found; each; each = each->ai_next) {
-		fd = connect_by_user(each->ai_addr, each->ai_addrlen, flags & ~NETAUTH_NONBLOCK);
-		if (fd >= 0 || fd == -EKEYREJECTED || fd == -EINTR)
+		fd = connect_by_user(each->ai_addr, each->ai_addrlen, flags);
+		if (is_final(fd))
 			break;
 	}
 	freeaddrinfo(found);
+	return fd;
+}
+
+/* An enrolled host's name comes before the DNS, which anyone on the way can answer for. */
+static int connect_by_name(const char *host, int port, int flags)
+{
+	struct metadata metadata = { 0 };
+	struct in_addr numeric;
+	char *addresses = NULL;
+	int fd;
+
+	if (!strchr(host, ':') && inet_pton(AF_INET, host, &numeric) != 1 &&
+	    !metadata_read(&metadata))
+		addresses = (char *)metadata_host(&metadata, METADATA_HOST, host);
+	do
+		fd = connect_to(strsep(&addresses, ",") ?: host, port, flags);
+	while (addresses && !is_final(fd));
+	free(metadata.data);
+	return fd;
+}
+
+int netauth_connect(const char *host, const char *service, int flags)
+{
+	int ret, fd = metadata_port(service);
+
+	if (fd >= 0)
+		fd = connect_by_name(host, fd, flags & ~NETAUTH_NONBLOCK);
 	if (fd < 0 || !(flags & NETAUTH_NONBLOCK) || !fcntl(fd, F_SETFL, O_NONBLOCK))
 		return fd;
 	ret = failure_errno("connect", NULL);

@@ -39,6 +39,16 @@ int device_call(unsigned long request, void *arg, const char *action,
 	return ret;
 }
 
+int device_is_current(const char *action)
+{
+	int version = device_call(NETAUTH_IOC_VERSION, NULL, action, NULL);
+
+	if (version < 0 || version >= NETAUTH_ABI_VERSION)
+		return version < 0 ? version : 0;
+	return failure(ENOLINK, "cannot %s: the netauth module from before the upgrade is still "
+		       "loaded; restart the machine", action);
+}
+
 int device_ready(const char *action)
 {
 	struct netauth_status status = { 0 };

@@ -13,6 +13,8 @@ int device_open(void);
 /* One ioctl, on a descriptor that is opened for it. */
 int device_call(unsigned long request, void *arg, const char *action,
 		const struct meaning *meanings);
+/* Fails if the module that is loaded is older than this library. */
+int device_is_current(const char *action);
 /* Fails unless the hooks are active and a policy is in force. */
 int device_ready(const char *action);
 

@@ -3,14 +3,18 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "device.h"
 #include "metadata.h"
 
 #define USUAL_SIZE 4096
 
-const struct metadata_record *metadata_next(const struct metadata *metadata,
-					    const struct metadata_record *record)
+_Static_assert(sizeof(METADATA_MAGIC) == NETAUTH_ANNEX_START, "the kernel passes over it");
+
+const struct netauth_record *metadata_next(const struct metadata *metadata,
+					    const struct netauth_record *record)
 {
 	size_t at = record ? record->text - metadata->data + METADATA_PADDED(record->size) :
 			     sizeof(METADATA_MAGIC);
@@ -33,7 +37,7 @@ bool metadata_is_well_formed(const struct metadata *metadata)
 	return true;
 }
 
-int metadata_read(struct metadata *metadata)
+int metadata_read_from(int device, struct metadata *metadata)
 {
 	struct netauth_table table = { 0 };
 	int ret = USUAL_SIZE;
@@ -47,7 +51,9 @@ int metadata_read(struct metadata *metadata)
 		table = (struct netauth_table){
 			.entries = (uintptr_t)metadata->data, .count = ret
 		};
-		ret = device_call(NETAUTH_IOC_ANNEX, &table, "read the policy", NULL);
+		ret = ioctl(device, NETAUTH_IOC_ANNEX, &table);
+		if (ret < 0)
+			ret = failure_errno("read the policy", NULL);
 	}
 	if (ret >= 0) {
 		metadata->size = ret;
@@ -61,25 +67,28 @@ int metadata_read(struct metadata *metadata)
 	return ret;
 }
 
-bool metadata_user(const struct metadata *metadata, uid_t uid, struct passwd *user, char *text,
-		   size_t size)
+int metadata_read(struct metadata *metadata)
 {
-	const struct passwd *local;
+	int ret, device = device_open();
 
-	for_each_record(record, metadata) {
-		if (record->kind != METADATA_REMOTE_USER || record->number != uid ||
-		    record->size > size)
-			continue;
-		memcpy(text, record->text, record->size);
-		user->pw_name = strsep(&text, ":");
-		user->pw_dir = strsep(&text, ":");
-		user->pw_shell = text;
-		return text;
-	}
-	local = getpwuid(uid);
-	if (local)
-		*user = *local;
-	return local;
+	*metadata = (struct metadata){ 0 };
+	if (device < 0)
+		return device;
+	ret = metadata_read_from(device, metadata);
+	close(device);
+	return ret;
+}
+
+const char *metadata_host(const struct metadata *metadata, enum metadata_kind kind,
+			  const char *name)
+{
+	size_t len = strlen(name);
+
+	for_each_record(record, metadata)
+		if (record->kind == kind && !strncasecmp(record->text, name, len) &&
+		    record->text[len] == ' ')
+			return record->text + len + 1;
+	return NULL;
 }
 
 int metadata_port(const char *service)

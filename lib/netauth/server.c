@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <netauth.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "device.h"
 #include "endpoint.h"
 #include "metadata.h"
-#include "trees.h"
 
 #define ASK_WHY "; root can ask 'netauth why'"
 
@@ -96,38 +94,26 @@ int pre_accept(int listener, uid_t *uid, int flags)
 	return fd;
 }
 
-static int change_user(const struct metadata *metadata, int port, int reservation, int flags)
-{
-	struct netauth_accept request = { .flags = flags };
-	int ret, queue = ioctl(reservation, NETAUTH_IOC_SET_NET_USER, &request);
-
-	if (queue < 0)
-		return failure_errno("change user", of_set_net_user);
-	/* Only now can the trees in the user's home be opened. */
-	ret = trees_confine(metadata, port);
-	if (ret)
-		close(queue);
-	return ret ?: queue;
-}
-
 int set_net_user(int listener, int reservation, int flags)
 {
+	struct netauth_accept request = { .flags = flags };
 	union endpoint local = { .v6 = { 0 } };
 	socklen_t len = sizeof(local);
-	struct metadata metadata;
 	int ret;
 
 	if (getsockname(listener, &local.any, &len))
 		return failure_errno("change user", NULL);
 	if (local.any.sa_family != AF_INET && local.any.sa_family != AF_INET6)
 		return failure_explain(ENOTTY, "change user", NULL);
-	ret = metadata_read(&metadata) ?:
-	      change_user(&metadata, endpoint_port(&local), reservation, flags);
-	free(metadata.data);
-	if (ret >= 0) {
-		close(reservation);
-		close(listener);
-	}
+	/* An older module would leave the worker outside its file trees. */
+	ret = device_is_current("change user");
+	if (ret)
+		return ret;
+	ret = ioctl(reservation, NETAUTH_IOC_SET_NET_USER, &request);
+	if (ret < 0)
+		return failure_errno("change user", of_set_net_user);
+	close(reservation);
+	close(listener);
 	return ret;
 }
 

@@ -10,7 +10,8 @@ FUZZER_SOURCES := $(wildcard tests/fuzz/parsers/*.c)
 FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/policy/*.c) \
 	$(patsubst %,lib/%.c,params number store/format store/named-file store/object) \
 	userspace/ncrtool/chain.c userspace/ncrtool/x509.c userspace/ncrtool/softhsm/format.c \
-	$(patsubst %,userspace/netauth/%.c,answers enrolled prefix verify words) \
+	$(patsubst %,userspace/netauth/%.c,accounts/answers client/agent members/arguments \
+		members/enrolled members/known members/lines members/roster prefix stream verify words) \
 	$(patsubst %,userspace/common/%.c,escape json text) \
 	$(patsubst %,userspace/zia/shared/%.c,bluetooth cert codec fido2 kekset roster update) \
 	$(patsubst %,userspace/zia/token/%.c,services slot) \
@@ -26,7 +27,7 @@ FUZZER_WRAPS := exit fsync getgrnam getpwnam operand option randombytes_buf der_
 	crypto_sign_verify_detached nettle_ecdsa_verify
 # For the half of x509.c that signs, and the half of named-file.c that opens files.
 FUZZER_UNUSED := policy_explain resign signature_der type_describe type_of close_quietly \
-	file_write_all
+	file_write_all refuse
 
 C_SOURCES += $(FUZZER_SOURCES)
 HELP += 'fuzz: fuzz the parsers and the modules (FUZZ_SECONDS=3600, FUZZ=names, FUZZ_SEED=1)'

@@ -138,6 +138,29 @@ def enrolled() -> Iterator[bytes]:
         b"host two %s 10.78.0.0/16 [::1]:51820\n" % keys
     )
     yield from (b"version 1\n" + part for part in (text, *text.splitlines()))
+    yield b"version 1\nauthority here %s %s 10.77.0.1 a:1\nuser c - %s weak until 2031-12-31\n" % (
+        keys[:3]
+    )
+
+
+def roster() -> Iterator[bytes]:
+    key = base64.b64encode(KEY)
+    lines = b"user alice - %s weak\n", b"host web %s 10.0.0.1 until 2031-12-31\n"
+    for line in *lines, b"revoked-host mail %s\nbarred bob\n":
+        signature = b"signature %s\n" % base64.b64encode(bytes(64))
+        yield b"roster 1 serial 2 signed 3 for 4\n" + line % key + signature
+
+
+def client() -> Iterator[bytes]:
+    def strings(*parts: bytes) -> bytes:
+        return b"".join(struct.pack(">I", len(part)) + part for part in parts)
+
+    public = strings(b"ssh-ed25519", KEY)
+    yield b"\x0c\0\0\0\2" + strings(public, b"a comment", strings(b"ssh-rsa"), b"")
+    yield b"\x0e" + strings(strings(b"ssh-ed25519", bytes(64)))
+    yield b"ssh-ed25519 %s alice@laptop" % base64.b64encode(public)
+    base_point = base64.b64encode(b"\x58" + b"\x66" * 31)
+    yield b"%s,%s,10.77.0.1,[::1]:51820" % (base_point, base64.b64encode(KEY))
 
 
 def answers() -> Iterator[bytes]:
@@ -258,7 +281,9 @@ SEEDS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {
     "softhsm": (softhsm, []),
     "store": (store, []),
     "policy": (policy, ["userspace/netauth/policy/*.c"]),
-    "enrolled": (enrolled, ["userspace/netauth/enrolled.c"]),
+    "enrolled": (enrolled, ["userspace/netauth/members/lines.c"]),
+    "roster": (roster, ["userspace/netauth/members/lines.c"]),
+    "client": (client, []),
     "answers": (answers, []),
     "saved-policy": (saved_policy, ["userspace/netauth/policy/*.c"]),
     "log": (log, ["userspace/netauth/verify.c"]),

@@ -140,6 +140,7 @@ def test_a_netauth_service_runs_as_its_caller(guest):
         netauth enroll bob
         printf '{POLICY}' >/etc/netauth/policy
         printf 'LISTENER=listener\\nCOMMAND=/usr/bin/whoami\\n' >/etc/netauth/who.env
+        echo OPTIONS=--pam netauth >>/etc/netauth/who.env
         systemctl enable --now netauth-serve@who""")
     guest.run(
         """mkdir -p .config/netauth
@@ -158,6 +159,13 @@ def test_the_attestation_agent_reaches_the_tpm_and_the_token_from_inside_its_san
 def test_the_watcher_notices_a_disabled_account_from_inside_its_sandbox(guest):
     guest.run("systemctl reload netauth; usermod --expiredate 1 bob")
     guest.wait_for("netauth status | grep 'bob.*expired'")
+
+
+def test_the_watcher_signs_and_offers_a_roster_from_inside_its_sandbox(guest):
+    guest.run("netauth roster init --endpoint 192.0.2.1:51820 --for 2s")
+    guest.wait_for("netauth status | grep -E '^serial +([2-9]|1[0-9])'")
+    guest.wait_for("ss --listening --tcp --numeric | grep 10.77.0.1%wg0:941")
+    guest.run("sed -i /^authority/d /etc/netauth/enrolled")
 
 
 def test_a_kernel_without_the_bpf_lsm_is_explained(guest):

@@ -82,7 +82,7 @@ The files `policy` | userspace/netauth/words.h | WORDS_MAX_MIB << 20
 Rules | userspace/netauth/policy/policy.h | POLICY_MAX_RULES
 Services | lsm/include/uapi/linux/netauth.h | NETAUTH_MAX_SERVICES
 Programs | lsm/include/uapi/linux/netauth.h | NETAUTH_MAX_PROGRAMS
-Enrolled users | userspace/netauth/enrolled.h | ENROLLED_MAX_USERS
+Enrolled users | userspace/netauth/members/enrolled.h | ENROLLED_MAX_USERS
 Enrolled hosts | lsm/include/uapi/linux/netauth.h | NETAUTH_MAX_HOSTS
 Workers' file trees | lsm/include/uapi/linux/netauth.h | NETAUTH_MAX_ANNEX
 The name of a service | userspace/netauth/name.h | MAX_NAME
@@ -92,8 +92,9 @@ Connections that wait | lsm/policy/limits.h | NETAUTH_LOGIN_WAITING
 Workers in a row | lsm/policy/limits.h | NETAUTH_OFFERS
 Sessions of one user | lsm/policy/limits.h | NETAUTH_LOGIN_SESSIONS
 Tickets | lsm/policy/limits.h | NETAUTH_USER_TICKETS
-Connections at once | userspace/netauth/process.h | DEFAULT_LIMIT
+Connections at once | userspace/netauth/threads.h | DEFAULT_LIMIT
 `refuse` | lsm/policy/limits.h | NETAUTH_AUDIT_BURST
+Hosts that an authority | userspace/netauth/fleet/publisher.c | MAX_HOSTS
 A line for | userspace/netauth/verify.c | MAX_LINE
 """
 # These follow from the lower file system's. tests/zia-names/test_names.py finds them by trial.

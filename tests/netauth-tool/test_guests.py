@@ -3,44 +3,15 @@
 
 import re
 import shlex
-import socket
-import subprocess
 from contextlib import ExitStack
 
 import pytest
 
+from guests import Guest, wired_pair
 from support import manual
 from support.netauth_sites import NOT_READY, REFUSED, built
-from support.paths import ROOT, VM_RUN
 
 pytestmark = pytest.mark.host
-
-END = "-- status "
-
-
-class Guest:
-    """A root shell in a guest."""
-
-    def __init__(self, stack, *options, descriptors=()):
-        command = [VM_RUN, "--timeout=1200", "--append=maxcpus=1", *options, "bash"]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        process = subprocess.Popen(command, text=True, pass_fds=descriptors, **pipes)
-        self.process = stack.enter_context(process)
-
-    def run(self, script, status=0, user="root"):
-        words = ["runuser", "-u", user, "--"] * (user != "root") + ["bash", "-eo", "pipefail", "-c"]
-        line = f"{shlex.join([*words, script])} </dev/null 2>&1; echo {END}$?"
-        print(line, file=self.process.stdin, flush=True)
-        output = ""
-        while END not in (line := self.process.stdout.readline()):
-            assert line, output
-            output += line
-        assert line == f"{END}{status}\n", f"{script}\n{output}"
-        return output
-
-    def stop(self):
-        self.process.stdin.close()
-        assert self.process.wait() == 0
 
 
 @pytest.mark.full
@@ -48,21 +19,7 @@ class Guest:
 def test_the_guide_works_between_two_guests(kernels):
     steps = {int(title[0]): block for title, (block,) in manual.sections("netauth.md").items()}
     with ExitStack() as stack:
-        ends = [stack.enter_context(end).fileno() for end in socket.socketpair()]
-        server, laptop = (
-            Guest(stack, f"--kernel={kernel}", f"--link={end}", descriptors=[end])
-            for kernel, end in zip(kernels, ends, strict=True)
-        )
-        # Only the name is common to both accounts.
-        for number, guest in enumerate((server, laptop), 1):
-            guest.run(f"""
-                rm -rf /etc/netauth
-                echo 0 >/proc/sys/kernel/printk_ratelimit
-                useradd --no-log-init --create-home --uid 400{number} alice
-                modprobe virtio_net
-                ip link set eth0 address 02:00:00:00:00:0{number} up
-                ip address add 192.0.2.{number}/24 dev eth0
-            """)
+        server, laptop = wired_pair(stack, kernels)
         for step, here, there in (1, server, laptop), (2, laptop, server):
             printed = here.run(steps.pop(step)).splitlines()
             there.run("\n".join(line for line in printed if line.startswith("netauth enroll ")))
@@ -96,24 +53,6 @@ def test_the_tools_refuse_a_kernel_that_lacks_the_hooks_or_the_module():
         guest.run("until modprobe -r netauth; do sleep 1; done")
         for tool in [*tools, "load /tmp/policy"]:
             assert "modprobe netauth" in guest.run(f"netauth {tool}", NOT_READY)
-        guest.stop()
-
-
-@pytest.mark.full
-def test_without_landlock_a_confined_worker_does_not_start():
-    def connect(status):
-        command = "ip netns exec client runuser -u bob netauth connect 10.77.0.1 7000"
-        return guest.run(command, status)
-
-    with ExitStack() as stack:
-        guest = Guest(stack, "--append=lsm=bpf")
-        guest.run(f"{ROOT}/tests/vm/netauth-up echo first")
-        guest.run(f"{ROOT}/tests/vm/netauth-up id -un")
-        assert connect(0) == "bob\n"
-        guest.run("echo workers of demo may execute / >>/run/netauth-up/server/policy")
-        guest.run("ip netns exec server netauth load")
-        assert "connection was cut" in connect(8)
-        guest.run("until grep 'Landlock is not active' /run/netauth-up/log; do sleep 1; done")
         guest.stop()
 
 

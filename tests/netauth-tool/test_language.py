@@ -48,6 +48,7 @@ def rule(line, verdict, rights, ports=(0, 65535), address=None, **subject):
 def test_each_statement_compiles_to_what_it_says():
     everything = ["bind", "bind udp", "accept", "connect", "connect udp", "use-other-protocols"]
     trees = {"read": [], "execute": [], "write": ["~/mail", "/srv/a b#,"]}
+    trees |= {"weak_keys": True, "account": None}
     assert compiled(SAMPLE.encode()) == {
         "permissive": True,
         "tunnel": "wg0",
@@ -254,3 +255,69 @@ def test_mangled_policies_are_refused_or_read_but_never_crash():
 def test_the_references_example_is_a_policy():
     ((text,),) = manual.sections("man/netauth-policy.5.md", "policy").values()
     assert len(compiled(text.replace("/usr/bin/netauth", f'"{PROGRAM}"').encode())["rules"]) == 11
+
+
+HOSTS = f"version 1\nhost mail {'B' * 42}A= 10.77.0.1, fd77::/64\n"
+SERVICES = "version 1\ntunnel wg0\nservice a port 7000\nservice b port 7001 loopback\n"
+
+
+def checked_beside_hosts(folder, lines):
+    (folder / "enrolled").write_text(HOSTS)
+    return built("check", "-", "--json", "--config", folder, given=(SERVICES + lines).encode())
+
+
+def test_a_rule_names_hosts_and_a_service_its_traits(tmp_path):
+    lines = "service c port 1 no-weak-keys as daemon\nallow anyone to connect tcp host MAIL"
+    status, out, errors = checked_beside_hosts(tmp_path, lines)
+    assert (status, errors) == (0, "")
+    policy = json.loads(out)
+    assert [each["address"] for each in policy["rules"]] == ["10.77.0.1", "fd77::/64"]
+    assert (policy["services"][2]["account"], policy["services"][2]["weak_keys"]) == (
+        "daemon",
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("allow anyone to connect host web", "there is no host 'web'"),
+        ("allow anyone to connect host mail address ::1", "one 'address' or 'host'"),
+        ("allow anyone to use-other-protocols host mail", "takes no address"),
+        ("service c port 1 as root", "no worker may be root"),
+        ("service c port 1 as no-such", "there is no user 'no-such'"),
+        ("service c port 1 as daemon as bin", "one 'as'"),
+    ],
+)
+def test_hosts_and_accounts_must_exist(tmp_path, line, cause):
+    status, _, errors = checked_beside_hosts(tmp_path, line)
+    assert status == BAD_INPUT and cause in errors
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("allow anyone to login\ndeny user 7 to login service a", "line 5 decides first"),
+        ("deny group 7 to bind\nallow user 8 group 7 to bind port 80 tcp", "line 5 decides first"),
+        ("deny user 7 to bind\ndeny user 8 to bind\nallow user 7, 8 to bind", "line 5 decides"),
+        (
+            "deny anyone to bind tcp\ndeny anyone to bind udp\nallow user 7 to bind",
+            "line 6 decides",
+        ),
+        ("allow user 7 to login port 22", "no service has its port"),
+        ("allow user root to login", "root is never a remote user"),
+        ("allow user 7 to authenticate address 10.76.0.0/24", "no enrolled host has its address"),
+        ("allow user 7 to login service a address 127.0.0.1", "no enrolled host has its address"),
+        ("allow user 7 to login service b address 127.0.0.1", None),
+        ("deny user 7 to login service a\nallow anyone to login", None),
+        ("deny user 7 to bind\nallow user 7, 8 to bind", None),
+        ("deny user 7 to bind tcp\nallow user 7 to bind", None),
+        ("deny user 7 to connect address 10.0.0.0/9\nallow user 7 to connect address ::/0", None),
+        ("allow anyone to bind, accept port 80\nprotect port 80", None),
+    ],
+)
+def test_check_warns_of_a_rule_that_can_never_match(tmp_path, lines, cause):
+    status, _, errors = checked_beside_hosts(tmp_path, lines)
+    last = (SERVICES + lines).count("\n") + 1
+    assert status == 0
+    assert f":{last}: this rule can never match: {cause}" in errors if cause else not errors

@@ -49,7 +49,7 @@ def test_status_shows_the_tunnel_users_and_hosts(client, server):
     assert status["counters"]["signed"] > 0
     key = client.run("wg", "show", "wg0", "public-key").strip()
     host = {"name": "client", "state": "peer", "key": key, "addresses": "10.77.0.2,fd77::2"}
-    assert status["hosts"] == [host]
+    assert status["hosts"] == [host | {"until": None, "in_roster": False}]
     assert [user["name"] for user in status["users"]] == ["alice", "bob", "carol"]
     assert re.search(r"^user +alice +active ", server.netauth("status"), flags=re.MULTILINE)
     public = server.netauth("status", user="bob")

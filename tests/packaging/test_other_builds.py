@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Builds for where the usual guest does not run. "make test-kernels" boots the kernels."""
 
+import re
+
 import pytest
 
 from support.paths import BUILD
@@ -50,6 +52,19 @@ def test_the_token_needs_nothing_that_musl_lacks(tmp_path):
     )
     assert "ld-musl" in run("readelf", "--program-headers", tmp_path / TOKEN)
     assert "GLIBC" not in run("nm", "--dynamic", tmp_path / TOKEN)
+
+
+def test_the_portable_client_builds_with_musl_and_needs_nothing_of_ours(tmp_path):
+    search = f"-idirafter /usr/include -idirafter /usr/include/{TRIPLET}"
+    links = f"-L/usr/lib/{TRIPLET.replace('gnu', 'musl')} -L/usr/lib/{TRIPLET}"
+    run(
+        *("env", "CC=musl-gcc", f"CFLAGS=-Wall -Werror {search}"),
+        *(f"LDFLAGS={links} -Wl,--allow-shlib-undefined", "userspace/netauth/portable/build"),
+        tmp_path / "netauth",
+    )
+    needed = re.findall(r"NEEDED.*\[lib([a-z0-9-]+)", run("readelf", "-d", tmp_path / "netauth"))
+    assert sorted(needed) == ["c", "p11-kit", "sodium", "unistring"]
+    assert "GLIBC" not in run("nm", "--dynamic", tmp_path / "netauth")
 
 
 @pytest.mark.full

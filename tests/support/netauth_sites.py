@@ -18,16 +18,17 @@ from support.shell import PATIENCE, wait_until
 
 STATE = Path("/run/netauth-up")
 LISTENER = "netauth-up"
+PORTABLE = BUILD / "userspace/netauth/portable/netauth"
 SERVER = "10.77.0.1"
 BAD_RECORD, USAGE, NOT_FOUND, CONFLICT, REFUSED, BAD_INPUT, NOT_READY, SYSTEM = range(1, 9)
 
 Word = str | int | Path
 
 
-def built(*words: Word, given: bytes = b"") -> tuple[int, str, str]:
+def built(*words: Word, given: bytes = b"", portable: bool = False) -> tuple[int, str, str]:
     """The status and both outputs of the tool in the build folder."""
     done = subprocess.run(
-        [BUILD / "userspace/netauth/netauth", *map(str, words)],
+        [PORTABLE if portable else BUILD / "userspace/netauth/netauth", *map(str, words)],
         input=given,
         capture_output=True,
         env={"LD_LIBRARY_PATH": str(BUILD / "lib")},

@@ -45,6 +45,28 @@ const char *date_text(uint64_t seconds)
 	return text;
 }
 
+uint64_t day_end(const char *text)
+{
+	struct tm day = { 0 };
+	const char *rest = strptime(text, "%Y-%m-%d", &day);
+	int typed = day.tm_mday;
+	time_t start = rest && !*rest ? timegm(&day) : -1;
+
+	/* timegm() turns 30 February into a day of March. */
+	return start < 0 || day.tm_mday != typed ? 0 : start + DAY;
+}
+
+const char *day_text(uint64_t end)
+{
+	char *text = xalloc(DATE_SIZE);
+	time_t last = end - 1;
+	struct tm day;
+
+	if (gmtime_r(&last, &day))
+		strftime(text, DATE_SIZE, "%F", &day);
+	return text;
+}
+
 const char *duration_text(uint64_t seconds)
 {
 	const struct unit *unit = units;

@@ -16,6 +16,9 @@ int ms_until(uint64_t deadline);
 
 /* From seconds since 1970, in local time. */
 const char *date_text(uint64_t seconds);
+/* The second at which a day such as 2031-12-31 is over, in UTC. Zero if it is no day. */
+uint64_t day_end(const char *text);
+const char *day_text(uint64_t end);
 /* Rounded up, such as "3 minutes". */
 const char *duration_text(uint64_t seconds);
 /* In seconds, from text or an option such as 90s, 15m, 12h or 30d. */

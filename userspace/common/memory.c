@@ -3,9 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include "text.h"
 #include "memory.h"
@@ -25,8 +28,12 @@ static void memory_wipe(void)
 void memory_protect(void)
 {
 	const struct rlimit none = { 0, 0 };
+	int err = setrlimit(RLIMIT_CORE, &none) ?: atexit(memory_wipe);
 
-	if (setrlimit(RLIMIT_CORE, &none) || prctl(PR_SET_DUMPABLE, 0) || atexit(memory_wipe))
+#ifdef __linux__
+	err = err ?: prctl(PR_SET_DUMPABLE, 0);
+#endif
+	if (err)
 		die_errno("cannot protect this process's memory");
 }
 
@@ -62,6 +69,23 @@ char *xformat(const char *fmt, ...)
 char *xtext(struct bytes raw)
 {
 	return allocated(text_decode(&pool, raw));
+}
+
+FILE *print_begin(struct printed *printed)
+{
+	printed->file = allocated(open_memstream(&printed->text, &printed->len));
+	return printed->file;
+}
+
+char *print_end(struct printed *printed)
+{
+	char *text;
+
+	if (ferror(printed->file) || fclose(printed->file))
+		die(STATUS_SYSTEM, "out of memory");
+	text = memcpy(xalloc(printed->len), printed->text, printed->len);
+	free(printed->text);
+	return text;
 }
 
 const void *memory_mark(void)

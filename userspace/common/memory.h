@@ -3,6 +3,8 @@
 #ifndef COMMON_MEMORY_H
 #define COMMON_MEMORY_H
 
+#include <stdio.h>
+
 #include "bytes.h"
 
 /* Also turns core dumps off. */
@@ -16,6 +18,16 @@ void *xalloc(size_t size);
 __printf(1, 2) char *xformat(const char *fmt, ...);
 /* See text_decode(). */
 char *xtext(struct bytes raw);
+
+/* A long text, printed piece by piece. */
+struct printed {
+	FILE *file;
+	char *text;
+	size_t len;
+};
+
+FILE *print_begin(struct printed *printed);
+char *print_end(struct printed *printed);
 
 /* For loops and daemons: wipes and frees all that was allocated since @mark was taken. */
 const void *memory_mark(void);

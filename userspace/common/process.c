@@ -4,7 +4,6 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,8 +14,6 @@
 #include "report.h"
 
 #define FILTER_SIZE 4096
-
-static int ready_fd = -1;
 
 static int plan_detachment(posix_spawn_file_actions_t *files, posix_spawnattr_t *attr)
 {
@@ -75,7 +72,6 @@ bool run_program(const char *const *argv)
 	return !child_wait(child, 0);
 }
 
-/* The parent leaves by _exit(), since all that it would tidy up is now the child's. */
 bool run_filter(const char *const *argv, struct bytes input, struct bytes *output)
 {
 	int in[2], out[2];
@@ -94,53 +90,4 @@ bool run_filter(const char *const *argv, struct bytes input, struct bytes *outpu
 	*output = input_read((struct input){ out[0], argv[0] }, xalloc(FILTER_SIZE), FILTER_SIZE);
 	close(out[0]);
 	return child > 0 && !child_wait(child, 0);
-}
-
-void daemon_detach(void)
-{
-	int ends[2], status;
-	pid_t child;
-	char ready;
-
-	fflush(stdout);
-	if (pipe2(ends, O_CLOEXEC) || (child = fork()) < 0)
-		die_errno("cannot start in the background");
-	if (!child) {
-		close(ends[0]);
-		ready_fd = ends[1];
-		setsid();
-		return;
-	}
-	close(ends[1]);
-	if (read(ends[0], &ready, sizeof(ready)) == 1)
-		_exit(STATUS_OK);
-	status = child_wait(child, 0);
-	_exit(WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SYSTEM);
-}
-
-static void process_redirect(int stream, const char *path, int flags)
-{
-	int fd = open(path, flags | O_NOCTTY | O_NOFOLLOW, 0600);
-
-	if (fd < 0 || dup2(fd, stream) < 0)
-		die_errno("cannot open '%s'", path);
-	close(fd);
-}
-
-void daemon_ready(const char *log)
-{
-	struct stat st;
-
-	if (ready_fd < 0)
-		return;
-	process_redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
-	process_redirect(STDOUT_FILENO, "/dev/null", O_WRONLY);
-	if (log)
-		process_redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND);
-	else if (fstat(STDERR_FILENO, &st) || !S_ISREG(st.st_mode))
-		process_redirect(STDERR_FILENO, "/dev/null", O_WRONLY);
-	if (write(ready_fd, "", 1) != 1)
-		note("the process that started this one has gone");
-	close(ready_fd);
-	ready_fd = -1;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Running other programs, and going into the background. */
+/* Running other programs. */
 #ifndef COMMON_PROCESS_H
 #define COMMON_PROCESS_H
 
@@ -24,13 +24,5 @@ int child_wait(pid_t child, int flags);
 bool run_program(const char *const *argv);
 /* Likewise, through pipes, so that no file has a secret. Each of the two fits in a page. */
 bool run_filter(const char *const *argv, struct bytes input, struct bytes *output);
-
-/* Only the child returns. The parent exits at daemon_ready(), or as the child does before it. */
-void daemon_detach(void);
-/*
- * After daemon_detach(), lets go of the caller's streams. Messages are appended to @log. If that
- * is NULL, they go on only to a regular file, since whoever reads a pipe would wait for its end.
- */
-void daemon_ready(const char *log);
 
 #endif /* COMMON_PROCESS_H */

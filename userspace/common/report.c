@@ -18,19 +18,15 @@ static const struct {
 	int error;
 	enum status status;
 } statuses[] = {
-	{ EKEYREJECTED, STATUS_NOT_AUTHENTIC },
 	{ EINVAL, STATUS_USAGE },
-	{ ENODATA, STATUS_USAGE },
 	{ ENOENT, STATUS_NOT_FOUND },
 	{ EEXIST, STATUS_CONFLICT },
 	{ ESTALE, STATUS_CONFLICT },
 	{ EACCES, STATUS_REFUSED },
 	{ EPERM, STATUS_REFUSED },
 	{ ESRCH, STATUS_REFUSED },
-	{ EKEYEXPIRED, STATUS_REFUSED },
 	{ EAGAIN, STATUS_REFUSED },
 	{ EFBIG, STATUS_REFUSED },
-	{ EMEDIUMTYPE, STATUS_REFUSED },
 	{ ENOPROTOOPT, STATUS_REFUSED },
 	{ EOPNOTSUPP, STATUS_REFUSED },
 	{ E2BIG, STATUS_BAD_INPUT },
@@ -38,12 +34,18 @@ static const struct {
 	{ EDOM, STATUS_BAD_INPUT },
 	{ EISDIR, STATUS_BAD_INPUT },
 	{ EMSGSIZE, STATUS_BAD_INPUT },
-	{ ENOPKG, STATUS_BAD_INPUT },
 	{ EPROTONOSUPPORT, STATUS_BAD_INPUT },
-	{ ENOMEDIUM, STATUS_NOT_READY },
 	{ ENXIO, STATUS_NOT_READY },
-	{ ENOKEY, STATUS_NOT_READY },
 	{ EXDEV, STATUS_NOT_READY },
+#ifdef __linux__
+	{ EKEYREJECTED, STATUS_NOT_AUTHENTIC },
+	{ ENODATA, STATUS_USAGE },
+	{ EKEYEXPIRED, STATUS_REFUSED },
+	{ EMEDIUMTYPE, STATUS_REFUSED },
+	{ ENOPKG, STATUS_BAD_INPUT },
+	{ ENOMEDIUM, STATUS_NOT_READY },
+	{ ENOKEY, STATUS_NOT_READY },
+#endif
 };
 
 enum status status_of(int error)
@@ -60,6 +62,7 @@ __printf(2, 0) static void report(const char *cause, const char *fmt, va_list ar
 	static char message[MAX_MESSAGE], safe[ESCAPED_SIZE(MAX_MESSAGE)];
 	size_t len;
 
+	flockfile(stderr);
 	vsnprintf(message, sizeof(message), fmt, args);
 	len = strlen(message);
 	if (cause)
@@ -67,6 +70,7 @@ __printf(2, 0) static void report(const char *cause, const char *fmt, va_list ar
 	escape_text(safe, bytes_of_string(message));
 	progress_clear();
 	fprintf(stderr, "%s: %s\n", program_name, safe);
+	funlockfile(stderr);
 }
 
 void vdie(enum status status, const char *cause, const char *fmt, va_list args)

@@ -33,7 +33,7 @@ static const char *parse_cgroup(const char *text)
 	while ((name = strtok_r(rest, "/", &rest)))
 		path = xformat("%s/%s", path, name);
 	if (!*path)
-		die(STATUS_USAGE, "every process is in that cgroup; name one such as /web, or none");
+		die(STATUS_USAGE, "every process is in that cgroup; name one, as /web, or none");
 	return path;
 }
 
@@ -61,23 +61,20 @@ static void parse_rate(struct ncr_key_limits *limits)
 	    limits->rate > NCR_MAX_RATE)
 		die(STATUS_USAGE, "'%s' is no rate; write 100/s, 5/day, 1000/15m or none",
 		    option(OPT_RATE));
-	limits->period = duration_parse(xformat("%s%s", isdigit((uint8_t)*period) ? "" : "1", period),
+	limits->period = duration_parse(isdigit((uint8_t)*period) ? period : xformat("1%s", period),
 					MAX_PERIOD);
 }
 
 /* Its last second in UTC, so that it means the same to all. */
 static uint64_t parse_last_day(void)
 {
-	struct tm day = { 0 };
-	const char *rest = strptime(option(OPT_LAST_DAY), "%Y-%m-%d", &day);
-	int day_of_month = day.tm_mday;
-	time_t start = timegm(&day);
+	uint64_t end = day_end(option(OPT_LAST_DAY));
 
-	if (!rest || *rest || start < 0 || day.tm_mday != day_of_month)
+	if (!end)
 		die(STATUS_USAGE, "'%s' is no day; write 2031-12-31 or none", option(OPT_LAST_DAY));
-	if (start + (time_t)DAY <= time(NULL))
+	if (end <= (uint64_t)time(NULL))
 		die(STATUS_USAGE, "%s is over; to stop a key now, delete it", option(OPT_LAST_DAY));
-	return start + (time_t)DAY - 1;
+	return end - 1;
 }
 
 struct ncr_key_limits limits_of(const struct ncr_params *info)

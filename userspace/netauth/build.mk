@@ -1,18 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 NETAUTH := $(B)/userspace/netauth/netauth
-NETAUTH_SOURCES := $(wildcard userspace/netauth/*.c userspace/netauth/policy/*.c)
+NETAUTH_SOURCES := $(filter-out %/portable/main.c, \
+	$(wildcard userspace/netauth/*.c userspace/netauth/*/*.c))
 
-C_SOURCES += $(NETAUTH_SOURCES)
+C_SOURCES += $(NETAUTH_SOURCES) userspace/netauth/portable/main.c
 TARGETS += $(NETAUTH)
 INSTALLS += install-netauth
 
 $(B)/userspace/netauth/%: private FLAGS += -iquote . -Ilib/include -Ilib/netauth/include \
-	-Ilsm/include/uapi -DHOOKS_OBJECT='"$(NETAUTH_HOOKS)"' $(call pkg-cflags,libbpf libsodium)
+	-Ilsm/include/uapi -DHOOKS_OBJECT='"$(NETAUTH_HOOKS)"' \
+	$(call pkg-cflags,libbpf libsodium p11-kit-1)
 $(B)/userspace/netauth/hooks.o: $(NETAUTH_HOOKS)
 # It uses the library's private parts too, and so takes its objects.
-$(NETAUTH): private LIBS += $(call pkg-libs,libbpf) $(COMMON_LIBS)
+$(NETAUTH): private LIBS += $(call pkg-libs,libbpf p11-kit-1) -lpam $(COMMON_LIBS)
 $(NETAUTH): $(call objects,$(NETAUTH_SOURCES) $(LIBNETAUTH_SOURCES)) $(COMMON) $(LIBNCR)
+	$(LINK)
+
+# The client alone. Other systems build it with portable/build.
+NETAUTH_PORTABLE := $(B)/userspace/netauth/portable/netauth
+TEST_TARGETS += $(NETAUTH_PORTABLE)
+$(NETAUTH_PORTABLE): private LIBS += $(call pkg-libs,libsodium p11-kit-1) -lunistring
+$(NETAUTH_PORTABLE): \
+		$(call objects,$(wildcard $(addprefix userspace/,$(file <userspace/netauth/portable/sources))))
 	$(LINK)
 
 NETAUTH_USER_UNITS := userspace/netauth/units/netauth-proxy@.service
@@ -22,3 +32,4 @@ install-netauth:
 	$(Q)install -D -m 755 $(NETAUTH) '$(DESTDIR)$(BINDIR)/netauth'
 	$(Q)$(call install-filled,$(NETAUTH_UNITS),$(SYSTEMD_UNIT_DIR))
 	$(Q)$(call install-filled,$(NETAUTH_USER_UNITS),$(SYSTEMD_USER_UNIT_DIR))
+	$(Q)install -D -m 644 userspace/netauth/serve/pam.conf '$(DESTDIR)$(PAM_DIR)/netauth'

@@ -2,6 +2,11 @@
 #ifndef NETAUTH_COMMANDS_H
 #define NETAUTH_COMMANDS_H
 
+#include "common/command.h"
+
+/* Those that the portable client has too. */
+extern const struct command client_commands[];
+
 void cmd_check(void);
 void cmd_load(void);
 void cmd_unload(void);
@@ -14,6 +19,13 @@ void cmd_enroll(void);
 void cmd_revoke(void);
 void cmd_status(void);
 void cmd_verify_log(void);
+
+void cmd_join(void);
+void cmd_roster_init(void);
+void cmd_roster_add(void);
+void cmd_roster_update(void);
+void cmd_roster_invite(void);
+void cmd_roster_peers(void);
 
 void cmd_serve(void);
 void cmd_connect(void);

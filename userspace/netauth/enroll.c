@@ -1,162 +1,86 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The commands that change who is known: tunnel, enroll and revoke. */
+/* The commands enroll and revoke. On an authority they change the roster. */
 #include <net/if.h>
 #include <pwd.h>
-#include <sodium.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "client/personal.h"
 #include "commands.h"
-#include "common/escape.h"
-#include "common/file.h"
 #include "common/report.h"
+#include "fleet/authority.h"
+#include "members/arguments.h"
+#include "members/known.h"
 #include "module.h"
 #include "name.h"
 #include "options.h"
 #include "plan.h"
 #include "userkey.h"
 
-#define DEFAULT_INTERFACE	"wg0"
-#define DEFAULT_PORT		51820
+struct change {
+	struct enrolled *own;
+	struct roster *roster;		/* or NULL */
+	const struct enrolled *known;	/* before the change */
+	struct enrolled *target;	/* one of the first two */
+};
 
 /* Only what enrols is strict: a bad line may be the one that revokes the key. */
-static struct enrolled *begin_change(const char *action, bool lenient)
+static struct change begin_change(const char *action, bool lenient)
 {
+	struct change change;
+
 	need_root(action);
 	admin_lock();
-	return enrolled_read(lenient);
+	change.own = enrolled_read(lenient);
+	change.roster = (is_authority(change.own) ? authority_roster : roster_read)(change.own);
+	change.known = known_from(change.own, change.roster);
+	change.target = is_authority(change.own) ? change.roster->entries : change.own;
+	return change;
 }
 
-static struct key key_option(void)
+static void commit_change(const struct change *change)
 {
-	struct key key;
-
-	if (!key_parse(option(OPT_KEY), &key))
-		die(STATUS_BAD_INPUT, "'%s' is not a key; copy all 44 characters that the other "
-		    "host printed", option(OPT_KEY));
-	return key;
-}
-
-static const char *for_shell(const char *word)
-{
-	const char *quoted = "";
-
-	if (name_is_valid(word, SIZE_MAX))
-		return word;
-	for (word = as_text(bytes_of_string(word)); *word; word++)
-		quoted = xformat("%s%c%s", quoted, *word, *word == '\'' ? "\\''" : "");
-	return xformat("'%s'", quoted);
-}
-
-static const char *tunnel_key_file(void)
-{
-	const char *path = config_file("tunnel.key");
-	struct key *secret = xalloc(sizeof(*secret));
-
-	if (access(path, F_OK)) {
-		random_fill(secret, sizeof(*secret));
-		config_make_dir();
-		file_create(path, bytes_of_string(xformat("%s\n", key_text(secret))), 0600);
-	}
-	return path;
-}
-
-static void describe_tunnel(struct enrolled *enrolled)
-{
-	const char *interface = option(OPT_INTERFACE) ?: enrolled->interface ?: DEFAULT_INTERFACE;
-
-	if (!name_is_valid(interface, INTERFACE_MAX_NAME))
-		die(STATUS_USAGE, "'%s' is not an interface's name, such as wg0", interface);
-	if (if_nametoindex(interface) && strcmp(interface, enrolled->interface ?: "") != 0)
-		die(STATUS_CONFLICT, "%s exists, and netauth did not make it; name it in the "
-		    "policy as it is, or choose another --interface", interface);
-	enrolled->interface = interface;
-	enrolled->port = option_number(OPT_PORT, 1, UINT16_MAX, enrolled->port ?: DEFAULT_PORT);
-	if (operand(0))
-		enrolled->addresses = (struct prefixes){ 0 };
-	for (size_t i = 0; operand(i); i++)
-		if (!prefixes_parse(operand(i), &enrolled->addresses))
-			die(STATUS_USAGE, "'%s' is not an address, such as 10.77.0.1/24",
-			    operand(i));
-	for_each(address, enrolled->addresses)
-		if (address->len == 128)
-			die(STATUS_USAGE, "%s needs the length of the network that the hosts "
-			    "share, as in 10.77.0.1/24", prefix_text(*address));
-}
-
-void cmd_tunnel(void)
-{
-	struct enrolled *enrolled = begin_change("set up the tunnel", true);
-	const char *endpoint = option(OPT_ENDPOINT);
-	const char *former = enrolled->interface;
-	struct prefixes addresses = { 0 };
-	struct wireguard wireguard;
-	char name[MAX_NAME + 1] = "";
-
-	if (endpoint && !endpoint_is_valid(endpoint))
-		die(STATUS_USAGE, "--endpoint is HOST:PORT, such as mail.example.org:51820");
-	if (!operand(0) && !enrolled->interface) {
-		options_check("a first tunnel with no ADDRESS/LENGTH",
-			      OPT(INTERFACE) | OPT(PORT) | OPT(ENDPOINT), 0);
-		note("no tunnel is set up; to make one, run 'netauth tunnel ADDRESS/LENGTH'");
-		return;
-	}
-	describe_tunnel(enrolled);
-	if (former && strcmp(former, enrolled->interface) != 0)
-		wireguard_delete(former);
-	/* First, so that an interface that is left half made is known to be ours. */
-	enrolled_write(enrolled);
-	wireguard_set_up(enrolled, tunnel_key_file());
+	if (is_authority(change->own))
+		authority_publish(change->roster, change->own);
+	else
+		enrolled_write(change->own);
 	plan_refresh();
-	wireguard = wireguard_read(enrolled->interface);
-	if (wireguard.problem)
-		die(STATUS_SYSTEM, "%s", wireguard.problem);
-	if (!wireguard_prune(enrolled, &wireguard))
-		die(STATUS_SYSTEM, "%s still has a peer that is not enrolled", enrolled->interface);
-
-	for_each(address, enrolled->addresses)
-		list_add(addresses, prefix_of_address(address->address));
-	gethostname(name, MAX_NAME);
-	printf("netauth enroll --host %s --key %s --address %s%s%s\n",
-	       name_is_valid(name, MAX_NAME) ? name : "NAME", key_text(&wireguard.key),
-	       prefixes_text(addresses), endpoint ? " --endpoint " : "",
-	       !endpoint ? "" : *endpoint == '[' ? for_shell(endpoint) : endpoint);
 }
 
-static bool tunnel_is_ours(const struct enrolled *enrolled)
+static const char *add_host(const struct change *change, struct host host)
 {
-	return enrolled->interface && if_nametoindex(enrolled->interface);
+	struct host old = { 0 };
+	const char *refusal;
+
+	if (enrolled_revokes_host(change->known, &host.key))
+		return "that key was revoked; give the host a new one";
+	enrolled_take_host(change->target, host.name, &host.key, &old);
+	host.expires = expiry_option(old.expires);
+	/* It must fit beside the hosts of both the file and the roster. */
+	refusal = enrolled_host(change->known, &host.key) ? NULL :
+		  enrolled_add_host(known_from(change->own, change->roster), host);
+	return refusal ?: enrolled_add_host(change->target, host);
 }
 
 static void enroll_host(void)
 {
-	struct host old, host = { .name = operand(0), .endpoint = option(OPT_ENDPOINT) };
-	struct enrolled *enrolled;
-	const char *refusal;
+	struct host host = host_option();
+	struct change change = begin_change("enrol a host", false);
+	const char *refusal = add_host(&change, host), *interface = change.own->interface;
 
-	options_check("enroll --host", OPT(TOKEN) | OPT(FORCE), OPT(KEY) | OPT(ADDRESS));
-	if (!host.name)
-		die(STATUS_USAGE, "NAME is missing; write 'netauth enroll --host NAME'");
-	host.key = key_option();
-	if (!prefixes_parse(option(OPT_ADDRESS), &host.addresses))
-		die(STATUS_USAGE, "'%s' is not an address, such as 10.77.0.2", option(OPT_ADDRESS));
-
-	enrolled = begin_change("enrol a host", false);
-	enrolled_take_host(enrolled, host.name, &host.key, &old);
-	refusal = enrolled_add_host(enrolled, host);
 	if (refusal)
 		die(STATUS_CONFLICT, "cannot enrol %s: %s", host.name, refusal);
-	if (tunnel_is_ours(enrolled) && !wireguard_add_peer(enrolled->interface, &host))
+	if (interface && if_nametoindex(interface) && !wireguard_add_peer(interface, &host))
 		die(STATUS_BAD_INPUT, "cannot enrol %s: WireGuard refuses it", host.name);
-	enrolled_write(enrolled);
-	plan_refresh();
-	if (!enrolled->interface)
+	commit_change(&change);
+	if (!interface &&
+	    (!is_authority(change.own) || change.own->authority->host.addresses.count))
 		note("netauth does not look after the tunnel; see that %s is a peer of it, with "
 		     "AllowedIPs = %s%s%s", host.name, prefixes_text(host.addresses),
 		     host.endpoint ? " and Endpoint = " : "", host.endpoint ?: "");
 }
 
-static struct user find_account(const char *name)
+static void find_account(struct user *user, const char *name)
 {
 	const struct passwd *account = name ? getpwnam(name) : getpwuid(geteuid());
 
@@ -166,95 +90,161 @@ static struct user find_account(const char *name)
 	if (!account->pw_uid || !account->pw_gid)
 		die(STATUS_REFUSED, "%s has root's uid or group, which no worker may have; name "
 		    "another user", account->pw_name);
-	return (struct user){ .name = xformat("%s", account->pw_name), .uid = account->pw_uid };
+	user->name = xformat("%s", account->pw_name);
+	user->uid = account->pw_uid;
 }
 
-static void record_user(struct enrolled *enrolled, struct user user)
+static const char *add_user(const struct change *change, struct user user)
 {
-	struct user *known = enrolled_user(enrolled, &user.key);
-	struct account_state account = account_state_of(&user);
-	const char *refusal = NULL;
+	struct user *same = enrolled_user(change->target, &user.key);
 
-	if (!known || known->uid != user.uid || strcmp(known->name, user.name) != 0)
-		refusal = enrolled_add_user(enrolled, user);
-	else if (known->revoked && !option(OPT_FORCE))
-		refusal = "that key was revoked; make a new one, or add --force";
-	else
-		known->revoked = false;
+	if (!is_authority(change->own) && change->roster && roster_revokes(change->roster, &user))
+		return "the authority has revoked this user or key; enrol it there";
+	user.expires = expiry_option(same ? same->expires : 0);
+	if (!same || same->uid != user.uid || strcmp(same->name, user.name) != 0)
+		return enrolled_add_user(change->target, user);
+	if (same->revoked && !option(OPT_FORCE))
+		return "that key was revoked; make a new one, or add --force";
+	user.weak |= same->weak;
+	*same = user;
+	return NULL;
+}
+
+static void record_user(const struct change *change, struct user user)
+{
+	struct account_state account = { 0 };
+	const char *refusal;
+
+	if (is_authority(change->own))
+		user.uid = NO_UID;
+	refusal = add_user(change, user);
 	if (refusal)
 		die(STATUS_CONFLICT, "cannot enrol %s: %s", user.name, refusal);
-	if (!account_make_lockable(&account))
+	if (user.uid != NO_UID)
+		account = account_state_of(enrolled_user(change->target, &user.key));
+	if (account.user && !account_make_lockable(&account))
 		die(STATUS_SYSTEM, "%s is not enrolled", user.name);
-	enrolled_write(enrolled);
-	plan_refresh();
+	commit_change(change);
 	if (account.problem)
 		note("%s is enrolled, but is refused while the account is %s", user.name,
 		     account.problem);
 }
 
-static void enroll_user(void)
+/* An authority need not have an account for everyone. */
+static void enroll_given_key(void)
 {
-	struct user user = find_account(operand(0));
-	struct enrolled *enrolled = NULL;
+	struct user user = user_option();
+	struct change change;
 
-	options_check("enroll without --host", OPT(ADDRESS) | OPT(ENDPOINT), 0);
-	if (option(OPT_KEY)) {
-		options_check("enroll --key", OPT(TOKEN), 0);
-		user.key = key_option();
-		if (!crypto_core_ed25519_is_valid_point(user.key.bytes))
-			die(STATUS_BAD_INPUT, "'%s' is not a user's key; for a host's, add --host",
-			    option(OPT_KEY));
-		record_user(begin_change("enrol a user", false), user);
-		return;
-	}
+	options_check("enroll --key", OPT(TOKEN), 0);
+	change = begin_change("enrol a user", false);
+	user.name = operand(0);
+	if (!is_authority(change.own) || !user.name || !strcmp(user.name, "root"))
+		find_account(&user, user.name);
+	record_user(&change, user);
+}
 
+static void enroll_own_key(void)
+{
+	struct change change = { 0 };
+	struct user user = { 0 };
+
+	options_check("enroll without --key", OPT(WEAK) | OPT(UNTIL), 0);
+	find_account(&user, operand(0));
 	if (user.uid != geteuid())
-		enrolled = begin_change("enrol another user", false);
-	user.key = userkey_provide(&user, enrolled ?: enrolled_read(true));
-	if (enrolled)
-		record_user(enrolled, user);
+		change = begin_change("enrol another user", false);
+	user.key = userkey_provide(&user, change.known ?: known_read());
+	/* A member of a fleet learns of it from the roster. */
+	if (change.own && (!change.own->authority || is_authority(change.own)))
+		record_user(&change, user);
 	printf("netauth enroll %s --key %s\n", for_shell(user.name), key_text(&user.key));
 }
 
 void cmd_enroll(void)
 {
-	if (option(OPT_HOST))
+	bool is_bare = geteuid() && access(NETAUTH_DEVICE, F_OK);
+
+	if (option(OPT_IDENTITY) || (is_bare && option(OPT_HOST))) {
+		personal_enroll();
+		return;
+	}
+	if (option(OPT_HOST)) {
 		enroll_host();
+		return;
+	}
+	options_check("enroll without --host or --identity",
+		      OPT(ADDRESS) | OPT(ENDPOINT) | OPT(PIN_FILE), 0);
+	if (option(OPT_KEY))
+		enroll_given_key();
 	else
-		enroll_user();
+		enroll_own_key();
 }
 
 /* From a tunnel that another tool looks after, only the host that was named. */
-static void remove_peer(const struct enrolled *enrolled, const struct host *host)
+static void remove_peer(const struct enrolled *own, const struct host *host)
 {
-	const char *interface = enrolled->interface;
-	struct wireguard wireguard;
+	const char *interface = tunnel_interface(own);
+	struct wireguard wireguard = wireguard_read(interface);
 
-	if (!interface && module_has_policy())
-		interface = policy_from_metadata(module_metadata())->settings.tunnel;
-	wireguard = wireguard_read(interface ?: "");
-	if (enrolled->interface ? !wireguard_prune(enrolled, &wireguard) :
+	if (own->interface ? !wireguard_prune(known_from(own, roster_read(own)), &wireguard) :
 	    host->name && !wireguard.problem && !wireguard_remove_peer(interface, host))
 		die(STATUS_SYSTEM, "%s is revoked, but is still a peer of the tunnel", operand(0));
-	if (!enrolled->interface)
+	if (!own->interface)
 		note("netauth does not look after the tunnel; take %s out of its configuration too",
 		     operand(0));
 }
 
+static bool revoke_host(const struct change *change, const struct key *key, struct host *host)
+{
+	const struct host *known = enrolled_host_named(change->known, operand(0));
+	bool found = enrolled_take_host(change->target, operand(0), key, host);
+
+	if (!known || (key && !key_equal(key, &known->key)))
+		return found;
+	if (is_authority(change->own) && key_equal(&known->key, &change->own->authority->host.key))
+		die(STATUS_CONFLICT, "%s is the authority, which no host could then reach",
+		    known->name);
+	*host = *known;
+	/* To drop the line is enough only if nobody else has one. */
+	if (!found || known->in_roster)
+		enrolled_add_revoked_host(change->target, *known);
+	return true;
+}
+
+static bool revoke_user(const struct change *change, const struct key *key)
+{
+	const char *name = operand(0), *refusal = NULL;
+	bool bars = is_authority(change->own) && !key;
+
+	for_each(user, change->known->users) {
+		struct user copy = *user;
+
+		copy.uid = NO_UID;
+		if (!strcmp(user->name, name) && (!key || key_equal(key, &user->key)) &&
+		    !enrolled_user(change->target, &user->key))
+			refusal = enrolled_add_user(change->target, copy);
+		if (refusal)
+			die(STATUS_CONFLICT, "cannot revoke %s: %s", name, refusal);
+	}
+	if (bars && name_can_be_quoted(name))
+		enrolled_bar(change->target, name);
+	return enrolled_revoke_user(change->target, name, key) || (bars && option(OPT_FORCE));
+}
+
 void cmd_revoke(void)
 {
-	struct enrolled *enrolled = begin_change("revoke", true);
+	struct change change = begin_change("revoke", true);
 	struct key key = option(OPT_KEY) ? key_option() : (struct key){ 0 };
 	const struct key *only = option(OPT_KEY) ? &key : NULL;
 	struct host host = { 0 };
 
-	if (option(OPT_HOST) ? !enrolled_take_host(enrolled, operand(0), only, &host) :
-			       !enrolled_revoke_user(enrolled, operand(0), only))
+	if (option(OPT_HOST) ? !revoke_host(&change, only, &host) : !revoke_user(&change, only))
 		die(STATUS_NOT_FOUND, "no %s '%s' is enrolled%s; 'netauth status' lists them",
 		    option(OPT_HOST) ? "host" : "user", operand(0), only ? " with that key" : "");
-	enrolled_write(enrolled);
 	/* While the host is still a peer, so that the resets can reach it. */
-	plan_refresh();
+	commit_change(&change);
 	if (option(OPT_HOST))
-		remove_peer(enrolled, &host);
+		remove_peer(change.own, &host);
+	if (change.own->authority && !is_authority(change.own))
+		note("that holds on this host only; for the whole fleet, revoke on the authority");
 }

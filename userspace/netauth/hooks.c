@@ -43,7 +43,7 @@ void hooks_activate(void)
 	struct bpf_object *object;
 	int ret;
 
-	need(device_call(NETAUTH_IOC_VERSION, NULL, "ask the module's version", NULL));
+	need(device_is_current("load the policy"));
 	if (module_status().flags & NETAUTH_STATUS_HOOKS)
 		return;
 

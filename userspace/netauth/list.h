@@ -15,7 +15,7 @@ static inline void *list_room(void *items, size_t count, size_t size)
 	if (count & (count - 1))
 		return items;
 	larger = xalloc((2 * count + 1) * size);
-	return count ? memcpy(larger, items, count * size) : larger;
+	return items ? memcpy(larger, items, count * size) : larger;
 }
 
 #define list_add(list, ...) do { \

@@ -11,6 +11,7 @@
 #include "common/output.h"
 #include "common/report.h"
 #include "hooks.h"
+#include "members/known.h"
 #include "module.h"
 #include "options.h"
 #include "plan.h"
@@ -31,7 +32,9 @@ static void print_service(const struct policy *policy, const struct service *ser
 	json_open(NULL, '{');
 	json_string("name", service->name);
 	json_number("port", service->port);
-	json_bool("loopback", service->loopback);
+	json_bool("loopback", service->flags & NETAUTH_SERVICE_LOOPBACK);
+	json_bool("weak_keys", !(service->flags & NETAUTH_SERVICE_NO_WEAK_KEYS));
+	json_string("account", service->account.name);
 	for (enum metadata_kind kind = METADATA_READ; kind <= METADATA_WRITE; kind++) {
 		json_open(tree_names[kind], '[');
 		for_each(fact, policy->facts)
@@ -94,7 +97,7 @@ static void warn_of_policy(const struct policy *policy)
 	if (policy->settings.flags & NETAUTH_POLICY_PERMISSIVE)
 		note("the policy is permissive: what its rules deny is only logged");
 	for_each(service, policy->services)
-		if (!service->loopback && !*policy->settings.tunnel)
+		if (!(service->flags & NETAUTH_SERVICE_LOOPBACK) && !*policy->settings.tunnel)
 			note("%s:%u: nothing can reach %s; add a 'tunnel' line, or 'loopback'",
 			     policy->path, service->line, service->name);
 }
@@ -111,6 +114,7 @@ void cmd_check(void)
 	const struct policy *policy = named_policy();
 
 	warn_of_policy(policy);
+	policy_review(policy, policy->hosts ?: known_read());
 	if (option(OPT_JSON))
 		print_policy(policy);
 	else
@@ -127,7 +131,8 @@ static void warn_of_tunnel(const struct plan *plan)
 		return;
 	}
 	for_each(host, plan->enrolled->hosts)
-		if (!wireguard_vouches(&plan->wireguard, host))
+		if (!host->in_roster && wireguard_wants(&plan->wireguard, host) &&
+		    !wireguard_vouches(&plan->wireguard, host))
 			note("%s is left out: %s has no peer with its key and addresses",
 			     host->name, plan->policy->settings.tunnel);
 }
@@ -147,7 +152,7 @@ static void netauth_load(const struct policy *policy)
 	struct plan *plan;
 
 	config_make_dir();
-	plan = plan_make(policy, enrolled_read(true));
+	plan = plan_make(policy, known_read());
 	hooks_activate();
 	plan_load(plan);
 	admin_announce();
@@ -156,9 +161,12 @@ static void netauth_load(const struct policy *policy)
 	warn_of_policy(policy);
 	warn_of_tunnel(plan);
 	/* Early in a boot /etc may not be written, and a later load sees to it. */
-	if (!access("/etc", W_OK))
-		for_each(account, plan->accounts)
-			account_make_lockable(account);
+	if (access("/etc", W_OK))
+		return;
+	for_each(account, plan->accounts)
+		account_make_lockable(account);
+	for_each(account, plan->shared)
+		account_make_lockable(account);
 }
 
 /* In a child, so that another policy can be tried if it dies. Returns its exit status. */

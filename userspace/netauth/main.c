@@ -2,61 +2,25 @@
 #include <signal.h>
 
 #include "commands.h"
-#include "common/command.h"
 #include "options.h"
-
-static const struct option_row options[OPT_COUNT] = {
-	[OPT_HOST] = { "host", NULL, "NAME is a host, and not a user", false },
-	[OPT_KEY] = { "key", "KEY", "a public key, as the other host printed it", false },
-	[OPT_TOKEN] = { "token", NULL, "the key works only while the user's token is near", false },
-	[OPT_ADDRESS] = { "address", "ADDRESS", "an IPv4 or IPv6 address", true },
-	[OPT_ENDPOINT] = { "endpoint", "HOST:PORT", "its address outside the tunnel", false },
-	[OPT_INTERFACE] = { "interface", "NAME", "default: wg0", false },
-	[OPT_PORT] = { "port", "PORT", "WireGuard's UDP port; default: 51820", false },
-	[OPT_PROGRAM] = { "program", "PATH", "the program that asks", false },
-	[OPT_UDP] = { "udp", NULL, "ask about UDP, and not TCP", false },
-	[OPT_POLICY] = { "policy", "FILE", "ask this file, and not the policy in force", false },
-	[OPT_USER] = { "user", "USER", "for root: listen as this user", false },
-	[OPT_PER_CONNECTION] = { "per-connection", NULL, "a worker for each connection", false },
-	[OPT_LIMIT] = { "limit", "NUMBER", "connections at once; default: 1024", false },
-	[OPT_BACKGROUND] = { "background", NULL, "once listening, print a pid and return", false },
-	[OPT_NO_WATCH] = { "no-watch", NULL, "do not start 'netauth watch'", false },
-	[OPT_BOOT] = { "boot", NULL, "succeed if any policy ends up in force", false },
-	[OPT_FORCE] = { "force", NULL, "accept a key that was revoked", false },
-	[OPT_CONFIG] = { "config", "DIR", "default: that of the policy in force, or /etc/netauth",
-			 false },
-	[OPT_JSON] = { "json", NULL, "print JSON", false },
-	[OPT_HELP] = { "help", NULL, "show this text", false },
-	[OPT_VERSION] = { "version", NULL, "show the version", false },
-};
 
 static const struct command commands[] = {
 	{
 		"serve", "SERVICE COMMAND [ARG...]", cmd_serve,
-		"run a command as the remote user, for each connection",
-		"The connection is the command's standard input and output. SERVICE is a name in\n"
-		"the policy, or a port. The listener never runs as root. Put -- before a command\n"
-		"that has options. The limit is each user's, unless --per-connection is given.\n",
-		"  netauth serve whoami --user netauth -- id -un\n",
-		.options = OPT(ADDRESS) | OPT(USER) | OPT(PER_CONNECTION) | OPT(LIMIT) |
-			   OPT(BACKGROUND),
-	}, {
-		"connect", "HOST PORT", cmd_connect,
-		"join standard input and output to a service, as yourself",
-		"It reads on after standard input ends, until the server has finished.\n",
-		"  netauth connect 10.77.0.1 7000\n",
-		.options = 0,
-	}, {
-		"proxy", "LOCAL HOST PORT", cmd_proxy,
-		"let your unmodified programs reach a service",
-		"LOCAL is a port on 127.0.0.1, or a loopback ADDRESS:PORT. Connections from any\n"
-		"other user are reset.\n",
-		"  netauth proxy 1143 10.77.0.1 143\n",
-		.options = OPT(LIMIT) | OPT(BACKGROUND),
+		"run a command as the remote user",
+		"Each connection is the standard input and output of a new command. With\n"
+		"--per-user, one command accepts them all on descriptor 3, as under systemd.\n"
+		"SERVICE is a name in the policy, or a port. The listener never runs as root.\n"
+		"Put -- before a command that has options. The limit is each user's, unless\n"
+		"--per-connection is given.\n",
+		"  netauth serve whoami --user netauth -- id -un\n"
+		"  netauth serve wiki --user netauth --per-user --pam netauth /opt/wiki/run\n",
+		.options = OPT(ADDRESS) | OPT(USER) | OPT(PER_CONNECTION) | OPT(PER_USER) |
+			   OPT(IDLE) | OPT(PAM) | OPT(LIMIT) | OPT(BACKGROUND),
 	}, {
 		"check", "[FILE]", cmd_check, "find the errors in a policy",
-		"It changes nothing, and needs neither root nor the module. With --json it shows\n"
-		"the rules as the kernel would get them.\n",
+		"It changes nothing, and needs neither root nor the module. It warns of rules\n"
+		"that can never match. --json shows the rules as the kernel would get them.\n",
 		"  netauth check /etc/netauth/policy\n",
 		.options = OPT(CONFIG) | OPT(JSON),
 	}, {
@@ -75,7 +39,7 @@ static const struct command commands[] = {
 		.options = 0,
 	}, {
 		"watch", "", cmd_watch,
-		"keep the policy in step with accounts, keys and the tunnel",
+		"keep the policy in step with accounts, keys, the tunnel and the roster",
 		"'netauth load' starts it. It never reads the policy's file, and ends when the\n"
 		"policy is unloaded.\n",
 		"  netauth watch\n",
@@ -102,27 +66,57 @@ static const struct command commands[] = {
 	}, {
 		"enroll", "[NAME]", cmd_enroll, "enrol a user or a host",
 		"Without --key, it makes the user's key on this host, unless there is one, and\n"
-		"prints the command that enrols it on a server. Users may make their own.\n",
+		"prints the command that enrols it on a server. Users may make their own. With\n"
+		"--identity it prints that command for a key in ssh-agent or PKCS#11. On an\n"
+		"authority, what is enrolled goes into the roster.\n",
 		"  netauth enroll alice\n"
-		"  netauth enroll alice --key KEY\n"
+		"  netauth enroll alice --key KEY --until 2031-12-31\n"
+		"  netauth enroll bob --key \"$(cat id_ed25519.pub)\"\n"
 		"  netauth enroll --host laptop --key KEY --address 10.77.0.2\n",
-		.options = OPT(HOST) | OPT(KEY) | OPT(TOKEN) | OPT(ADDRESS) | OPT(ENDPOINT) |
-			   OPT(FORCE) | OPT(CONFIG),
+		.options = OPT(HOST) | OPT(KEY) | OPT(WEAK) | OPT(TOKEN) | OPT(IDENTITY) |
+			   OPT(PIN_FILE) | OPT(ADDRESS) | OPT(ENDPOINT) | OPT(UNTIL) | OPT(FORCE) |
+			   OPT(CONFIG),
 	}, {
 		"revoke", "NAME", cmd_revoke, "revoke a user or a host",
 		"Its connections are cut, and its workers killed, before this returns. With\n"
-		"--key, only that one of the user's keys is revoked.\n",
+		"--key, only that one of the user's keys is revoked. On an authority it holds for\n"
+		"the whole fleet, and --force takes a name that only other hosts have enrolled.\n",
 		"  netauth revoke alice\n  netauth revoke --host laptop\n",
-		.options = OPT(HOST) | OPT(KEY) | OPT(CONFIG),
+		.options = OPT(HOST) | OPT(KEY) | OPT(FORCE) | OPT(CONFIG),
 	}, {
-		"status", "", cmd_status, "show the hooks, the policy, the tunnel, users and hosts",
+		"join", "INVITATION [ADDRESS/LENGTH...]", cmd_join, "follow an authority's roster",
+		"With an address it also sets up the tunnel, and prints the command that enrols\n"
+		"this host on the authority. Any other user than root gets a roster of their own,\n"
+		"for a client with no module.\n",
+		"  netauth join INVITATION 10.77.0.5/24 --endpoint web.example.org:51820\n",
+		.options = OPT(INTERFACE) | OPT(PORT) | OPT(ENDPOINT) | OPT(FORCE) | OPT(CONFIG),
+	}, {
+		"roster init", "", cmd_roster_init, "make this host the authority of a fleet",
+		"It makes the key 'netauth-authority' in NCR, signs a roster with this host,\n"
+		"and prints the command with which others join. Set up the tunnel first.\n",
+		"  netauth roster init --endpoint keys.example.org:51820\n",
+		.options = OPT(ADDRESS) | OPT(ENDPOINT) | OPT(FOR) | OPT(CONFIG),
+	}, {
+		"roster add", "FILE", cmd_roster_add, "put a host's 'enrolled' into the roster",
+		"On the authority, it adds the file's users and hosts, all of them or none. What\n"
+		"either has revoked stays revoked.\n",
+		"  netauth roster add /etc/netauth/enrolled\n",
+		.options = OPT(CONFIG),
+	}, {
+		"roster update", "[FILE]", cmd_roster_update, "take a newer roster now",
+		"Without FILE it asks the authority, as 'netauth watch' does by itself. A roster\n"
+		"that is older, changed or another authority's is refused.\n",
+		"  netauth roster update\n  netauth roster update /media/stick/roster\n",
+		.options = OPT(CONFIG),
+	}, {
+		"status", "", cmd_status, "show the hooks, the policy, the roster, users and hosts",
 		"Only root sees users and hosts. The status is 7 if no policy is enforced.\n",
 		"  netauth status --json\n",
 		.options = OPT(CONFIG) | OPT(JSON),
 	}, {
 		"verify-log", "[FILE...]", cmd_verify_log,
 		"check the signed exchanges in audit logs",
-		"It needs only the logs and the file 'enrolled'. A bad record gives status 1.\n",
+		"It needs only the logs, and 'enrolled' and any roster. A bad record gives 1.\n",
 		"  netauth verify-log /var/log/audit/audit.log\n  dmesg | netauth verify-log\n",
 		.options = OPT(CONFIG) | OPT(JSON),
 	},
@@ -131,12 +125,12 @@ static const struct command commands[] = {
 
 int main(int argc, char **argv)
 {
-	static const struct command *const tables[] = { commands, NULL };
+	static const struct command *const tables[] = { client_commands, commands, NULL };
 	static const struct program netauth = {
 		.name = "netauth",
 		.about = "Runs network services as their remote user.\n",
 		.epilogue = "'netauth COMMAND --help' describes one.\n",
-		.options = options,
+		.options = option_rows,
 		.option_count = OPT_COUNT,
 		.tables = tables,
 	};

@@ -10,10 +10,7 @@
 #include "common/platform.h"
 #include "common/report.h"
 #include "module.h"
-#include "options.h"
 #include "policy/policy.h"
-
-#define DEFAULT_CONFIG "/etc/netauth"
 
 static const struct {
 	int error;
@@ -31,18 +28,21 @@ static const struct {
 
 static int lock = -1;
 
-int need(int result)
+enum status module_status_of(int result)
 {
-	enum status status = status_of(-result);
-
-	if (result >= 0)
-		return result;
 	for_each_row(row, statuses)
 		if (row->error == -result)
-			status = row->status;
+			return row->status;
+	return status_of(-result);
+}
+
+int need(int result)
+{
+	if (result >= 0)
+		return result;
 	if (result == -ENOENT && access(NETAUTH_DEVICE, F_OK))
 		die(STATUS_NOT_READY, "%s", platform_why_absent("netauth", netauth_error()));
-	die(status, "%s", netauth_error());
+	die(module_status_of(result), "%s", netauth_error());
 }
 
 void need_root(const char *action)
@@ -73,45 +73,16 @@ const struct metadata *module_metadata(void)
 	return metadata;
 }
 
-const char *config_dir(void)
+const char *config_default(void)
 {
-	const char *dir = option(OPT_CONFIG);
 	struct metadata metadata;
+	const char *dir;
 
-	if (dir && !*dir)
-		die(STATUS_USAGE, "--config is empty; give it a directory");
-	if (dir)
-		return dir;
 	/* A metadata that cannot be read must not stop the load that replaces it. */
 	metadata_read(&metadata);
-	dir = xformat("%s", metadata_text(&metadata, METADATA_CONFIG) ?: DEFAULT_CONFIG);
+	dir = xformat("%s", metadata_text(&metadata, METADATA_CONFIG) ?: SYSTEM_CONFIG);
 	free(metadata.data);
 	return dir;
-}
-
-const char *config_file(const char *name)
-{
-	return xformat("%s/%s", config_dir(), name);
-}
-
-void config_make_dir(void)
-{
-	if (mkdir(config_dir(), 0755) && errno != EEXIST)
-		die_errno("cannot make %s", config_dir());
-}
-
-void config_keep(const char *name, struct bytes data, mode_t mode)
-{
-	const char *path = config_file(name);
-	struct bytes old;
-	int err;
-
-	if (!file_read(path, data.len, &old) && old.len == data.len &&
-	    !memcmp(old.data, data.data, data.len))
-		return;
-	err = file_try_replace(path, data, mode);
-	if (err)
-		note("cannot write %s, which the next boot may need: %s", path, strerror(-err));
 }
 
 const struct metadata *saved_metadata(void)
@@ -154,6 +125,12 @@ void admin_lock(void)
 	lock = run_file_open(ADMIN_LOCK);
 	if (flock(lock, LOCK_EX))
 		die_errno("cannot lock " RUN_DIR "/" ADMIN_LOCK);
+}
+
+void admin_unlock(void)
+{
+	close(lock);
+	lock = -1;
 }
 
 void admin_announce(void)

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "common/bytes.h"
+#include "common/report.h"
+#include "config.h"
 #include "lib/netauth/device.h"
 #include "lib/netauth/metadata.h"
 
@@ -15,6 +16,8 @@
 #define POLICY_FILE	"policy"
 #define SAVED_FILE	"policy.loaded"
 
+/* The exit status for an error of libnetauth. */
+enum status module_status_of(int result);
 /* Returns @result of a libnetauth call unless it is an error: then dies with its message. */
 int need(int result);
 /* Dies, saying that only root may @action. */
@@ -26,13 +29,6 @@ bool module_has_policy(void);
 /* Dies if there is no policy. */
 const struct metadata *module_metadata(void);
 
-/* --config, or else the directory of the policy in force, or else /etc/netauth. */
-const char *config_dir(void);
-const char *config_file(const char *name);
-void config_make_dir(void);
-/* Brings a file of netauth's own up to date. It reports a failure, and returns. */
-void config_keep(const char *name, struct bytes data, mode_t mode);
-
 /* The metadata of the last policy that was loaded from the directory's file, or NULL. */
 const struct metadata *saved_metadata(void);
 /* That, or else the metadata of the policy in force, or NULL. */
@@ -40,8 +36,9 @@ const struct metadata *former_metadata(void);
 
 /* A file in RUN_DIR that only root can open. */
 int run_file_open(const char *name);
-/* Keeps other changes out until this process exits. */
+/* Keeps other changes out until this process exits, or unlocks. */
 void admin_lock(void);
+void admin_unlock(void);
 /* Tells every watcher to look again. It needs the lock. */
 void admin_announce(void);
 

@@ -4,6 +4,7 @@
 #define NETAUTH_NAME_H
 
 #include <ctype.h>
+#include <unistd.h>
 
 #include "common/bytes.h"
 
@@ -17,6 +18,20 @@ static inline bool name_is_valid(const char *name, size_t max)
 		if (!isalnum((unsigned char)*at) && (at == name || !strchr("._-", *at)))
 			return false;
 	return *name && strlen(name) <= max;
+}
+
+/* A user's name may be more, if a file can hold it between quotation marks. */
+static inline bool name_can_be_quoted(const char *name)
+{
+	return *name && !strpbrk(name, "\"\r\n");
+}
+
+/* "NAME" if this host's own is not valid. */
+static inline const char *this_host_name(void)
+{
+	static char name[MAX_NAME + 1];
+
+	return !gethostname(name, MAX_NAME) && name_is_valid(name, MAX_NAME) ? name : "NAME";
 }
 
 #endif /* NETAUTH_NAME_H */

@@ -8,9 +8,14 @@
 enum option {
 	OPT_HOST,
 	OPT_KEY,
+	OPT_WEAK,
 	OPT_TOKEN,
+	OPT_IDENTITY,
+	OPT_PIN_FILE,
 	OPT_ADDRESS,
 	OPT_ENDPOINT,
+	OPT_UNTIL,
+	OPT_FOR,
 	OPT_INTERFACE,
 	OPT_PORT,
 	OPT_PROGRAM,
@@ -18,6 +23,9 @@ enum option {
 	OPT_POLICY,
 	OPT_USER,
 	OPT_PER_CONNECTION,
+	OPT_PER_USER,
+	OPT_IDLE,
+	OPT_PAM,
 	OPT_LIMIT,
 	OPT_BACKGROUND,
 	OPT_NO_WATCH,
@@ -29,5 +37,7 @@ enum option {
 	OPT_VERSION,
 	OPT_COUNT
 };
+
+extern const struct option_row option_rows[OPT_COUNT];
 
 #endif /* NETAUTH_OPTIONS_H */

@@ -7,8 +7,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "accounts/credentials.h"
+#include "annex.h"
 #include "common/report.h"
-#include "credentials.h"
+#include "members/known.h"
 #include "module.h"
 #include "plan.h"
 
@@ -27,15 +29,15 @@ struct tables {
 
 #define table_of(list) ((struct netauth_table){ (uintptr_t)(list).at, (list).count, 0 })
 
-/* Of a user's keys, those in good standing come first. */
+/* Of a user's keys, those in good standing come first, and of these the strong ones. */
 static int by_uid(const void *a, const void *b)
 {
 	const struct account_state *left = a, *right = b;
 
 	if (left->user->uid != right->user->uid)
 		return left->user->uid < right->user->uid ? -1 : 1;
-	return !!left->problem - !!right->problem ?: (left->user < right->user) -
-						     (left->user > right->user);
+	return !!left->problem - !!right->problem ?: left->user->weak - right->user->weak ?:
+	       (left->user < right->user) - (left->user > right->user);
 }
 
 static bool is_local_group(gid_t gid)
@@ -91,10 +93,14 @@ static void add_accounts(struct plan *plan)
 	}
 	/* Such a line may have been all that kept its user from authenticating. */
 	for_each(bad, plan->enrolled->bad_lines)
-		if (bad->user.uid && plan->accounts.count < ENROLLED_MAX_USERS)
+		if (bad->user.uid && bad->user.uid != NO_UID &&
+		    plan->accounts.count < ENROLLED_MAX_USERS)
 			list_add(plan->accounts, (struct account_state){
 				.user = &bad->user, .problem = "unreadable"
 			});
+	for_each(service, plan->policy->services)
+		list_add(plan->shared, service->account.name ? account_state_of(&service->account) :
+				       (struct account_state){ .problem = "deleted" });
 }
 
 struct plan *plan_make(const struct policy *policy, const struct enrolled *enrolled)
@@ -105,13 +111,34 @@ struct plan *plan_make(const struct policy *policy, const struct enrolled *enrol
 	plan->enrolled = enrolled;
 	plan->wireguard = wireguard_read(policy->settings.tunnel);
 	for_each(host, enrolled->hosts)
-		if (wireguard_vouches(&plan->wireguard, host))
+		if (!has_expired(host->expires) && wireguard_vouches(&plan->wireguard, host))
 			list_add(plan->hosts, *host);
 	add_accounts(plan);
 	if (plan->accounts.count)
 		qsort(plan->accounts.at, plan->accounts.count, sizeof(struct account_state),
 		      by_uid);
 	return plan;
+}
+
+const char *plan_obstacle(const struct plan *plan, const struct service *service,
+			  const struct account_state *account)
+{
+	const char *shared = plan->shared.at[service - plan->policy->services.at].problem;
+
+	if (account->problem)
+		return xformat("the user is %s", account->problem);
+	if (account->user->weak && service->flags & NETAUTH_SERVICE_NO_WEAK_KEYS)
+		return "the service takes no weak keys, and the user has no other";
+	if (shared && service->flags & NETAUTH_SERVICE_SHARED)
+		return xformat("the shared account is %s", shared);
+	return NULL;
+}
+
+const char *tunnel_interface(const struct enrolled *own)
+{
+	if (own->interface || !module_has_policy())
+		return own->interface ?: "";
+	return policy_from_metadata(module_metadata())->settings.tunnel;
 }
 
 const char *absolute(const char *path)
@@ -123,48 +150,17 @@ const char *absolute(const char *path)
 	return path;
 }
 
-static struct bytes make_metadata(const struct plan *plan)
-{
-	const struct policy *policy = plan->policy;
-	const char *path = policy->is_lenient ? policy->path : absolute(policy->path);
-	LIST(struct fact) facts = { 0 };
-	size_t size = sizeof(METADATA_MAGIC);
-	char *data, *at;
-
-	for_each(fact, policy->facts)
-		list_add(facts, *fact);
-	list_add(facts, (struct fact){ METADATA_CONFIG, 0, absolute(config_dir()) });
-	list_add(facts, (struct fact){ METADATA_PATH, 0, path });
-	list_add(facts, (struct fact){ METADATA_TEXT, 0, policy->text });
-	for_each(account, plan->accounts)
-		if (!account->problem && account->remote_entry)
-			list_add(facts, (struct fact){ METADATA_REMOTE_USER, account->user->uid,
-						       account->remote_entry });
-	for_each(fact, facts)
-		size += sizeof(struct metadata_record) + METADATA_PADDED(strlen(fact->text) + 1);
-
-	data = memcpy(xalloc(size), METADATA_MAGIC, sizeof(METADATA_MAGIC));
-	at = data + sizeof(METADATA_MAGIC);
-	for_each(fact, facts) {
-		struct metadata_record *record = (void *)at;
-
-		*record = (struct metadata_record){
-			fact->kind, fact->number, strlen(fact->text) + 1
-		};
-		memcpy(record->text, fact->text, record->size);
-		at = record->text + METADATA_PADDED(record->size);
-	}
-	return bytes_of(data, size);
-}
-
 static void add_users(struct tables *tables, const struct plan *plan)
 {
 	for_each(account, plan->accounts) {
 		struct netauth_user user = {
 			.expires = account->expires,
 			.uid = account->user->uid,
+			.flags = account->user->weak ? NETAUTH_USER_WEAK : 0,
 		};
 
+		if (user.uid == NO_UID)
+			continue;
 		memcpy(user.key, &account->user->key, sizeof(user.key));
 		if (!account->problem)
 			list_add(tables->users, user);
@@ -178,6 +174,17 @@ static void add_users(struct tables *tables, const struct plan *plan)
 				.last_port = UINT16_MAX,
 			});
 	}
+}
+
+static void add_shared_accounts(struct tables *tables, const struct plan *plan)
+{
+	for_each(account, plan->shared)
+		if (!account->problem)
+			list_add(tables->users, (struct netauth_user){
+				.expires = account->expires,
+				.uid = account->user->uid,
+				.port = plan->policy->services.at[account - plan->shared.at].port,
+			});
 }
 
 /* A line that could not be read may have denied anyone. */
@@ -211,7 +218,7 @@ static void plan_absorb(crypto_generichash_state *state, struct bytes data)
 	crypto_generichash_update(state, data.data, data.len);
 }
 
-/* It covers all that a load would change. The metadata holds services and programs' paths. */
+/* It covers all that a load would change. The metadata holds services, groups and programs. */
 static void set_digest(struct tables *tables, const struct plan *plan)
 {
 	unsigned int interface = if_nametoindex(tables->head.tunnel);
@@ -224,8 +231,6 @@ static void set_digest(struct tables *tables, const struct plan *plan)
 	plan_absorb(&state, list_bytes(tables->users));
 	plan_absorb(&state, list_bytes(tables->hosts));
 	plan_absorb(&state, tables->metadata);
-	for_each(account, plan->accounts)
-		plan_absorb(&state, list_bytes(account->groups));
 	for_each(program, plan->policy->programs) {
 		plan_absorb(&state, bytes_of(&program->dev, sizeof(program->dev)));
 		plan_absorb(&state, bytes_of(&program->ino, sizeof(program->ino)));
@@ -236,13 +241,14 @@ static void set_digest(struct tables *tables, const struct plan *plan)
 static struct netauth_policy plan_compile(const struct plan *plan)
 {
 	const struct policy *policy = plan->policy;
-	struct tables tables = { .head = policy->settings, .metadata = make_metadata(plan) };
+	struct tables tables = { .head = policy->settings, .metadata = annex_make(plan) };
 
 	memcpy(tables.head.host_key, &plan->wireguard.key, NETAUTH_KEY_SIZE);
 	if (policy->errors)
 		stop_everybody(&tables);
 	else
 		add_users(&tables, plan);
+	add_shared_accounts(&tables, plan);
 	add_hosts(&tables, plan);
 	for_each(rule, policy->rules)
 		list_add(tables.rules, *rule);
@@ -250,7 +256,7 @@ static struct netauth_policy plan_compile(const struct plan *plan)
 		list_add(tables.programs, (struct netauth_program){ (uintptr_t)program->path });
 	for_each(service, policy->services)
 		list_add(tables.services, (struct netauth_service){
-			service->port, service->loopback ? NETAUTH_SERVICE_LOOPBACK : 0
+			service->port, service->flags
 		});
 	set_digest(&tables, plan);
 
@@ -276,6 +282,7 @@ static void plan_submit(int device, const struct plan *plan, uint32_t flags)
 {
 	struct netauth_policy compiled = plan_compile(plan);
 
+	need(device_is_current("load the policy"));
 	compiled.flags |= flags;
 	if (ioctl(device, NETAUTH_IOC_LOAD, &compiled))
 		die_errno("the kernel refuses the new policy, and keeps the old one%s%.*s",
@@ -290,7 +297,7 @@ static void follow_up(const struct plan *plan)
 
 	directory_save();
 	if (!policy->errors && !strcmp(absolute(policy->path), absolute(config_file(POLICY_FILE))))
-		config_keep(SAVED_FILE, make_metadata(plan), 0644);
+		config_keep(SAVED_FILE, annex_make(plan), 0644);
 	if (ours) {
 		struct wireguard wireguard = strcmp(ours, policy->settings.tunnel) != 0 ?
 					     wireguard_read(ours) : plan->wireguard;
@@ -304,6 +311,7 @@ void plan_load(struct plan *plan)
 	int device = need(device_open());
 
 	credentials_add(device, plan->accounts.at, plan->accounts.count);
+	credentials_add(device, plan->shared.at, plan->shared.count);
 	plan_submit(device, plan, 0);
 	close(device);
 	follow_up(plan);
@@ -328,11 +336,28 @@ bool plan_refresh(void)
 		note("the policy in force does not use %s, and is unchanged", config_dir());
 		return false;
 	}
-	plan = plan_make(policy_from_metadata(module_metadata()), enrolled_read(true));
+	plan = plan_make(policy_from_metadata(module_metadata()), known_read());
 	if (plan_is_in_force(plan)) {
 		follow_up(plan);
 		return false;
 	}
 	plan_load(plan);
+	/* No 'netauth enroll' has run here for these. */
+	for_each(account, plan->accounts)
+		if (account->user->in_roster && !access("/etc", W_OK))
+			account_make_lockable(account);
 	return true;
+}
+
+void plan_follow_roster(void)
+{
+	const struct enrolled *known = known_read();
+	struct wireguard wireguard = wireguard_read(known->interface ?: "");
+
+	if (!wireguard.problem)
+		wireguard_add_missing(known, &wireguard);
+	plan_refresh();
+	if (!wireguard.problem && !module_has_policy())
+		wireguard_prune(known, &wireguard);
+	admin_unlock();
 }

@@ -3,7 +3,7 @@
 #ifndef NETAUTH_PLAN_H
 #define NETAUTH_PLAN_H
 
-#include "account-state.h"
+#include "accounts/account-state.h"
 #include "policy/policy.h"
 #include "wireguard.h"
 
@@ -14,16 +14,23 @@
 
 struct plan {
 	const struct policy *policy;
-	const struct enrolled *enrolled;
+	const struct enrolled *enrolled;	/* with the roster */
 	struct wireguard wireguard;
 	LIST(struct account_state) accounts;	/* one for each enrolled key, by uid */
+	LIST(struct account_state) shared;	/* one for each service, with or without a user */
 	LIST(struct host) hosts;		/* those that the tunnel vouches for */
 };
 
 /* @path, from / and without links, if it exists. */
 const char *absolute(const char *path);
 
+/* The one that netauth looks after, or else that of the policy in force, or else "". */
+const char *tunnel_interface(const struct enrolled *own);
+
 struct plan *plan_make(const struct policy *policy, const struct enrolled *enrolled);
+/* Why @service refuses the holder of @account's key before any rule is read, or NULL. */
+const char *plan_obstacle(const struct plan *plan, const struct service *service,
+			  const struct account_state *account);
 /* Whether the kernel has exactly this in force. */
 bool plan_is_in_force(const struct plan *plan);
 
@@ -34,5 +41,7 @@ int plan_try(const struct plan *plan);
 
 /* Loads the policy in force again if its surroundings have changed. Returns whether they had. */
 bool plan_refresh(void);
+/* Brings the tunnel's peers into line too, all but their endpoints, and then unlocks. */
+void plan_follow_roster(void);
 
 #endif /* NETAUTH_PLAN_H */

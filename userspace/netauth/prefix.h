@@ -3,6 +3,8 @@
 #ifndef NETAUTH_PREFIX_H
 #define NETAUTH_PREFIX_H
 
+#include <sys/socket.h>
+
 #include "list.h"
 
 struct prefix {
@@ -21,9 +23,14 @@ bool prefix_parse(const char *text, struct prefix *prefix);
 bool prefixes_parse(const char *text, struct prefixes *prefixes);
 
 struct prefix prefix_of_address(const uint8_t address[16]);
+/* The kernel's and a socket's forms of one address. The second returns the length. */
+struct prefix prefix_of_socket(const struct sockaddr *socket);
+socklen_t prefix_to_socket(struct prefix prefix, uint16_t port, struct sockaddr_storage *socket);
 /* Without the bits beyond its length. */
 struct prefix prefix_network(struct prefix prefix);
 bool prefix_contains(struct prefix outer, struct prefix inner);
+/* For sorting and searching. Zero if they overlap. */
+int prefix_order(struct prefix a, struct prefix b);
 
 /* A single address has no length. */
 const char *prefix_text(struct prefix prefix);

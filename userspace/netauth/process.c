@@ -8,13 +8,11 @@
 #include <unistd.h>
 
 #include "common/memory.h"
-#include "common/output.h"
 #include "common/report.h"
-#include "options.h"
 #include "process.h"
+#include "threads.h"
 
-#define PAUSE_US	100000
-#define SYSTEM_PATH	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
+#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
 
 /* Whatever the caller's $PATH is, the program is the system's. */
 static pid_t spawn_from_system(const char **argv, int out)
@@ -50,12 +48,6 @@ char *program_output(const char **argv)
 	return status ? NULL : text;
 }
 
-void note_and_pause(const char *message)
-{
-	note("%s", message);
-	usleep(PAUSE_US);
-}
-
 static void process_interrupt(int number)
 {
 	(void)number;
@@ -73,22 +65,27 @@ void children_start(struct children *children, unsigned int limit)
 	signal(SIGPIPE, SIG_IGN);
 }
 
+void signals_reset(void)
+{
+	sigset_t none;
+
+	for (int number = 1; number < SIGRTMIN; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
 pid_t children_fork(struct children *children)
 {
 	pid_t child = fork();
-	sigset_t none;
 
 	if (child < 0)
 		note_and_pause(errno == EAGAIN ? "cannot fork: there are too many processes" :
 						 "cannot fork: out of memory");
 	children->count += child > 0;
-	if (child)
-		return child;
-	for (int number = 1; number < SIGRTMIN; number++)
-		signal(number, SIG_DFL);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	return 0;
+	if (!child)
+		signals_reset();
+	return child;
 }
 
 void children_poll(struct children *children, struct pollfd *fds, size_t count)
@@ -108,14 +105,4 @@ void children_poll(struct children *children, struct pollfd *fds, size_t count)
 	} while (ready < 0 && errno == EINTR);
 	if (ready < 0)
 		die_errno("cannot wait for connections");
-}
-
-void background_if_asked(void)
-{
-	if (!option(OPT_BACKGROUND))
-		return;
-	daemon_detach();
-	printf("%d\n", getpid());
-	output_finish();
-	daemon_ready(NULL);
 }

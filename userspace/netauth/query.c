@@ -12,6 +12,7 @@
 #include "common/json.h"
 #include "common/output.h"
 #include "common/report.h"
+#include "members/known.h"
 #include "module.h"
 #include "options.h"
 #include "plan.h"
@@ -48,7 +49,7 @@ static struct oracle query_consult(const char *action)
 	need_root(action);
 	oracle.plan = plan_make(path ? policy_from_file(path, former_metadata()) :
 				       policy_from_metadata(module_metadata()),
-				enrolled_read(true));
+				known_read());
 	oracle.device = path ? plan_try(oracle.plan) : need(device_open());
 	if (!path && !plan_is_in_force(oracle.plan))
 		note("accounts or keys have changed since the last load; run 'netauth load'");
@@ -104,7 +105,7 @@ static struct origins origins_of(const struct plan *plan, const struct service *
 	for_each(host, plan->hosts)
 		for_each(address, host->addresses)
 			list_add(origins, (struct origin){ host->name, *address });
-	if (service->loopback)
+	if (service->flags & NETAUTH_SERVICE_LOOPBACK)
 		prefixes_parse("127.0.0.0/8,::1", &loopback);
 	for_each(address, loopback)
 		list_add(origins, (struct origin){ "localhost", *address });
@@ -198,8 +199,9 @@ void cmd_who_can(void)
 	if (option(OPT_JSON))
 		json_open(NULL, '[');
 	for_each(account, oracle.plan->accounts) {
-		if (account->problem || (account > oracle.plan->accounts.at &&
-					 account[-1].user->uid == account->user->uid))
+		if (plan_obstacle(oracle.plan, service, account) ||
+		    (account > oracle.plan->accounts.at &&
+		     account[-1].user->uid == account->user->uid))
 			continue;
 		set_subject(&oracle, account->user->uid, account->groups);
 		for_each(origin, origins) {
@@ -249,6 +251,7 @@ static struct origins asked_origins(const struct oracle *oracle, unsigned int ri
 	struct origins origins = { 0 }, known = { 0 };
 	struct origin origin = { .address.len = 128 };
 	const char *text = option(OPT_ADDRESS);
+	const struct host *host;
 
 	if (rights == RIGHT(LOGIN))
 		known = origins_of(oracle->plan, find_service(oracle, operand(2)));
@@ -256,8 +259,11 @@ static struct origins asked_origins(const struct oracle *oracle, unsigned int ri
 		return known;
 	if (!text && (rights & (RIGHT(CONNECT_TCP) | RIGHT(CONNECT_UDP))))
 		die(STATUS_USAGE, "%s needs the server's --address", operand(1));
+	host = text ? enrolled_host_named(oracle->plan->enrolled, text) : NULL;
+	if (host)
+		text = prefix_text(prefix_of_address(host->addresses.at->address));
 	if (text && (!prefix_parse(text, &origin.address) || origin.address.len != 128))
-		die(STATUS_USAGE, "'%s' is not one address, such as 10.77.0.2", text);
+		die(STATUS_USAGE, "'%s' is neither an enrolled host nor one address", text);
 	for_each(each, known)
 		if (prefix_contains(each->address, origin.address))
 			origin.host = each->host;
@@ -268,11 +274,13 @@ static struct origins asked_origins(const struct oracle *oracle, unsigned int ri
 /* What refuses a remote user before any rule is read, or NULL. */
 static const char *login_obstacle(struct oracle *oracle, const struct origin *origin)
 {
+	const struct service *service = find_service(oracle, operand(2));
+
 	for_each(account, oracle->plan->accounts) {
 		if (account->user->uid != oracle->query.uid)
 			continue;
-		if (account->problem)
-			return xformat("the user is %s", account->problem);
+		if (plan_obstacle(oracle->plan, service, account))
+			return plan_obstacle(oracle->plan, service, account);
 		set_subject(oracle, account->user->uid, account->groups);
 		return origin->host ? NULL : "no enrolled peer of the tunnel has that address";
 	}

@@ -4,7 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/memory.h"
+#include "common/bytes.h"
+#include "common/clock.h"
 #include "relay.h"
 
 #define BUFFER_SIZE 65536
@@ -50,17 +51,23 @@ static void relay_step(struct flow *flow, bool passes_end)
 		bytes_take(&flow->pending, len);
 }
 
-const char *relay(int connection, int in, int out)
+const char *relay(int connection, int in, int out, const _Atomic uint64_t *deadline)
 {
-	struct flow up = { .from = in, .to = connection, .buffer = xalloc(BUFFER_SIZE) };
-	struct flow down = { .from = connection, .to = out, .buffer = xalloc(BUFFER_SIZE) };
+	uint8_t buffers[2][BUFFER_SIZE];
+	struct flow up = { .from = in, .to = connection, .buffer = buffers[0] };
+	struct flow down = { .from = connection, .to = out, .buffer = buffers[1] };
 
 	while (!up.ended || !down.ended) {
 		struct pollfd fds[] = { relay_interest(&up), relay_interest(&down) };
-		int ready = poll(fds, 2, in != out && down.ended && !up.pending.len ? 0 : -1);
+		bool is_last = in != out && down.ended && !up.pending.len;
+		int ready = poll(fds, 2, is_last ? 0 : deadline ? ms_until(*deadline) : -1);
 
-		if (!ready)
+		if (!ready && is_last)
 			break;
+		if (deadline && !ms_until(*deadline)) {
+			errno = ETIMEDOUT;
+			return "the connection was cut, as it could not be authenticated again";
+		}
 		if (lasting_error(ready))
 			return "cannot wait";
 		if (fds[0].revents)

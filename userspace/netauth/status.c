@@ -4,10 +4,13 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "common/clock.h"
 #include "common/escape.h"
 #include "common/json.h"
 #include "common/output.h"
 #include "common/report.h"
+#include "fleet/member.h"
+#include "members/known.h"
 #include "module.h"
 #include "options.h"
 #include "plan.h"
@@ -35,7 +38,7 @@ static void status_show(const char *name, const char *value, const char *advice)
 		json_string(name, value);
 	else
 		printf("%-10s %s%s%s\n", name, as_text(bytes_of_string(value ?: "none")),
-		       advice ? "; " : "", advice ?: "");
+		       advice ? "; " : "", as_text(bytes_of_string(advice ?: "")));
 }
 
 static void show_either(const char *name, bool is_good, const char *good, const char *bad,
@@ -63,55 +66,102 @@ static void show_counters(const struct netauth_status *status)
 		printf("\n");
 }
 
-static void show_member(const char *kind, const char *name, const char *state,
-			const struct key *key, const char *addresses)
+struct member {
+	const char *kind, *name, *state, *addresses;
+	const struct key *key;
+	uint64_t expires;
+	bool weak, in_roster;
+};
+
+static void show_member(struct member member)
 {
+	const char *until = member.expires ? day_text(member.expires) : NULL;
+
 	if (!option(OPT_JSON)) {
-		printf("%-10s %-16s %-10s %s%s%s\n", kind, as_text(bytes_of_string(name)), state,
-		       key_text(key), addresses ? " " : "", addresses ?: "");
+		printf("%-10s %-16s %-10s %s%s%s%s%s%s\n", member.kind,
+		       as_text(bytes_of_string(member.name)), member.state, key_text(member.key),
+		       member.addresses ? " " : "", member.addresses ?: "",
+		       member.weak ? " weak" : "", until ? " until " : "", until ?: "");
 		return;
 	}
 	json_open(NULL, '{');
-	json_string("name", name);
-	json_string("state", state);
-	json_string("key", key_text(key));
-	if (addresses)
-		json_string("addresses", addresses);
+	json_string("name", member.name);
+	json_string("state", member.state);
+	json_string("key", key_text(member.key));
+	if (member.addresses)
+		json_string("addresses", member.addresses);
+	else
+		json_bool("weak", member.weak);
+	json_string("until", until);
+	json_bool("in_roster", member.in_roster);
 	json_close('}');
 }
 
-/* The policy decides whether a user whose groups are not all known is served. */
-static const char *state_of(const struct user *user, const struct plan *plan)
+static const char *host_state(const struct wireguard *wireguard, const struct host *host)
 {
-	if (plan)
-		for_each(account, plan->accounts)
-			if (account->user == user)
-				return account->problem ?: "active";
-	return account_state_of(user).problem ?: "active";
+	if (has_expired(host->expires))
+		return "expired";
+	if (!wireguard_wants(wireguard, host))
+		return "this-host";
+	return wireguard_vouches(wireguard, host) ? "peer" : "no-peer";
+}
+
+/* The policy decides whether a user whose groups are not all known is served. */
+static const char **user_problems(const struct enrolled *enrolled, const struct plan *plan)
+{
+	const char **problems = xalloc(enrolled->users.count * sizeof(*problems));
+
+	if (!plan) {
+		for_each(user, enrolled->users)
+			problems[user - enrolled->users.at] = account_state_of(user).problem;
+		return problems;
+	}
+	for_each(account, plan->accounts)
+		if (account->user == enrolled_user(enrolled, &account->user->key))
+			problems[account->user - enrolled->users.at] = account->problem;
+	return problems;
 }
 
 static void show_members(const struct enrolled *enrolled, const struct wireguard *wireguard,
 			 const struct plan *plan)
 {
+	const char **problem = user_problems(enrolled, plan);
+
 	if (option(OPT_JSON))
 		json_open("hosts", '[');
 	for_each(host, enrolled->hosts)
-		show_member("host", host->name,
-			    wireguard_vouches(wireguard, host) ? "peer" : "no-peer", &host->key,
-			    prefixes_text(host->addresses));
+		show_member((struct member){
+			"host", host->name, host_state(wireguard, host),
+			prefixes_text(host->addresses), &host->key, host->expires, false,
+			host->in_roster
+		});
 	if (option(OPT_JSON)) {
 		json_close(']');
 		json_open("users", '[');
 	}
 	for_each(user, enrolled->users)
-		show_member("user", user->name, state_of(user, plan), &user->key, NULL);
+		show_member((struct member){
+			"user", user->name, *problem++ ?: "active", NULL, &user->key, user->expires,
+			user->weak, user->in_roster
+		});
 	if (option(OPT_JSON))
 		json_close(']');
 }
 
-static void show_to_root(const struct policy *policy)
+static void show_roster(const struct authority *authority, const struct roster *roster)
 {
-	const struct enrolled *enrolled = enrolled_read(true);
+	const char *staleness = member_staleness(roster);
+
+	status_show("authority", key_text(&authority->key),
+		    authority->is_here ? "this host" : NULL);
+	status_show("roster", !roster ? "missing" : staleness ? "stale" : "current", staleness);
+	if (roster)
+		status_show("serial", xformat("%u", roster->serial),
+			    xformat("signed on %s", date_text(roster->signed_at)));
+}
+
+static void show_to_root(const struct policy *policy, const struct enrolled *enrolled)
+{
 	const struct plan *plan = policy ? plan_make(policy, enrolled) : NULL;
 	struct wireguard wireguard = plan ? plan->wireguard :
 					    wireguard_read(enrolled->interface ?: "");
@@ -119,13 +169,24 @@ static void show_to_root(const struct policy *policy)
 	status_show("host_key", wireguard.problem ? NULL : key_text(&wireguard.key), NULL);
 	if (plan) {
 		show_either("watcher", watch_is_running(), "running", "stopped",
-			    "disabled accounts go unnoticed until 'netauth load'");
+			    "disabled accounts and new rosters go unnoticed until 'netauth load'");
 		show_either("accounts", plan_is_in_force(plan), "current", "stale",
 			    "run 'netauth load'");
 		show_either("directory", !directory_outage(), "up", "down",
 			    "its last answers stand");
 	}
 	show_members(enrolled, &wireguard, plan);
+}
+
+static void show_enrolment(const struct policy *policy)
+{
+	const struct enrolled *own = enrolled_read(true);
+	const struct roster *roster = roster_read(own);
+
+	if (own->authority)
+		show_roster(own->authority, roster);
+	if (!geteuid())
+		show_to_root(policy, known_from(own, roster));
 }
 
 static void show_policy(const struct policy *policy, uint32_t flags)
@@ -164,8 +225,8 @@ void cmd_status(void)
 	} else {
 		status_show("policy", NULL, "run 'netauth load'");
 	}
-	if (!geteuid())
-		show_to_root(policy);
+	if (!geteuid() || !access(config_file(ENROLLED_FILE), R_OK))
+		show_enrolment(policy);
 	if (option(OPT_JSON))
 		json_close('}');
 	output_finish();

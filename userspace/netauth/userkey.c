@@ -7,7 +7,7 @@
 #include "options.h"
 #include "userkey.h"
 
-static struct key public_half(const struct ncr_object *object)
+struct key stored_key_public(const struct ncr_object *object)
 {
 	struct bytes public = attribute(ncr_object_info(object), NCR_ATTR_PUBLIC);
 	struct key key;
@@ -18,30 +18,31 @@ static struct key public_half(const struct ncr_object *object)
 	return key;
 }
 
-static struct ncr_object *userkey_generate(const struct user *user, const char *label)
+struct ncr_object *stored_key_new(const char *label, uint32_t purpose, uid_t owner)
 {
 	struct ncr_object *object = allocated(ncr_object_new(NCR_KIND_KEY));
 	struct ncr_params *params = ncr_params_new();
 	int key;
 
 	ncr_params_set_u32(params, NCR_ATTR_TYPE, NCR_TYPE_ED25519);
-	ncr_params_set_u32(params, NCR_ATTR_PURPOSE, NCR_PURPOSE_NETAUTH);
-	ncr_params_set_u32(params, NCR_ATTR_FLAGS, 0);
-	ncr_params_set_u32(params, NCR_ATTR_OWNER, user->uid);
+	ncr_params_set_u32(params, NCR_ATTR_PURPOSE, purpose);
+	ncr_params_set_u32(params, NCR_ATTR_FLAGS,
+			   purpose == NCR_PURPOSE_GENERAL ? NCR_KEY_SIGN | NCR_KEY_AUDITED : 0);
+	ncr_params_set_u32(params, NCR_ATTR_OWNER, owner);
 	if (option(OPT_TOKEN))
 		ncr_params_set_u32(params, NCR_ATTR_GATE, NCR_GATE_TOKEN);
-	key = (int)must(ncr_key_generate(kernel(), params), "cannot make a key for %s", user->name);
+	key = (int)must(ncr_key_generate(kernel(), params), "cannot make the key '%s'", label);
 	ncr_params_free(params);
 	must(ncr_object_set(object, NCR_FIELD_LABEL, label, strlen(label)) ?:
 	     ncr_object_set_key(object, kernel(), key) ?: ncr_object_set_default_id(object),
-	     "cannot seal the key of %s", user->name);
+	     "cannot seal the key '%s'", label);
 	return object;
 }
 
 static struct key userkey_make(const struct user *user, bool replaces)
 {
 	const char *label = xformat(KEY_LABEL, user->uid);
-	struct ncr_object *object = userkey_generate(user, label);
+	struct ncr_object *object = stored_key_new(label, NCR_PURPOSE_NETAUTH, user->uid);
 	struct ncr_store *store = stores()[0];
 
 	if (replaces) {
@@ -50,7 +51,7 @@ static struct key userkey_make(const struct user *user, bool replaces)
 		must(removed == -ENOENT ? 0 : removed, "cannot delete the revoked key '%s'", label);
 	}
 	must(ncr_store_add(store, &object, 1, NCR_STORE_EXCLUSIVE), "cannot store '%s'", label);
-	return public_half(object);
+	return stored_key_public(object);
 }
 
 struct key userkey_provide(const struct user *user, const struct enrolled *enrolled)
@@ -63,7 +64,7 @@ struct key userkey_provide(const struct user *user, const struct enrolled *enrol
 	if (ret == -ENOKEY)
 		return userkey_make(user, false);
 	need(ret);
-	key = public_half(object);
+	key = stored_key_public(object);
 	known = enrolled_user(enrolled, &key);
 	if (known && known->revoked && !option(OPT_FORCE))
 		return userkey_make(user, true);

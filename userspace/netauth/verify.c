@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The command verify-log. Documentation/netauth-protocol.md describes the records. */
 #include <arpa/inet.h>
+#include <linux/netauth.h>
 #include <search.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@
 #include "common/output.h"
 #include "common/report.h"
 #include "common/text.h"
-#include "enrolled.h"
+#include "members/known.h"
 #include "options.h"
 
 #define MAX_LINE (1 << 20)
@@ -115,7 +116,7 @@ static const char *verify_judge(struct audit *audit, struct record *record)
 	record->user = enrolled_user(audit->enrolled, &key);
 	if (!record->user)
 		return xformat("the key %s is not in %s", key_text(&key), audit->enrolled->path);
-	if (record->user->uid != uid)
+	if (record->user->uid != NO_UID && record->user->uid != uid)
 		return xformat("it names uid %u, but %s signed it", uid, record->user->name);
 	return is_new(audit, text->server_nonce) ? NULL : "it is a copy of an earlier record";
 }
@@ -206,7 +207,8 @@ static void verify_file(struct audit *audit, const char *path)
 
 void cmd_verify_log(void)
 {
-	struct audit audit = { .enrolled = enrolled_read(false) };
+	const struct enrolled *own = enrolled_read(false);
+	struct audit audit = { .enrolled = known_from(own, roster_read(own)) };
 
 	if (!audit.enrolled->users.count)
 		die(STATUS_NOT_FOUND, "%s lists no user; name the server's directory with --config",

@@ -5,11 +5,15 @@
 #include <sys/inotify.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "common/clock.h"
 #include "common/report.h"
+#include "fleet/member.h"
+#include "fleet/publisher.h"
+#include "members/known.h"
 #include "module.h"
 #include "plan.h"
 #include "process.h"
@@ -20,10 +24,15 @@
 #define MAX_PERIOD_MS	60000
 
 #define CHANGES		(IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE)
-/* The status of a round that finds no policy. */
+/* The statuses of a round that finds no policy, and of one on a host that has an authority. */
 #define UNLOADED	99
+#define IN_FLEET	98
+/* So that one fetch that hangs cannot hold up all later ones. */
+#define TENDING_SECONDS	300
 
-static const char *const watched[] = { "passwd", "shadow", "group", ENROLLED_FILE, ADMIN_LOCK };
+static const char *const watched[] = {
+	"passwd", "shadow", "group", ENROLLED_FILE, ROSTER_FILE, ADMIN_LOCK
+};
 static const struct flock whole = { .l_type = F_WRLCK };
 
 static int open_claim(void)
@@ -57,6 +66,13 @@ void watch_start(void)
 		die_errno("the policy is in force, but 'netauth watch' did not start");
 }
 
+void watch_provide(void)
+{
+	admin_announce();
+	if (!module_has_policy())
+		note("rosters travel by themselves once a policy is loaded; see 'netauth load'");
+}
+
 /* In a child, so that a failure ends only this round. Returns the child's status. */
 static int run_round(int claim)
 {
@@ -73,6 +89,25 @@ static int run_round(int claim)
 	}
 	if (plan_refresh())
 		note("reloaded, as an account, a key, a program or the tunnel has changed");
+	_exit(enrolled_read(true)->authority ? IN_FLEET : STATUS_OK);
+}
+
+static void tend_roster(void)
+{
+	alarm(TENDING_SECONDS);
+	member_tend();
+}
+
+/* For what uses the network, and so must not delay a round. Nothing happens if it still runs. */
+static void start_errand(pid_t *child, void (*errand)(void), int claim)
+{
+	if (*child > 0 && !waitpid(*child, NULL, WNOHANG))
+		return;
+	*child = fork();
+	if (*child)
+		return;
+	close(claim);
+	errand();
 	_exit(STATUS_OK);
 }
 
@@ -92,10 +127,9 @@ static bool read_events(int events)
 	return matters;
 }
 
-static void await_change(int events, int64_t period_ms)
+static void await_change(int events, uint64_t end)
 {
 	struct pollfd ready = { .fd = events, .events = POLLIN };
-	uint64_t end = now_ms() + period_ms;
 
 	while (ms_until(end))
 		if (poll(&ready, 1, ms_until(end)) > 0 && read_events(events))
@@ -104,7 +138,10 @@ static void await_change(int events, int64_t period_ms)
 
 void cmd_watch(void)
 {
+	pid_t tender = 0, publisher = 0;
 	int claim, events, status;
+	bool in_fleet = false;
+	uint64_t due = 0;
 
 	need_root("watch the accounts");
 	need(device_ready("watch the accounts"));
@@ -122,10 +159,21 @@ void cmd_watch(void)
 
 		inotify_add_watch(events, config_dir(), CHANGES | IN_MASK_ADD);
 		status = run_round(claim);
-		if (WIFEXITED(status) && WEXITSTATUS(status) == UNLOADED)
+		status = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SYSTEM;
+		if (status == UNLOADED)
 			return;
-		await_change(events, status ? MIN_PERIOD_MS :
-					      MAX(MIN_PERIOD_MS, MIN(period_ms, MAX_PERIOD_MS)));
+		/* A round that fails tells nothing, and is soon repeated. */
+		if (status && status != IN_FLEET)
+			period_ms = 0;
+		else
+			in_fleet = status == IN_FLEET;
+		period_ms = MAX(MIN_PERIOD_MS, MIN(period_ms, MAX_PERIOD_MS));
+		if (in_fleet && (!ms_until(due) || ms_until(due) > period_ms)) {
+			due = now_ms() + period_ms;
+			start_errand(&publisher, publisher_run, claim);
+			start_errand(&tender, tend_roster, claim);
+		}
+		await_change(events, in_fleet ? due : now_ms() + period_ms);
 		memory_release(mark);
 	}
 }

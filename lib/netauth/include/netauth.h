@@ -47,7 +47,10 @@ const char *netauth_error(void);
 int connect_by_user(const struct sockaddr *address, socklen_t len, int flags);
 /* Zero if the user is authenticated, -EINPROGRESS while that goes on, or else why it failed. */
 int netauth_connected(int connection);
-/* connect_by_user() to each address of @host in turn. It always waits for the result. */
+/*
+ * connect_by_user() to each address of @host in turn. An enrolled host's name comes
+ * before any other. It always waits for the result.
+ */
 int netauth_connect(const char *host, const char *service, int flags);
 /* An unconnected socket, to set options on or to bind. connect(2) then authenticates. */
 int netauth_socket(int family, int flags);
@@ -62,11 +65,12 @@ int netauth_listen(const char *address, const char *service, int flags);
 int pre_accept(int listener, uid_t *uid, int flags);
 
 /*
- * Makes the caller the reserved user, confines it to the service's file trees,
- * and returns the user's queue. The caller has one thread, and either made the
- * reservation or is the child of the process that did. Success closes @listener
- * and @reservation. After a failure the caller may have changed user, but has no
- * way to a connection, and should exit.
+ * Makes the caller the reserved user, or the service's shared account, confines it
+ * to the service's file trees, and returns the user's queue.
+ *
+ * The caller has one thread, and either made the reservation or is the child of the
+ * process that did. Success closes @listener and @reservation. After a failure the
+ * caller may have changed user, but has no way to a connection, and should exit.
  */
 int set_net_user(int listener, int reservation, int flags);
 

@@ -4,9 +4,11 @@
 #include <pwd.h>
 
 #include "common/memory.h"
+#include "netauth/accounts/directory.h"
+#include "netauth/client/signer.h"
 #include "netauth/commands.h"
-#include "netauth/directory.h"
-#include "netauth/enrolled.h"
+#include "netauth/members/arguments.h"
+#include "netauth/members/known.h"
 #include "netauth/module.h"
 #include "netauth/options.h"
 #include "netauth/policy/policy.h"
@@ -15,8 +17,10 @@
 
 /* seeds.py knows this key. */
 static const char enrolled_keys[] =
-	"version 1\nuser alice 1001 QUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE=\n";
+	"version 1\nuser alice 1001 QUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE=\n"
+	"host mail QUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUFBQUE= 10.77.0.1, fd77::/64\n";
 static bool wants_json;
+static const char *first_operand = "log";
 
 const char *__wrap_option(unsigned int which);
 const char *__wrap_operand(size_t index);
@@ -28,7 +32,7 @@ const char *__wrap_option(unsigned int which)
 
 const char *__wrap_operand(size_t index)
 {
-	return index ? NULL : "log";
+	return index ? NULL : first_operand;
 }
 
 const char *config_file(const char *name)
@@ -69,10 +73,13 @@ static void check_rule(const struct policy *policy, const struct netauth_rule *r
 
 bool fuzz_policy(const uint8_t *data, size_t len)
 {
-	const struct policy *policy = policy_from_file(scratch_file("policy", data, len), NULL);
+	const struct policy *policy;
 	uint32_t line = 0;
 
+	scratch_file(ENROLLED_FILE, enrolled_keys, strlen(enrolled_keys));
+	policy = policy_from_file(scratch_file("policy", data, len), NULL);
 	forbid_exit();
+	policy_review(policy, known_read());
 	assert(policy->rules.count <= POLICY_MAX_RULES);
 	for_each(rule, policy->rules) {
 		check_rule(policy, rule);
@@ -90,6 +97,7 @@ bool fuzz_saved_policy(const uint8_t *data, size_t len)
 
 	if (!metadata_is_well_formed(&metadata))
 		return false;
+	scratch_file(ENROLLED_FILE, enrolled_keys, strlen(enrolled_keys));
 	policy = policy_from_metadata(&metadata);
 	forbid_exit();
 	for_each(rule, policy->rules)
@@ -130,9 +138,57 @@ bool fuzz_enrolled(const uint8_t *data, size_t len)
 
 		assert(same && !strcmp(user->name, same->name));
 		assert(user->uid == same->uid && user->revoked == same->revoked);
+		assert(user->weak == same->weak && user->expires == same->expires);
 	}
 	assert(first->bad_lines.count == again->bad_lines.count);
 	return !first->bad_lines.count && (first->users.count || first->hosts.count);
+}
+
+/* Whatever a roster says, no key that this host's own file has revoked comes back. */
+bool fuzz_roster(const uint8_t *data, size_t len)
+{
+	const struct key authority = { { 1 } };
+	const struct roster *roster, *again;
+	const struct enrolled *known;
+	const char *problem;
+	struct enrolled *own;
+
+	forbid_exit();
+	roster = roster_parse("roster", xtext(bytes_of(data, len)), &authority, &problem);
+	assert(!roster != !problem);
+	if (!roster)
+		return false;
+	again = roster_parse("roster", roster->text, &authority, &problem);
+	assert(again && !strcmp(again->text, roster->text));
+
+	scratch_file(ENROLLED_FILE, enrolled_keys, strlen(enrolled_keys));
+	own = enrolled_read(false);
+	enrolled_revoke_user(own, "alice", NULL);
+	known = known_from(own, roster);
+	assert(enrolled_user(known, &own->users.at->key)->revoked);
+	for_each(host, known->hosts)
+		assert(!enrolled_revokes_host(known, &host->key));
+	return true;
+}
+
+/* What reaches a client with no module: its agent's answers, a public key and an invitation. */
+bool fuzz_client(const uint8_t *data, size_t len)
+{
+	struct bytes reply = bytes_of(data, len);
+	uint8_t signature[SIGNATURE_SIZE];
+	struct enrolled own = { 0 };
+	struct keys keys = { 0 };
+	struct key key;
+
+	first_operand = xtext(reply);
+	if (agent_parse_keys(reply, &keys) || agent_parse_signature(reply, signature) ||
+	    key_parse_ssh(first_operand, &key))
+		return true;
+	invitation_accept(&own);
+	forbid_exit();
+	first_operand = invitation_text(own.authority);
+	invitation_accept(&own);
+	return true;
 }
 
 bool fuzz_log(const uint8_t *data, size_t len)

@@ -11,12 +11,14 @@
 bool fuzz_answers(const uint8_t *data, size_t len);
 bool fuzz_attest(const uint8_t *data, size_t len);
 bool fuzz_certificate(const uint8_t *data, size_t len);
+bool fuzz_client(const uint8_t *data, size_t len);
 bool fuzz_criteria(const uint8_t *data, size_t len);
 bool fuzz_domain(const uint8_t *data, size_t len);
 bool fuzz_enrolled(const uint8_t *data, size_t len);
 bool fuzz_keyfile(const uint8_t *data, size_t len);
 bool fuzz_log(const uint8_t *data, size_t len);
 bool fuzz_policy(const uint8_t *data, size_t len);
+bool fuzz_roster(const uint8_t *data, size_t len);
 bool fuzz_saved_policy(const uint8_t *data, size_t len);
 bool fuzz_softhsm(const uint8_t *data, size_t len);
 bool fuzz_store(const uint8_t *data, size_t len);

@@ -20,10 +20,13 @@ struct subject {
 bool parse_subject(struct policy *policy, struct words *words, bool denies,
 		   struct subject *subject);
 bool parse_programs(struct policy *policy, struct words *words, bool denies, struct ids *ids);
+bool parse_hosts(struct policy *policy, struct words *words, bool denies, struct prefixes *all);
+/* After "as". */
+bool parse_shared_account(struct policy *policy, struct words *words, struct user *account);
 /* Sets the number that the name had in the former policy. Returns false if it had none. */
 bool policy_recall(const struct policy *policy, struct fact *fact);
 /* Takes the name of a service that is declared already, or gives NULL. */
-const struct service *parse_service_name(struct policy *policy, struct words *words);
+struct service *parse_service_name(struct policy *policy, struct words *words);
 
 /* Each starts after its keyword. */
 bool parse_allow(struct policy *policy, struct words *words);

@@ -72,7 +72,7 @@ static bool parse_handshake(struct policy *policy, struct words *words)
 	return parse_time(words, &policy->settings.handshake_ms);
 }
 
-const struct service *policy_service(const struct policy *policy, const char *name)
+struct service *policy_service(const struct policy *policy, const char *name)
 {
 	uint32_t port;
 	bool is_port = parse_number(name, &port);
@@ -83,14 +83,34 @@ const struct service *policy_service(const struct policy *policy, const char *na
 	return NULL;
 }
 
-const struct service *parse_service_name(struct policy *policy, struct words *words)
+struct service *parse_service_name(struct policy *policy, struct words *words)
 {
 	const char *name = words_take(words, "a service's name");
-	const struct service *service = name ? policy_service(policy, name) : NULL;
+	struct service *service = name ? policy_service(policy, name) : NULL;
 
 	if (name && !service)
 		words_fail(words, "there is no service '%.80s'; declare it above this line", name);
 	return service;
+}
+
+static bool parse_traits(struct policy *policy, struct words *words, struct service *service)
+{
+	while (words->word) {
+		if (words_accept(words, "loopback")) {
+			service->flags |= NETAUTH_SERVICE_LOOPBACK;
+		} else if (words_accept(words, "no-weak-keys")) {
+			service->flags |= NETAUTH_SERVICE_NO_WEAK_KEYS;
+		} else if (!(service->flags & NETAUTH_SERVICE_SHARED) &&
+			   words_accept(words, "as")) {
+			service->flags |= NETAUTH_SERVICE_SHARED;
+			if (!parse_shared_account(policy, words, &service->account))
+				return false;
+		} else {
+			return words_expected(words, "'loopback', 'no-weak-keys', one 'as', or the "
+					      "end of the line");
+		}
+	}
+	return true;
 }
 
 static bool parse_service(struct policy *policy, struct words *words)
@@ -119,10 +139,9 @@ static bool parse_service(struct policy *policy, struct words *words)
 		return words_fail(words, "a policy may have at most %d services",
 				  NETAUTH_MAX_SERVICES);
 
-	list_add(policy->services,
-		 (struct service){ name, port, words_accept(words, "loopback"), words->line });
+	list_add(policy->services, (struct service){ name, port, .line = words->line });
 	list_add(policy->facts, (struct fact){ METADATA_SERVICE, port, name });
-	return true;
+	return parse_traits(policy, words, &policy->services.at[policy->services.count - 1]);
 }
 
 static bool check_tree(struct words *words, const char *path)
@@ -140,7 +159,7 @@ static bool check_tree(struct words *words, const char *path)
 
 static bool parse_workers(struct policy *policy, struct words *words)
 {
-	const struct service *service;
+	struct service *service;
 	enum metadata_kind kind;
 
 	if (!words_accept(words, "of"))
@@ -148,6 +167,7 @@ static bool parse_workers(struct policy *policy, struct words *words)
 	service = parse_service_name(policy, words);
 	if (!service)
 		return false;
+	service->flags |= NETAUTH_SERVICE_CONFINED;
 	if (!words_accept(words, "may"))
 		return words_expected(words, "'may'");
 	if (words_accept(words, "read"))

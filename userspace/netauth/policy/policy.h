@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 #include "lib/netauth/metadata.h"
-#include "netauth/list.h"
+#include "netauth/members/enrolled.h"
 
 /* The rest of the kernel's limit is kept for the rules that stop disabled accounts. */
 #define POLICY_MAX_RULES 40000
@@ -20,8 +20,9 @@
 struct service {
 	const char *name;
 	uint16_t port;
-	bool loopback;
+	uint16_t flags;		/* NETAUTH_SERVICE_* */
 	unsigned int line;
+	struct user account;	/* of a shared one; its name is NULL if that has gone */
 };
 
 struct program_file {
@@ -52,6 +53,7 @@ struct policy {
 	LIST(struct service) services;
 	LIST(struct fact) facts;
 	void *known_names;			/* a tsearch() tree of facts */
+	const struct enrolled *hosts;		/* read when a rule first names one */
 };
 
 /* It reports every error, and then dies. */
@@ -63,8 +65,11 @@ struct policy *policy_from_metadata(const struct metadata *metadata);
 /* The text of the first record of this kind, or NULL. */
 const char *metadata_text(const struct metadata *metadata, enum metadata_kind kind);
 
+/* Warns of the rules that can never match. */
+void policy_review(const struct policy *policy, const struct enrolled *enrolled);
+
 /* By name, or by port. NULL if there is none. */
-const struct service *policy_service(const struct policy *policy, const char *name);
+struct service *policy_service(const struct policy *policy, const char *name);
 /* The rights that one word of the language stands for, or zero. */
 unsigned int rights_named(const char *word);
 const char *right_name(enum netauth_right right);

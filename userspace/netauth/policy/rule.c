@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The statements that become the kernel's rules. */
 #include "common/options.h"
-#include "netauth/prefix.h"
 #include "parser.h"
 
 #define BINDING		(RIGHT(BIND_TCP) | RIGHT(BIND_UDP))
@@ -33,6 +32,7 @@ struct draft {
 	unsigned int rights;
 	LIST(struct ports) ports;
 	struct prefixes addresses;
+	bool names_hosts;	/* so that it matches nothing if they have all gone */
 	bool tcp, udp;
 };
 
@@ -120,6 +120,17 @@ static bool parse_addresses(struct words *words, struct draft *draft)
 	return true;
 }
 
+static bool parse_draft_hosts(struct policy *policy, struct words *words, struct draft *draft)
+{
+	draft->names_hosts = true;
+	return parse_hosts(policy, words, draft->verdict == NETAUTH_DENY, &draft->addresses);
+}
+
+static bool has_address(const struct draft *draft)
+{
+	return draft->addresses.count || draft->names_hosts;
+}
+
 static bool parse_place(struct policy *policy, struct words *words, struct draft *draft)
 {
 	bool ok = true;
@@ -129,15 +140,17 @@ static bool parse_place(struct policy *policy, struct words *words, struct draft
 			ok = parse_ports(words, draft);
 		else if (!draft->ports.count && words_accept(words, "service"))
 			ok = parse_services(policy, words, draft);
-		else if (!draft->addresses.count && words_accept(words, "address"))
+		else if (!has_address(draft) && words_accept(words, "address"))
 			ok = parse_addresses(words, draft);
+		else if (!has_address(draft) && words_accept(words, "host"))
+			ok = parse_draft_hosts(policy, words, draft);
 		else if (words_accept(words, "tcp"))
 			draft->tcp = true;
 		else if (words_accept(words, "udp"))
 			draft->udp = true;
 		else
-			ok = words_expected(words, "a comma, 'tcp', 'udp', one 'address', or one "
-					    "'port' or 'service'");
+			ok = words_expected(words, "a comma, 'tcp', 'udp', one 'address' or "
+					    "'host', or one 'port' or 'service'");
 	}
 	return ok;
 }
@@ -160,7 +173,7 @@ static bool check_meaning(const struct policy *policy, struct words *words,
 	if (draft->udp && !draft->is_closing && (draft->rights & ~(BINDING | CONNECTING)))
 		return words_fail(words, "'udp' goes only with bind and connect");
 	if ((draft->rights & RIGHT(OTHER)) &&
-	    (draft->ports.count || draft->addresses.count || draft->tcp))
+	    (draft->ports.count || has_address(draft) || draft->tcp))
 		return words_fail(words, "use-other-protocols takes no address, port or protocol; "
 				  "give it a line of its own");
 	if ((draft->rights & RIGHT(LOGIN)) && (draft->subject.match & NETAUTH_MATCH_PROGRAM))
@@ -230,7 +243,7 @@ static bool rule_expand(struct policy *policy, struct words *words, struct draft
 		return false;
 	if (!draft->ports.count)
 		list_add(draft->ports, (struct ports){ 0, UINT16_MAX });
-	if (!draft->addresses.count)
+	if (!has_address(draft))
 		list_add(draft->addresses, (struct prefix){ 0 });
 	if (count_rules(draft) > (double)room)
 		return words_fail(words, "a policy may have at most %d rules, counting every "

@@ -4,7 +4,7 @@
 
 #include "common/options.h"
 #include "common/report.h"
-#include "netauth/directory.h"
+#include "netauth/accounts/directory.h"
 #include "parser.h"
 
 struct name {
@@ -79,6 +79,22 @@ static bool parse_ids(struct policy *policy, struct words *words, enum metadata_
 			list_add(*ids, name->fact.number);
 	} while (words_accept(words, ","));
 	return true;
+}
+
+bool parse_shared_account(struct policy *policy, struct words *words, struct user *account)
+{
+	const char *text = words_take(words, "a user's name");
+	const struct name *name = text ? subject_resolve(policy, METADATA_USER, text) : NULL;
+
+	if (!text)
+		return false;
+	if (name && name->exists)
+		*account = (struct user){ .name = text, .uid = name->fact.number };
+	if (policy->is_lenient)
+		return true;
+	if (!name)
+		return words_fail(words, "there is no user '%.80s'; make the account first", text);
+	return name->fact.number || words_fail(words, "no worker may be root; name another user");
 }
 
 static bool subject_once(struct words *words, struct subject *subject, uint8_t part,

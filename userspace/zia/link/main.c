@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "common/command.h"
+#include "common/daemon.h"
 #include "common/file.h"
 #include "common/kernel.h"
 #include "common/memory.h"
 #include "common/output.h"
-#include "common/process.h"
 #include "common/report.h"
 #include "links.h"
 #include "plugs.h"
