@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Connect, send and receive through WireGuard: by netAuth, with no authentication, and by ssh."""
 
+import os
 import pwd
+import signal
 import subprocess
 from pathlib import Path
 
 import scene
 from clock import least
-from scene import PLAIN_PORT, ROUNDS, USER, VISIT, client, server
+from scene import PLAIN_PORT, PORT, ROUNDS, USER, VISIT, client, server
 from support.figures import Comparison, Version, emit
-from support.netauth_sites import SERVER, uid
+from support.netauth_sites import LISTENER, PORTABLE, SERVER, Word, uid
 from support.shell import is_listening, wait_until
 
 FORKING, ALONE = "a forking server", "TCP and the tunnel alone"
@@ -55,6 +57,41 @@ def ssh_cost() -> int:
             daemon.kill()
 
 
+def per_user_visit() -> int:
+    scene.start_afresh()
+    command: list[Word] = ["--user", LISTENER, "--per-user", VISIT, "serve-activated", SERVER, PORT]
+    with server.background("serve", "echo", *command):
+        scene.visits("netauth", 1)
+        return scene.later_visit()
+
+
+def portable_visit() -> int:
+    """Through its proxy, with the key that ssh_cost() has made in an agent."""
+    home = Path(pwd.getpwnam(USER).pw_dir)
+
+    def run(*words: object) -> str:
+        setting = f"HOME={home}", f"SSH_AUTH_SOCK={home}/agent"
+        return client.run("env", *setting, *map(str, words), user=USER)
+
+    def visit() -> int:
+        with scene.proofs(ROUNDS, 0):
+            return int(run(VISIT, "plain", "127.0.0.1", PLAIN_PORT, ROUNDS))
+
+    for site, address in (server, SERVER), (client, "10.77.0.2"):
+        key = site.run("wg", "show", "wg0", "public-key").strip()
+        run(PORTABLE, "enroll", "--host", site.name, "--key", key, "--address", address)
+    with client.start("ssh-agent", "-D", "-a", home / "agent", user=USER) as agent:
+        wait_until((home / "agent").exists)
+        run("ssh-add", home / ".ssh/id_ed25519")
+        server.netauth(*run(PORTABLE, "enroll").split()[1:])
+        proxy = int(run(PORTABLE, "proxy", PLAIN_PORT, "server", PORT, "--background"))
+        try:
+            return least(visit, 2)
+        finally:
+            os.kill(proxy, signal.SIGKILL)
+            agent.kill()
+
+
 def main() -> None:
     scene.set_up()
     peers, alone = {FORKING: plain_visit("serve-forking")}, plain_visit("serve-alone")
@@ -62,9 +99,13 @@ def main() -> None:
     with scene.serving_netauth():
         first = least(first_visit, SINGLES)
         later, new_process = scene.later_visit(), scene.later_visit(1, SINGLES)
+        portable = portable_visit()
+    per_user = per_user_visit()
 
     emit(Comparison("A later connection", later, peers | {ALONE: alone}))
     emit(Comparison("A later connection, from a new process", new_process, peers))
+    emit(Comparison("A later connection, with `--per-user`", per_user, peers | {"ssh": ssh}))
+    emit(Comparison("A later connection, with no module", portable, peers | {"ssh": ssh}))
     emit(Comparison("The first connection", first, peers | {"ssh": ssh}))
     version = subprocess.check_output(["ssh", "-V"], stderr=subprocess.STDOUT, text=True)
     emit(Version("OpenSSH", version.split()[0].removeprefix("OpenSSH_")))

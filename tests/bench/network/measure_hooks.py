@@ -16,7 +16,8 @@ LIVES = {
 }
 # Each row shows the dearest of its calls.
 CALLS = {
-    "`open`, `read`, which pass no hook": ("open", "read"),
+    "`read`, which passes no hook": ("read",),
+    "`open`": ("open",),
     "`socket`": ("socket",),
     "`bind`": ("bind",),
     "`connect`, for each of its two hooks": ("connect",),

@@ -2,6 +2,7 @@
 /*
  * Usage: visit serve-forking|serve-alone ADDRESS PORT UID
  *        visit serve-netauth ADDRESS PORT
+ *        visit serve-activated ADDRESS PORT
  *        visit plain|netauth ADDRESS PORT ROUNDS
  *        visit run COMMAND...
  *
@@ -118,6 +119,13 @@ static void serve_netauth(void)
 	}
 }
 
+/* On the socket that it is given. */
+static void serve_activated(void)
+{
+	for (;;)
+		answer(must(accept(STDERR_FILENO + 1, NULL, NULL)));
+}
+
 static void ask(int connection)
 {
 	static const struct message question = { .text = "Who answers?" };
@@ -169,6 +177,8 @@ int main(int argc, char **argv)
 	server.sin_port = htons(strtol(argv[3], NULL, 10));
 	if (!strcmp(job, "serve-netauth"))
 		serve_netauth();
+	else if (!strcmp(job, "serve-activated"))
+		serve_activated();
 	else if (number > 0 && !strcmp(job, "serve-forking"))
 		serve_forking(number);
 	else if (number > 0 && !strcmp(job, "serve-alone"))
