@@ -23,7 +23,9 @@ endif
 B := build/$(ARCH)
 KERNEL_FLAVOUR := $(ARCH)
 CROSS_COMPILE := $(TRIPLET)-
-override CC := $(CROSS_COMPILE)gcc --sysroot=$(SYSROOT)
+# The compiler's own C library would come first, and may be of another point release.
+override CC := $(CROSS_COMPILE)gcc --sysroot=$(SYSROOT) \
+	-isystem $(SYSROOT)/usr/include/$(TRIPLET) -isystem $(SYSROOT)/usr/include
 PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 	PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/$(TRIPLET)/pkgconfig:$(SYSROOT)/usr/share/pkgconfig \
 	pkg-config
