@@ -10,7 +10,7 @@ FUZZER_SOURCES := $(wildcard tests/fuzz/parsers/*.c)
 FUZZED_SOURCES := $(KEYFILE_SOURCES) $(wildcard lib/der/*.c userspace/netauth/policy/*.c) \
 	$(patsubst %,lib/%.c,params number store/format store/named-file store/object) \
 	userspace/ncrtool/chain.c userspace/ncrtool/x509.c userspace/ncrtool/softhsm/format.c \
-	$(patsubst %,userspace/netauth/%.c,accounts/answers client/agent members/arguments \
+	$(patsubst %,userspace/netauth/%.c,accounts/answers portable/agent members/arguments \
 		members/enrolled members/known members/lines members/roster prefix stream verify words) \
 	$(patsubst %,userspace/common/%.c,escape json text) \
 	$(patsubst %,userspace/zia/shared/%.c,bluetooth cert codec fido2 kekset roster update) \

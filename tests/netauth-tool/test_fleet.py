@@ -189,6 +189,8 @@ class TestHosts:
         assert web.states("users") == {"bob": "active", "alice": "active", "stranger": "no-account"}
         assert web.states("hosts") == {"keys": "peer", "web": "this-host", "laptop": "peer"}
 
+        pasted = keys.netauth("enroll", "\ufeffeve", "--key", key_for("eve"), status=CONFLICT)
+        assert "BOM" in pasted
         assert "no user 'bob'" in keys.netauth("revoke", "bob", status=NOT_FOUND)
         keys.netauth("revoke", "bob", "--force")
         keys.netauth("revoke", "--host", "laptop")

@@ -77,6 +77,15 @@ def test_it_connects_by_name_and_by_address(carol, server):
     assert "good: login by carol" in server.run("sh", "-c", "dmesg | netauth verify-log || true")
 
 
+def test_a_users_pkcs11_module_never_runs_with_the_rights_of_netauth(carol, client):
+    rules = "allow anyone program /usr/bin/netauth to connect\ndeny anyone to connect port 7000\n"
+    words = ["netauth", "connect", "server", 7000]
+    with client.loaded(f"version 1\ntunnel wg0\nallow anyone to authenticate\n{rules}"):
+        assert client.run(*words, user="alice", given="echo in") == "in\n"
+        refusal = carol.run(*words, "--identity=agent", status=SYSTEM)
+    assert "Permission denied" in refusal
+
+
 def test_a_service_may_refuse_its_key(carol, server):
     policy = server.policy.read_text().replace("port 7000\n", "port 7000 no-weak-keys\n", 1)
     with server.loaded(policy):

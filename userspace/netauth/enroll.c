@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "client/personal.h"
 #include "commands.h"
 #include "common/report.h"
 #include "fleet/authority.h"
+#include "handover.h"
 #include "members/arguments.h"
 #include "members/known.h"
 #include "module.h"
@@ -164,10 +164,8 @@ void cmd_enroll(void)
 {
 	bool is_bare = geteuid() && access(NETAUTH_DEVICE, F_OK);
 
-	if (option(OPT_IDENTITY) || (is_bare && option(OPT_HOST))) {
-		personal_enroll();
-		return;
-	}
+	if (option(OPT_IDENTITY) || (is_bare && option(OPT_HOST)))
+		handover();
 	if (option(OPT_HOST)) {
 		enroll_host();
 		return;

@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "commands.h"
+#include "handover.h"
 #include "options.h"
 
 static const struct command commands[] = {
@@ -137,5 +138,6 @@ int main(int argc, char **argv)
 
 	/* If it was inherited as ignored, no child could be waited for. */
 	signal(SIGCHLD, SIG_DFL);
+	handover_init(argv);
 	return program_run(&netauth, argc, argv);
 }

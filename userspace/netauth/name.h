@@ -23,7 +23,7 @@ static inline bool name_is_valid(const char *name, size_t max)
 /* A user's name may be more, if a file can hold it between quotation marks. */
 static inline bool name_can_be_quoted(const char *name)
 {
-	return *name && !strpbrk(name, "\"\r\n");
+	return *name && !strpbrk(name, "\"\r\n") && !strstr(name, "\xef\xbb\xbf");
 }
 
 /* "NAME" if this host's own is not valid. */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Connections that the module authenticates, and the choice of those or the client's own. */
+/* Connections that the module authenticates, if it is there to be used. */
 #include <netauth.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "client/transport.h"
+#include "handover.h"
 #include "lib/netauth/key.h"
 #include "module.h"
 #include "options.h"
@@ -48,5 +49,7 @@ const struct transport *transport_choose(void)
 		.connect = module_connect,
 	};
 
-	return option(OPT_IDENTITY) || has_no_use_for_module() ? &own_transport : &by_module;
+	if (option(OPT_IDENTITY) || has_no_use_for_module())
+		handover();
+	return &by_module;
 }

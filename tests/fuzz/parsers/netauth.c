@@ -5,13 +5,13 @@
 
 #include "common/memory.h"
 #include "netauth/accounts/directory.h"
-#include "netauth/client/signer.h"
 #include "netauth/commands.h"
 #include "netauth/members/arguments.h"
 #include "netauth/members/known.h"
 #include "netauth/module.h"
 #include "netauth/options.h"
 #include "netauth/policy/policy.h"
+#include "netauth/portable/signer.h"
 #include "netauth/words.h"
 #include "target.h"
 

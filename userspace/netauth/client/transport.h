@@ -29,8 +29,6 @@ struct transport {
 	const _Atomic uint64_t *deadline;
 };
 
-extern const struct transport own_transport;
-
 /* Each program defines this. */
 const struct transport *transport_choose(void);
 

@@ -77,8 +77,11 @@ void authority_publish(struct roster *roster, struct enrolled *own)
 	roster->serial++;
 	roster->signed_at = time(NULL);
 	roster_sign(roster, sign_in_kernel);
-	if (!roster_parse(ROSTER_FILE, roster->text, &own->authority->key, &problem))
-		die(STATUS_CONFLICT, "'" AUTHORITY_LABEL "' is not the key that the hosts trust");
+	/* As a host will read it. */
+	if (!roster_parse(ROSTER_FILE, xtext(bytes_of_string(roster->text)), &own->authority->key,
+			  &problem))
+		die(STATUS_CONFLICT, "hosts would refuse the new roster: %s; check the key '%s'",
+		    problem, AUTHORITY_LABEL);
 	roster_keep(roster, own);
 }
 

@@ -8,10 +8,11 @@
 #include "common/clock.h"
 #include "common/file.h"
 #include "member.h"
-#include "netauth/client/personal.h"
 #include "netauth/commands.h"
 #include "netauth/config.h"
+#include "netauth/handover.h"
 #include "netauth/members/arguments.h"
+#include "netauth/members/introduce.h"
 #include "netauth/members/known.h"
 #include "netauth/members/update.h"
 #include "netauth/module.h"
@@ -66,10 +67,8 @@ void cmd_roster_update(void)
 	const struct enrolled *before;
 	struct offer offer;
 
-	if (geteuid()) {
-		personal_update();
-		return;
-	}
+	if (geteuid())
+		handover();
 	offer = operand(0) ? offer_from_file(operand(0)) : fetch_offer();
 	admin_lock();
 	before = known_read();
@@ -131,10 +130,8 @@ void cmd_join(void)
 {
 	struct enrolled *own;
 
-	if (geteuid() && !operand(1)) {
-		personal_join();
-		return;
-	}
+	if (geteuid() && !operand(1))
+		handover();
 	need_root("set up the tunnel");
 	admin_lock();
 	own = enrolled_read(false);
@@ -145,7 +142,7 @@ void cmd_join(void)
 		options_check("join with no ADDRESS/LENGTH",
 			      OPT(INTERFACE) | OPT(PORT) | OPT(ENDPOINT), 0);
 		enrolled_write(own);
-		personal_explain_tunnel(own);
+		introduce_authority(own);
 	}
 	record_trouble(NULL);
 	watch_provide();

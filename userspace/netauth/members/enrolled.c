@@ -116,7 +116,7 @@ const char *enrolled_add_user(struct enrolled *enrolled, struct user user)
 	if (other)
 		return xformat("the key is %s's already", other->name);
 	if (!name_can_be_quoted(user.name))
-		return "the name is empty, or has a quotation mark or a line break";
+		return "the name is empty, or has a quotation mark, a line break or a BOM";
 	if (enrolled->users.count == ENROLLED_MAX_USERS)
 		return xformat("at most %d users' keys may be enrolled, revoked ones included",
 			       ENROLLED_MAX_USERS);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* netauth for a system that has none of our modules: the client alone. */
-#include "netauth/client/personal.h"
-#include "netauth/client/transport.h"
 #include "netauth/commands.h"
 #include "netauth/config.h"
 #include "netauth/options.h"
+#include "personal.h"
 
 static const struct command commands[] = {
 	{
@@ -32,11 +31,6 @@ static const struct command commands[] = {
 const char *config_default(void)
 {
 	return SYSTEM_CONFIG;
-}
-
-const struct transport *transport_choose(void)
-{
-	return &own_transport;
 }
 
 int main(int argc, char **argv)

@@ -12,7 +12,5 @@ void personal_update(void);
 
 /* Takes a newer roster into the user's directory, if it can. Returns whether it did. */
 bool personal_refresh(const struct enrolled *own);
-/* Says what a tunnel that another tool looks after needs, to reach the authority. */
-void personal_explain_tunnel(const struct enrolled *own);
 
 #endif /* NETAUTH_PERSONAL_H */

@@ -3,8 +3,8 @@
 #ifndef NETAUTH_SIGNER_H
 #define NETAUTH_SIGNER_H
 
+#include "netauth/client/transport.h"
 #include "netauth/members/enrolled.h"
-#include "transport.h"
 
 #define SIGNATURE_SIZE 64
 

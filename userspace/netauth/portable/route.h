@@ -5,8 +5,8 @@
 
 #include <net/if.h>
 
+#include "netauth/client/transport.h"
 #include "netauth/members/enrolled.h"
-#include "transport.h"
 
 struct route {
 	struct prefix client, server;

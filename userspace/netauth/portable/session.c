@@ -146,6 +146,11 @@ static void session_release(void)
 		renew(&refusal);
 }
 
-const struct transport own_transport = {
-	session_prepare, session_start, session_connect, session_release, &lapse_at
-};
+const struct transport *transport_choose(void)
+{
+	static const struct transport own = {
+		session_prepare, session_start, session_connect, session_release, &lapse_at
+	};
+
+	return &own;
+}
