@@ -78,7 +78,7 @@ def test_it_connects_by_name_and_by_address(carol, server):
 
 
 def test_a_users_pkcs11_module_never_runs_with_the_rights_of_netauth(carol, client):
-    rules = "allow anyone program /usr/bin/netauth to connect\ndeny anyone to connect port 7000\n"
+    rules = "allow program /usr/bin/netauth to connect\ndeny anyone to connect port 7000\n"
     words = ["netauth", "connect", "server", 7000]
     with client.loaded(f"version 1\ntunnel wg0\nallow anyone to authenticate\n{rules}"):
         assert client.run(*words, user="alice", given="echo in") == "in\n"

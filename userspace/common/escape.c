@@ -35,7 +35,7 @@ void escape_text(char *out, struct bytes raw)
 		struct bytes character = take_character(&raw, &c);
 
 		if (is_harmless(c))
-			out = (char *)memcpy(out, character.data, character.len) + character.len;
+			out = mempcpy(out, character.data, character.len);
 		else
 			for (size_t i = 0; i < character.len; i++)
 				out += sprintf(out, "\\x%02x", character.data[i]);

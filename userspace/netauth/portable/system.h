@@ -16,6 +16,10 @@
 
 #define explicit_bzero sodium_memzero
 
+#ifndef __FreeBSD__
+#define mempcpy(to, from, len) ((void *)((char *)memcpy(to, from, len) + (len)))
+#endif
+
 #ifndef CLOCK_BOOTTIME
 #define CLOCK_BOOTTIME CLOCK_MONOTONIC
 #endif
