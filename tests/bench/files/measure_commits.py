@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from support.figures import Comparison, emit
-from systems import LOOP_DISK, SYSTEMS, Ext4, Zia, compare, on_new_disk
+from systems import LOOP_DISK, SYSTEMS, Ext4, Gocryptfs, Zia, compare, on_new_disk
 from work import BLOCK, MIB, Cost, cold, cost_of
 
 SIZE, TOUCHED, COMMITS = 32 * MIB, 2048, 500
@@ -35,7 +35,12 @@ def jobs(system: Ext4) -> Iterator[tuple[str, Callable[..., Cost]]]:
 def instructions(system: Ext4) -> dict[str, float]:
     cost_of(system.path, "commit", 1, may_idle=True)
     (system.path / "database").unlink()
-    return {work: cold(run(), LEAST_READ.get(work, 0)).instructions for work, run in jobs(system)}
+    # gocryptfs is now and then idle for 2%, which is taken off.
+    may_idle = isinstance(system, Gocryptfs)
+    return {
+        work: cold(run(may_idle=may_idle), LEAST_READ.get(work, 0)).instructions
+        for work, run in jobs(system)
+    }
 
 
 def disk_counters() -> list[int]:
