@@ -175,7 +175,8 @@ static int __init check_answer(struct trial *t, const struct known_answer *known
 	/* An algorithm that the kernel lacks is refused to whoever asks for it. */
 	if (len == -ENOPKG)
 		return 0;
-	if (len == -ENOMEM)
+	/* These say nothing of the algorithm. The crypto API gives modprobe a minute. */
+	if (len == -ENOMEM || len == -ETIMEDOUT || len == -EINTR)
 		return len;
 	if (len > 0) {
 		sha256(t->out, len, digest);
