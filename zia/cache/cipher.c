@@ -22,15 +22,15 @@ static int crypt_block(struct crypto_skcipher *cipher, pgoff_t index, struct pag
 		CRYPTO_MINALIGN_ATTR __uninitialized;
 	struct skcipher_request *request = (void *)space;
 	__le64 tweak[2] = { cpu_to_le64(index), 0 };
-	struct scatterlist source, target;
+	struct scatterlist source = {}, target = {};
 	DECLARE_CRYPTO_WAIT(wait);
 
 	guard(ncr_vectors)();
 	if (WARN_ON_ONCE(crypto_skcipher_reqsize(cipher) > MAX_REQUEST_CONTEXT))
 		return -EOPNOTSUPP;
-	sg_init_table(&source, 1);
+	sg_init_marker(&source, 1);
 	sg_set_page(&source, from, len, 0);
-	sg_init_table(&target, 1);
+	sg_init_marker(&target, 1);
 	sg_set_page(&target, to, len, 0);
 	skcipher_request_set_tfm(request, cipher);
 	skcipher_request_set_callback(request, CRYPTO_TFM_REQ_MAY_BACKLOG, crypto_req_done, &wait);

@@ -4,10 +4,12 @@
  * or for a fault in the caller's buffer, and does not say which pages it used.
  */
 
+#include <linux/mount.h>
 #include <linux/sched/signal.h>
 #include <linux/swap.h>
 #include <linux/uio.h>
 
+#include "base/compat.h"
 #include "cache/cipher.h"
 #include "cache/fill.h"
 #include "cache/folio.h"
@@ -15,7 +17,7 @@
 #include "file.h"
 
 #define FIRST_WINDOW	4UL
-#define BETWEEN_CHECKS	SZ_64K
+#define RECENT_SECONDS	(24 * 60 * 60)
 
 /* Decrypts what the caller has asked for, and for a sequential reader ever more beyond it. */
 static void read_ahead(struct file *file, pgoff_t index, unsigned long wanted)
@@ -68,22 +70,18 @@ static struct folio *get_read_folio(struct kiocb *iocb, size_t count)
 	return read_folio_slow(iocb, count);
 }
 
-/* Returns how much it copied. It may be nothing, if the buffer had to be faulted in. */
-static ssize_t read_block(struct kiocb *iocb, struct iov_iter *to)
+/* Puts @folio, which is up to date. False if the caller's buffer took less than was there. */
+static __always_inline bool copy_block(struct kiocb *iocb, struct folio *folio, struct iov_iter *to)
 {
-	struct folio *folio = get_read_folio(iocb, iov_iter_count(to));
 	size_t offset = iocb->ki_pos % PAGE_SIZE, len, copied;
-	loff_t left;
-
-	if (IS_ERR(folio))
-		return PTR_ERR(folio);
 	/* Only now, so that what a truncation has zeroed is not taken for data. */
-	left = i_size_read(file_inode(iocb->ki_filp)) - iocb->ki_pos;
-	len = clamp_t(loff_t, left, 0, min(PAGE_SIZE - offset, iov_iter_count(to)));
+	loff_t left = i_size_read(file_inode(iocb->ki_filp)) - iocb->ki_pos;
 
+	len = clamp_t(loff_t, left, 0, min(PAGE_SIZE - offset, iov_iter_count(to)));
 	pagefault_disable();
 	copied = copy_folio_to_iter(folio, offset, len, to);
 	pagefault_enable();
+	iocb->ki_pos += copied;
 
 	if (unlikely(zia_is_uncached(iocb))) {
 		zia_folio_put_and_drop(folio);
@@ -93,34 +91,75 @@ static ssize_t read_block(struct kiocb *iocb, struct iov_iter *to)
 			folio_mark_accessed(folio);
 		folio_put(folio);
 	}
-	if (unlikely(!copied && len) && fault_in_iov_iter_writeable(to, len) == len)
-		return -EFAULT;
-	return copied;
+	return copied == len;
+}
+
+/* Those that are cached in a row, for as long as nothing has to wait. */
+static noinline void read_run(struct kiocb *iocb, struct iov_iter *to)
+{
+	pgoff_t index = iocb->ki_pos / PAGE_SIZE;
+	pgoff_t last = (iocb->ki_pos + iov_iter_count(to) - 1) / PAGE_SIZE;
+	struct folio_batch batch __uninitialized;
+	bool goes_on = true;
+
+	folio_batch_init(&batch);
+	filemap_get_folios_contig(iocb->ki_filp->f_mapping, &index, last, &batch);
+	for (unsigned int i = 0; i < folio_batch_count(&batch); i++) {
+		struct folio *folio = batch.folios[i];
+
+		if (goes_on && folio_pos(folio) == iocb->ki_pos && folio_test_uptodate(folio))
+			goes_on = copy_block(iocb, folio, to);
+		else
+			folio_put(folio);
+	}
+}
+
+/* It may copy nothing, if the buffer had to be faulted in. */
+static int read_blocks(struct kiocb *iocb, struct iov_iter *to)
+{
+	struct folio *folio = get_read_folio(iocb, iov_iter_count(to));
+	size_t len;
+
+	if (IS_ERR(folio))
+		return PTR_ERR(folio);
+	if (unlikely(!copy_block(iocb, folio, to))) {
+		len = min(PAGE_SIZE - iocb->ki_pos % PAGE_SIZE, iov_iter_count(to));
+		return fault_in_iov_iter_writeable(to, len) == len ? -EFAULT : 0;
+	}
+	if (iov_iter_count(to) > PAGE_SIZE && !zia_is_uncached(iocb))
+		read_run(iocb, to);
+	return 0;
+}
+
+/* Under relatime that is nearly always so, and file_accessed() is slow to find it out. */
+static bool atime_is_recent(const struct file *file)
+{
+	const struct inode *inode = file_inode(file);
+	struct timespec64 atime = inode_get_atime(inode), mtime = inode_get_mtime(inode);
+	struct timespec64 ctime = inode_get_ctime(inode);
+
+	return file->f_path.mnt->mnt_flags & MNT_RELATIME &&
+	       timespec64_compare(&atime, &mtime) > 0 && timespec64_compare(&atime, &ctime) > 0 &&
+	       ktime_get_real_seconds() - atime.tv_sec < RECENT_SECONDS;
 }
 
 size_t zia_read(struct kiocb *iocb, struct iov_iter *to, int *err)
 {
 	struct inode *inode = file_inode(iocb->ki_filp);
-	size_t done = 0;
+	loff_t start = iocb->ki_pos;
 
-	*err = zia_gate_check_file(iocb->ki_filp);
-	while (!*err && iov_iter_count(to) && iocb->ki_pos < i_size_read(inode)) {
-		ssize_t copied = read_block(iocb, to);
-
-		if (copied < 0) {
-			*err = copied;
+	while (!(*err = zia_gate_check_file(iocb->ki_filp)) && iov_iter_count(to) &&
+	       iocb->ki_pos < i_size_read(inode)) {
+		*err = read_blocks(iocb, to);
+		if (*err || !iov_iter_count(to))
+			break;
+		if (fatal_signal_pending(current)) {
+			*err = -EINTR;
 			break;
 		}
-		iocb->ki_pos += copied;
-		done += copied;
-		if (!iov_iter_count(to))
-			break;
-		/* Faulting the buffer in may have taken any time. */
-		if (copied && iocb->ki_pos % BETWEEN_CHECKS)
-			continue;
 		cond_resched();
-		*err = fatal_signal_pending(current) ? -EINTR : zia_gate_check_file(iocb->ki_filp);
 	}
-	file_accessed(iocb->ki_filp);
-	return done;
+	if (!atime_is_recent(iocb->ki_filp))
+		file_accessed(iocb->ki_filp);
+	return iocb->ki_pos - start;
 }
