@@ -7,6 +7,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from support.paths import BUILD
 from support.shell import PATIENCE
@@ -27,8 +28,9 @@ BOOT_ARGUMENTS = [
 
 
 class Guest:
-    def __init__(self, disk: Path) -> None:
+    def __init__(self, disk: Path, tpm_state: str) -> None:
         self.disk = disk
+        self.tpm_state = tpm_state
         self.machine = Machine()
         self.unread = b""
         self.kernel = KERNELS[0]
@@ -47,7 +49,7 @@ class Guest:
             *("-serial", f"file:/proc/self/fd/{machine.hand_over(machine.console)}"),
             *machine.port(theirs),
             *machine.disk(self.disk),
-            *machine.tpm("tpm-tis"),
+            *machine.tpm("tpm-tis", self.tpm_state),
         ]
         with theirs:
             machine.spawn(command, machine.handed_over)
@@ -104,11 +106,12 @@ class Guest:
 @contextmanager
 def running(disk: Path) -> Iterator[Guest]:
     """Booted. A fault of its kernel is an error at the end."""
-    guest = Guest(disk)
-    try:
-        guest.boot()
-        yield guest
-        if fault := first_fault(guest.machine.read_console()):
-            raise AssertionError(fault)
-    finally:
-        guest.machine.close()
+    with TemporaryDirectory(prefix="ncr-tpm-") as tpm_state:
+        guest = Guest(disk, tpm_state)
+        try:
+            guest.boot()
+            yield guest
+            if fault := first_fault(guest.machine.read_console()):
+                raise AssertionError(fault)
+        finally:
+            guest.machine.close()

@@ -187,13 +187,22 @@ def test_the_master_key_can_be_a_systemd_credential(guest):
         systemctl daemon-reload
         systemctl start ncr
         ncrtool sign web </dev/null >/dev/null
-        mv /root/master.key /var/lib/ncr""")
+        mv /root/master.key /var/lib/ncr
+        rm -r /run/systemd/system/ncr.service.d
+        systemctl daemon-reload""")
     assert "restore it from its backup" in guest.log_of("ncr")
 
 
 def test_the_master_key_opens_from_the_tpm_inside_the_units_sandbox(guest):
+    """It stays sealed for the boots that follow."""
+    master, *keys = before.identities.splitlines()
     guest.run("\n".join(sections("backup.md")["Seal the master key to the TPM"]))
-    guest.run(f"{UNLOAD}\nsystemctl start ncr\nncrtool sign web </dev/null >/dev/null")
+    guest.run("""
+        systemctl stop ncr; rmmod ncr; systemctl start ncr
+        ncrtool sign web </dev/null >/dev/null""")
+    rotated = guest.run("ncrtool status | grep 'Master key'").rstrip()
+    assert rotated != master
+    before.identities = "\n".join([rotated, *keys, ""])
 
 
 def test_a_module_that_secure_boot_refuses_is_explained(guest):

@@ -130,8 +130,8 @@ class Machine(ExitStack):
         drive = f"if=none,id=disk,format=raw,cache=unsafe,file={path}"
         return ["-drive", drive, "-device", "virtio-blk-pci,drive=disk"]
 
-    def tpm(self, model: str) -> list[str]:
-        state = self.enter_context(TemporaryDirectory(prefix="ncr-tpm-"))
+    def tpm(self, model: str, kept: str = "") -> list[str]:
+        state = kept or self.enter_context(TemporaryDirectory(prefix="ncr-tpm-"))
         ours, theirs = socket.socketpair()
         with theirs:
             control = f"type=unixio,clientfd={theirs.fileno()}"
