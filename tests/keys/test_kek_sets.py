@@ -45,8 +45,8 @@ def test_a_second_implementation_opens_a_local_set(ncr):
 def test_an_algorithm_that_the_kernel_lacks_is_not_taken_for_a_missing_file(ncr):
     key = local_key(ncr, os.urandom(32))
     create(ncr, key=key)
-    if is_built_in("cmac") or "cmac-aes-lib" in Path("/proc/crypto").read_text():
-        pytest.skip("CMAC is built into this kernel")
+    if is_built_in("cmac") or "cmac-aes-" in Path("/proc/crypto").read_text():
+        pytest.skip("CMAC is built into this kernel, or into its AES")
     subprocess.run(["rmmod", "cmac"], check=True)
     with setting("/proc/sys/kernel/modprobe", "\n"), refused(errno.ENOPKG):
         create(ncr, key=key)
