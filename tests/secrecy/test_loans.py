@@ -37,7 +37,7 @@ ENDS = {
 def secrets_of(code, escrow, descriptor, keyfile):
     _, plain = unseal(base64.b64decode(escrow), code.replace("-", ""))
     ((ref, kek),) = struct.iter_unpack("20s32s", plain[34:])
-    set_key = keksets.set_key(base64.b64decode(descriptor), {ref: kek})
+    set_key = keksets.set_key(keksets.in_version(base64.b64decode(descriptor), 1), {ref: kek})
     return {
         "authority": plain[:32],
         "KEK": kek,
