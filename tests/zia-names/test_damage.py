@@ -105,6 +105,17 @@ def test_foreign_entries_are_not_listed_and_not_lost(any_vol, removal):
     assert set(os.listdir(lost)) == {*foreign, "folder", KEYFILE}
 
 
+def test_the_longest_foreign_name_hides_nothing_when_it_comes_first(make_mount):
+    """ext4 lists a small directory by the names' hashes, so it does in a third of these."""
+    vol = make_mount(kind="ext4")
+    for name in map(str, range(40)):
+        (vol / name).mkdir()
+        (vol / name / "file").touch()
+        for filler in "AB":
+            (vol.below(name) / name.ljust(255, filler)).touch()
+        assert os.listdir(vol / name) == ["file"]
+
+
 def test_what_a_crash_leaves_of_a_long_name_hinders_nothing(vol):
     (vol / "dir").mkdir()
     for again in (True, False):

@@ -11,8 +11,11 @@
 #include "listing.h"
 
 /* Most directories are small, and memory is zeroed as it is allocated. */
-#define FIRST_BATCH	256
+#define FIRST_BATCH	SZ_512
 #define LARGEST_BATCH	SZ_8K
+
+/* An empty batch is taken for the end, so any entry must fit. */
+static_assert(FIRST_BATCH > sizeof(struct zia_listed) + NAME_MAX);
 
 static size_t record_size(size_t len)
 {
