@@ -11,10 +11,13 @@ MODULE_DIR ?= /usr/lib/modules/$(KERNEL_RELEASE)/updates
 MODULE_FOLDERS := $(sort $(dir $(MODULES) $(TEST_MODULES)))
 MODULE_FILES := $(if $(MODULE_FOLDERS),$(shell find $(MODULE_FOLDERS) -type f -not -name '.*'))
 
-# $(call kbuild,TREE,ARGUMENTS). Variables on our own command line must not reach Kbuild.
+# Against the guest's stock kernel any warning is an error. A user's kernel may warn as it likes.
+KBUILD_STRICT = $(if $(filter $(CACHE)/kernel/headers,$(KDIR)),W=1 KCFLAGS=-Werror)
+
+# $(call kbuild,ARGUMENTS). Variables on our own command line must not reach Kbuild.
 kbuild = MAKEFLAGS='$(filter -j% --jobserver% --no-print-directory,$(MAKEFLAGS))' \
-	$(MAKE) $(if $(V),V=1) -C '$(KDIR)' M='$(abspath $1)' $(KBUILD_ARGS) \
-	$(CROSS_COMPILE:%=CROSS_COMPILE=%) $2
+	$(MAKE) $(if $(V),V=1) -C '$(KDIR)' M='$(abspath $(KBUILD))' $(KBUILD_ARGS) \
+	$(KBUILD_STRICT) $(CROSS_COMPILE:%=CROSS_COMPILE=%) $1
 
 # Rewritten only when the headers or the set of source files change.
 $(KBUILD)/configuration: FORCE
@@ -33,7 +36,7 @@ $(KBUILD)/built: $(KBUILD)/configuration $(MODULE_FILES) $(KBUILD_INPUTS)
 	@$(foreach folder,$(MODULE_FOLDERS), \
 		mkdir -p $(@D)/$(folder) && cp -rsfT '$(abspath $(folder))' $(@D)/$(folder) &&) true
 	@echo 'obj-m := $(MODULE_FOLDERS)' >$(@D)/Kbuild
-	+$(Q)$(call kbuild,$(@D),modules) 2>$(@D)/warnings; \
+	+$(Q)$(call kbuild,modules) 2>$(@D)/warnings; \
 		status=$$?; cat $(@D)/warnings >&2; exit $$status
 	@touch $@
 

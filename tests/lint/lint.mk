@@ -21,22 +21,19 @@ TYPED_FILES = $(foreach file,$(PYTHON_FILES), \
 
 HELP += 'lint: run every linter; its parts are lint-kernel, -c, -shell, -python and -layers'
 
-.PHONY: lint lint-kernel lint-kbuild lint-c lint-shell lint-python lint-ruff lint-mypy lint-layers
+.PHONY: lint lint-kernel lint-c lint-shell lint-python lint-ruff lint-mypy lint-layers
 
 lint: lint-shell lint-python lint-kernel lint-c lint-layers
-lint-kernel: lint-kbuild $(KERNEL_FILES:%=$(LINT)/%.checkpatch)
+lint-kernel: $(LINT)/sparse $(KERNEL_FILES:%=$(LINT)/%.checkpatch)
 lint-python: lint-ruff lint-mypy
 
-# W=1 and sparse get a copy of the tree of links, so that the ordinary build stays up to date.
-# objtool and modpost have already spoken, when the modules were linked.
-lint-kbuild: modules | packages-lint
+# W=1, objtool and modpost have already spoken, when the modules were built.
+$(LINT)/sparse: $(KBUILD)/built tests/lint/sparse | packages-lint
 	@! grep -E 'objtool:|modpost:' $(KBUILD)/warnings
-	@mkdir -p $(LINT)/kbuild && find $(LINT)/kbuild -type l -delete
-	@cd $(KBUILD) && find . \( -type l -o -name Kbuild -o -name '*.[chS]' -o -name '*.inc' \) \
-		-exec cp -a --parents -t '$(abspath $(LINT))/kbuild' {} +
-	+$(Q)$(call kbuild,$(LINT)/kbuild,W=1 KCFLAGS=-Werror C=1 CHECK='$(CURDIR)/tests/lint/sparse' \
+	+$(Q)$(call kbuild,C=2 CHECK='$(CURDIR)/tests/lint/sparse' \
 		$(if $(findstring k,$(firstword -$(MAKEFLAGS))),-k) \
 		$(patsubst %.ko,%.o,$(MODULES) $(TEST_MODULES)))
+	@mkdir -p $(@D) && touch $@
 
 # checkpatch writes a list of the names in ROOT/include to its current directory. It asks for BIT(),
 # which user space lacks, in any uAPI header outside the kernel's own tree. It takes any ENOSYS for
