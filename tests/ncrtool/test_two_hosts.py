@@ -10,7 +10,7 @@ from samples import openssl
 from support import manual
 from support.paths import VM_RUN
 
-pytestmark = pytest.mark.host
+pytestmark = [pytest.mark.host, pytest.mark.full]
 
 
 def test_a_wrapped_key_signs_on_a_second_host(tmp_path):

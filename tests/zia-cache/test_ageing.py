@@ -64,6 +64,7 @@ def test_an_expired_page_costs_one_decryption_and_no_disk_read(mount, disk):
     assert sectors_read(disk) == before
 
 
+@pytest.mark.full
 def test_a_mount_with_nothing_to_age_does_no_work(make_mount):
     mount = make_mount(ttl=1)
 
