@@ -15,7 +15,7 @@
 #define LARGEST_BATCH	SZ_8K
 
 /* An empty batch is taken for the end, so any entry must fit. */
-static_assert(FIRST_BATCH > sizeof(struct zia_listed) + NAME_MAX);
+static_assert(sizeof(struct zia_listed) + NAME_MAX < FIRST_BATCH);
 
 static size_t record_size(size_t len)
 {
